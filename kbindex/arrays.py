@@ -1,0 +1,63 @@
+"""Array shapes that the index and the engine share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+def offsets_of(lengths: ArrayLike) -> Array:
+    """Where each of some consecutive runs begins, and last where they all end."""
+    lengths = np.asarray(lengths, np.int64)
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def spans(starts: Array, lengths: Array) -> tuple[Array, Array]:
+    """The offsets and the concatenation of `range(start, start + length)` for each pair."""
+    offsets = offsets_of(lengths)
+    return offsets, np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def run_starts(values: Array) -> Array:
+    """A mask of the first item in each run of equal values."""
+    first = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return first
+
+
+@dataclass(frozen=True, slots=True)
+class Ragged:
+    """Rows of different lengths: row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Array
+    values: Array
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> Self:
+        values = np.array([value for row in rows for value in row], np.uint32)
+        return cls(offsets_of([len(row) for row in rows]), values)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: SupportsIndex) -> Array:
+        row = row.__index__()
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    def rows(self) -> Array:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self)), self.lengths())
+
+    def take(self, rows: Array) -> "Ragged":
+        starts = self.offsets[rows]
+        offsets, positions = spans(starts, self.offsets[1:][rows] - starts)
+        return Ragged(offsets, self.values[positions])

@@ -1,0 +1,37 @@
+"""The errors that users meet. Each message is one line: the subject, the cause and the fix."""
+
+
+class KbindexError(Exception):
+    """Base of every error that this project raises on purpose."""
+
+
+class DumpError(KbindexError):
+    """An input of a build is missing, damaged or of no use."""
+
+
+class BuildError(KbindexError):
+    """A build cannot write its index."""
+
+
+class StoreError(KbindexError):
+    """An index is missing, damaged or of an unknown format."""
+
+
+class PipelineError(KbindexError):
+    """A spaCy pipeline is missing or cannot be loaded."""
+
+
+class FetchError(KbindexError):
+    """A download failed."""
+
+
+class QueryError(KbindexError):
+    """A query cannot be answered as it was asked."""
+
+
+class UnknownEntityError(QueryError):
+    """A name is no entity or class of the index."""
+
+
+class DocumentError(KbindexError):
+    """A document cannot be read or analysed."""

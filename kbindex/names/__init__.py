@@ -1,0 +1,1 @@
+"""The one tokeniser, normaliser and matcher of names, for build and query alike."""

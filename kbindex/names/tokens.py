@@ -1,0 +1,140 @@
+"""Split text into normalised tokens that remember where they stood.
+
+Case, Unicode form and quotes are folded. Dashes and underscores count as spaces, and any other
+punctuation is a token of its own, so no name is matched across a comma that it does not contain.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, offsets_of
+from ..jit import kernel
+from . import characters as ch
+from .flags import Shape
+
+# A token's traits.
+FIRST_UPPER, LATER_UPPER, HAS_LOWER, HAS_LETTER, OPENS_PARAGRAPH = 1, 2, 4, 8, 16
+
+_LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
+_BLANK = ord(" ")
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """The tokens of a text, as parallel arrays."""
+
+    starts: Array  # code points into the text as given
+    ends: Array
+    traits: Array
+    hashes: Array  # of the normalised token; the function is part of the index format
+    folded: Array  # code points of the normalised text, with a space before and after each token
+    positions: Array  # where the space before each token stands in `folded`, then the last space
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def normalised(self) -> str:
+        return self.folded.tobytes().decode("utf-32-le")
+
+
+def tokenise(text: str) -> Tokens:
+    size = len(text)
+    starts, ends, positions = np.empty((3, size + 1), np.int32)
+    traits, hashes = np.empty(size, np.uint8), np.empty(size, np.uint64)
+    folded = np.empty((ch.LONGEST_FOLD + 1) * size + 1, np.uint32)
+    n = _tokenise(ch.code_points(text), ch.TABLE, starts, ends, traits, hashes, folded, positions)
+    return Tokens(starts[:n], ends[:n], traits[:n], hashes[:n], folded[: positions[n] + 1], positions[: n + 1])
+
+
+def tokenise_many(texts: Sequence[str]) -> tuple[Tokens, Array]:
+    """The tokens of many texts end to end, and the offsets of each text's tokens among them."""
+    tokens = tokenise("\n".join(texts))
+    bounds = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    return tokens, np.searchsorted(tokens.starts, bounds.astype(np.int32))
+
+
+def normalise(name: str) -> str:
+    """The form under which a name is filed."""
+    return tokenise(name).normalised().strip(" ")
+
+
+@kernel
+def extend_hash(prefix: np.uint64, token: np.uint64) -> np.uint64:
+    """The hash of a run of tokens, from that of all but the last; an empty run has hash 0."""
+    mixed = (prefix * np.uint64(0x9E3779B97F4A7C15)) ^ token
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    return mixed ^ (mixed >> np.uint64(29))
+
+
+@kernel
+def shape_of(traits: Array, first: int, end: int) -> int:
+    """The `Shape` of the tokens from `first` up to `end`."""
+    later = 0
+    for token in range(first + 1, end):
+        later |= traits[token]
+    if later & (FIRST_UPPER | LATER_UPPER) or traits[first] & LATER_UPPER:
+        return _MIXED if (later | traits[first]) & HAS_LOWER else _UPPER
+    return _INITIAL if traits[first] & FIRST_UPPER else _LOWER
+
+
+@kernel
+def shapes_of(traits: Array, firsts: Array, ends: Array) -> Array:
+    shapes = np.empty(len(firsts), np.uint8)
+    for span in range(len(firsts)):
+        shapes[span] = shape_of(traits, firsts[span], ends[span])
+    return shapes
+
+
+@kernel
+def _is_suffix(codes: Array, table: Array, at: int) -> bool:
+    """Whether the + or # at `at` ends a word, as in C++11 and C#, rather than joins two, as in a+b."""
+    if at + 1 == len(codes) or codes[at - 1] == codes[at]:
+        return True
+    return bool(table[codes[at + 1], 0] & ch.KIND_MASK != ch.WORD)
+
+
+@kernel
+def _tokenise(
+    codes: Array,
+    table: Array,
+    starts: Array,
+    ends: Array,
+    traits: Array,
+    hashes: Array,
+    folded: Array,
+    positions: Array,
+) -> int:
+    token, written, newlines, last = -1, 0, 0, ch.SPACE
+    for at in range(len(codes)):
+        code = codes[at]
+        info = np.int64(table[code, 0])
+        kind = int(info & ch.KIND_MASK)
+        if kind >= ch.SPACE:
+            newlines += kind == ch.NEWLINE
+            last = last if kind == ch.IGNORED else ch.SPACE
+            continue
+        if kind == ch.SUFFIX and not (last in (ch.WORD, ch.SUFFIX) and _is_suffix(codes, table, at)):
+            kind = ch.SINGLE
+        if kind == ch.MARK and last != ch.SPACE:
+            kind = last
+        elif kind == ch.SUFFIX or (kind == ch.WORD and last == ch.WORD):
+            traits[token] |= LATER_UPPER if info & ch.IS_UPPER else 0
+        else:
+            token += 1
+            starts[token], positions[token], folded[written] = at, written, _BLANK
+            traits[token] = (FIRST_UPPER if info & ch.IS_UPPER else 0) | (OPENS_PARAGRAPH * (newlines > 1))
+            hashes[token] = np.uint64(0xCBF29CE484222325)  # FNV-1a, over code points
+            written, newlines = written + 1, 0
+        traits[token] |= (HAS_LOWER if info & ch.IS_LOWER else 0) | (HAS_LETTER if info & ch.IS_LETTER else 0)
+        for column in range(1, 1 + ch.LONGEST_FOLD):
+            part = table[code, column]
+            if part == 0:
+                break
+            folded[written] = part
+            hashes[token] = (hashes[token] ^ np.uint64(part)) * np.uint64(0x100000001B3)
+            written += 1
+        ends[token], last = at + 1, kind
+    positions[token + 1], folded[written] = written, _BLANK
+    return token + 1

@@ -1,0 +1,79 @@
+"""The names of an index, with their senses and counts."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Array, spans
+from ..names.flags import Shape
+from .columns import Columns
+from .tables import Table
+
+if TYPE_CHECKING:
+    from ..names.matcher import Matches
+    from ..names.tokens import Tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Senses:
+    """What some names can mean: name `i` has rows `offsets[i]:offsets[i + 1]`, the likeliest first."""
+
+    offsets: Array
+    entities: Array
+    links: Array  # (rows, shapes): how many pages link to the entity with the name in each `Shape`
+    origins: Array  # `Origin` flags
+    spellings: Array  # bit `Shape` is set if a title, redirect or disambiguation page is so written
+
+    def owners(self) -> Array:
+        """For each row, the position of its name among those asked for."""
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+
+class Lexicon:
+    def __init__(self, table: Table, columns: Columns) -> None:
+        self._table = table
+        self._senses = columns.ragged("senses")
+        self._links = columns["sense-links"].reshape(-1, len(Shape))
+        self._origins = columns["sense-origins"]
+        self._spellings = columns["sense-spellings"]
+        self._link_probability = columns["link-probability"].reshape(-1, len(Shape))
+        self._frequency = columns["name-frequency"]
+
+    def __len__(self) -> int:
+        return len(self._senses)
+
+    def match(self, tokens: "Tokens") -> "Matches":
+        """Every occurrence of a name among the tokens of a text."""
+        # Imported here, so that queries about entities alone never load Numba.
+        from ..names.keys import key_bytes, token_and_pair_keys
+        from ..names.matcher import find_names
+
+        keys = np.unique(token_and_pair_keys(tokens.hashes))
+        fields = self._table.joined(key_bytes(keys)).decode().split("\t")
+        return find_names(tokens, zip(fields[:-1:2], map(int, fields[1::2]), strict=True))
+
+    def find(self, name: str) -> int | None:
+        """The id of a name, in any letter case."""
+        from ..names.tokens import tokenise
+
+        tokens = tokenise(name)
+        matches = self.match(tokens)
+        return int(matches.names[0]) if len(matches) and matches.lengths[0] == len(tokens) else None
+
+    def senses(self, names: Array, limit: int | None = None) -> Senses:
+        """The senses of each name, at most `limit` of them."""
+        starts = self._senses.offsets[names]
+        counts = self._senses.offsets[1:][names] - starts
+        offsets, rows = spans(starts, counts if limit is None else np.minimum(counts, limit))
+        return Senses(
+            offsets, self._senses.values[rows], self._links[rows], self._origins[rows], self._spellings[rows]
+        )
+
+    def link_probability(self, names: Array, shapes: Array) -> Array:
+        """How likely each name is to be a link where it is written in the given `Shape`."""
+        return self._link_probability[names, shapes].astype(np.float64)
+
+    def frequency(self, names: Array) -> Array:
+        """In how many of the knowledge base's texts each name occurs; `counts["texts"]` is their number."""
+        return self._frequency[names]

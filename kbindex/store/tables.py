@@ -1,0 +1,58 @@
+"""Key-value tables, each one LMDB file that is written once, in key order."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import lmdb
+
+_MAP_SIZE = 1 << 40  # address space only
+
+
+class Table:
+    """A finished table. Threads and `Index` objects share it, as LMDB opens a file once a process."""
+
+    def __init__(self, path: Path) -> None:
+        self._env = lmdb.open(str(path), subdir=False, readonly=True, lock=False, readahead=False)
+        # Nothing ever writes, so a view into the map stays valid for as long as the table lives.
+        self._views = self._env.begin(buffers=True)
+
+    def view(self, key: bytes) -> bytes:
+        """A value without a copy; empty if there is none."""
+        return self._views.get(key, b"")
+
+    def joined(self, keys: list[bytes]) -> bytes:
+        """The values of those keys that exist, end to end."""
+        return b"".join(filter(None, map(self._views.get, keys)))
+
+
+_open: WeakValueDictionary[Path, Table] = WeakValueDictionary()
+_opening = threading.Lock()
+
+
+def open_table(path: Path) -> Table:
+    path = path.resolve()
+    with _opening:
+        table = _open.get(path)
+        if table is None:
+            table = _open[path] = Table(path)
+        return table
+
+
+class TableWriter:
+    def __init__(self, env: lmdb.Environment) -> None:
+        self._env = env
+
+    def append(self, items: Iterable[tuple[bytes, bytes | memoryview]]) -> None:
+        with self._env.begin(write=True) as transaction:
+            given, added = transaction.cursor().putmulti(items, append=True)
+        if added != given:  # LMDB drops such records silently
+            raise RuntimeError(f"{self._env.path()}: {given - added} keys came out of order")
+
+
+@contextmanager
+def write_table(path: Path) -> Iterator[TableWriter]:
+    with lmdb.open(str(path), subdir=False, map_size=_MAP_SIZE, lock=False, sync=False, mode=0o666) as env:
+        yield TableWriter(env)
