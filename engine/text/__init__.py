@@ -1,0 +1,1 @@
+"""spaCy in, plain arrays out, aligned to name matches by character offset."""

@@ -1,0 +1,38 @@
+"""A text with its analyses, each made once and only if it is asked for."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kbindex import Index
+
+from .pipeline import Pipeline
+from .words import Words
+
+if TYPE_CHECKING:
+    from kbindex.names.matcher import Matches
+    from kbindex.names.tokens import Tokens
+
+
+class Document:
+    """Pass `words` where many texts were tagged in one batch."""
+
+    def __init__(self, index: Index, text: str, pipeline: Pipeline, words: Words | None = None) -> None:
+        self.index = index
+        self.text = text
+        self.pipeline = pipeline
+        if words is not None:
+            self.words = words
+
+    @cached_property
+    def tokens(self) -> "Tokens":
+        from kbindex.names.tokens import tokenise  # loads Numba
+
+        return tokenise(self.text)
+
+    @cached_property
+    def matches(self) -> "Matches":
+        return self.index.names.match(self.tokens)
+
+    @cached_property
+    def words(self) -> Words:
+        return next(self.pipeline.tag([self.text]))

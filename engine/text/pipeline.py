@@ -1,0 +1,151 @@
+"""Run the least of a spaCy pipeline that gives tokens and parts of speech."""
+
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kbindex.arrays import Array
+from kbindex.errors import PipelineError
+
+from .traits import SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
+from .words import Words
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+# The tagger's memory grows with the text that it sees at once, so it sees bounded batches of pieces.
+PIECE_CHARACTERS = 10_000
+BATCH_CHARACTERS = 20_000
+# spaCy never forgets a word, so it is loaded afresh once it has met this many.
+MOST_WORDS = 300_000
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Pipeline:
+    """A pipeline's folder, or `blank:xx`. spaCy is imported when the first text arrives."""
+
+    def __init__(self, source: str | Path) -> None:
+        self.source = source
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _tagger(self) -> "_Tagger":
+        return _Tagger(_load(self.source))
+
+    @property
+    def language(self) -> str:
+        return self._tagger.language
+
+    def tag(self, texts: Iterable[str]) -> Iterator[Words]:
+        """The words of each text, of any length."""
+        for batch in _batches(texts):
+            with self._lock:
+                words = self._tagger.words(batch)
+                if len(self._tagger.traits) > MOST_WORDS:
+                    del self._tagger
+            yield from words
+
+
+def _load(source: str | Path) -> "Language":
+    import spacy
+
+    try:
+        if str(source).startswith("blank:"):
+            return spacy.load(source)
+        meta = spacy.util.load_meta(Path(source) / "meta.json")
+        needed = {"tok2vec", "transformer"}
+        if "morphologizer" in meta["pipeline"]:
+            needed |= {"morphologizer"}
+        else:  # only English taggers give Penn tags; rules turn other sets into the universal one
+            needed |= {"tagger"} if meta["lang"] == "en" else {"tagger", "attribute_ruler"}
+        return spacy.load(source, exclude=[name for name in meta["components"] if name not in needed])
+    except (OSError, ValueError, KeyError, ImportError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise PipelineError(
+            f"{source}: spaCy cannot load this pipeline ({cause}); build the index with another --pipeline"
+        ) from error
+
+
+class _Tagger:
+    """A loaded pipeline, with what has been learnt about its vocabulary."""
+
+    def __init__(self, nlp: "Language") -> None:
+        self._nlp = nlp
+        self.language = str(nlp.lang)
+        universal = nlp.has_pipe("morphologizer") or nlp.has_pipe("attribute_ruler")
+        self._columns = ["ORTH", "IDX", "LENGTH", "POS" if universal else "TAG"]
+        self._tagged = nlp.has_pipe("morphologizer") or nlp.has_pipe("tagger")
+        vocab = nlp.vocab
+        self.traits = Memo(lambda word: traits_of(vocab[word]))
+        self._tags = Memo(lambda tag: tag_named(vocab.strings[tag]))
+        if hasattr(nlp.tokenizer, "max_cache_size"):  # by default it remembers only the first 10,000 words
+            nlp.tokenizer.max_cache_size = MOST_WORDS
+
+    def words(self, texts: list[str]) -> list[Words]:
+        pieces = [_pieces(text if text.isascii() else _SURROGATE.sub("\ufffd", text)) for text in texts]
+        docs = self._docs(piece for of_text in pieces for piece in of_text)
+        return [
+            self._words(text, self._table(of_text, islice(docs, len(of_text))))
+            for text, of_text in zip(texts, pieces, strict=True)
+        ]
+
+    def _docs(self, pieces: Iterable[str]) -> Iterator["Doc"]:
+        for batch in _batches(pieces):
+            yield from self._nlp.pipe(batch, batch_size=len(batch))
+
+    def _table(self, pieces: list[str], docs: Iterable["Doc"]) -> Array:
+        """A row for each token of a text's pieces, with offsets into the whole text."""
+        tables, offset = [], 0
+        for piece, doc in zip(pieces, docs, strict=True):
+            table = np.asarray(doc.to_array(self._columns))  # type: ignore[arg-type]
+            table[:, 1] += offset
+            tables.append(table)
+            offset += len(piece)
+        return np.concatenate(tables)
+
+    def _words(self, text: str, table: Array) -> Words:
+        traits = self.traits.of(table[:, 0])
+        tags = self._tags.of(table[:, 3]) if self._tagged else UNTAGGED[traits]
+        starts = table[:, 1].astype(np.int64)
+        ends = starts + table[:, 2].astype(np.int64)
+        sentences = sentence_numbers(traits, starts, ends)
+        kept = (traits & SPACE == 0).nonzero()[0]
+        stop = traits[kept] & STOP > 0
+        return Words(
+            text, starts[kept], ends[kept], tags[kept], stop, sentences[kept], self._tagged, self.language
+        )
+
+
+def _pieces(text: str) -> list[str]:
+    """Cut a long text after a paragraph if it can be, else after a sentence, a line or a word."""
+    pieces, start = [], 0
+    while len(text) - start > PIECE_CHARACTERS:
+        end = start + PIECE_CHARACTERS
+        for gap in ("\n\n", "\r\n\r\n", ". ", "。", "\n", " "):
+            if (found := text.rfind(gap, start + PIECE_CHARACTERS // 2, end)) >= 0:
+                end = found + len(gap)
+                break
+        pieces.append(text[start:end])
+        start = end
+    return [*pieces, text[start:]]
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        batch.append(text)
+        size += len(text) + 1
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

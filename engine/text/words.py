@@ -1,0 +1,56 @@
+"""The words of a text, as parallel arrays."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+import Stemmer
+
+from kbindex.arrays import Array
+
+
+class Tag(IntEnum):
+    NOUN = 0
+    PROPER_NOUN = 1
+    ADJECTIVE = 2
+    VERB = 3  # auxiliaries and modals too
+    ADVERB = 4
+    NUMBER = 5
+    PUNCTUATION = 6
+    OTHER = 7
+    UNKNOWN = 8  # any word of a blank pipeline, which knows only numbers and punctuation
+
+
+@dataclass(frozen=True)
+class Words:
+    """spaCy's tokens of a text, without those that are white space."""
+
+    text: str
+    starts: Array  # code points into the text
+    ends: Array
+    tags: Array  # `Tag`
+    stop: Array  # whether it is on spaCy's stop list, in any letter case
+    sentences: Array  # counted from 0
+    tagged: bool
+    language: str
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def stems(self) -> list[str]:
+        """Lower-cased Snowball stems, which stand in for lemmas."""
+        text, language = self.text, self.language
+        bounds = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [stem(text[start:end], language) for start, end in bounds]
+
+
+@lru_cache(maxsize=1 << 17)
+def stem(word: str, language: str) -> str:
+    """The stem of a word, or the word in lower case if Snowball lacks the language."""
+    word = word.lower().encode(errors="replace").decode()
+    try:
+        # A stemmer is cheap to make, and threads must not share one.
+        return str(Stemmer.Stemmer(language, 0).stemWord(word))
+    except KeyError:
+        return word
