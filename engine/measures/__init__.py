@@ -1,0 +1,1 @@
+"""How related two entities are, and how alike two classes."""

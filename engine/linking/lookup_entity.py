@@ -1,0 +1,125 @@
+"""Lookup Entity (Huynh, PhamNguyen and Do): entities by name alone, without regard to context."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kbindex.arrays import Array
+from kbindex.jit import kernel
+from kbindex.names.characters import code_points
+from kbindex.names.flags import Origin, Shape
+from kbindex.names.matcher import Matches
+
+from ..results.mentions import LookupMention
+from ..text.document import Document
+from ..text.words import Tag
+from .links import Links
+from .titles import Forms, forms_of
+
+BAGS = 9
+
+_VERB, _PUNCTUATION = int(Tag.VERB), int(Tag.PUNCTUATION)
+_MIXED, _LISTED = int(Shape.MIXED), int(Origin.DISAMBIGUATION)
+_COMMAS_AND_STOPS = tuple(map(ord, ",.，。"))
+
+
+@dataclass(frozen=True, slots=True)
+class _Bags:
+    """The matches in the nine bags, in text order: one of n tokens is in bag n."""
+
+    forms: Forms  # of all the document's matches
+    rows: Array  # among the document's matches
+    first_tokens: Array
+    end_tokens: Array
+    is_main: Array
+
+
+def _fill_bags(document: Document) -> _Bags:
+    matches, words = document.matches, document.words
+    forms = forms_of(document.index, matches)
+    distinctive = forms.spelt[forms.of_match] & (matches.shapes >= _MIXED)
+    rows, firsts, ends, is_main = _bag_matches(
+        (matches.starts, matches.ends, forms.known[forms.of_match], distinctive),
+        (words.starts, words.ends, words.tags, words.stop),
+        code_points(document.text),
+    )
+    return _Bags(forms, rows, firsts, ends, is_main.astype(np.bool_))
+
+
+@kernel
+def _bag_matches(matches: tuple[Array, ...], words: tuple[Array, ...], codes: Array) -> Array:
+    """Keep the matches that are n-grams of a run without a verb, comma or full stop."""
+    starts, ends, known, distinctive = matches
+    word_starts, word_ends, tags, stop = words
+    found = np.empty((4, len(starts)), np.int64)
+    count, first, reach = 0, 0, 0
+    for match in range(len(starts)):
+        while first < len(tags) and word_starts[first] < starts[match]:
+            first += 1
+        if not known[match] or first == len(tags) or word_starts[first] != starts[match]:
+            continue
+        # Stop words alone are a name only where their capitals say so: US, WHO, The Who.
+        meaningful = distinctive[match]
+        for word in range(first, min(first + BAGS, len(tags))):
+            start, end = word_starts[word], word_ends[word]
+            if (
+                end > ends[match]
+                or tags[word] == _VERB
+                or (end == start + 1 and codes[start] in _COMMAS_AND_STOPS)
+            ):
+                break
+            meaningful |= not stop[word] and tags[word] != _PUNCTUATION
+            if end == ends[match] and meaningful:
+                found[0, count], found[1, count], found[2, count] = match, first, word + 1
+                found[3, count] = end > reach
+                count, reach = count + 1, max(reach, end)
+    return found[:, :count]
+
+
+def main_entities(document: Document) -> tuple[LookupMention, ...]:
+    bags, index, text = _fill_bags(document), document.index, document.text
+    senses, titled = bags.forms.senses, bags.forms.titled
+    starts, ends = document.matches.starts[bags.rows].tolist(), document.matches.ends[bags.rows].tolist()
+    forms = bags.forms.of_match[bags.rows].tolist()
+    sentences = document.words.sentences[bags.first_tokens].tolist()
+    firsts, lasts = bags.first_tokens.tolist(), bags.end_tokens.tolist()
+
+    def meaning(form: int) -> tuple[str | None, str | None, tuple[str, ...]]:
+        if (row := titled[form]) >= 0:
+            entity = int(senses.entities[row])
+            return index.title(entity), index.uri(entity), ()
+        rows = slice(senses.offsets[form], senses.offsets[form + 1])
+        listed = senses.entities[rows][senses.origins[rows] & _LISTED > 0]
+        return None, None, tuple(map(index.title, listed.tolist()))
+
+    meanings = {form: meaning(form) for form in set(forms)}
+
+    def mention(at: int, children: tuple[LookupMention, ...] = ()) -> LookupMention:
+        start, end = starts[at], ends[at]
+        return LookupMention(
+            start, end, text[start:end], *meanings[forms[at]], children, sentences[at], firsts[at], lasts[at]
+        )
+
+    def children(main: int) -> tuple[LookupMention, ...]:
+        inside, at = [], main + 1
+        while at < len(starts) and starts[at] < ends[main]:
+            if ends[at] <= ends[main]:
+                inside.append(mention(at))
+            at += 1
+        return tuple(inside)
+
+    return tuple([mention(main, children(main)) for main in bags.is_main.nonzero()[0].tolist()])
+
+
+def lookup_links(document: Document, given: Matches | None) -> Links:
+    """The identified main entities, or those of the given matches, scored by link probability."""
+    if given is None:
+        bags = _fill_bags(document)
+        matches, forms, rows = document.matches, bags.forms, bags.rows[bags.is_main]
+    else:
+        matches, forms, rows = given, forms_of(document.index, given), np.arange(len(given))
+    titled = forms.titled[forms.of_match[rows]]
+    matches = matches.take(rows[titled >= 0])
+    entities = forms.senses.entities[titled[titled >= 0]].astype(np.int64)
+    scores = document.index.names.link_probability(matches.names, matches.shapes)
+    return Links(matches.starts, matches.ends, entities, scores)

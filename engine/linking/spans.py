@@ -1,0 +1,43 @@
+"""Spans that the caller has chosen, and the names that they spell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kbindex.arrays import Array
+from kbindex.errors import DocumentError
+from kbindex.names.matcher import Matches
+from kbindex.names.tokens import tokenise_many
+
+from ..text.document import Document
+
+
+@dataclass(frozen=True, slots=True)
+class GivenSpans:
+    """Distinct spans in text order, the longest first."""
+
+    starts: Array
+    ends: Array
+    matches: Matches  # one for each span that is a name from end to end
+
+
+def given_spans(document: Document, spans: Sequence[tuple[int, int]]) -> GivenSpans:
+    text = document.text
+    for start, end in spans:
+        if not 0 <= start < end <= len(text):
+            raise DocumentError(
+                f"the span {start}:{end} is empty or outside its text of {len(text)} characters; "
+                "give offsets in code points, the end exclusive"
+            )
+    ordered = sorted({(start, end) for start, end in spans}, key=lambda span: (span[0], -span[1]))
+    starts, ends = np.array(ordered, np.int64).reshape(-1, 2).T
+
+    # Each span is read by itself, since it may cut what the whole text has as one token.
+    tokens, bounds = tokenise_many([text[start:end] for start, end in ordered])
+    matches = document.index.names.match(tokens)
+    firsts = tokens.starts.searchsorted(matches.starts)
+    owners = bounds.searchsorted(firsts, "right") - 1
+    whole = (firsts == bounds[owners]) & (firsts + matches.lengths == bounds[owners + 1])
+    owners = owners[whole]
+    return GivenSpans(starts, ends, replace(matches.take(whole), starts=starts[owners], ends=ends[owners]))

@@ -1,0 +1,123 @@
+"""TagMe's first step: the phrases worth linking, and how common each of their senses is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.arrays import Array, Ragged, offsets_of
+from kbindex.jit import kernel
+from kbindex.names.flags import Origin
+from kbindex.names.matcher import Matches
+from kbindex.names.tokens import HAS_LETTER
+
+from ..text.document import Document
+from .titles import Forms, forms_of
+
+LONGEST_SPOT = 8  # tokens
+LEAST_LINK_PROBABILITY = 0.001
+LEAST_LINKS = 2  # also what a title is worth
+LEAST_COMMONNESS = 0.002
+MOST_SENSES = 32
+INNER_SPOT_WINS = 5  # times the link probability of the spot around it
+
+_TITLE_LIKE = int(Origin.TITLE | Origin.REDIRECT | Origin.QUALIFIED)
+
+
+@dataclass(frozen=True, slots=True)
+class Spots:
+    """Matches in text order. Row `forms[i]` of `senses` holds those of spot `i`, the commonest first."""
+
+    matches: Matches
+    link_probability: Array
+    is_answer: Array  # as against context for given spans
+    forms: Array
+    senses: Ragged
+    commonness: Array  # beside `senses.values`
+
+
+def find_spots(document: Document, given: Matches | None) -> Spots:
+    """The spots of a text. Given matches are all spots, and displace those that they overlap."""
+    index, matches = document.index, _eligible(document)
+    is_given = np.zeros(len(matches), np.bool_)
+    if given is not None:
+        matches, is_given = _with_given(matches, given)
+    link_probability = index.names.link_probability(matches.names, matches.shapes)
+    forms = forms_of(index, matches)
+    senses, commonness, is_anchor = _common_senses(index, forms)
+
+    rows = (is_anchor[forms.of_match] & ~is_given).nonzero()[0]
+    kept = is_given.copy()
+    kept[rows] = _survivors(matches.starts[rows], matches.ends[rows], link_probability[rows])
+    is_answer = kept if given is None else is_given
+    return Spots(
+        matches.take(kept), link_probability[kept], is_answer[kept], forms.of_match[kept], senses, commonness
+    )
+
+
+def _eligible(document: Document) -> Matches:
+    matches, tokens = document.matches, document.tokens
+    letters = offsets_of(tokens.traits & HAS_LETTER)
+    firsts = tokens.starts.searchsorted(matches.starts)
+    return matches.take(
+        (matches.lengths <= LONGEST_SPOT)
+        & (matches.ends - matches.starts > 1)
+        & (letters[firsts + matches.lengths] > letters[firsts])
+        & (document.index.names.link_probability(matches.names, matches.shapes) >= LEAST_LINK_PROBABILITY)
+    )
+
+
+def _with_given(found: Matches, given: Matches) -> tuple[Matches, Array]:
+    reach = np.maximum.accumulate(np.concatenate(([0], given.ends)))
+    found = found.take(reach[given.starts.searchsorted(found.ends)] <= found.starts)
+    both = Matches(
+        np.concatenate((found.names, given.names)),
+        np.concatenate((found.starts, given.starts)),
+        np.concatenate((found.ends, given.ends)),
+        np.concatenate((found.lengths, given.lengths)),
+        np.concatenate((found.shapes, given.shapes)),
+    )
+    order = both.starts.argsort(kind="stable")
+    return both.take(order), order >= len(found)
+
+
+def _common_senses(index: Index, forms: Forms) -> tuple[Ragged, Array, Array]:
+    """The senses that each form keeps, their commonness, and whether TagMe would know the form at all."""
+    senses, count = forms.senses, len(forms.titled)
+    owners = senses.owners()
+    # The prior where links say nothing. A page bears a bare name only if it is likelier than all the rest.
+    weights = index.indegree[senses.entities] + 1.0
+    has_title = forms.titled >= 0
+    weights[forms.titled[has_title]] = np.bincount(owners, weights, count)[has_title]
+    is_anchor = np.ones(count, np.bool_)
+    if index.manifest.counts["anchors"]:
+        links = senses.links.sum(axis=1) + LEAST_LINKS * (senses.origins & _TITLE_LIKE > 0)
+        links[links < LEAST_LINKS] = 0
+        is_anchor = np.bincount(owners, links, count) > 0
+        weights = np.where(is_anchor[owners], links, weights)
+
+    commonness = weights / np.bincount(owners, weights, count)[owners]
+    order = np.lexsort((-commonness, owners))
+    ranks = np.arange(len(order)) - senses.offsets[owners]
+    rows = order[(ranks == 0) | ((ranks < MOST_SENSES) & (commonness[order] >= LEAST_COMMONNESS))]
+    offsets = offsets_of(np.bincount(owners[rows], minlength=count))
+    return Ragged(offsets, senses.entities[rows].astype(np.int64)), commonness[rows], is_anchor
+
+
+@kernel
+def _survivors(starts: Array, ends: Array, link_probability: Array) -> Array:
+    """Drop each spot that holds a far likelier one; the rest drop those inside them that are no likelier."""
+    kept = np.ones(len(starts), np.bool_)
+    for outer in range(len(starts)):
+        after, likeliest = outer + 1, 0.0
+        while after < len(starts) and starts[after] < ends[outer]:
+            if ends[after] <= ends[outer]:
+                likeliest = max(likeliest, link_probability[after])
+            after += 1
+        if likeliest >= INNER_SPOT_WINS * link_probability[outer]:
+            kept[outer] = False
+            continue
+        for inner in range(outer + 1, after):
+            if ends[inner] <= ends[outer] and link_probability[inner] <= link_probability[outer]:
+                kept[inner] = False
+    return kept
