@@ -1,0 +1,102 @@
+"""A document's candidate phrases with what the knowledge base says of them, each worked out on demand."""
+
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kbindex.arrays import Array
+
+from ..linking import link
+from ..results.keyphrases import Keyphrase, LinkedEntity
+from .phrases import find_phrases
+
+if TYPE_CHECKING:
+    from ..text.document import Document
+
+CONFIDENCE = 0.11  # the paper's cut for TagMe, which it tuned on DUC-2001
+_LONGEST_NAME = 18  # tokens: nine words and their hyphens
+
+Ranking = list[tuple[int, float]]  # rows of `Candidates.phrases` with their scores, the best first
+
+
+class Candidates:
+    def __init__(self, document: "Document", linker: str, confidence: float = CONFIDENCE) -> None:
+        self.document = document
+        self.phrases = find_phrases(document.words)
+        self._linker = linker
+        self._confidence = confidence
+
+    def __len__(self) -> int:
+        return len(self.phrases)
+
+    @cached_property
+    def tf(self) -> Array:
+        return np.array([len(phrase.offsets) for phrase in self.phrases], np.int64)
+
+    @cached_property
+    def idf(self) -> Array:
+        """log2(N / df) over the knowledge base. A phrase is as rare as the rarest name within it."""
+        index, matches = self.document.index, self.document.matches
+        if not self.phrases:
+            return np.zeros(0)
+        names, name_rows = np.unique(matches.names, return_inverse=True)
+        if total := index.manifest.counts["texts"]:
+            counts = index.names.frequency(names).astype(np.int64)
+        else:
+            total, senses = index.linking_pages, index.names.senses(names)
+            counts = np.zeros(len(names), np.int64)
+            np.maximum.at(counts, senses.owners(), index.indegree[senses.entities].astype(np.int64))
+
+        occurrences = sorted((*span, row) for row, phrase in enumerate(self.phrases) for span in phrase.offsets)
+        starts, ends, rows = np.array(occurrences).T
+        around = np.searchsorted(starts, matches.starts, "right") - 1
+        inside = (around >= 0) & (matches.ends <= ends[around])
+        df = np.full(len(self), np.inf)
+        np.minimum.at(df, rows[around[inside]], counts[name_rows[inside]].astype(np.float64))
+        df[np.isinf(df)] = 0  # words that the knowledge base has never met
+        idf: Array = np.log2((total + 1) / (df + 1))
+        return idf
+
+    @cached_property
+    def mentions(self) -> list[tuple[str, int]]:
+        """The wording, case folded, and the entity of each link in the document."""
+        links = link(self.document, self._linker, threshold=self._confidence)
+        rows = zip(links.starts.tolist(), links.ends.tolist(), links.entities.tolist(), strict=True)
+        return [(_fold(self.document.text[start:end]), entity) for start, end, entity in rows]
+
+    @cached_property
+    def mention_counts(self) -> Counter[int]:
+        return Counter(entity for _, entity in self.mentions)
+
+    def entities(self, row: int) -> list[int]:
+        """The document's entities whose title, or one of whose mentions, is found in a phrase."""
+        text, named = self.document.text, self._entities_by_name
+        words, phrase = self.document.words, self.phrases[row]
+        wordings = {text[a:b]: tokens for (a, b), tokens in zip(phrase.offsets, phrase.tokens, strict=True)}
+        found: dict[int, None] = {}
+        for first, last in wordings.values():
+            ends = words.ends[first:last].tolist()
+            for at, start in enumerate(words.starts[first:last].tolist()):
+                for end in ends[at : at + _LONGEST_NAME]:
+                    found.update(named.get(_fold(text[start:end]), {}))
+        return list(found)
+
+    def keyphrase(self, row: int, score: float) -> Keyphrase:
+        index, phrase = self.document.index, self.phrases[row]
+        entities = tuple(LinkedEntity(index.title(entity), index.uri(entity)) for entity in self.entities(row))
+        return Keyphrase(phrase.text, score, phrase.offsets, entities)
+
+    @cached_property
+    def _entities_by_name(self) -> dict[str, dict[int, None]]:
+        title = self.document.index.title
+        titles = [(_fold(title(entity).replace("_", " ")), entity) for entity in self.mention_counts]
+        named: dict[str, dict[int, None]] = {}
+        for name, entity in self.mentions + titles:
+            named.setdefault(name, {})[entity] = None
+        return named
+
+
+def _fold(name: str) -> str:
+    return " ".join(name.casefold().split())

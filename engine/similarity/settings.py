@@ -1,0 +1,47 @@
+"""The parameters of keyphrase graphs and of their matching."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+from kbindex.errors import QueryError
+
+from ..keyphrases.candidates import CONFIDENCE
+from ..linking import DEFAULT_LINKER, LINKERS
+from ..results.graph import EDGE_KINDS
+from .background import Background
+
+PAGERANK_SOURCES = ("graph", "wikipedia")
+CLASS_MATCHES = ("substring", "words")
+
+
+@dataclass(frozen=True, slots=True)
+class GraphSettings:
+    linker: str = DEFAULT_LINKER
+    edges: tuple[str, ...] = EDGE_KINDS
+    pagerank: str = "graph"
+    class_match: str = "substring"  # how a keyphrase is compared with the names of classes
+    background: Background | None = None  # gives idf and co-occurrence counts
+    beta: float = 0.71  # the share of the nodes in the score; the rest is the edges'
+    relatedness: float = 0.52  # entities related above this are joined by an edge
+    confidence: float = CONFIDENCE  # the linker's cut
+
+    def __post_init__(self) -> None:
+        _check_choice("linker", self.linker, LINKERS)
+        _check_choice("source of PageRank", self.pagerank, PAGERANK_SOURCES)
+        _check_choice("way to match classes", self.class_match, CLASS_MATCHES)
+        for kind in self.edges:
+            _check_choice("kind of edge", kind, EDGE_KINDS)
+        for name in ("beta", "relatedness", "confidence"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise QueryError(f"{name} is {getattr(self, name)}; give a number from 0 to 1")
+
+    @classmethod
+    def paper(cls) -> Self:
+        """Table III. The paper also took its test set as the `background`, which is the caller's to give."""
+        return cls(linker="tagme")
+
+
+def _check_choice(subject: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise QueryError(f"{value!r} is not a {subject}; choose from {', '.join(choices)}")
