@@ -60,9 +60,11 @@ def lookup(document: Document) -> tuple[LookupMention, ...]:
 
 def mentions(document: Document, links: Links) -> tuple[Mention, ...]:
     index, text, entities = document.index, document.text, links.entities.tolist()
-    names = {entity: (index.title(entity), index.uri(entity)) for entity in set(entities) - {NO_ENTITY}}
+    names = {
+        entity: (None, None) if entity == NO_ENTITY else (index.title(entity), index.uri(entity))
+        for entity in set(entities)
+    }
     rows = zip(links.starts.tolist(), links.ends.tolist(), entities, links.scores.tolist(), strict=True)
     return tuple(
-        Mention(start, end, text[start:end], *names.get(entity, (None, None)), score)
-        for start, end, entity, score in rows
+        Mention(start, end, text[start:end], *names[entity], score) for start, end, entity, score in rows
     )
