@@ -49,7 +49,9 @@ class Candidates:
             counts = np.zeros(len(names), np.int64)
             np.maximum.at(counts, senses.owners(), index.indegree[senses.entities].astype(np.int64))
 
-        occurrences = sorted((*span, row) for row, phrase in enumerate(self.phrases) for span in phrase.offsets)
+        occurrences = sorted(
+            (*span, row) for row, phrase in enumerate(self.phrases) for span in phrase.offsets
+        )
         starts, ends, rows = np.array(occurrences).T
         around = np.searchsorted(starts, matches.starts, "right") - 1
         inside = (around >= 0) & (matches.ends <= ends[around])
@@ -85,7 +87,9 @@ class Candidates:
 
     def keyphrase(self, row: int, score: float) -> Keyphrase:
         index, phrase = self.document.index, self.phrases[row]
-        entities = tuple(LinkedEntity(index.title(entity), index.uri(entity)) for entity in self.entities(row))
+        entities = tuple(
+            LinkedEntity(index.title(entity), index.uri(entity)) for entity in self.entities(row)
+        )
         return Keyphrase(phrase.text, score, phrase.offsets, entities)
 
     @cached_property

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from hashlib import sha256
+from io import BytesIO
 from typing import TYPE_CHECKING
 
 from kbindex.titles import ONTOLOGY, escape
@@ -23,6 +24,8 @@ VOCABULARY = "urn:kbindex:graph:"
 
 _MEASURES = ("weight", "closeness", "tf", "idf", "pagerank")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Both writers leave these bare, where a parser would change them or a terminal obey them.
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _NOT_IN_UTF8 = re.compile(r"[\ud800-\udfff]")
 
 
@@ -89,7 +92,9 @@ class KeyphraseGraph:
         edges = list(graph.edges(data=True))
         graph.clear_edges()
         graph.add_edges_from((u, v, f"e{number}", fields) for number, (u, v, fields) in enumerate(edges))
-        return "\n".join(networkx.generate_graphml(graph, prettyprint=False)) + "\n"
+        file = BytesIO()
+        networkx.write_graphml_xml(graph, file, named_key_ids=True)
+        return _CONTROL.sub(lambda found: f"&#{ord(found[0])};", file.getvalue().decode())
 
     def to_turtle(self, document: str | None = None) -> str:
         """Keyphrases and edges are anonymous, so that the Turtle of many documents can be joined."""
@@ -127,4 +132,4 @@ class KeyphraseGraph:
             rdf.add((relation, terms.target, phrases[edge.target]))
             rdf.add((relation, terms.kind, terms[edge.kind]))
             rdf.add((relation, terms.weight, Literal(edge.weight)))
-        return rdf.serialize(format="turtle")
+        return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04X}", rdf.serialize(format="turtle"))

@@ -1,0 +1,108 @@
+"""The labelled keyphrase graph of a document (Huynh, PhamNguyen and Do, 2022, section II-C)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.arrays import Array, Ragged
+
+from ..keyphrases.candidates import Candidates
+from ..keyphrases.wikirank import wikirank
+from ..results.graph import Edge, KeyphraseGraph, Node
+from ..text.document import Document
+from ..text.words import Tag
+from .centrality import closeness, pagerank
+from .edges import find_edges
+from .labels import classes_named
+from .matching import Bundles
+from .settings import GraphSettings
+
+FEWEST_NODES, MOST_NODES = 5, 40
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class LabelledGraph:
+    """A graph as users see it, and in the arrays that matching reads."""
+
+    described: KeyphraseGraph
+    digest: bytes  # of the text; it puts any two graphs in an order of their own
+    stems: tuple[str, ...]
+    entities: Ragged
+    classes: Ragged
+    weights: Array
+    bundles: Bundles
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+
+def graph_size(words: int) -> int:
+    """Eight keyphrases for 100 words, as in the paper's Table II."""
+    return min(max(round(0.8 * math.sqrt(words)), FEWEST_NODES), MOST_NODES)
+
+
+def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
+    index = document.index
+    candidates = Candidates(document, settings.linker, settings.confidence)
+    ranking = wikirank(candidates, graph_size(int(np.count_nonzero(document.words.tags != Tag.PUNCTUATION))))
+    rows = [row for row, _ in ranking]
+    phrases = [candidates.phrases[row] for row in rows]
+    entities = Ragged.of([candidates.entities(row) for row in rows])
+    classes = Ragged.of(
+        [classes_named(index.classes, phrase.text, settings.class_match) for phrase in phrases]
+    )
+    edges = find_edges(document, phrases, entities, classes, settings)
+
+    strongest, summed = _adjacency(len(rows), edges)
+    central = closeness(strongest)
+    ranks = pagerank(summed) if settings.pagerank == "graph" else _wikipedia_pagerank(index, entities)
+    tf, idf = candidates.tf[rows], candidates.idf[rows]
+    if settings.background:
+        idf = np.array([settings.background.idf(phrase.stems) for phrase in phrases])
+    weights = central + tf + idf * ranks
+
+    nodes = tuple(
+        Node(
+            id=node,
+            text=keyphrase.text,
+            offsets=keyphrase.offsets,
+            entities=keyphrase.entities,
+            classes=tuple(index.classes.names[number] for number in classes[node]),
+            weight=float(weights[node]),
+            closeness=float(central[node]),
+            tf=int(tf[node]),
+            idf=float(idf[node]),
+            pagerank=float(ranks[node]),
+        )
+        for node, keyphrase in enumerate(candidates.keyphrase(*ranked) for ranked in ranking)
+    )
+    return LabelledGraph(
+        described=KeyphraseGraph(nodes, edges),
+        digest=sha256(document.text.encode(errors="surrogatepass")).digest(),
+        stems=tuple(phrase.stems for phrase in phrases),
+        entities=entities,
+        classes=classes,
+        weights=weights,
+        bundles=Bundles.of(len(nodes), edges),
+    )
+
+
+def _adjacency(size: int, edges: Sequence[Edge]) -> tuple[Array, Array]:
+    """From each node to each, the weight of the strongest edge and that of all edges together."""
+    strongest, summed = np.zeros((2, size, size))
+    for edge in edges:
+        for ends in [(edge.source, edge.target), (edge.target, edge.source)][: 1 if edge.directed else 2]:
+            strongest[ends] = max(strongest[ends], edge.weight)
+            summed[ends] += edge.weight
+    return strongest, summed
+
+
+def _wikipedia_pagerank(index: Index, entities: Ragged) -> Array:
+    """That of each node's best-known entity, scaled to sum to 1 so as to count beside tf."""
+    ranks = np.array([index.pagerank[entities[node]].max(initial=0) for node in range(len(entities))], float)
+    ranks /= ranks.sum() or 1.0
+    return ranks

@@ -1,0 +1,212 @@
+"""Eq. 6 and Algorithm 3 of Huynh, PhamNguyen and Do (2022): project one graph onto another.
+
+The search reads two tables. `nodes[u, x]` is what mapping node u to node x adds to the sum over
+nodes, and `edges[u, v, x, y]` what mapping u to x and v to y adds to the sum over edges.
+A 0 in the first forbids the mapping; a 0 in the second means that no edge carries over.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from kbindex.arrays import Array, offsets_of
+from kbindex.jit import kernel
+
+from ..results.graph import Edge
+
+_MOST_PARALLEL = 7  # three kinds of edge that hold both ways, and two kinds in either direction
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Bundles:
+    """The parallel edges between nodes u and v are the rows from `offsets[u * size + v]` to the next."""
+
+    size: int
+    edge_count: int
+    offsets: Array
+    edges: Array  # positions among the graph's edges
+    weights: Array
+    directions: Array  # 1 from u to v, -1 from v to u, 0 both ways
+
+    @classmethod
+    def of(cls, size: int, edges: Sequence[Edge]) -> Self:
+        rows = sorted(
+            (u * size + v, number, sign * edge.directed)
+            for number, edge in enumerate(edges)
+            for u, v, sign in ((edge.source, edge.target, 1), (edge.target, edge.source, -1))
+        )
+        cells, numbers, directions = np.array(rows, np.int64).reshape(-1, 3).T.copy()
+        offsets = offsets_of(np.bincount(cells, minlength=size * size))
+        weights = np.array([edge.weight for edge in edges], np.float64)[numbers]
+        return cls(size, len(edges), offsets, numbers, weights, directions)
+
+    @property
+    def arrays(self) -> tuple[Array, Array, Array]:
+        return self.offsets, self.weights, self.directions
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Projection:
+    mapping: Array  # for each node of the first graph, its node in the second, or -1
+    node_term: float
+    edge_term: float
+    per_node: float  # what a perfect match of two nodes adds to the score
+    per_edge: float
+
+    @property
+    def score(self) -> float:
+        return self.node_term + self.edge_term
+
+
+def match(nodes: Array, a: Bundles, b: Bundles, beta: float) -> Projection:
+    """The better of the projections in the two directions."""
+    most_nodes, most_edges = max(a.size, b.size, 1), max(a.edge_count, b.edge_count, 1)
+    if not (a.edge_count or b.edge_count):
+        beta = 1.0
+    per_node, per_edge = beta / most_nodes, (1 - beta) / most_edges
+    nodes = nodes.copy()  # contiguous, so that one compiled form serves every call
+    edges = _edge_table(nodes, a.arrays, b.arrays)
+    forward = _project(nodes, edges, per_node, per_edge)
+    backward = np.full(a.size, -1)
+    inverse = _project(nodes.T.copy(), edges.transpose(2, 3, 0, 1).copy(), per_node, per_edge)
+    backward[inverse[inverse >= 0]] = np.flatnonzero(inverse >= 0)
+
+    def scored(mapping: Array) -> Projection:
+        node_sum, edge_sum = _sums(nodes, edges, mapping)
+        terms = beta * (node_sum / most_nodes), (1 - beta) * (edge_sum / most_edges)
+        return Projection(mapping, *terms, per_node, per_edge)
+
+    return max(scored(forward), scored(backward), key=lambda projection: projection.score)
+
+
+def matched_edges(a: Bundles, b: Bundles, mapping: Array) -> Iterator[tuple[int, int, float]]:
+    """Each edge that a mapping carries over, its image, and the ratio of their weights."""
+    partners = np.empty(_MOST_PARALLEL, np.int64)
+    mapped = np.flatnonzero(mapping >= 0).tolist()
+    for at, u in enumerate(mapped):
+        for v in mapped[at + 1 :]:
+            cell = u * a.size + v
+            _pair_edges(a.arrays, cell, b.arrays, int(mapping[u] * b.size + mapping[v]), partners)
+            for row, image in zip(range(a.offsets[cell], a.offsets[cell + 1]), partners, strict=False):
+                if image >= 0:
+                    low, high = sorted((float(a.weights[row]), float(b.weights[image])))
+                    yield int(a.edges[row]), int(b.edges[image]), low / high
+
+
+@kernel
+def _pair_edges(
+    a: tuple[Array, Array, Array], a_cell: int, b: tuple[Array, Array, Array], b_cell: int, partners: Array
+) -> float:
+    """Pair off two bundles, closest weights first and whatever the kinds, and sum the ratios."""
+    a_offsets, a_weights, a_directions = a
+    b_offsets, b_weights, b_directions = b
+    a_first, a_end = a_offsets[a_cell], a_offsets[a_cell + 1]
+    b_first, b_end = b_offsets[b_cell], b_offsets[b_cell + 1]
+    for row in range(a_end - a_first):
+        partners[row] = -1
+    total, taken = 0.0, 0
+    for _ in range(min(a_end - a_first, b_end - b_first)):
+        best, best_row, best_image = 0.0, -1, -1
+        for row in range(a_first, a_end):
+            for image in range(b_first, b_end):
+                free = partners[row - a_first] < 0 and not taken >> (image - b_first) & 1
+                if free and a_directions[row] * b_directions[image] >= 0:
+                    ratio = min(a_weights[row], b_weights[image]) / max(a_weights[row], b_weights[image])
+                    if ratio > best:
+                        best, best_row, best_image = ratio, row, image
+        if best_row >= 0:
+            partners[best_row - a_first] = best_image
+            total, taken = total + best, taken | 1 << (best_image - b_first)
+    return total
+
+
+@kernel
+def _edge_table(nodes: Array, a: tuple[Array, Array, Array], b: tuple[Array, Array, Array]) -> Array:
+    n, m = nodes.shape
+    edges = np.zeros((n, n, m, m))
+    partners = np.empty(_MOST_PARALLEL, np.int64)
+    for u in range(n):
+        for v in range(u + 1, n):
+            if a[0][u * n + v] == a[0][u * n + v + 1]:
+                continue
+            for x in range(m):
+                for y in range(m):
+                    if nodes[u, x] > 0 and nodes[v, y] > 0 and b[0][x * m + y] < b[0][x * m + y + 1]:
+                        total = _pair_edges(a, u * n + v, b, x * m + y, partners)
+                        edges[u, v, x, y] = edges[v, u, y, x] = total
+    return edges
+
+
+@kernel
+def _sums(nodes: Array, edges: Array, mapping: Array) -> tuple[float, float]:
+    node_sum = edge_sum = 0.0
+    for u in range(len(mapping)):
+        if mapping[u] >= 0:
+            node_sum += nodes[u, mapping[u]]
+            for v in range(u):
+                if mapping[v] >= 0:
+                    edge_sum += edges[u, v, mapping[u], mapping[v]]
+    return node_sum, edge_sum
+
+
+@kernel
+def _project(nodes: Array, edges: Array, per_node: float, per_edge: float) -> Array:
+    """Grow a projection from each edge in turn, and once from the nodes alone; keep the best."""
+    n, m = nodes.shape
+    best = np.full(n, -1)
+    _grow(nodes, edges, per_node, per_edge, best, False)
+    node_sum, edge_sum = _sums(nodes, edges, best)
+    best_score = per_node * node_sum + per_edge * edge_sum
+    for u in range(n):
+        for v in range(u + 1, n):
+            most, u_image, v_image = -1.0, -1, -1
+            for x in range(m):
+                for y in range(m):
+                    if edges[u, v, x, y] > 0:
+                        gain = per_node * (nodes[u, x] + nodes[v, y]) + per_edge * edges[u, v, x, y]
+                        if gain > most:
+                            most, u_image, v_image = gain, x, y
+            if u_image < 0:
+                continue
+            mapping = np.full(n, -1)
+            mapping[u], mapping[v] = u_image, v_image
+            _grow(nodes, edges, per_node, per_edge, mapping, True)
+            node_sum, edge_sum = _sums(nodes, edges, mapping)
+            if per_node * node_sum + per_edge * edge_sum > best_score:
+                best, best_score = mapping, per_node * node_sum + per_edge * edge_sum
+    return best
+
+
+@kernel
+def _grow(
+    nodes: Array, edges: Array, per_node: float, per_edge: float, mapping: Array, follow_edges: bool
+) -> None:
+    """Extend a mapping breadth first. When the queue runs dry, go on from the best pair of free nodes."""
+    n, m = nodes.shape
+    queue, taken = np.full(n, -1), np.full(m, 0)
+    head = tail = 0
+    for u in range(n):
+        if mapping[u] >= 0:
+            queue[tail], taken[mapping[u]] = u, 1
+            tail += 1
+    while tail < min(n, m):
+        u = queue[head] if follow_edges and head < tail else -1
+        most, node, image = -1.0, -1, -1
+        for v in range(n):
+            if mapping[v] >= 0:
+                continue
+            for y in range(m):
+                along = edges[u, v, mapping[u], y] if u >= 0 else 1.0
+                if along > 0 and nodes[v, y] > 0 and not taken[y]:
+                    gain = per_node * nodes[v, y] + per_edge * along if u >= 0 else nodes[v, y]
+                    if gain > most:
+                        most, node, image = gain, v, y
+        if node >= 0:
+            mapping[node], taken[image], queue[tail] = image, 1, node
+            tail += 1
+        elif u >= 0:
+            head += 1
+        else:
+            break
