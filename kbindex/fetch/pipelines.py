@@ -3,6 +3,8 @@
 import asyncio
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -41,18 +43,26 @@ async def _download(name: str, scratch: Path) -> Path:
     client = Client.default_client(timeout=_TIMEOUT_SECONDS)
     gateway = Gateway(cache_dir=scratch / "cache", client=client)
     wanted = f"spacy-model-{name} {spacy_series()}.*"
-    try:
+    with _reporting(name):
         found = await gateway.query([CHANNEL], ["noarch"], [wanted], recursive=False)
-        records = [record for records in found for record in records if record.sha256]
-        newest = max(records, key=lambda record: (record.version, record.build_number), default=None)
-        if newest is not None:
-            await download_and_extract(client, newest.url, scratch / "package", newest.sha256)
+    records = [record for records in found for record in records]
+    if not records:
+        raise FetchError(f"{name}: {CHANNEL} has no such pipeline for spaCy {spacy_series()}; check the name")
+    newest = max(records, key=lambda record: (record.version, record.build_number))
+    with _reporting(name):
+        sha256, _ = await download_and_extract(client, newest.url, scratch / "package")
+    if sha256 != newest.sha256:  # rattler would not check it, even if given `expected_sha`
+        raise FetchError(f"{name}: the download does not match {CHANNEL}'s checksum; try again")
+    return scratch / "package"
+
+
+@contextmanager
+def _reporting(name: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # rattler's errors have no common base
         cause = str(error).strip().partition("\n")[0]
         raise FetchError(
             f"{name}: the download from {CHANNEL} failed ({cause}); try again, "
             "or fetch it on a connected machine with --to and copy the folder"
         ) from error
-    if newest is None:
-        raise FetchError(f"{name}: {CHANNEL} has no such pipeline for spaCy {spacy_series()}; check the name")
-    return scratch / "package"
