@@ -1,0 +1,16 @@
+"""Link entities, find keyphrases and explain similarity, offline, on an index that `kbindex` built."""
+
+from .corpus import Analysed, Compared, Failure, Record, read_documents, read_pairs
+from .engine import Engine
+from .similarity import GraphSettings
+
+__all__ = [
+    "Analysed",
+    "Compared",
+    "Engine",
+    "Failure",
+    "GraphSettings",
+    "Record",
+    "read_documents",
+    "read_pairs",
+]

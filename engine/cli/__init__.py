@@ -1,0 +1,5 @@
+"""The `kbindex` command. It only parses, calls `Engine` and prints."""
+
+from .root import main
+
+__all__ = ["main"]

@@ -1,0 +1,26 @@
+"""What users get: typed, frozen dataclasses."""
+
+from .entities import Entity, Relatedness
+from .graph import Edge, KeyphraseGraph, Node
+from .info import Feature, Info
+from .keyphrases import Keyphrase, LinkedEntity
+from .mentions import LookupMention, Mention
+from .similarity import Explanation, Match, Part, Similarity
+
+__all__ = [
+    "Edge",
+    "Entity",
+    "Explanation",
+    "Feature",
+    "Info",
+    "Keyphrase",
+    "KeyphraseGraph",
+    "LinkedEntity",
+    "LookupMention",
+    "Match",
+    "Mention",
+    "Node",
+    "Part",
+    "Relatedness",
+    "Similarity",
+]

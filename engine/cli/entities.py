@@ -1,0 +1,102 @@
+"""`entity`, `related` and `sparql`: the queries that read no documents."""
+
+import sys
+from collections.abc import Iterable
+
+import click
+
+from ..corpus import Failure, read_pairs
+from ..engine import DEFAULT_TOP, Engine
+from ..entities import DEFAULT_MEASURE, MEASURES
+from ..results import Relatedness
+from .options import index_option, json_option
+from .output import Cell, Failures, console, print_json, print_table, say, styled, table
+
+
+@click.command()
+@click.argument("name")
+@index_option
+@json_option
+def entity(name: str, index: str | None, as_json: bool) -> None:
+    """Describe an entity, named by a title, a redirect, or a DBpedia or Wikipedia URL."""
+    with Engine.open(index) as engine:
+        found = engine.entity(name)
+    if as_json:
+        print_json(found)
+        return
+    facts: list[tuple[Cell, Cell]] = [
+        ("uri", found.uri),
+        ("inlinks", found.inlinks),
+        ("outlinks", found.outlinks),
+        ("PageRank", f"{found.pagerank:.3g}"),
+        ("page id", str(found.page_id or "")),
+        ("types", ", ".join(found.types)),
+        ("categories", ", ".join(found.categories)),
+    ]
+    say(styled(found.entity, "bold cyan"))
+    known = [(styled(label, "dim"), value) for label, value in facts if value != ""]
+    console().print(table(("", ""), known, header=False))
+
+
+@click.command()
+@click.argument("a", required=False)
+@click.argument("b", required=False)
+@click.option("--pairs", metavar="TSV", help="Score the pairs in this table's columns a and b.")
+@click.option(
+    "--measure",
+    type=click.Choice(MEASURES),
+    default=DEFAULT_MEASURE,
+    show_default=True,
+    help="wpath compares ontology classes.",
+)
+@click.option("--top", metavar="N", type=click.IntRange(min=1), default=DEFAULT_TOP, show_default=True)
+@index_option
+@json_option
+def related(
+    a: str | None, b: str | None, pairs: str | None, measure: str, top: int, index: str | None, as_json: bool
+) -> None:
+    """Score how related A and B are, or list the nearest to A."""
+    if (a is None) == (pairs is None):
+        raise click.UsageError("Give two entities, or one, or --pairs TSV.")
+    failures = Failures(as_json)
+    with Engine.open(index) as engine:
+        outcomes: Iterable[Relatedness | Failure]
+        if a is None:
+            outcomes = engine.related_many(read_pairs(str(pairs)), measure=measure)
+        elif b is None:
+            outcomes = engine.nearest(a, measure=measure, top=top)
+        else:
+            outcomes = [engine.related(a, b, measure=measure)]
+        if as_json:
+            for pair in failures.without(outcomes):
+                print_json(pair)
+        else:
+            print_table(
+                ("a", "b", measure), ((pair.a, pair.b, pair.score) for pair in failures.without(outcomes))
+            )
+    failures.exit_if_any()
+
+
+@click.command()
+@click.argument("query")
+@index_option
+@click.option("--json", "as_json", is_flag=True, help="Print SPARQL results JSON.")
+def sparql(query: str, index: str | None, as_json: bool) -> None:
+    """Query the ontology, types, redirects and categories. A QUERY of - is read from standard input.
+
+    The prefixes dbo, dbr, dbc, dct, owl, rdf, rdfs, skos and xsd are declared.
+    """
+    with Engine.open(index) as engine:
+        answer = engine.sparql(
+            sys.stdin.buffer.read().decode("utf-8-sig", "replace") if query == "-" else query
+        )
+    if as_json:
+        print_json(answer)
+    elif "boolean" in answer:
+        say(str(answer["boolean"]).lower())
+    else:
+        names = answer["head"]["vars"]
+        rows = answer["results"]["bindings"]
+        print_table(
+            names, ([str(row[name]["value"]) if name in row else "" for name in names] for row in rows)
+        )

@@ -1,0 +1,172 @@
+"""`graph` and `similarity`, which share the settings of keyphrase graphs."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import click
+
+from ..corpus import Analysed, Compared, Failure, read_pairs
+from ..engine import Engine
+from ..linking import DEFAULT_LINKER, LINKERS
+from ..results import KeyphraseGraph
+from ..similarity import CLASS_MATCHES, DEFAULT_METHOD, EDGE_KINDS, METHODS, PAGERANK_SOURCES, GraphSettings
+from .explain import print_explanation
+from .options import Documents, document_options, gathered, index_option, json_option
+from .output import Failures, as_fields, print_each, print_json, print_table, say, styled
+
+
+@dataclass(frozen=True, slots=True)
+class GraphOptions:
+    preset: str | None
+    linker: str | None
+    edges: tuple[str, ...] | None
+    pagerank: str | None
+    class_match: str | None
+    background: tuple[str, ...]
+
+    def settings(self, engine: Engine, documents: Documents) -> GraphSettings:
+        """The preset, with each option that was given laid over it."""
+        given: dict[str, Any] = {name: value for name, value in as_fields(self).items() if value is not None}
+        preset = GraphSettings.paper() if given.pop("preset", None) else GraphSettings()
+        given["background"] = (
+            engine.background(documents.read_from(self.background)) if self.background else None
+        )
+        return replace(preset, **given)
+
+
+def _edge_kinds(ctx: click.Context, parameter: click.Parameter, value: str | None) -> tuple[str, ...] | None:
+    if value is None:
+        return None
+    choice = click.Choice([*EDGE_KINDS, "none"], case_sensitive=False)
+    chosen = {choice.convert(kind.strip(), parameter, ctx) for kind in value.split(",")}
+    return tuple(kind for kind in EDGE_KINDS if kind in chosen)
+
+
+graph_options = gathered(
+    "options",
+    GraphOptions,
+    click.option("--preset", type=click.Choice(["paper"]), help="Start from the published parameters."),
+    click.option("--linker", type=click.Choice(LINKERS), help=f"[default: {DEFAULT_LINKER}]"),
+    click.option(
+        "--edges",
+        metavar="KINDS",
+        callback=_edge_kinds,
+        help=f"Some of {', '.join(EDGE_KINDS)}, joined by commas; or none.",
+    ),
+    click.option("--pagerank", type=click.Choice(PAGERANK_SOURCES), help="Whose PageRank weighs the nodes."),
+    click.option(
+        "--class-match", type=click.Choice(CLASS_MATCHES), help="How phrases match names of classes."
+    ),
+    click.option(
+        "--background",
+        metavar="DOCS",
+        multiple=True,
+        help="Count idf and co-occurrence here. May be repeated.",
+    ),
+)
+
+
+@click.command()
+@click.option("--format", "form", type=click.Choice(["json", "graphml", "turtle"]), help="[default: tables]")
+@graph_options
+@document_options
+@index_option
+@json_option
+def graph(
+    documents: Documents, options: GraphOptions, form: str | None, index: str | None, as_json: bool
+) -> None:
+    """Show the labelled keyphrase graph of each of DOCS."""
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"--json and --format {form} contradict each other.")
+    documents.check_standard_input(*options.background)
+    records = documents.read()
+    if form == "graphml":
+        records = iter(first := list(islice(records, 2)))
+        if len(first) > 1:
+            raise click.UsageError(
+                "A GraphML file holds one graph; give one document, or use --format turtle."
+            )
+    with Engine.open(index) as engine:
+        settings = options.settings(engine, documents)
+        outcomes = engine.graph_many(records, settings=settings, workers=documents.workers)
+        if form in ("graphml", "turtle"):
+            _export(outcomes, form)
+        else:
+            print_each(outcomes, as_json or form == "json", as_fields, _show_graph)
+
+
+@click.command()
+@click.option("--pairs", metavar="TSV", help="Compare only the ids in this table's columns a and b.")
+@click.option(
+    "--against", metavar="DOCS", multiple=True, help="Compare each with each of these. May be repeated."
+)
+@click.option("--method", type=click.Choice(METHODS), default=DEFAULT_METHOD, show_default=True)
+@click.option("--explain", is_flag=True, help="Show what matched, through what, and what each match added.")
+@graph_options
+@document_options
+@index_option
+@json_option
+def similarity(
+    documents: Documents,
+    options: GraphOptions,
+    pairs: str | None,
+    against: tuple[str, ...],
+    method: str,
+    explain: bool,
+    index: str | None,
+    as_json: bool,
+) -> None:
+    """Score how alike each two of DOCS are, from 0 to 1."""
+    documents.check_standard_input(*against, *options.background)
+    failures = Failures(as_json)
+    with Engine.open(index) as engine:
+        outcomes = engine.similarity_many(
+            documents.read(),
+            against=documents.read_from(against) if against else None,
+            pairs=None if pairs is None else read_pairs(pairs),
+            method=method,
+            settings=options.settings(engine, documents),
+            explain=explain,
+            workers=documents.workers,
+        )
+        compared: Iterable[Compared] = failures.without(outcomes)
+        if as_json:
+            for pair in compared:
+                print_json({"a": pair.a, "b": pair.b, **as_fields(pair.result)})
+        elif explain:
+            for pair in compared:
+                print_explanation(pair)
+        else:
+            rows = ((str(pair.a), str(pair.b), pair.result.score) for pair in compared)
+            print_table(("a", "b", method), rows, "No pairs.")
+    failures.exit_if_any()
+
+
+def _export(outcomes: Iterable[Analysed[KeyphraseGraph] | Failure], form: str) -> None:
+    failures = Failures(as_json=False)
+    for document in failures.without(outcomes):
+        found = document.result
+        text = found.to_graphml() if form == "graphml" else found.to_turtle(str(document.id))
+        sys.stdout.buffer.write(text.encode())  # both formats are UTF-8, whatever the locale
+    failures.exit_if_any()
+
+
+def _show_graph(graph: KeyphraseGraph) -> None:
+    nodes = [
+        (
+            node.text,
+            node.weight,
+            styled(", ".join(linked.entity for linked in node.entities), "green"),
+            ", ".join(node.classes),
+        )
+        for node in graph.nodes
+    ]
+    print_table(("keyphrase", "weight", "entities", "classes"), nodes, "No keyphrases.")
+    if graph.edges:
+        say()
+        texts = [node.text for node in graph.nodes]
+        edges = [(texts[edge.source], edge.kind, texts[edge.target], edge.weight) for edge in graph.edges]
+        print_table(("from", "edge", "to", "weight"), edges)

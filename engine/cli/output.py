@@ -1,0 +1,136 @@
+"""Printing. What users and dumps supply is shown as text, never as markup or terminal escapes."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
+from itertools import islice
+from typing import Any
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..corpus.records import Analysed, Failure, Result
+
+SOME_FAILED = 3
+
+Cell = str | int | float | Text | None
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BREAKS = re.compile("[\t\n\r\u2028\u2029]+")
+_ROWS_AT_ONCE = 500
+_WIDTH_OF_A_PIPE = 240
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError
+
+
+def console(*, stderr: bool = False) -> Console:
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _WIDTH_OF_A_PIPE
+    return _Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def printable(text: str) -> str:
+    """One line, in which control characters are spelt out."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], _BREAKS.sub(" ", text))
+
+
+def styled(value: Cell, style: str = "") -> Text:
+    if isinstance(value, Text):
+        return value
+    if isinstance(value, float):
+        return Text(f"{value:.3f}", style)
+    return Text(f"{value:,}" if isinstance(value, int) else printable(value or ""), style)
+
+
+def say(*parts: Cell) -> None:
+    console().print(Text.assemble(*map(styled, parts)), soft_wrap=True)
+
+
+def warn(message: str) -> None:
+    console(stderr=True).print(styled(message, "yellow"), soft_wrap=True)
+
+
+def table(columns: Sequence[str], rows: Sequence[Sequence[Cell]], *, header: bool = True) -> Table:
+    """Numbers stand to the right, and nothing is cut short."""
+    grid = Table(box=box.SIMPLE_HEAD, show_header=header, show_edge=False, pad_edge=False, header_style="dim")
+    for position, name in enumerate(columns):
+        numeric = bool(rows) and isinstance(rows[0][position], int | float)
+        grid.add_column(
+            styled(name), justify="right" if numeric else "left", overflow="fold", no_wrap=numeric
+        )
+    for row in rows:
+        grid.add_row(*map(styled, row))
+    return grid
+
+
+def print_table(
+    columns: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str = "Nothing found."
+) -> None:
+    """A long table comes in pages, so that it starts at once and is never held whole."""
+    rows = iter(rows)
+    page = list(islice(rows, _ROWS_AT_ONCE))
+    if not page:
+        say(styled(empty, "dim"))
+    while page:
+        console().print(table(columns, page))
+        page = list(islice(rows, _ROWS_AT_ONCE))
+
+
+def as_fields(result: Any) -> dict[str, Any]:
+    return {field.name: getattr(result, field.name) for field in fields(result)}
+
+
+_to_json = json.JSONEncoder(default=as_fields).encode
+
+
+def print_json(result: Any) -> None:
+    sys.stdout.write(_to_json(result) + "\n")
+
+
+class Failures:
+    """Reports failures as they pass, and remembers them for the exit status."""
+
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self._count = 0
+
+    def without(self, outcomes: Iterable[Result | Failure]) -> Iterable[Result]:
+        for outcome in outcomes:
+            if not isinstance(outcome, Failure):
+                yield outcome
+                continue
+            self._count += 1
+            if self._as_json:
+                print_json(outcome)
+            else:
+                warn(f"{outcome.id}: {outcome.error}")
+
+    def exit_if_any(self) -> None:
+        if self._count:
+            warn(f"Finished, but {self._count:,} failed.")
+            raise click.exceptions.Exit(SOME_FAILED)
+
+
+def print_each(
+    outcomes: Iterable[Analysed[Result] | Failure],
+    as_json: bool,
+    json_fields: Callable[[Result], dict[str, Any]],
+    show: Callable[[Result], None],
+) -> None:
+    """Each document's result: as a line of JSON, or shown under its id."""
+    failures = Failures(as_json)
+    for document in failures.without(outcomes):
+        if as_json:
+            print_json({"id": document.id, **json_fields(document.result)})
+        else:
+            say(styled(str(document.id), "bold cyan"))
+            show(document.result)
+            say()
+    failures.exit_if_any()

@@ -1,0 +1,73 @@
+"""The group of commands, and how each way of ending becomes an exit status."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from kbindex import KbindexError
+
+from .output import printable
+
+# A command's module is imported only when it runs, so that none waits for another's libraries.
+_MODULE_OF_COMMAND = {
+    "demo": "demo",
+    "fetch": "indexes",
+    "build": "indexes",
+    "info": "indexes",
+    "entity": "entities",
+    "related": "entities",
+    "sparql": "entities",
+    "lookup": "mentions",
+    "link": "mentions",
+    "keyphrases": "mentions",
+    "graph": "graphs",
+    "similarity": "graphs",
+}
+_INTERRUPTED, _BROKEN_PIPE = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULE_OF_COMMAND)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = _MODULE_OF_COMMAND.get(cmd_name)
+        return getattr(import_module(f".{module}", __package__), cmd_name) if module else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except KbindexError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit
+            ctx.exit(_BROKEN_PIPE)
+        except OSError as error:
+            subject = f"{error.filename}: " if error.filename else ""
+            message = (
+                f"{subject}{error.strerror or error}; check the path, its permissions and the free space"
+            )
+            raise click.ClickException(printable(message)) from error
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="kbindex", message="kbindex %(version)s")
+def main() -> None:
+    """Index a knowledge base, then link entities, find keyphrases and explain similarity, all offline.
+
+    Start with `kbindex demo`.
+    """

@@ -1,0 +1,111 @@
+"""Rows of CSV and TSV files, as spreadsheets and scripts save them."""
+
+import csv
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from kbindex.errors import DocumentError
+
+from .records import why_not_text
+
+Row = dict[str, str]
+
+_SEPARATORS = "\t,;|"
+_LINES_ABOVE_HEADER = 50
+
+
+def open_text(file: Path | int, encoding: str) -> TextIO:
+    """Line ends stay as they are, as offsets count them. Stray bytes are left for `why_not_text`."""
+    return open(file, encoding=encoding, errors="surrogateescape", newline="", closefd=isinstance(file, Path))
+
+
+def column_key(name: str) -> str:
+    return name.strip().casefold()
+
+
+def read_table(
+    lines: Iterator[str], required: Sequence[str], separator: str
+) -> Iterator[tuple[int, Row | str]]:
+    """Each row's line number, with its cells by `column_key` or with what is wrong with it.
+
+    The header is the first line that has the required columns. `separator` is the likeliest one.
+    """
+    csv.field_size_limit(2**31 - 1)
+    top = list(islice(lines, _LINES_ABOVE_HEADER))
+    above, separator, header = _find_header(top, required, separator)
+    needed = max(header.index(column_key(name)) for name in required) + 1
+    for number, cells in _split(chain(top[above:], lines), separator, len(header)):
+        if cells is None:
+            fault: str | None = 'a quotation mark is left open or not doubled; write " as "" in a quoted cell'
+        elif not "".join(cells).strip() or list(map(column_key, cells)) == header:
+            continue
+        elif len(cells) < needed or "".join(cells[len(header) :]).strip():
+            fault = f"{len(cells)} cells under {len(header)} columns; quote cells that hold {separator!r}"
+        else:
+            fault = why_not_text("".join(cells))
+        yield above + number, fault or dict(zip(header, cells or [], strict=False))
+
+
+def _find_header(top: list[str], required: Sequence[str], likeliest: str) -> tuple[int, str, list[str]]:
+    wanted = set(map(column_key, required))
+    headers = [
+        (number, separator, [column_key(cell) for cell in next(csv.reader([line], delimiter=separator), [])])
+        for number, line in enumerate(top, 1)
+        for separator in dict.fromkeys(likeliest + _SEPARATORS)
+    ]
+    headers = [found for found in headers if wanted <= set(found[2])]
+    if not headers:
+        columns = " and ".join(map(repr, required))
+        raise DocumentError(
+            why_not_text("".join(top)) or f"no header row names {columns}; add or correct one"
+        )
+    # A title that reads "Text" is no header if a wider one follows.
+    number, separator, header = next((found for found in headers if sum(map(bool, found[2])) > 1), headers[0])
+    if twice := [name for name in required if header.count(column_key(name)) > 1]:
+        raise DocumentError(f"line {number} has two columns named {twice[0]!r}; rename one")
+    return number, separator, header
+
+
+def _split(lines: Iterable[str], separator: str, width: int) -> Iterator[tuple[int, list[str] | None]]:
+    """The first line number and the cells of each row; no cells where its quoting is broken."""
+    taken: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    reader = csv.reader(remembered(), delimiter=separator, strict=True)
+    while True:
+        number = reader.line_num + 1
+        taken.clear()
+        try:
+            yield number, next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            # Scripts write TSV with no quoting at all, and then a quotation mark is only text.
+            for offset, line in enumerate(taken):
+                cells = line.rstrip("\r\n").split(separator)
+                unquoted = separator == "\t" and (len(cells) == width or not line.strip())
+                yield number + offset, cells if unquoted else None
+
+
+def read_pairs(path: str | os.PathLike[str], encoding: str = "utf-8-sig") -> Iterator[tuple[str, str]]:
+    """The columns `a` and `b` of a table."""
+    with open_text(Path(path), encoding) as file:
+        try:
+            for number, row in read_table(file, ("a", "b"), "\t"):
+                if isinstance(row, str):
+                    raise DocumentError(f"line {number}: {row}")
+                a, b = row["a"].strip(), row["b"].strip()
+                if not a or not b:
+                    raise DocumentError(
+                        f"line {number}: half of the pair is empty; fill in or remove the row"
+                    )
+                yield a, b
+        except (DocumentError, UnicodeError) as error:
+            raise DocumentError(f"{path}: {error}") from error

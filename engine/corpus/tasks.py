@@ -1,0 +1,54 @@
+"""What each command does with one document, in a form that can be sent to a worker."""
+
+from functools import partial
+from typing import Any
+
+from .. import linking
+from ..keyphrases import keyphrases
+from ..results import Keyphrase, KeyphraseGraph, LookupMention, Mention
+from ..similarity import GraphSettings, describe_graph, measure
+from ..text.document import Document
+from .records import Record
+from .workers import Task
+
+
+def lookup_task() -> Task[tuple[LookupMention, ...]]:
+    return Task(_lookup)
+
+
+def link_task(linker: str, threshold: float | None) -> Task[tuple[Mention, ...]]:
+    return Task(partial(_link, linker, threshold), needs_words=linker != "tagme")
+
+
+def keyphrases_task(method: str, top: int, linker: str) -> Task[tuple[Keyphrase, ...]]:
+    return Task(partial(_keyphrases, method, top, linker))
+
+
+def graph_task(settings: GraphSettings) -> Task[KeyphraseGraph]:
+    return Task(partial(_graph, settings))
+
+
+def prepare_task(method: str, settings: GraphSettings) -> Task[Any]:
+    return Task(partial(_prepare, method, settings))
+
+
+def _lookup(document: Document, record: Record) -> tuple[LookupMention, ...]:
+    return linking.lookup(document)
+
+
+def _link(linker: str, threshold: float | None, document: Document, record: Record) -> tuple[Mention, ...]:
+    return linking.mentions(document, linking.link(document, linker, record.spans, threshold))
+
+
+def _keyphrases(
+    method: str, top: int, linker: str, document: Document, record: Record
+) -> tuple[Keyphrase, ...]:
+    return keyphrases(document, method, top, linker)
+
+
+def _graph(settings: GraphSettings, document: Document, record: Record) -> KeyphraseGraph:
+    return describe_graph(document, settings)
+
+
+def _prepare(method: str, settings: GraphSettings, document: Document, record: Record) -> Any:
+    return measure(document.index, method, settings).prepare(document)

@@ -1,0 +1,225 @@
+"""The front door: every query, on one open index."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import Any, Self
+
+from kbindex.errors import DocumentError, QueryError, StoreError, UnknownEntityError
+from kbindex.store.index import Index, IndexPath
+
+from . import keyphrases, similarity
+from .corpus import tasks
+from .corpus.pairs import Compared, all_pairs, compare, each_against_each, listed_pairs
+from .corpus.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
+from .corpus.workers import Task, analyse
+from .entities import DEFAULT_MEASURE, describe, relatedness_measure
+from .linking import DEFAULT_LINKER
+from .results import Entity, Info, Keyphrase, KeyphraseGraph, LookupMention, Mention, Relatedness, Similarity
+from .similarity import Background, GraphSettings
+from .text.document import Document
+from .text.pipeline import Pipeline
+
+Texts = Iterable[str | Record | Failure]
+Stream = Iterator[Analysed[Result] | Failure]
+
+DEFAULT_TOP = 10
+_KEYPHRASE_METHOD = keyphrases.DEFAULT_METHOD
+_SIMILARITY_METHOD = similarity.DEFAULT_METHOD
+_SETTINGS = GraphSettings()
+
+
+class Engine:
+    """Each `..._many` method streams, in input order, and gives a `Failure` where the single form raises.
+
+    Its documents are strings, whose ids are their positions, or what `read_documents` gives. Workers other
+    than 1 are processes, and None means all cores if the input is large enough to gain.
+    """
+
+    def __init__(self, index: Index) -> None:
+        self._index: Index | None = index
+        self._pipeline = Pipeline(index.pipeline)
+
+    @classmethod
+    def open(cls, path: IndexPath = None) -> Self:
+        """Open the index in the folder given, else `$KBINDEX`, else `./kb`."""
+        return cls(Index.open(path))
+
+    def close(self) -> None:
+        """Let go of the index's files and the spaCy pipeline. Results stay valid."""
+        self._index = None
+        self._pipeline = Pipeline(self._pipeline.source)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    @property
+    def index(self) -> Index:
+        if self._index is None:
+            raise StoreError("this engine is closed; use it inside its `with` block, or open another")
+        return self._index
+
+    def info(self) -> Info:
+        return Info.of(self.index.folder, self.index.manifest)
+
+    def entity(self, name: str) -> Entity:
+        """Describe the entity meant by a title, a redirect, or a DBpedia or Wikipedia URL."""
+        return describe(self.index, name)
+
+    def related(self, a: str, b: str, *, measure: str = DEFAULT_MEASURE) -> Relatedness:
+        """The relatedness of two entities, or with `wpath` of two classes."""
+        return relatedness_measure(self.index, measure).between(a, b)
+
+    def related_many(
+        self, pairs: Iterable[tuple[str, str]], *, measure: str = DEFAULT_MEASURE
+    ) -> Iterator[Relatedness | Failure]:
+        chosen = relatedness_measure(self.index, measure)
+        for a, b in pairs:
+            try:
+                yield chosen.between(a, b)
+            except UnknownEntityError as error:
+                yield Failure(f"{a}\t{b}", str(error))
+
+    def nearest(
+        self, a: str, *, measure: str = DEFAULT_MEASURE, top: int = DEFAULT_TOP
+    ) -> tuple[Relatedness, ...]:
+        """The others that are most related to `a`, the best first."""
+        if top < 1:
+            raise QueryError(f"cannot give the nearest {top}; ask for 1 or more")
+        return relatedness_measure(self.index, measure).nearest(a, top)
+
+    def sparql(self, query: str) -> dict[str, Any]:
+        """The answer as SPARQL results JSON. Updates and SERVICE are refused."""
+        from kbindex.store import sparql
+
+        return sparql.query(self.index, query)
+
+    def lookup(self, text: str) -> tuple[LookupMention, ...]:
+        return self._one(tasks.lookup_task(), text)
+
+    def lookup_many(self, documents: Texts, *, workers: int | None = 1) -> Stream[tuple[LookupMention, ...]]:
+        return self._many(tasks.lookup_task(), documents, workers)
+
+    def link(
+        self,
+        text: str,
+        *,
+        linker: str = DEFAULT_LINKER,
+        spans: Sequence[tuple[int, int]] | None = None,
+        threshold: float | None = None,
+    ) -> tuple[Mention, ...]:
+        """Link the phrases of a text to entities; with `spans`, just those phrases."""
+        return self._one(tasks.link_task(linker, threshold), text, None if spans is None else tuple(spans))
+
+    def link_many(
+        self,
+        documents: Texts,
+        *,
+        linker: str = DEFAULT_LINKER,
+        threshold: float | None = None,
+        workers: int | None = 1,
+    ) -> Stream[tuple[Mention, ...]]:
+        return self._many(tasks.link_task(linker, threshold), documents, workers)
+
+    def keyphrases(
+        self,
+        text: str,
+        *,
+        method: str = _KEYPHRASE_METHOD,
+        top: int = DEFAULT_TOP,
+        linker: str = DEFAULT_LINKER,
+    ) -> tuple[Keyphrase, ...]:
+        return self._one(tasks.keyphrases_task(method, top, linker), text)
+
+    def keyphrases_many(
+        self,
+        documents: Texts,
+        *,
+        method: str = _KEYPHRASE_METHOD,
+        top: int = DEFAULT_TOP,
+        linker: str = DEFAULT_LINKER,
+        workers: int | None = 1,
+    ) -> Stream[tuple[Keyphrase, ...]]:
+        return self._many(tasks.keyphrases_task(method, top, linker), documents, workers)
+
+    def graph(self, text: str, *, settings: GraphSettings = _SETTINGS) -> KeyphraseGraph:
+        return self._one(tasks.graph_task(settings), text)
+
+    def graph_many(
+        self, documents: Texts, *, settings: GraphSettings = _SETTINGS, workers: int | None = 1
+    ) -> Stream[KeyphraseGraph]:
+        return self._many(tasks.graph_task(settings), documents, workers)
+
+    def background(self, documents: Texts) -> Background:
+        """Counts over a collection, for `GraphSettings.background`. All of it must be readable."""
+        texts = map(_background_text, _records(documents))
+        return Background.of(
+            Document(self.index, words.text, self._pipeline, words) for words in self._pipeline.tag(texts)
+        )
+
+    def similarity(
+        self, a: str, b: str, *, method: str = _SIMILARITY_METHOD, settings: GraphSettings = _SETTINGS
+    ) -> Similarity:
+        """How alike two texts are, from 0 to 1, and why."""
+        measure = similarity.measure(self.index, method, settings)
+        prepared = [self._one(tasks.prepare_task(method, settings), text) for text in (a, b)]
+        fingerprint = self.index.manifest.fingerprint
+        return Similarity(measure.score(*prepared), method, fingerprint, measure.explain(*prepared))
+
+    def similarity_many(
+        self,
+        documents: Texts,
+        *,
+        against: Texts | None = None,
+        pairs: Iterable[tuple[Identifier, Identifier]] | None = None,
+        method: str = _SIMILARITY_METHOD,
+        settings: GraphSettings = _SETTINGS,
+        explain: bool = False,
+        workers: int | None = 1,
+    ) -> Iterator[Compared | Failure]:
+        """Compare all pairs of documents, or each with each of `against`, or just the `pairs` of ids.
+
+        Each document is analysed once. Those that fail come first, and their pairs are left out.
+        """
+        others = None if against is None else _records(against)
+        if pairs is not None:
+            records, positions = listed_pairs(_records(documents), others, pairs)
+        elif others is not None:
+            records, positions = each_against_each(_records(documents), others)
+        else:
+            records, positions = all_pairs(_records(documents))
+        measure = similarity.measure(self.index, method, settings)
+        prepared = self._many(tasks.prepare_task(method, settings), records, workers)
+        return compare(measure, prepared, positions, method, self.index.manifest.fingerprint, explain)
+
+    def _one(self, task: Task[Result], text: str, spans: tuple[tuple[int, int], ...] | None = None) -> Result:
+        if not isinstance(text, str):
+            raise TypeError(f"a text must be a str, not {type(text).__name__}")
+        if len(text) > MAX_CHARACTERS:
+            raise DocumentError(f"the text is {TOO_LONG}")
+        return task.analyse(Document(self.index, text, self._pipeline), Record(0, text, spans))
+
+    def _many(self, task: Task[Result], documents: Texts, workers: int | None) -> Stream[Result]:
+        return analyse(self.index, self._pipeline, task, _records(documents), workers)
+
+
+def _records(documents: Texts) -> Iterator[Record | Failure]:
+    if isinstance(documents, str):
+        raise TypeError("documents must be several texts, not one str; put it in a list")
+    return map(_record, count(), documents)
+
+
+def _record(position: int, document: object) -> Record | Failure:
+    if isinstance(document, str):
+        return Record(position, document)
+    if isinstance(document, Record | Failure):
+        return document
+    return Failure(position, f"a {type(document).__name__} is not a text; give a str or a Record")
+
+
+def _background_text(record: Record | Failure) -> str:
+    if isinstance(record, Failure):
+        raise DocumentError(f"{record.id}, in the background: {record.error}")
+    return record.text

@@ -1,0 +1,61 @@
+"""What an index holds, and what it can be used for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from kbindex.store.manifest import Input, Manifest
+
+# Each feature, the count that it rests on, and the dump file that gives it.
+_FEATURES = (
+    ("Linking, keyphrases and similarity", "names", "page links or labels"),
+    ("Milne-Witten relatedness and PageRank", "links", "page links"),
+    ("Entities under their other names", "redirects", "redirects"),
+    ("Candidates for ambiguous names", "disambiguations", "disambiguations"),
+    ("Classes and wpath", "typed_entities", "instance types, with the ontology"),
+    ("Sense priors from real use: better linking", "anchors", "anchor text"),
+    ("Measured link probability: fewer false links", "texts", "long abstracts"),
+    ("Categories of entities", "categories", "article categories"),
+    ("Broader categories", "category_edges", "SKOS categories"),
+    ("Wikipedia page ids", "page_ids", "page ids"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Feature:
+    name: str
+    supported: bool
+    needs: str  # the dump file that gives it
+
+
+@dataclass(frozen=True, slots=True)
+class Info:
+    folder: str
+    fingerprint: str
+    language: str
+    pipeline: str
+    partial: bool
+    size: int  # bytes on disk
+    counts: dict[str, int]
+    features: tuple[Feature, ...]
+    inputs: tuple[Input, ...]
+    ignored: dict[str, str]  # file name to reason
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, folder: Path, manifest: Manifest) -> Self:
+        return cls(
+            folder=str(folder),
+            fingerprint=manifest.fingerprint,
+            language=manifest.language,
+            pipeline=manifest.pipeline,
+            partial=manifest.partial,
+            size=sum(file.size for file in manifest.files.values()),
+            counts=dict(manifest.counts),
+            features=tuple(
+                Feature(name, manifest.counts[count] > 0, needs) for name, count, needs in _FEATURES
+            ),
+            inputs=tuple(manifest.inputs),
+            ignored=dict(manifest.ignored),
+            notes=tuple(manifest.notes),
+        )
