@@ -1,0 +1,26 @@
+"""How a build's memory allowance is shared out."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from ..errors import BuildError
+
+SMALLEST = 1 << 30
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    memory: int  # bytes
+
+    @classmethod
+    def parse(cls, memory: str | int) -> Self:
+        match = re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([KMGT])I?)?B?", str(memory).strip().upper())
+        size = int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " ")) if match else 0
+        if size < SMALLEST:
+            raise BuildError(f"--memory {memory}: not a size of 1GB or more; write it like 6GB")
+        return cls(size)
+
+    def rows(self, bytes_a_row: int) -> int:
+        """How many rows one step may work on, given all that it allocates for each."""
+        return max(self.memory // 4 // bytes_a_row, 1)

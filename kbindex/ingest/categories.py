@@ -1,0 +1,34 @@
+"""The category DAG, and each entity's categories."""
+
+import polars as pl
+
+from ..arrays import Array
+from ..readers.records import Kind
+from .dag import acyclic_edges
+from .runs import grouped
+from .stage import Job, Output, Report, append_strings, concat
+
+
+def index_categories(job: Job, output: Output) -> Report:
+    edges = concat(job.frames(Kind.BROADER), category=pl.String, parent=pl.String).unique()
+    used = (frame["category"].unique() for frame in job.entity_frames(Kind.CATEGORIES))
+    names = pl.concat([edges["category"], edges["parent"], *used]).unique().sort()
+    as_number = pl.Enum(names)
+
+    def numbers(categories: pl.Series) -> Array:
+        return categories.cast(as_number).to_physical().cast(pl.UInt32).to_numpy()
+
+    children, parents = numbers(edges["category"]), numbers(edges["parent"])
+    kept = acyclic_edges(children, parents, names.len())
+    frames = (f.with_columns(category=numbers(f["category"])) for f in job.entity_frames(Kind.CATEGORIES))
+    members = concat(frames, entity=pl.UInt32, category=pl.UInt32)
+
+    columns = output.column_writer()
+    append_strings(columns, "categories", names)
+    columns.append_ragged("categories-parents", grouped(children[kept], parents[kept], names.len()))
+    of_entity = grouped(members["entity"].to_numpy(), members["category"].to_numpy(), job.counts["entities"])
+    columns.append_ragged("entity-categories", of_entity)
+
+    cut = int((~kept).sum())
+    counts = {"categories": names.len(), "category_edges": int(kept.sum())}
+    return Report(counts, [f"{cut:,} category edges were cut to break cycles"] * bool(cut))

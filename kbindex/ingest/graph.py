@@ -1,0 +1,68 @@
+"""The Oxigraph store: ontology, instance types, redirects, disambiguations and the category graph."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+from pyoxigraph import RdfFormat, Store
+
+from ..readers.dbpedia import RDF_TYPE, SKOS
+from ..readers.ntriples import map_where
+from ..readers.records import Kind
+from ..store.index import GRAPH
+from ..titles import ESCAPED_IN_IRIS, ONTOLOGY, category_prefix, escape, resource_prefix
+from .stage import Job, Output, Report
+
+
+def index_graph(job: Job, output: Output) -> Report:
+    store = Store(str(output.index / GRAPH))
+    most = min(job.budget.rows(2000), 1 << 20)
+    waiting = pl.Series("line", dtype=pl.String)
+    for lines in _statements(job, most):
+        if waiting.len() + lines.len() > most:
+            _load(store, waiting)
+            waiting = waiting.clear()
+        waiting.append(lines)
+    _load(store, waiting)
+    store.flush()
+    del store  # the only way to close it
+    for log in (output.index / GRAPH).glob("LOG*"):  # RocksDB's diary, which names this machine's paths
+        log.unlink()
+    return Report()
+
+
+def _load(store: Store, lines: pl.Series) -> None:
+    # The readers have checked every term, so the loader need not.
+    store.bulk_load(lines.str.join("\n").item().encode(), RdfFormat.N_TRIPLES, lenient=True)
+
+
+def _iris(prefix: str, titles: pl.Series) -> pl.Series:
+    return f"<{prefix}" + map_where(titles, ESCAPED_IN_IRIS, escape) + ">"
+
+
+def _statements(job: Job, size: int) -> Iterator[pl.Series]:
+    titles = job.page_titles()
+    resource, category = resource_prefix(job.language), category_prefix(job.language)
+
+    def existing(kind: Kind, *columns: str) -> Iterator[pl.DataFrame]:
+        for frame in job.frames(kind, size):
+            frame = frame.filter(pl.col(column) < np.uint32(titles.len()) for column in columns)
+            yield frame.with_columns(_iris(resource, titles.gather(frame[c])).alias(c) for c in columns)
+
+    for frame in job.frames(Kind.TRIPLES, size):
+        yield frame["line"]
+    for frame in existing(Kind.TYPES, "page"):
+        yield frame["page"] + f" <{RDF_TYPE}> <{ONTOLOGY}" + frame["class"] + "> ."
+    for kind, predicate in (
+        (Kind.REDIRECTS, "wikiPageRedirects"),
+        (Kind.DISAMBIGUATIONS, "wikiPageDisambiguates"),
+    ):
+        for frame in existing(kind, "page", "target"):
+            yield frame["page"] + f" <{ONTOLOGY}{predicate}> " + frame["target"] + " ."
+    for frame in job.frames(Kind.BROADER, size):
+        yield (
+            _iris(category, frame["category"])
+            + f" <{SKOS}broader> "
+            + _iris(category, frame["parent"])
+            + " ."
+        )

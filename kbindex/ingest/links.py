@@ -1,0 +1,89 @@
+"""Inlinks, outlinks and PageRank."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Array, Ragged
+from ..errors import DumpError
+from ..jit import kernel
+from ..readers.records import Kind
+from ..store.index import INLINKS, entity_keys
+from ..store.tables import write_table
+from .runs import PairSorter
+from .stage import NONE, Job, Output, Report
+
+DAMPING = 0.85
+_TOLERANCE = 1e-5  # on the summed change of a round
+
+
+def index_links(job: Job, output: Output) -> Report:
+    size = job.counts["entities"]
+    entity_of = job.page_array("entity")
+    most = job.budget.rows(64)
+    by_target, by_source = (PairSorter(output.scratch / name, size) for name in ("in", "out"))
+    dropped = 0
+    for frame in job.frames(Kind.LINKS, min(most, 1 << 22)):
+        sources, targets = entity_of[frame["page"].to_numpy()], entity_of[frame["target"].to_numpy()]
+        dropped += int(np.count_nonzero(targets == NONE))
+        # A redirect's link to its own target becomes a link to itself here, and goes with them.
+        kept = (sources != NONE) & (targets != NONE) & (sources != targets)
+        by_target.add(targets[kept], sources[kept])
+        by_source.add(sources[kept], targets[kept])
+    if by_source.is_empty():
+        raise DumpError(
+            f"{_link_files(job)}: no link joins two articles of the dumps; "
+            "give files of one release, or pass --partial if they are excerpts"
+        )
+
+    columns = output.column_writer()
+    with write_table(output.index / INLINKS) as table:
+        for first, inlinks in by_target.merged(most):
+            columns.append("indegree", inlinks.lengths().astype(np.uint32))
+            table.append(_items(first, inlinks))
+    for _, outlinks in by_source.merged(most):
+        columns.append_ragged("outlinks", outlinks)
+    outlinks = output.columns().ragged("outlinks")
+    columns.append("pagerank", pagerank(outlinks).astype(np.float32))
+
+    counts = {"links": len(outlinks.values), "linking_pages": int(np.count_nonzero(outlinks.lengths()))}
+    note = (
+        f"{dropped:,} links lead to missing pages, disambiguation pages or other namespaces and were left out"
+    )
+    if dropped * 2 > job.rows(Kind.LINKS) and not job.partial:
+        note += "; that is most of them, so pass --partial if the dumps are excerpts"
+    return Report(counts, [note] * bool(dropped))
+
+
+def _link_files(job: Job) -> str:
+    return ", ".join(source.name for source in job.inputs if Kind.LINKS in source.rows) or job.inputs[0].name
+
+
+def _items(first: int, inlinks: Ragged) -> Iterator[tuple[bytes, memoryview]]:
+    linked = np.flatnonzero(inlinks.lengths())
+    for start in range(0, len(linked), 1 << 16):
+        rows = linked[start : start + (1 << 16)]
+        bounds = map(slice, inlinks.offsets[rows].tolist(), inlinks.offsets[rows + 1].tolist())
+        yield from zip(entity_keys(rows + first), map(inlinks.values.data.__getitem__, bounds), strict=True)
+
+
+def pagerank(outlinks: Ragged) -> Array:
+    """The rank of pages without links is shared out evenly."""
+    size = len(outlinks)
+    rank = np.full(size, 1 / size)
+    while True:
+        following = _spread(outlinks.offsets, outlinks.values, rank)
+        following += (1 - following.sum()) / size
+        if np.abs(following - rank).sum() < _TOLERANCE:
+            return following
+        rank = following
+
+
+@kernel
+def _spread(offsets: Array, targets: Array, rank: Array) -> Array:
+    received = np.zeros(len(rank))
+    for source in range(len(rank)):
+        share = DAMPING * rank[source] / (offsets[source + 1] - offsets[source])
+        for link in range(offsets[source], offsets[source + 1]):
+            received[targets[link]] += share
+    return received

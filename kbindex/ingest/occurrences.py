@@ -1,0 +1,152 @@
+"""Count in how many of the knowledge base's own texts each name occurs.
+
+An automaton for each of millions of texts would take hours. Names are known by their hashes, so
+this walks each text with a growing hash and stops where no name goes on.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Array
+from ..jit import kernel
+from ..names.flags import Shape
+from ..names.tokens import extend_hash, shape_of, tokenise_many
+from ..store.columns import Columns
+from ..threads import in_threads
+from .filing import tokenised_names
+from .senses import LONGEST_NAME
+from .stage import Job
+from .texts import page_texts
+
+_SHAPES = len(Shape)
+# A hit is a name in a text: the name's id, above these two flags, above a bit for each shape it has there.
+_PAGE_HAS_LINKS, _PAGE_LINKS_TO_SENSE, _NAME_SHIFT = 1 << _SHAPES, 2 << _SHAPES, _SHAPES + 2
+_SENSES_CHECKED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrences:
+    texts: int
+    frequency: Array  # by name: texts that hold it
+    found: Array  # by name and shape: texts that hold it, of pages that have links
+    linked: Array  # the same, of pages that are or link to one of its senses
+
+
+class _Names(NamedTuple):
+    hashes: Array  # sorted, so that a name's id is its position
+    directory: Array  # where the hashes with the same top bits begin
+    shift: np.uint64
+    prefixes: Array  # a bit for the hash of each proper prefix of a name
+    sense_offsets: Array
+    senses: Array
+    outlink_offsets: Array
+    outlinks: Array
+
+
+def count_occurrences(job: Job) -> Occurrences:
+    names = _names(job)
+    size = len(names.hashes)
+    frequency, found, linked = np.zeros(size, np.uint32), *np.zeros((2, size, _SHAPES), np.uint32)
+
+    def scan(frame: pl.DataFrame) -> tuple[int, Array]:
+        tokens, bounds = tokenise_many(frame["text"].to_list())
+        entities = frame["entity"].to_numpy(writable=True)
+        return frame.height, _hits(names, tokens.hashes, tokens.traits, bounds, entities)
+
+    texts = 0
+    for count, hits in in_threads(scan, page_texts(job)):
+        _tally(hits, frequency, found, linked)
+        texts += count
+    return Occurrences(texts, frequency, found, linked)
+
+
+def _names(job: Job) -> _Names:
+    hashes = Columns(job.outputs["senses"].scratch / "columns")["hashes"]
+    bits = max(len(hashes).bit_length() - 1, 1)
+    shift = np.uint64(64 - bits)
+    directory = np.append(
+        np.searchsorted(hashes, np.arange(1 << bits, dtype=np.uint64) << shift), len(hashes)
+    )
+    prefixes = np.zeros(4 << bits, np.uint8)
+    for tokens, bounds in tokenised_names(job):
+        _mark_prefixes(tokens.hashes, bounds, prefixes)
+    senses = job.outputs["senses"].columns().ragged("senses")
+    outlinks = job.outputs["links"].columns().ragged("outlinks")
+    links = (senses.offsets, senses.values, outlinks.offsets, outlinks.values)
+    return _Names(hashes, directory.astype(np.uint32), shift, prefixes, *links)
+
+
+@kernel
+def _bit(prefixes: Array, prefix: np.uint64) -> tuple[int, int]:
+    return int(prefix >> np.uint64(3)) & (len(prefixes) - 1), 1 << int(prefix & np.uint64(7))
+
+
+@kernel
+def _mark_prefixes(hashes: Array, bounds: Array, prefixes: Array) -> None:
+    for name in range(len(bounds) - 1):
+        prefix = np.uint64(0)
+        for token in range(bounds[name], bounds[name + 1] - 1):
+            prefix = extend_hash(prefix, hashes[token])
+            byte, bit = _bit(prefixes, prefix)
+            prefixes[byte] |= bit
+
+
+@kernel
+def _link_flags(names: _Names, name: int, page: int) -> int:
+    first, end = names.outlink_offsets[page], names.outlink_offsets[page + 1]
+    if first == end:
+        return 0
+    start = names.sense_offsets[name]
+    for row in range(start, min(start + _SENSES_CHECKED, names.sense_offsets[name + 1])):
+        sense, low, high = names.senses[row], first, end - 1
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if names.outlinks[middle] < sense else (low, middle)
+        if sense == page or names.outlinks[low] == sense:
+            return _PAGE_HAS_LINKS | _PAGE_LINKS_TO_SENSE
+    return _PAGE_HAS_LINKS
+
+
+@kernel
+def _hits(names: _Names, hashes: Array, traits: Array, bounds: Array, pages: Array) -> Array:
+    hits = np.empty(LONGEST_NAME * len(hashes), np.int64)  # only the part in use takes memory
+    count = 0
+    for text in range(len(pages)):
+        first, end, before = bounds[text], bounds[text + 1], count
+        size = 64
+        while size < 4 * (end - first):
+            size *= 2
+        slots = np.full(size, -1, np.int32)  # this text's hits by name, with open addressing
+        for start in range(first, end):
+            run = np.uint64(0)
+            for token in range(start, min(start + LONGEST_NAME, end)):
+                run = extend_hash(run, hashes[token])
+                bucket = int(run >> names.shift)
+                for name in range(int(names.directory[bucket]), int(names.directory[bucket + 1])):
+                    if names.hashes[name] == run and count - before < size - 1:
+                        slot = name & (size - 1)
+                        while slots[slot] >= 0 and hits[slots[slot]] >> _NAME_SHIFT != name:
+                            slot = (slot + 1) & (size - 1)
+                        if slots[slot] < 0:
+                            slots[slot] = count
+                            hits[count] = name << _NAME_SHIFT | _link_flags(names, name, pages[text])
+                            count += 1
+                        hits[slots[slot]] |= 1 << shape_of(traits, start, token + 1)
+                byte, bit = _bit(names.prefixes, run)
+                if not names.prefixes[byte] & bit:
+                    break
+    return hits[:count]
+
+
+@kernel
+def _tally(hits: Array, frequency: Array, found: Array, linked: Array) -> None:
+    for hit in hits:
+        name = hit >> _NAME_SHIFT
+        frequency[name] += 1
+        for shape in range(_SHAPES):
+            if hit >> shape & 1 and hit & _PAGE_HAS_LINKS:
+                found[name, shape] += 1
+                linked[name, shape] += hit & _PAGE_LINKS_TO_SENSE > 0

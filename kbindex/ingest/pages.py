@@ -1,0 +1,102 @@
+"""Number the pages, follow redirects, and decide which pages are entities."""
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Array
+from ..errors import DumpError
+from ..readers.namespaces import is_article
+from ..readers.records import Kind
+from .spill import Segment
+from .stage import NONE, Job, Output, Report, append_strings, concat, numbered_frames
+
+# A page that has any of these exists. Types alone do not show it, as intermediate nodes have them too.
+_SHOW_A_PAGE = (Kind.PAGES, Kind.PAGE_IDS, Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ABSTRACTS)
+
+
+def number_pages(job: Job, output: Output) -> Report:
+    titles = _all_titles(job)
+    titles.to_frame("title").write_parquet(output.scratch / "titles.parquet", compression="lz4")
+    missing = titles.len()  # the number that stands for any page that does not exist
+    numbered = titles.to_frame("title").with_row_index("page")
+    for number, segment in enumerate(job.segments):
+        pages = (
+            segment.titles().to_frame().join(numbered, on="title", how="left", maintain_order="left")["page"]
+        )
+        np.save(
+            output.scratch / f"segment-{number}.npy", np.append(pages.fill_null(missing), np.uint32(missing))
+        )
+
+    def records(kind: Kind, *columns: str) -> list[Array]:
+        frames = numbered_frames(job.segments, output, kind, 1 << 22)
+        frame = concat(frames, **dict.fromkeys(columns, pl.UInt32)).filter(pl.col("page") != missing)
+        return [column.to_numpy() for column in frame]
+
+    redirects, targets = records(Kind.REDIRECTS, "page", "target")
+    final, in_cycles = _follow(redirects, targets, missing)
+    is_entity = final == np.arange(missing + 1)
+    is_entity[missing] = False
+    disambiguations = np.unique(records(Kind.DISAMBIGUATIONS, "page")[0])
+    is_entity[disambiguations] = False
+    entity_of = np.where(is_entity, np.cumsum(is_entity) - 1, NONE).astype(np.uint32)[final]
+    for name, array in {"final": final, "entity": entity_of, "is-entity": is_entity}.items():
+        np.save(output.scratch / f"{name}.npy", array)
+    if not is_entity.any():
+        raise DumpError(
+            f"{job.inputs[0].name}: the dumps hold no article; check that they are the right files"
+        )
+
+    columns = output.column_writer()
+    append_strings(columns, "titles", titles.filter(is_entity[:-1]))
+    is_redirect = ~is_entity & (entity_of != NONE)
+    append_strings(columns, "redirects", titles.filter(is_redirect[:-1]))
+    columns.append("redirect-targets", entity_of[is_redirect])
+    page_ids = np.zeros(missing + 1, np.uint32)
+    np.maximum.at(page_ids, *records(Kind.PAGE_IDS, "page", "page_id"))
+    columns.append("page-ids", page_ids[is_entity])
+
+    counts = {
+        "entities": int(is_entity.sum()),
+        "redirects": int(is_redirect.sum()),
+        "disambiguations": len(disambiguations),
+        "page_ids": int(np.count_nonzero(page_ids[is_entity])),
+    }
+    return Report(counts, [f"{in_cycles:,} redirects lead in a circle and were left out"] * bool(in_cycles))
+
+
+def _all_titles(job: Job) -> pl.Series:
+    """Every page, sorted. Where the dumps list their pages, being linked to does not make one."""
+    listed = job.rows(Kind.PAGES) > 0 and not job.partial
+    titles = pl.Series("title", dtype=pl.String)
+    for segment in job.segments:
+        more = segment.titles()
+        if listed:
+            more = more.filter(_known_pages(segment, more.len()))
+        more = more.to_frame().join(titles.to_frame(), on="title", how="anti").to_series()
+        # Joined again as one string, so that the titles kept do not hold on to those dropped.
+        titles.append((more.filter(is_article(more)) + "").rechunk())
+    return titles.sort()
+
+
+def _known_pages(segment: Segment, size: int) -> Array:
+    known = np.zeros(size, np.bool_)
+    for kind in _SHOW_A_PAGE:
+        for path in segment.files(kind):
+            known[pl.read_parquet(path, columns=["page"])["page"].to_numpy()] = True
+    return known
+
+
+def _follow(redirects: Array, targets: Array, missing: int) -> tuple[Array, int]:
+    """The page at the end of each page's chain of redirects, and how many chains have no end."""
+    final = np.arange(missing + 1, dtype=np.uint32)
+    final[redirects] = missing
+    # Of two targets for one page, any that exists wins, whatever the order of the files.
+    np.minimum.at(final, redirects, targets)
+    is_redirect = np.zeros(missing + 1, np.bool_)
+    is_redirect[redirects] = True
+    unfinished = np.flatnonzero(is_redirect)
+    for _ in range(missing.bit_length() + 1):  # each round doubles the length of chain that is followed
+        unfinished = unfinished[is_redirect[final[unfinished]]]
+        final[unfinished] = final[final[unfinished]]
+    final[unfinished] = missing
+    return final, len(unfinished)

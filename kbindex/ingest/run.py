@@ -1,0 +1,156 @@
+"""`build`: survey the dumps, read each once, run the stages, and publish the result."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from pathlib import Path
+
+from ..readers.records import ReadOptions, Source
+from ..readers.survey import Survey, survey
+from ..store.index import PIPELINE, IndexPath, index_folder
+from ..store.manifest import FORMAT_VERSION, Input, Manifest
+from ..store.publish import checksums, fingerprint, publish
+from .budget import Budget
+from .categories import index_categories
+from .classes import index_classes
+from .filing import file_names
+from .graph import index_graph
+from .link_probability import estimate_link_probability
+from .links import index_links
+from .pages import number_pages
+from .pipeline import Pipeline, choose_pipeline
+from .progress import Bars
+from .senses import index_senses
+from .spill import segments_in, spill
+from .stage import Job, Output, Report
+from .workspace import Workspace, forget, once, workspace
+
+Stage = Callable[[Job, Output], Report]
+Dump = str | os.PathLike[str]
+
+STAGES: dict[str, tuple[str, Stage]] = {
+    "pages": ("Numbering pages", number_pages),
+    "graph": ("Loading the SPARQL store", index_graph),
+    "classes": ("Closing types", index_classes),
+    "categories": ("Ordering categories", index_categories),
+    "links": ("Inverting links", index_links),
+    "senses": ("Gathering names", index_senses),
+    "filing": ("Filing names", file_names),
+    "probability": ("Counting names in text", estimate_link_probability),
+}
+# Stages that no other reads run beside the rest.
+_ASIDE = ("graph", "classes", "categories", "filing")
+
+
+def build(
+    dumps: Dump | Iterable[Dump],
+    index: IndexPath = None,
+    *,
+    partial: bool = False,
+    pipeline: str | None = None,
+    memory: str | int = "6GB",
+    progress: bool = False,
+) -> Manifest:
+    """Build an index from dump files or folders of them, and return its manifest.
+
+    `partial` says that the dumps are excerpts, so that a link to a missing page still makes an entity.
+    `pipeline` is a spaCy package, a folder, or `blank:xx`. An index already at `index` stays whole until
+    the new one is, and an interrupted build resumes when it is run again.
+    """
+    budget = Budget.parse(memory)
+    found = survey([Path(dump) for dump in ([dumps] if isinstance(dumps, str | os.PathLike) else dumps)])
+    chosen = choose_pipeline(pipeline, found.language)
+    target = index_folder(index).resolve()
+    bars = Bars(progress)
+    with workspace(target) as work, bars.display:
+        return _Build(found, chosen, partial, budget, work, bars).run(target)
+
+
+class _Build:
+    def __init__(
+        self, found: Survey, pipeline: Pipeline, partial: bool, budget: Budget, work: Workspace, bars: Bars
+    ) -> None:
+        self.found, self.pipeline, self.partial, self.budget, self.bars = (
+            found,
+            pipeline,
+            partial,
+            budget,
+            bars,
+        )
+        self.reads = [work.place("read", (FORMAT_VERSION, partial, _stamp(s.path))) for s in found.sources]
+        self.places = {name: work.place(name, (self.reads, pipeline.name)) for name in STAGES}
+        self.data = work.folder / "data"
+        work.keep_only([*self.reads, *self.places.values()])
+
+    def run(self, target: Path) -> Manifest:
+        inputs = list(map(self._read, self.found.sources, self.reads))
+        segments = [segment for place in self.reads for segment in segments_in(place)]
+        job = Job(self.found.language, self.partial, self.budget, inputs, segments, self.pipeline.stop_words)
+        reports = self._run_stages(job)
+        with self.bars.bar("Sealing"):
+            self._assemble(job)
+            files = checksums(self.data)
+            manifest = Manifest(
+                fingerprint=fingerprint(files, job.language, self.pipeline.name),
+                data=self.data.name,
+                language=job.language,
+                pipeline=self.pipeline.name,
+                partial=self.partial,
+                counts=dict(sorted(job.counts.items())),
+                inputs=inputs,
+                ignored={path.name: reason for path, reason in self.found.ignored.items()},
+                notes=[note for report in reports for note in report.notes],
+                files=files,
+            )
+            return publish(self.data, manifest, target)
+
+    def _read(self, source: Source, place: Path) -> Input:
+        with self.bars.bar(f"Reading {source.path.name}", source.path.stat().st_size) as advance:
+            options = ReadOptions(self.partial, advance=advance)
+            return Input(**once(place, lambda: asdict(spill(source, place, options, self.budget))))
+
+    def _run_stages(self, job: Job) -> list[Report]:
+        aside = ThreadPoolExecutor(1)
+        try:
+            reports, running = [], []
+            for name in STAGES:
+                if name in _ASIDE:
+                    running.append(aside.submit(self._run_stage, job, name))
+                else:
+                    reports.append(self._run_stage(job, name))
+            return reports + [future.result() for future in running]
+        finally:
+            aside.shutdown(cancel_futures=True)
+
+    def _run_stage(self, job: Job, name: str) -> Report:
+        description, stage = STAGES[name]
+        output = Output(self.places[name])
+
+        def step() -> dict[str, object]:
+            output.index.mkdir()
+            output.scratch.mkdir()
+            return asdict(stage(job, output))
+
+        with self.bars.bar(description):
+            report = Report(**once(output.folder, step))
+        job.outputs[name] = output
+        job.counts.update(report.counts)
+        return report
+
+    def _assemble(self, job: Job) -> None:
+        for output in job.outputs.values():
+            forget(output.folder)
+        for output in job.outputs.values():
+            for path in [path for path in output.index.rglob("*") if path.is_file()]:
+                moved = self.data / path.relative_to(output.index)
+                moved.parent.mkdir(parents=True, exist_ok=True)
+                path.rename(moved)
+        if self.pipeline.folder:
+            shutil.copytree(self.pipeline.folder, self.data / PIPELINE, copy_function=shutil.copyfile)
+
+
+def _stamp(path: Path) -> tuple[str, int, int]:
+    status = path.stat()
+    return str(path), status.st_size, status.st_mtime_ns

@@ -1,0 +1,83 @@
+"""Gather spellings into names, and each name's senses with their counts.
+
+A name is known by the 64-bit hash of its normalised tokens, and numbered in the order of the hashes.
+"""
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Array, run_starts
+from ..jit import kernel
+from ..names.flags import Origin, Shape
+from ..names.tokens import extend_hash, shapes_of, tokenise_many
+from ..readers.records import Kind
+from ..store.columns import ColumnWriter
+from ..threads import in_threads
+from .partitions import Partitions
+from .spellings import spellings
+from .stage import Job, Output, Report
+
+LONGEST_NAME = 32  # tokens
+TITLE_LINKS = 2  # what being a title or redirect is worth, as in TagMe
+BATCH = 1 << 18
+
+_LINKS = [f"links-{shape}" for shape in Shape]
+
+
+def index_senses(job: Job, output: Output) -> Report:
+    rows = 2 * len(job.page_array("entity")) + job.rows(Kind.ANCHORS) + job.rows(Kind.NAMES)
+    partitions = Partitions(output.scratch / "spellings", "hash", rows, job.budget.rows(200))
+    for frame in in_threads(_hashed, spellings(job, BATCH)):
+        partitions.add(frame)
+
+    indegree = job.outputs["links"].columns()["indegree"]
+    columns, scratch = output.column_writer(), ColumnWriter(output.scratch / "columns")
+    names = anchors = 0
+    for number, frame in enumerate(partitions):
+        senses = _senses(frame, indegree)
+        hashes = senses["hash"].to_numpy()
+        firsts = np.flatnonzero(run_starts(hashes))
+        links = senses.select(_LINKS).to_numpy(order="c")
+        columns.append_lengths("senses", np.diff(firsts, append=senses.height))
+        columns.append("senses", senses["entity"].to_numpy())
+        columns.append("sense-links", links)
+        columns.append("sense-origins", senses["origin"].to_numpy())
+        columns.append("sense-spellings", senses["spelling"].to_numpy())
+        scratch.append("hashes", hashes[firsts])
+        examples = senses.select(pl.col("text").gather(firsts))
+        examples.write_parquet(output.scratch / f"names-{number:05}.parquet", compression="lz4")
+        names, anchors = names + len(firsts), anchors + int(links.sum())
+    return Report({"names": names, "anchors": anchors})
+
+
+def _hashed(frame: pl.DataFrame) -> pl.DataFrame:
+    frame = frame.filter(pl.col("text").str.contains(r"[\p{L}\p{N}]"))
+    tokens, bounds = tokenise_many(frame["text"].to_list())
+    lengths = np.diff(bounds)
+    kept = (lengths > 0) & (lengths <= LONGEST_NAME)
+    firsts, ends = bounds[:-1][kept], bounds[1:][kept]
+    hashes, shapes = name_hashes(tokens.hashes, firsts, ends), shapes_of(tokens.traits, firsts, ends)
+    spelt = (frame["origin"].to_numpy()[kept] != Origin.ANCHOR).astype(np.uint8) << shapes
+    return frame.filter(kept).with_columns(hash=hashes, shape=shapes, spelling=spelt)
+
+
+@kernel
+def name_hashes(token_hashes: Array, firsts: Array, ends: Array) -> Array:
+    hashes = np.zeros(len(firsts), np.uint64)
+    for name in range(len(firsts)):
+        for token in range(firsts[name], ends[name]):
+            hashes[name] = extend_hash(hashes[name], token_hashes[token])
+    return hashes
+
+
+def _senses(rows: pl.DataFrame, indegree: Array) -> pl.DataFrame:
+    """One row for each name and entity, the likeliest sense of a name first."""
+    in_shape = {name: pl.col("links") * (pl.col("shape") == shape) for shape, name in enumerate(_LINKS)}
+    senses = (
+        rows.with_columns(**in_shape)
+        .group_by("hash", "entity")
+        .agg(pl.col("links", *_LINKS).sum(), pl.col("origin", "spelling").bitwise_or(), pl.first("text"))
+    )
+    titled = (pl.col("origin") & int(Origin.TITLE | Origin.REDIRECT)) > 0
+    weight, inlinks = pl.col("links") + TITLE_LINKS * titled, pl.Series(indegree[senses["entity"].to_numpy()])
+    return senses.sort("hash", weight, inlinks, "entity", descending=[False, True, True, False])

@@ -1,0 +1,51 @@
+"""Every way in which the dumps name an entity."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Array
+from ..names.flags import Origin
+from ..readers.records import Kind
+from .stage import NONE, Job, concat
+
+_QUALIFIER = r"_\([^()]*\)$"
+_MARKUP = r"</?[a-zA-Z][^<>]*>|''+"
+
+
+def spellings(job: Job, size: int) -> Iterator[pl.DataFrame]:
+    """Frames of `text`, `entity`, `origin` and `links`."""
+    entity_of = job.page_array("entity")
+    yield from _titles(job, size)
+    for frame in job.frames(Kind.NAMES, size):
+        yield _frame(frame["text"], entity_of[frame["page"].to_numpy()], Origin.REDIRECT)
+    for frame in job.frames(Kind.ANCHORS, size):
+        texts = frame["text"].str.replace_all(_MARKUP, " ")
+        yield _frame(texts, entity_of[frame["target"].to_numpy()], Origin.ANCHOR, frame["links"])
+
+
+def _frame(texts: pl.Series, entities: Array, origin: Origin, links: pl.Series | int = 0) -> pl.DataFrame:
+    frame = pl.DataFrame({"text": texts, "entity": entities}).with_columns(origin=int(origin), links=links)
+    return frame.cast({"origin": pl.UInt8, "links": pl.UInt32}).filter(pl.col("entity") != NONE)
+
+
+def _titles(job: Job, size: int) -> Iterator[pl.DataFrame]:
+    titles = job.page_titles()
+    entity_of, is_entity, final = map(job.page_array, ("entity", "is-entity", "final"))
+    for start in range(0, titles.len(), size):
+        texts = titles.slice(start, size)
+        entities, own = entity_of[start:][: texts.len()], is_entity[start:][: texts.len()]
+        yield _frame(texts.filter(~own), entities[~own], Origin.REDIRECT)
+        texts, entities = texts.filter(own), entities[own]
+        yield _frame(texts, entities, Origin.TITLE)
+        qualified = texts.str.contains(_QUALIFIER)
+        bare = texts.filter(qualified).str.replace(_QUALIFIER, "")
+        yield _frame(bare, entities[qualified.to_numpy()], Origin.QUALIFIED)
+
+    # A disambiguation page lends its senses to the redirects that lead to it.
+    listed = concat(job.frames(Kind.DISAMBIGUATIONS), page=pl.UInt32, target=pl.UInt32)
+    pages = np.flatnonzero(entity_of[:-1] == NONE)
+    named = pl.DataFrame({"text": titles.gather(pages).str.replace(_QUALIFIER, ""), "page": final[pages]})
+    for frame in named.join(listed.filter(pl.col("page") < titles.len()), on="page").iter_slices(size):
+        yield _frame(frame["text"], entity_of[frame["target"].to_numpy()], Origin.DISAMBIGUATION)

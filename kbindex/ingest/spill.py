@@ -1,0 +1,110 @@
+"""Read each source once, and keep its records on disk with numbers in place of titles.
+
+Titles are numbered within a segment, which ends when its dictionary grows too large. The pages
+stage then says which page each number stands for.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import polars as pl
+
+from ..errors import DumpError
+from ..readers.records import BadLines, Batch, Kind, ReadOptions, Source
+from ..store.manifest import Input
+from ..store.publish import sha256
+from .budget import Budget
+
+TITLE_COLUMNS = ("page", "target")
+_BAD_SAMPLES = 5
+
+
+class Segment:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def titles(self) -> pl.Series:
+        return pl.read_parquet(self.folder / "titles.parquet").to_series()
+
+    def files(self, kind: Kind) -> list[Path]:
+        return sorted(self.folder.glob(f"{kind.name}-*.parquet"))
+
+    def frames(self, kind: Kind) -> Iterator[pl.DataFrame]:
+        return map(pl.read_parquet, self.files(kind))
+
+
+def segments_in(folder: Path) -> list[Segment]:
+    return [Segment(path) for path in sorted(folder.glob("segment-*"))]
+
+
+class _SegmentWriter:
+    def __init__(self, folder: Path, budget: Budget) -> None:
+        self._folder = folder
+        self._budget = budget
+        self._titles = pl.Categories.random()
+        self._dtype = pl.Categorical(self._titles)
+        self._alive = pl.Series(dtype=self._dtype)  # Polars empties a dictionary that no column uses
+        self._title_count = 0
+        self._waiting: dict[Kind, list[pl.DataFrame]] = defaultdict(list)
+        self._waiting_bytes = 0
+        self._flushes = 0
+        folder.mkdir()
+
+    @property
+    def full(self) -> bool:
+        return self._title_count > self._budget.rows(130)
+
+    def add(self, batch: Batch) -> None:
+        titles = pl.selectors.by_name(TITLE_COLUMNS, require_all=False)
+        frame = batch.frame.with_columns(titles.cast(self._dtype).to_physical())
+        for column in frame.select(titles):
+            self._title_count = max(self._title_count, int(column.max() or 0) + 1)  # type: ignore[arg-type]
+        self._waiting[batch.kind].append(frame)
+        self._waiting_bytes += int(frame.estimated_size()) + 16 * frame.height
+        if self._waiting_bytes > self._budget.rows(8):
+            self._flush()
+
+    def _flush(self) -> None:
+        for kind, frames in self._waiting.items():
+            frame = pl.concat(frames)
+            if kind is Kind.ANCHORS:
+                frame = frame.group_by("target", "text").len("links")
+            path = self._folder / f"{kind.name}-{self._flushes:05}.parquet"
+            frame.write_parquet(path, compression="lz4", statistics=False)
+        self._waiting.clear()
+        self._waiting_bytes = 0
+        self._flushes += 1
+
+    def close(self) -> None:
+        self._flush()
+        titles = self._titles.to_series().head(self._title_count).to_frame("title")
+        titles.write_parquet(self._folder / "titles.parquet", compression="lz4", statistics=False)
+
+
+def spill(source: Source, folder: Path, options: ReadOptions, budget: Budget) -> Input:
+    rows: Counter[str] = Counter()
+    bad_lines, segments = 0, 1
+    bad_samples: list[str] = []
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(sha256, source.path)
+        writer = _SegmentWriter(folder / "segment-00000", budget)
+        for record in source.read(options):
+            if isinstance(record, BadLines):
+                bad_lines += record.lines.len()
+                bad_samples += record.lines.head(_BAD_SAMPLES - len(bad_samples)).str.head(300).to_list()
+            elif record.frame.height:
+                if writer.full:
+                    writer.close()
+                    writer = _SegmentWriter(folder / f"segment-{segments:05}", budget)
+                    segments += 1
+                rows[record.kind.value] += record.frame.height
+                writer.add(record)
+        writer.close()
+    if bad_lines > max(rows.total(), 100):
+        raise DumpError(
+            f"{source.path}: most lines are bad ({bad_lines:,}), such as {bad_samples[0]!r}; download it again"
+        )
+    size = source.path.stat().st_size
+    return Input(source.path.name, digest.result(), size, dict(sorted(rows.items())), bad_lines, bad_samples)

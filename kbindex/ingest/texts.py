@@ -1,0 +1,24 @@
+"""The running text of the knowledge base, one text an entity."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from ..readers.records import Kind
+from .stage import Job
+
+_BATCH_BYTES = 1 << 21
+
+
+def page_texts(job: Job) -> Iterator[pl.DataFrame]:
+    """Frames of `entity` and `text`, of about the same number of bytes. An entity's first text counts."""
+    seen = np.zeros(job.counts["entities"], np.bool_)
+    for frame in job.entity_frames(Kind.ABSTRACTS):
+        frame = frame.filter(pl.col("entity").is_first_distinct(), ~seen[frame["entity"].to_numpy()])
+        seen[frame["entity"].to_numpy()] = True
+        batch = pl.col("text").str.len_bytes().cast(pl.Int64).cum_sum() // _BATCH_BYTES
+        start = 0
+        for length in frame.select(batch.rle().struct.field("len")).to_series():
+            yield frame.slice(start, length)
+            start += length

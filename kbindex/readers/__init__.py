@@ -1,0 +1,1 @@
+"""One module a dump format, all giving the same record batches."""

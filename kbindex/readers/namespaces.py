@@ -1,0 +1,38 @@
+"""Tell articles from files, categories, templates and links to other wikis, by their titles alone.
+
+A colon proves nothing (StarCraft_II:_Wings_of_Liberty), so only known prefixes count. This list
+matters only where the dumps do not list their pages, or with `--partial`.
+"""
+
+import polars as pl
+
+_NAMESPACES = """
+    media special talk user wikipedia wp project file image mediawiki template help category portal draft
+    timedtext module book gadget mos
+    spécial discussion utilisateur wikipédia fichier modèle aide catégorie portail projet référence
+    spezial diskussion benutzer datei bild vorlage hilfe kategorie
+    especial discusión usuario archivo imagen plantilla ayuda categoría wikiproyecto
+    speciale discussione utente immagine aiuto categoria portale progetto
+    usuário ficheiro arquivo imagem predefinição ajuda
+    gebruiker bestand afbeelding sjabloon categorie portaal
+    wikipedysta plik grafika szablon pomoc kategoria användare fil mall kategori
+    soubor šablona fitxer fájl sablon kategória tiedosto malline luokka dosya şablon berkas templat
+    участник википедия файл изображение шаблон категория портал категорія
+    αρχείο πρότυπο κατηγορία ملف قالب تصنيف ファイル 画像 カテゴリ 파일 틀 분류 文件 模板 分类 分類
+"""
+_OTHER_WIKIS = """
+    w wikt wiktionary s wikisource q wikiquote b wikibooks n wikinews v wikiversity voy wikivoyage
+    c commons m meta mw d wikidata species wikispecies wmf foundation doi simple
+    ar bg ca cs da de el en eo es et eu fa fi fr he hi hr hu id it ja ko la lt lv ms nl nn no pl pt ro ru
+    sk sl sr sv th tr uk vi zh
+"""
+
+
+def is_article(titles: pl.Series) -> pl.Series:
+    """Intermediate nodes (Page__2) are no articles either: no title has two underscores in a row."""
+    namespace = rf"(?:{'|'.join(_NAMESPACES.split())})(?:_talk)?:"
+    # Articles such as V:_The_Final_Battle have a space after the colon; links to other wikis do not.
+    other_wiki = rf"(?:{'|'.join(_OTHER_WIKIS.split())}):(?:[^_]|$)"
+    return ~titles.str.contains(f"(?i)^:?(?:{namespace}|{other_wiki})") & ~titles.str.contains(
+        "__", literal=True
+    )

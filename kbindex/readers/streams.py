@@ -1,0 +1,79 @@
+"""A dump's bytes, decompressed and checked to the end."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import indexed_bzip2
+
+from ..errors import DumpError
+from ..threads import THREADS
+from .records import ReadOptions
+
+LONGEST_LINE = 256 << 20
+HEAD_BYTES = 256 << 10
+
+
+def _damaged(path: Path, cause: object) -> DumpError:
+    cause = " ".join(str(cause).split())
+    return DumpError(f"{path}: cut short or damaged ({cause}); download or copy it again")
+
+
+def _bzip2_blocks(path: Path, size: int, threads: int) -> Iterator[tuple[bytes, int]]:
+    with indexed_bzip2.open(str(path), parallelization=threads) as file:
+        while block := file.read(size):
+            yield block, file.tell_compressed() // 8
+        # A later stream with a damaged header is taken for trailing garbage, and raises nothing.
+        if file.tell_compressed() // 8 < path.stat().st_size:
+            raise EOFError(f"no bzip2 stream at byte {file.tell_compressed() // 8}")
+
+
+def _blocks(path: Path, size: int, threads: int) -> Iterator[tuple[bytes, int]]:
+    """Blocks of content, each with how far into the file it reaches."""
+    with path.open("rb") as raw:
+        magic = raw.peek(3)
+        if magic.startswith(b"BZh"):
+            yield from _bzip2_blocks(path, size, threads)
+            return
+        file = gzip.GzipFile(fileobj=raw) if magic.startswith(b"\x1f\x8b") else raw
+        while block := file.read(size):
+            yield block, raw.tell()
+
+
+def blocks(path: Path, options: ReadOptions, threads: int = THREADS) -> Iterator[bytes]:
+    """A plain, gzip or bzip2 file's content, told apart by its first bytes."""
+    done = 0
+    try:
+        for block, position in _blocks(path, options.chunk_bytes, threads):
+            options.advance(position - done)
+            done = position
+            yield block
+    except (EOFError, RuntimeError, ValueError, gzip.BadGzipFile, zlib.error) as error:
+        raise _damaged(path, error) from error
+    except OSError as error:
+        raise DumpError(f"{path}: cannot be read ({error.strerror}); check the file and its disk") from error
+
+
+def head(path: Path) -> bytes:
+    """The beginning of a file's content, by which it is recognised."""
+    with closing(blocks(path, ReadOptions(chunk_bytes=HEAD_BYTES), threads=1)) as content:  # type: ignore[type-var]
+        return next(content, b"")
+
+
+def chunks(path: Path, options: ReadOptions, separator: bytes = b"\n") -> Iterator[bytes]:
+    """Content in pieces that end with the separator. Only the last piece can lack it."""
+    rest = b""
+    for block in blocks(path, options):
+        cut = block.rfind(separator)
+        if cut < 0:
+            rest += block
+            if len(rest) > LONGEST_LINE:
+                raise _damaged(path, f"a record of over {LONGEST_LINE >> 20} MB")
+            continue
+        cut += len(separator)
+        yield b"".join((rest, memoryview(block)[:cut]))
+        rest = block[cut:]
+    if rest:
+        yield rest

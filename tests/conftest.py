@@ -1,0 +1,65 @@
+from itertools import count
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from support import SAMPLE, write_dbpedia
+
+import kbindex
+from kbindex.errors import PipelineError
+from kbindex.pipelines import locate
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("no ../shared folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    try:
+        locate("en_core_web_sm")
+    except PipelineError:
+        pytest.skip("run `kbindex fetch en_core_web_sm` to test with the tagger")
+    return "en_core_web_sm"
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo") / "kb"
+    kbindex.build(SAMPLE, folder, pipeline="blank:en")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tagged_folder(tmp_path_factory, tagger):
+    folder = tmp_path_factory.mktemp("tagged") / "kb"
+    kbindex.build(SAMPLE, folder, pipeline=tagger)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_index(demo_folder):
+    return kbindex.Index.open(demo_folder)
+
+
+@pytest.fixture(scope="session")
+def make_index(tmp_path_factory):
+    """Build an index from records, as `support.write_dbpedia` takes them."""
+    root, numbers = tmp_path_factory.mktemp("made"), count()
+
+    def make(partial=False, pipeline="blank:en", **records):
+        folder = root / str(next(numbers))
+        kbindex.build(
+            write_dbpedia(folder / "dumps", **records), folder / "kb", partial=partial, pipeline=pipeline
+        )
+        return kbindex.Index.open(folder / "kb")
+
+    return make
