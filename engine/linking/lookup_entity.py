@@ -6,7 +6,7 @@ import numpy as np
 
 from kbindex.arrays import Array
 from kbindex.jit import kernel
-from kbindex.names.characters import code_points
+from kbindex.names.characters import IS_UPPER, TABLE, code_points
 from kbindex.names.flags import Origin, Shape
 from kbindex.names.matcher import Matches
 
@@ -19,7 +19,7 @@ from .titles import Forms, forms_of
 BAGS = 9
 
 _VERB, _PUNCTUATION = int(Tag.VERB), int(Tag.PUNCTUATION)
-_MIXED, _LISTED = int(Shape.MIXED), int(Origin.DISAMBIGUATION)
+_MIXED, _UPPER, _LISTED = int(Shape.MIXED), int(Shape.UPPER), int(Origin.DISAMBIGUATION)
 _COMMAS_AND_STOPS = tuple(map(ord, ",.，。"))
 
 
@@ -37,19 +37,25 @@ class _Bags:
 def _fill_bags(document: Document) -> _Bags:
     matches, words = document.matches, document.words
     forms = forms_of(document.index, matches)
-    distinctive = forms.spelt[forms.of_match] & (matches.shapes >= _MIXED)
     rows, firsts, ends, is_main = _bag_matches(
-        (matches.starts, matches.ends, forms.known[forms.of_match], distinctive),
+        (
+            matches.starts,
+            matches.ends,
+            matches.shapes,
+            forms.known[forms.of_match],
+            forms.spelt[forms.of_match],
+        ),
         (words.starts, words.ends, words.tags, words.stop),
         code_points(document.text),
+        TABLE,
     )
     return _Bags(forms, rows, firsts, ends, is_main.astype(np.bool_))
 
 
 @kernel
-def _bag_matches(matches: tuple[Array, ...], words: tuple[Array, ...], codes: Array) -> Array:
+def _bag_matches(matches: tuple[Array, ...], words: tuple[Array, ...], codes: Array, table: Array) -> Array:
     """Keep the matches that are n-grams of a run without a verb, comma or full stop."""
-    starts, ends, known, distinctive = matches
+    starts, ends, shapes, known, spelt = matches
     word_starts, word_ends, tags, stop = words
     found = np.empty((4, len(starts)), np.int64)
     count, first, reach = 0, 0, 0
@@ -58,18 +64,19 @@ def _bag_matches(matches: tuple[Array, ...], words: tuple[Array, ...], codes: Ar
             first += 1
         if not known[match] or first == len(tags) or word_starts[first] != starts[match]:
             continue
-        # Stop words alone are a name only where their capitals say so: US, WHO, The Who.
-        meaningful = distinctive[match]
+        if stop[first] and not spelt[match]:  # "the edge" is not The Edge
+            continue
+        has_content = has_acronym = False
         for word in range(first, min(first + BAGS, len(tags))):
             start, end = word_starts[word], word_ends[word]
-            if (
-                end > ends[match]
-                or tags[word] == _VERB
-                or (end == start + 1 and codes[start] in _COMMAS_AND_STOPS)
-            ):
+            ends_run = tags[word] == _VERB or (end == start + 1 and codes[start] in _COMMAS_AND_STOPS)
+            if ends_run or end > ends[match]:
                 break
-            meaningful |= not stop[word] and tags[word] != _PUNCTUATION
-            if end == ends[match] and meaningful:
+            has_content |= not stop[word] and tags[word] != _PUNCTUATION
+            has_acronym |= end > start + 1 and table[codes[end - 1], 0] & IS_UPPER > 0
+            # Stop words alone are a name only by their capitals: WHO and The Who, but not "The WHO".
+            capitalised = shapes[match] == _UPPER or (shapes[match] == _MIXED and not has_acronym)
+            if end == ends[match] and (has_content or capitalised):
                 found[0, count], found[1, count], found[2, count] = match, first, word + 1
                 found[3, count] = end > reach
                 count, reach = count + 1, max(reach, end)

@@ -67,7 +67,7 @@ def test_a_text_without_names_has_no_mentions(demo_index, text):
 noise = st.text(st.sampled_from("😀\u0301\u200d\r\n\ud800ßﬃİ.,q "), max_size=12)
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=60)
+@settings(max_examples=60)
 @given(noise, noise)
 def test_offsets_are_code_points_into_the_text_as_given(demo_index, before, after):
     title = demo_index.title(int(demo_index.indegree.argmax()))

@@ -11,7 +11,7 @@ TITLES = [
     *("Hubble_Space_Telescope", "Telescope", "Space_telescope", "Low_Earth_orbit", "Earth", "Orbit"),
     *("United_States", "World_Health_Organization", "The_Who", "SAT", "Red_meat", "Red_Meat", "The"),
     *("Mercury_(planet)", "Mercury_(element)", "New_York", "York_Minster", "York", "Paris", "Paris,_Texas"),
-    *("Gone_with_the_Wind", "Wind", NINE.replace(" ", "_"), TEN.replace(" ", "_")),
+    *("Gone_with_the_Wind", "Wind", "The_Edge", NINE.replace(" ", "_"), TEN.replace(" ", "_")),
 ]
 
 
@@ -71,6 +71,7 @@ def test_a_disambiguation_name_is_unidentified_and_links_nothing(read):
 
 def test_capitals_tell_names_apart(read):
     assert outline(read("Who told us who sat on the who")) == []
+    assert outline(read("The WHO is at the edge")) == [("World_Health_Organization", [])]
     assert [entity for entity, _ in outline(read("WHO, US, SAT, The Who, red meat, Red Meat"))] == [
         *("World_Health_Organization", "United_States", "SAT", "The_Who", "Red_meat", "Red_Meat")
     ]

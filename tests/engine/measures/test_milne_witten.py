@@ -3,7 +3,7 @@ from math import log
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kbengine.measures.milne_witten import milne_witten, milne_witten_matrix, nearest
@@ -43,7 +43,6 @@ def test_entities_that_every_article_links_to_are_fully_related(make_index):
     assert milne_witten(index, index.resolve("X"), index.resolve("Y")) == 1
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.data())
 def test_any_matrix_is_symmetric_in_range_and_equal_to_its_pairs(demo_index, data):
     pool = st.sampled_from([*np.argsort(demo_index.indegree)[-25:].tolist(), 0, len(demo_index) - 1])

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kbengine.text import pipeline
@@ -38,7 +38,6 @@ def test_sentences_end_at_stops_and_blank_lines_but_not_abbreviations():
     assert sentences == ["A title", 'Dr. Li said " go . "', '" Why ? ! "', "( No reason . )"]
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(st.text(st.characters() | st.sampled_from("ab .\r\n\u0301\ud800😀")), max_size=3))
 def test_words_are_the_text_without_its_white_space(texts):
     for text, words in zip(texts, BLANK.tag(texts), strict=True):

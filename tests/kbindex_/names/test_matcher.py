@@ -24,7 +24,7 @@ def rows(matches):
     return list(zip(matches.names.tolist(), matches.starts.tolist(), matches.ends.tolist(), strict=True))
 
 
-@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@settings(max_examples=300)
 @given(st.lists(st.lists(words, min_size=1, max_size=3)), st.lists(st.tuples(words, gaps), max_size=25))
 def test_the_automaton_finds_what_ngram_lookup_finds(names, parts):
     ids = {normalise(" ".join(name)): number for number, name in enumerate(names)}

@@ -2,13 +2,12 @@ import unicodedata
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kbindex.names.flags import Shape
 from kbindex.names.tokens import normalise, shape_of, tokenise, tokenise_many
 
-seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 texts = st.text(st.characters() | st.sampled_from("aB +#-.\r\n\u0301\u200d\ud800😀ﬃßİ"), max_size=30)
 
 
@@ -52,7 +51,6 @@ def test_shapes(name, shape):
     assert shape_of(tokens.traits, 0, len(tokens)) == shape
 
 
-@seeded
 @given(texts)
 def test_offsets_point_at_the_token_in_the_text_as_given(text):
     tokens = tokenise(text)
@@ -64,7 +62,6 @@ def test_offsets_point_at_the_token_in_the_text_as_given(text):
     assert covered >= {at for at, character in enumerate(text) if character.isalnum()}
 
 
-@seeded
 @given(st.lists(texts, max_size=4))
 def test_many_texts_give_the_tokens_of_each(batch):
     tokens, bounds = tokenise_many(batch)
