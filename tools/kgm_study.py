@@ -3,12 +3,15 @@
     python tools/kgm_study.py INDEX SET [--split NAME]
 
 SET is a folder with `documents.jsonl` (`id`, `text`) and `pairs.tsv` (`a`, `b`, `score`).
+Given a keyphrase set instead (`keyphrases` in each document, no pairs), it compares WikiRank's tf-idf cuts.
 The tests use the plain searches here as their oracles.
 """
 
 import argparse
 import csv
 import json
+import re
+import sys
 import time
 from dataclasses import replace
 from functools import cache
@@ -17,7 +20,10 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import Stemmer
 
+from kbengine.keyphrases.candidates import Candidates
+from kbengine.keyphrases.wikirank import wikirank
 from kbengine.results.graph import EDGE_KINDS, Edge
 from kbengine.similarity import Background, GraphSettings, measure
 from kbengine.similarity.kgm import GraphMatching
@@ -173,24 +179,30 @@ def first_six(nodes, *sides):
     return nodes[:6, :6], *([edge for edge in edges if max(edge.source, edge.target) < 6] for edges in sides)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("index")
-    parser.add_argument("set", type=Path)
-    parser.add_argument("--split", help="use only the pairs with this value in the column `split`")
-    arguments = parser.parse_args()
-    with (arguments.set / "pairs.tsv").open(encoding="utf-8") as file:
-        rows = [
-            row for row in csv.DictReader(file, delimiter="\t") if arguments.split in (None, row.get("split"))
-        ]
-    with (arguments.set / "documents.jsonl").open(encoding="utf-8") as file:
-        by_id = {row["id"]: row["text"] for row in map(json.loads, file)}
-    ids, pairs = np.unique([(row["a"], row["b"]) for row in rows], return_inverse=True)
-    index = Index.open(arguments.index)
+def analyse(index, texts):
     pipeline = Pipeline(index.pipeline)
-    documents = [
-        Document(index, words.text, pipeline, words) for words in pipeline.tag(by_id[i] for i in ids)
-    ]
+    return [Document(index, words.text, pipeline, words) for words in pipeline.tag(texts)]
+
+
+def study_cuts(index, records):
+    stemmer = Stemmer.Stemmer("porter")
+
+    def stemmed(phrases):
+        return {" ".join(stemmer.stemWords(re.findall(r"[^\W_]+", phrase.lower()))) for phrase in phrases}
+
+    documents = [Candidates(document, "tagme") for document in analyse(index, (r["text"] for r in records))]
+    wanted = [stemmed(spellings[0] for spellings in record["keyphrases"]) for record in records]
+    print(f"F1@10 over {len(records)} documents")
+    for kept in (10, 12, 15, 20, 30, sys.maxsize):
+        found = [stemmed(each.phrases[row].text for row, _ in wikirank(each, 10, kept)) for each in documents]
+        scores = [2 * len(a & b) / max(len(a) + len(b), 1) for a, b in zip(found, wanted, strict=True)]
+        print(f"{100 * np.mean(scores):.1f}  {'all' if kept == sys.maxsize else kept} candidates kept")
+
+
+def study_pairs(index, records, rows):
+    texts = {record["id"]: record["text"] for record in records}
+    ids, pairs = np.unique([(row["a"], row["b"]) for row in rows], return_inverse=True)
+    documents = analyse(index, map(texts.get, ids))
 
     def report(name, settings):
         kgm = measure(index, "kgm", settings)
@@ -219,6 +231,24 @@ def main():
     report_closeness("random graphs", [random_case(random) for _ in range(1000)])
     report_closeness("the set's graphs, cut to six nodes", [first_six(*case) for case in cases])
     report_speed(cases)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("index", type=Index.open)
+    parser.add_argument("set", type=Path)
+    parser.add_argument("--split", help="use only the rows with this `split`")
+    arguments = parser.parse_args()
+
+    def chosen(rows):
+        return [row for row in rows if arguments.split in (None, row.get("split"))]
+
+    records = list(map(json.loads, (arguments.set / "documents.jsonl").read_bytes().splitlines()))
+    if (pairs := arguments.set / "pairs.tsv").exists():
+        with pairs.open(encoding="utf-8") as file:
+            study_pairs(arguments.index, records, chosen(csv.DictReader(file, delimiter="\t")))
+    else:
+        study_cuts(arguments.index, chosen(records))
 
 
 if __name__ == "__main__":

@@ -2,24 +2,22 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
 from .candidates import Candidates, Ranking
 
 ALPHA = 1.5
-# The tf-idf cut keeps this share of the candidates, and no fewer than this number.
-KEPT_SHARE, KEPT_LEAST = 0.2, 20
+KEPT = 15  # candidates that pass the tf-idf cut when ten keyphrases are wanted; chosen on training data
 
 
-def wikirank(candidates: Candidates, top: int, share: float = KEPT_SHARE, least: int = KEPT_LEAST) -> Ranking:
-    """Candidates below the cut follow the others with a score of 0, if more are wanted."""
-    rows = np.argsort(-candidates.tf * candidates.idf, kind="stable").tolist()
-    cut = max(least, round(share * len(rows)))
-    picks = cover([candidates.entities(row) for row in rows[:cut]], candidates.mention_counts)
-    ranked = chain(((rows[pick], score) for pick, score in picks), ((row, 0.0) for row in rows[cut:]))
-    return list(islice(ranked, min(top, len(rows))))
+def wikirank(candidates: Candidates, top: int, kept: int = KEPT) -> Ranking:
+    """Where more than ten keyphrases are wanted, more candidates pass the cut in proportion."""
+    cut = max(kept, kept * top // 10)
+    rows = np.argsort(-candidates.tf * candidates.idf, kind="stable")[:cut].tolist()
+    picks = cover([candidates.entities(row) for row in rows], candidates.mention_counts)
+    return [(rows[pick], score) for pick, score in islice(picks, min(top, len(rows)))]
 
 
 def cover(concepts: Sequence[Sequence[int]], counts: Mapping[int, int]) -> Iterator[tuple[int, float]]:

@@ -120,7 +120,9 @@ class GraphMatching:
         for u in np.flatnonzero(mapping >= 0).tolist():
             x, best, via = int(mapping[u]), 0.0, ""
             if a.stems[u] == b.stems[x] and not (len(a.entities[u]) and len(b.entities[x])):
-                best, via = 1.0, f"lemmas {a.stems[u]}"
+                # A stem such as "parti" reads badly, so show the shorter wording.
+                wording = min(a.described.nodes[u].text, b.described.nodes[x].text, key=len)
+                best, via = 1.0, f"lemmas {wording.lower()}"
             for kind, pairwise, names, rows, row_groups, columns, column_groups in sources:
                 for row, column in product(row_groups[u], column_groups[x]):
                     if pairwise[row, column] > best:

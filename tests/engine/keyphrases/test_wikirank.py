@@ -61,10 +61,11 @@ def test_idf_comes_from_the_texts_of_the_knowledge_base(index):
     assert candidates.idf == pytest.approx([math.log2(4 / 4), math.log2(4 / 2), math.log2(4 / 1)])
 
 
-def test_candidates_below_the_cut_come_last(index):
+def test_candidates_below_the_cut_are_dropped(index):
     candidates = Candidates(Document(index, "France, zorbs", BLANK), "lookup")
-    assert wikirank(candidates, 2, share=0, least=2) == [(0, 1), (1, 0)]
-    assert wikirank(candidates, 2, share=0, least=1) == [(1, 0), (0, 0)]
+    assert wikirank(candidates, 2, kept=2) == [(0, 1), (1, 0)]
+    assert wikirank(candidates, 2, kept=1) == [(1, 0)]
+    assert wikirank(candidates, 20, kept=1) == [(0, 1), (1, 0)]
 
 
 def test_empty_text_and_wrong_arguments(index):

@@ -59,7 +59,7 @@ def test_a_score_does_not_depend_on_what_else_was_passed(matching, graphs, monke
 
 def test_explanations_add_up_and_point_into_the_right_text(matching, graphs, texts):
     seen = set()
-    for a, b in product(range(0, len(graphs), 2), repeat=2):
+    for a, b in product(range(len(graphs) - 1, 0, -2), repeat=2):
         score, explanation = matching.score(graphs[a], graphs[b]), matching.explain(graphs[a], graphs[b])
         assert sum(part.contribution for part in explanation.parts) == score
         for part in explanation.parts:
