@@ -37,9 +37,8 @@ def demo() -> None:
         )
     )
     counts = kbindex.build([sample], folder, pipeline=pipeline).counts
-    say(
-        f"{counts['entities']:,} entities, {counts['links']:,} links and {counts['names']:,} names, in {folder}"
-    )
+    held = ", ".join(f"{counts[name]:,} {name}" for name in ("entities", "links", "names"))
+    say(f"{held}, in {folder}")
     say()
 
     texts = sample / "texts.jsonl"

@@ -38,6 +38,6 @@ def why_not_text(decoded: str) -> str | None:
     """The fault in what was read from a file, if it is not text in the encoding that was used."""
     if "\0" in decoded or _UNDECODED.search(decoded):
         return (
-            "not text in the expected encoding; save it as UTF-8 text, or name its encoding with --encoding"
+            "not text: it holds NULs or stray bytes; save it as UTF-8, or name its encoding with --encoding"
         )
     return None

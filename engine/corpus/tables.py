@@ -15,6 +15,7 @@ Row = dict[str, str]
 
 _SEPARATORS = "\t,;|"
 _LINES_ABOVE_HEADER = 50
+_BROKEN_QUOTING = 'a quotation mark is left open or not doubled, which may also hide the rows below; write " as "" in a cell'
 
 
 def open_text(file: Path | int, encoding: str) -> TextIO:
@@ -37,13 +38,14 @@ def read_table(
     top = list(islice(lines, _LINES_ABOVE_HEADER))
     above, separator, header = _find_header(top, required, separator)
     needed = max(header.index(column_key(name)) for name in required) + 1
-    for number, cells in _split(chain(top[above:], lines), separator, len(header)):
+    spaced = f"{separator} " in top[above - 1]
+    for number, cells in _split(chain(top[above:], lines), separator, len(header), spaced):
         if cells is None:
-            fault: str | None = 'a quotation mark is left open or not doubled; write " as "" in a quoted cell'
+            fault: str | None = _BROKEN_QUOTING
         elif not "".join(cells).strip() or list(map(column_key, cells)) == header:
             continue
         elif len(cells) < needed or "".join(cells[len(header) :]).strip():
-            fault = f"{len(cells)} cells under {len(header)} columns; quote cells that hold {separator!r}"
+            fault = f"{len(header)} cells expected, {len(cells)} found; quote those that hold {separator!r}"
         else:
             fault = why_not_text("".join(cells))
         yield above + number, fault or dict(zip(header, cells or [], strict=False))
@@ -69,7 +71,9 @@ def _find_header(top: list[str], required: Sequence[str], likeliest: str) -> tup
     return number, separator, header
 
 
-def _split(lines: Iterable[str], separator: str, width: int) -> Iterator[tuple[int, list[str] | None]]:
+def _split(
+    lines: Iterable[str], separator: str, width: int, spaced: bool
+) -> Iterator[tuple[int, list[str] | None]]:
     """The first line number and the cells of each row; no cells where its quoting is broken."""
     taken: list[str] = []
 
@@ -78,20 +82,23 @@ def _split(lines: Iterable[str], separator: str, width: int) -> Iterator[tuple[i
             taken.append(line)
             yield line
 
-    reader = csv.reader(remembered(), delimiter=separator, strict=True)
+    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=spaced, strict=True)
     while True:
         number = reader.line_num + 1
         taken.clear()
         try:
-            yield number, next(reader)
+            cells: list[str] | None = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            # Scripts write TSV with no quoting at all, and then a quotation mark is only text.
-            for offset, line in enumerate(taken):
-                cells = line.rstrip("\r\n").split(separator)
-                unquoted = separator == "\t" and (len(cells) == width or not line.strip())
-                yield number + offset, cells if unquoted else None
+            cells = None
+        # Scripts write TSV with no quoting at all. Then a quotation mark is only text, and joins no rows.
+        if separator == "\t" and (cells is None or (len(taken) > 1 and width > 1)):
+            plain = [line.rstrip("\r\n").split("\t") for line in taken]
+            if all(len(row) == width or row == [""] for row in plain):
+                yield from enumerate(plain, number)
+                continue
+        yield number, cells
 
 
 def read_pairs(path: str | os.PathLike[str], encoding: str = "utf-8-sig") -> Iterator[tuple[str, str]]:

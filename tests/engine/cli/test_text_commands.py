@@ -80,7 +80,7 @@ def test_explanations_add_up_and_are_shown(run, rows, texts):
         assert sum(item["contribution"] for item in listed) == pytest.approx(pair["score"])
     shown = run("similarity", texts, "--explain").stdout
     assert f"{pair['score']:.3f}" in shown
-    assert pair["explanation"]["matches"][0]["a"] in shown
+    assert all(word in shown for word in pair["explanation"]["matches"][0]["via"].split())
 
 
 def test_ambiguous_or_too_many_pairs_are_refused(run, texts, tmp_path, monkeypatch):

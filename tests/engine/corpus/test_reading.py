@@ -49,6 +49,7 @@ def test_a_missing_source_or_empty_folder_fails_before_any_reading(tmp_path):
         ("a.csv", 'id,text\na,"Paris, France"\nb,"The ""Elbe"""\n'),
         ("a.CSV", '\ufeffText\r\n\r\n ID ;Text;\r\na;Paris, France;\r\n;;\r\nb;"The ""Elbe""";'),
         ("a.csv", 'text\tid\rParis, France\ta\rThe "Elbe"\tb\r'),
+        ("a.csv", 'id, text\na, "Paris, France"\nb, The "Elbe"\n'),
         ("a.tsv", 'id\ttext\na\tParis, France\nid\ttext\nb\t"The ""Elbe"""\n'),
         ("a.jsonl", '{"id": "a", "text": "Paris, France"}\n\n{"ID": "b", "Text": "The \\"Elbe\\""}'),
         ("a.json", '[{"id": "a", "text": "Paris, France"},\n{"id": "b", "text": "The \\"Elbe\\""}]'),
@@ -59,15 +60,18 @@ def test_rows_as_people_save_them(read, name, content):
     assert read(name, content) == TWO
 
 
-def test_unquoted_tsv_may_hold_quotation_marks(read):
-    texts = ['"Go," he said', '"Never closed', "plain"]
+@pytest.mark.parametrize("last", ["plain", 'a record of 12"'])
+def test_unquoted_tsv_may_hold_quotation_marks(read, last):
+    texts = ['"Go," he said', '"Never closed', last]
     content = "id\ttext\n" + "".join(f"x\t{text}\n" for text in texts)
     assert [record.text for record in read("a.tsv", content)] == texts
 
 
-def test_named_fields_and_a_long_cell_with_line_breaks(read):
+@pytest.mark.parametrize("separator", ",\t")
+def test_named_fields_and_a_long_cell_with_line_breaks(read, separator):
     body = "x\r\n" * 100_000
-    assert read("a.csv", f'key,body\n7,"{body}"', id_field="key", text_field="body") == [Record("7", body)]
+    table = f'key{separator}body\n7{separator}"{body}"'
+    assert read("a.csv", table, id_field="key", text_field="body") == [Record("7", body)]
 
 
 def test_a_bad_row_fails_alone(read):
