@@ -60,7 +60,7 @@ def lookup(document: Document) -> tuple[LookupMention, ...]:
 
 def mentions(document: Document, links: Links) -> tuple[Mention, ...]:
     index, text, entities = document.index, document.text, links.entities.tolist()
-    names = {
+    names: dict[int, tuple[str | None, str | None]] = {
         entity: (None, None) if entity == NO_ENTITY else (index.title(entity), index.uri(entity))
         for entity in set(entities)
     }
