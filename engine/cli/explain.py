@@ -1,5 +1,7 @@
 """The view of an explained similarity."""
 
+import sys
+
 from rich import box
 from rich.console import Group, RenderableType
 from rich.panel import Panel
@@ -18,7 +20,7 @@ _SCORE_BAR, _MATCH_BAR = 30, 6
 def print_explanation(pair: Compared, most: int | None = None) -> None:
     """The score, its parts, and the matches behind it, of which `most` are spelt out."""
     score, explanation = pair.result.score, pair.result.explanation
-    headline = Text.assemble(styled(score, "bold"), "  ", _bar(score, _SCORE_BAR, rest="─"))
+    headline = Text.assemble(styled(score, "bold"), "  ", _bar(score, _SCORE_BAR, track=True))
     body: list[RenderableType] = [headline]
     if explanation and explanation.matches:
         parts = " + ".join(f"{part.name} {part.contribution:.3f}" for part in explanation.parts)
@@ -51,6 +53,7 @@ def _matches(pair: Compared, explanation: Explanation, most: int | None) -> Tabl
     return grid
 
 
-def _bar(share: float, width: int, rest: str = "") -> Text:
+def _bar(share: float, width: int, track: bool = False) -> Text:
+    full, empty = "━─" if sys.stdout.encoding.lower().startswith("utf") else "=-"
     filled = round(share * width)
-    return Text.assemble(("━" * filled, "green"), (rest * (width - filled), "dim"))
+    return Text.assemble((full * filled, "green"), (empty * (width - filled) if track else "", "dim"))

@@ -15,7 +15,7 @@ Row = dict[str, str]
 
 _SEPARATORS = "\t,;|"
 _LINES_ABOVE_HEADER = 50
-_BROKEN_QUOTING = 'a quotation mark is left open or not doubled, which may also hide the rows below; write " as "" in a cell'
+_BROKEN_QUOTING = 'a stray quotation mark, which may hide the rows below; write " as "" in a quoted cell'
 
 
 def open_text(file: Path | int, encoding: str) -> TextIO:
