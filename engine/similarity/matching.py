@@ -68,17 +68,15 @@ def match(nodes: Array, a: Bundles, b: Bundles, beta: float) -> Projection:
     per_node, per_edge = beta / most_nodes, (1 - beta) / most_edges
     nodes = nodes.copy()  # contiguous, so that one compiled form serves every call
     edges = _edge_table(nodes, a.arrays, b.arrays)
-    forward = _project(nodes, edges, per_node, per_edge)
-    backward = np.full(a.size, -1)
-    inverse = _project(nodes.T.copy(), edges.transpose(2, 3, 0, 1).copy(), per_node, per_edge)
-    backward[inverse[inverse >= 0]] = np.flatnonzero(inverse >= 0)
-
-    def scored(mapping: Array) -> Projection:
-        node_sum, edge_sum = _sums(nodes, edges, mapping)
-        terms = beta * (node_sum / most_nodes), (1 - beta) * (edge_sum / most_edges)
-        return Projection(mapping, *terms, per_node, per_edge)
-
-    return max(scored(forward), scored(backward), key=lambda projection: projection.score)
+    score, node_sum, edge_sum, mapping = _project(nodes, edges, per_node, per_edge)
+    backward = _project(nodes.T.copy(), edges.transpose(2, 3, 0, 1).copy(), per_node, per_edge)
+    if backward[0] > score:
+        _, node_sum, edge_sum, inverse = backward
+        sources = {u: x for x, u in enumerate(inverse.tolist())}
+        mapping = np.array([sources.get(u, -1) for u in range(a.size)])
+    # Dividing first makes a graph score exactly 1 with itself.
+    node_term, edge_term = beta * (node_sum / most_nodes), (1 - beta) * (edge_sum / most_edges)
+    return Projection(mapping, node_term, edge_term, per_node, per_edge)
 
 
 def matched_edges(a: Bundles, b: Bundles, mapping: Array) -> Iterator[tuple[int, int, float]]:
@@ -152,13 +150,15 @@ def _sums(nodes: Array, edges: Array, mapping: Array) -> tuple[float, float]:
 
 
 @kernel
-def _project(nodes: Array, edges: Array, per_node: float, per_edge: float) -> Array:
-    """Grow a projection from each edge in turn, and once from the nodes alone; keep the best."""
+def _project(
+    nodes: Array, edges: Array, per_node: float, per_edge: float
+) -> tuple[float, float, float, Array]:
+    """Grow a mapping from each edge, and once from the nodes alone. Give the best with its score and sums."""
     n, m = nodes.shape
-    best = np.full(n, -1)
-    _grow(nodes, edges, per_node, per_edge, best, False)
-    node_sum, edge_sum = _sums(nodes, edges, best)
-    best_score = per_node * node_sum + per_edge * edge_sum
+    mapping = np.full(n, -1)
+    _grow(nodes, edges, per_node, per_edge, mapping, False)
+    node_sum, edge_sum = _sums(nodes, edges, mapping)
+    best = per_node * node_sum + per_edge * edge_sum, node_sum, edge_sum, mapping
     for u in range(n):
         for v in range(u + 1, n):
             most, u_image, v_image = -1.0, -1, -1
@@ -174,8 +174,9 @@ def _project(nodes: Array, edges: Array, per_node: float, per_edge: float) -> Ar
             mapping[u], mapping[v] = u_image, v_image
             _grow(nodes, edges, per_node, per_edge, mapping, True)
             node_sum, edge_sum = _sums(nodes, edges, mapping)
-            if per_node * node_sum + per_edge * edge_sum > best_score:
-                best, best_score = mapping, per_node * node_sum + per_edge * edge_sum
+            score = per_node * node_sum + per_edge * edge_sum
+            if score > best[0]:
+                best = score, node_sum, edge_sum, mapping
     return best
 
 
