@@ -31,6 +31,16 @@ def run_starts(values: Array) -> Array:
     return first
 
 
+def positions(ordered: Array, values: Array) -> Array:
+    """Where each value stands in a sorted array; the array's length for those that are not in it."""
+    found = np.full(len(values), len(ordered))
+    if len(ordered):
+        order = np.argsort(values)  # searching in order keeps to the cache
+        at = np.minimum(np.searchsorted(ordered, values[order]), len(ordered) - 1)
+        found[order] = np.where(ordered[at] == values[order], at, len(ordered))
+    return found
+
+
 @dataclass(frozen=True, slots=True)
 class Ragged:
     """Rows of different lengths: row `i` is `values[offsets[i]:offsets[i + 1]]`."""

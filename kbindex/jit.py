@@ -11,3 +11,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the machine code on disk, and run without the GIL."""
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def leaf(function: Function) -> Function:
+    """A kernel that allocates nothing. It counts no references, which in an inner loop is most of the cost."""
+    options: dict[str, Any] = {"_nrt": False}
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))

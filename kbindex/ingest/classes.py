@@ -53,7 +53,8 @@ def index_classes(job: Job, output: Output) -> Report:
     columns.append("class-information", np.log(max(typed, 1) / np.maximum(instances, 1)))
 
     unknown = sorted(set(names) - {THING, *labels}) if labels else []
-    note = f"{len(unknown)} types are not in the ontology, such as {', '.join(unknown[:3])}; is it of this release?"
+    examples = ", ".join(unknown[:3])
+    note = f"{len(unknown)} types are not in the ontology, such as {examples}; is it of this release?"
     return Report({"classes": len(names) - 1, "typed_entities": typed}, [note] * bool(unknown))
 
 

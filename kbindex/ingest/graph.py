@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import polars as pl
 from pyoxigraph import RdfFormat, Store
 
@@ -46,7 +45,7 @@ def _statements(job: Job, size: int) -> Iterator[pl.Series]:
 
     def existing(kind: Kind, *columns: str) -> Iterator[pl.DataFrame]:
         for frame in job.frames(kind, size):
-            frame = frame.filter(pl.col(column) < np.uint32(titles.len()) for column in columns)
+            frame = frame.filter(pl.col(column) < titles.len() for column in columns)
             yield frame.with_columns(_iris(resource, titles.gather(frame[c])).alias(c) for c in columns)
 
     for frame in job.frames(Kind.TRIPLES, size):

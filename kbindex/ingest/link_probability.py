@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array
-from ..names.flags import Origin, Shape
+from ..arrays import Array, positions
+from ..names.flags import Shape
 from ..names.tokens import tokenise_many
 from ..readers.records import Kind
 from ..store.columns import Columns
@@ -14,6 +14,8 @@ from .stage import Job, Output, Report
 
 # What is believed of a name that no text shows: by shape, for one token and for several.
 _PRIOR = np.array([[0.15, 0.5, 0.5, 0.5], [0.3, 0.5, 0.6, 0.6]])
+_NEVER_AN_ANCHOR = 0.4  # of the prior
+_TRUSTED_ANCHORS = 3
 
 
 def estimate_link_probability(job: Job, output: Output) -> Report:
@@ -26,7 +28,7 @@ def estimate_link_probability(job: Job, output: Output) -> Report:
         prior = _PRIOR[(np.diff(bounds) > 1).astype(np.intp)]
         is_stop_word = np.isin(np.arange(names.start, names.stop), stop_words)
         if occurrences:
-            probability = _from_texts(prior, occurrences, names, _ceiling(job, senses, names))
+            probability = _from_texts(prior, occurrences, names, _anchors(job, senses, names))
         else:
             probability = _from_inlinks(prior, job, senses, names)
             probability[is_stop_word, Shape.INITIAL] = 0
@@ -41,8 +43,7 @@ def _stop_words(job: Job) -> Array:
     tokens, bounds = tokenise_many(job.stop_words)
     words = name_hashes(tokens.hashes, bounds[:-1], bounds[1:])
     hashes = Columns(job.outputs["senses"].scratch / "columns")["hashes"]
-    names = np.minimum(np.searchsorted(hashes, words), len(hashes) - 1)
-    return names[hashes[names] == words]
+    return positions(hashes, words)
 
 
 def _by_name(senses: Columns, names: slice) -> tuple[slice, Array]:
@@ -51,27 +52,32 @@ def _by_name(senses: Columns, names: slice) -> tuple[slice, Array]:
     return slice(offsets[0], offsets[-1]), offsets[:-1] - offsets[0]
 
 
-def _ceiling(job: Job, senses: Columns, names: slice) -> Array | float:
-    """No more pages can link with a name than the anchor counts say, where there are any."""
+def _anchors(job: Job, senses: Columns, names: slice) -> Array | None:
+    """How many pages link with each name in each shape, if the dumps say."""
     if not job.counts["anchors"]:
-        return np.inf
+        return None
     rows, starts = _by_name(senses, names)
     links = np.add.reduceat(senses["sense-links"].reshape(-1, len(Shape))[rows], starts).astype(np.float64)
     links[:, Shape.INITIAL] += links[:, Shape.LOWER]  # at the start of a sentence
-    titled = np.bitwise_or.reduceat(senses["sense-origins"][rows], starts) & ~Origin.ANCHOR > 0
-    ceiling: Array = links + TITLE_LINKS * titled[:, None]
-    return ceiling
+    return links
 
 
-def _from_texts(prior: Array, occurrences: Occurrences, names: slice, ceiling: Array | float) -> Array:
+def _from_texts(prior: Array, occurrences: Occurrences, names: slice, anchors: Array | None) -> Array:
     """Of the texts that hold a name, the share whose page links to one of its senses.
 
-    One imagined text smooths each share: a shape leans on the name as a whole, and that on the prior.
+    An imagined text pulls each share towards the prior, or towards the name's other shapes if they are
+    lower. Each of the name's first few anchors pulls it towards the prior once more.
     """
-    found = occurrences.found[names]
-    linked = np.minimum(occurrences.linked[names], ceiling)
-    whole = (linked.sum(axis=1, keepdims=True) + prior) / (found.sum(axis=1, keepdims=True) + 1)
-    share: Array = (linked + np.minimum(whole, prior)) / (found + 1)
+    found, linked, trusted = occurrences.found[names], occurrences.linked[names], np.zeros(1)
+    if anchors is not None:
+        # A page may link to a sense by another name, but no more pages use this one than its anchors say.
+        linked = np.minimum(linked, anchors + TITLE_LINKS)
+        trusted = np.minimum(anchors, _TRUSTED_ANCHORS)
+        prior = prior * np.where(anchors.any(axis=1, keepdims=True), 1, _NEVER_AN_ANCHOR)
+    found_otherwise = found.sum(axis=1, keepdims=True) - found
+    linked_otherwise = linked.sum(axis=1, keepdims=True) - linked
+    expected = np.minimum((linked_otherwise + prior) / (found_otherwise + 1), prior)
+    share: Array = (linked + expected + trusted * prior) / (found + 1 + trusted)
     return share
 
 

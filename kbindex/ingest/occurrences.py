@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from ..arrays import Array
-from ..jit import kernel
+from ..jit import kernel, leaf
 from ..names.flags import Shape
 from ..names.tokens import extend_hash, shape_of, tokenise_many
 from ..store.columns import Columns
@@ -54,7 +54,9 @@ def count_occurrences(job: Job) -> Occurrences:
     def scan(frame: pl.DataFrame) -> tuple[int, Array]:
         tokens, bounds = tokenise_many(frame["text"].to_list())
         entities = frame["entity"].to_numpy(writable=True)
-        return frame.height, _hits(names, tokens.hashes, tokens.traits, bounds, entities)
+        hits = np.empty(LONGEST_NAME * len(tokens), np.int64)  # only the part in use takes memory
+        slots = np.empty(8 * int(np.diff(bounds).max()) + 64, np.int32)
+        return frame.height, hits[: _scan(names, tokens.hashes, tokens.traits, bounds, entities, slots, hits)]
 
     texts = 0
     for count, hits in in_threads(scan, page_texts(job)):
@@ -79,7 +81,7 @@ def _names(job: Job) -> _Names:
     return _Names(hashes, directory.astype(np.uint32), shift, prefixes, *links)
 
 
-@kernel
+@leaf
 def _bit(prefixes: Array, prefix: np.uint64) -> tuple[int, int]:
     return int(prefix >> np.uint64(3)) & (len(prefixes) - 1), 1 << int(prefix & np.uint64(7))
 
@@ -94,7 +96,7 @@ def _mark_prefixes(hashes: Array, bounds: Array, prefixes: Array) -> None:
             prefixes[byte] |= bit
 
 
-@kernel
+@leaf
 def _link_flags(names: _Names, name: int, page: int) -> int:
     first, end = names.outlink_offsets[page], names.outlink_offsets[page + 1]
     if first == end:
@@ -110,16 +112,18 @@ def _link_flags(names: _Names, name: int, page: int) -> int:
     return _PAGE_HAS_LINKS
 
 
-@kernel
-def _hits(names: _Names, hashes: Array, traits: Array, bounds: Array, pages: Array) -> Array:
-    hits = np.empty(LONGEST_NAME * len(hashes), np.int64)  # only the part in use takes memory
+@leaf
+def _scan(
+    names: _Names, hashes: Array, traits: Array, bounds: Array, pages: Array, slots: Array, hits: Array
+) -> int:
+    """Write the hits of each text, and return how many there are."""
     count = 0
     for text in range(len(pages)):
         first, end, before = bounds[text], bounds[text + 1], count
         size = 64
         while size < 4 * (end - first):
             size *= 2
-        slots = np.full(size, -1, np.int32)  # this text's hits by name, with open addressing
+        slots[:size] = -1  # this text's hits by name, with open addressing
         for start in range(first, end):
             run = np.uint64(0)
             for token in range(start, min(start + LONGEST_NAME, end)):
@@ -138,10 +142,10 @@ def _hits(names: _Names, hashes: Array, traits: Array, bounds: Array, pages: Arr
                 byte, bit = _bit(names.prefixes, run)
                 if not names.prefixes[byte] & bit:
                     break
-    return hits[:count]
+    return count
 
 
-@kernel
+@leaf
 def _tally(hits: Array, frequency: Array, found: Array, linked: Array) -> None:
     for hit in hits:
         name = hit >> _NAME_SHIFT

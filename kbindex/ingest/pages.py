@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from ..arrays import Array
+from ..arrays import Array, positions
 from ..errors import DumpError
 from ..readers.namespaces import is_article
 from ..readers.records import Kind
@@ -18,14 +18,13 @@ def number_pages(job: Job, output: Output) -> Report:
     titles = _all_titles(job)
     titles.to_frame("title").write_parquet(output.scratch / "titles.parquet", compression="lz4")
     missing = titles.len()  # the number that stands for any page that does not exist
-    numbered = titles.to_frame("title").with_row_index("page")
+    hashes = titles.hash().to_numpy()
+    order = np.append(np.argsort(hashes), missing).astype(np.uint32)
+    hashes = hashes[order[:-1]]
     for number, segment in enumerate(job.segments):
-        pages = (
-            segment.titles().to_frame().join(numbered, on="title", how="left", maintain_order="left")["page"]
-        )
-        np.save(
-            output.scratch / f"segment-{number}.npy", np.append(pages.fill_null(missing), np.uint32(missing))
-        )
+        # One more item stands for a null title.
+        pages = order[positions(hashes, segment.titles().hash().to_numpy())]
+        np.save(output.scratch / f"segment-{number}.npy", np.append(pages, order[-1:]))
 
     def records(kind: Kind, *columns: str) -> list[Array]:
         frames = numbered_frames(job.segments, output, kind, 1 << 22)
@@ -67,14 +66,15 @@ def number_pages(job: Job, output: Output) -> Report:
 def _all_titles(job: Job) -> pl.Series:
     """Every page, sorted. Where the dumps list their pages, being linked to does not make one."""
     listed = job.rows(Kind.PAGES) > 0 and not job.partial
-    titles = pl.Series("title", dtype=pl.String)
+    titles, hashes = pl.Series("title", dtype=pl.String), np.empty(0, np.uint64)
     for segment in job.segments:
         more = segment.titles()
         if listed:
             more = more.filter(_known_pages(segment, more.len()))
-        more = more.to_frame().join(titles.to_frame(), on="title", how="anti").to_series()
-        # Joined again as one string, so that the titles kept do not hold on to those dropped.
-        titles.append((more.filter(is_article(more)) + "").rechunk())
+        more = more.filter(positions(hashes, more.hash().to_numpy()) == len(hashes))
+        more = more.filter(is_article(more)) + ""  # a copy, which lets go of the titles that were dropped
+        titles.append(more)
+        hashes = np.sort(np.append(hashes, more.hash().to_numpy()))
     return titles.sort()
 
 

@@ -25,7 +25,7 @@ def choose_pipeline(name: str | None, language: str) -> Pipeline:
     if name is None:
         raise PipelineError(
             f"the dumps are in '{language}', which has no default spaCy pipeline; "
-            f"pass --pipeline with the name or folder of one, or blank:{language} (blank:xx suits any language)"
+            f"pass --pipeline with the name or folder of one, or blank:{language}, or blank:xx"
         )
     folder = None if name.startswith("blank:") else locate(name)
     try:

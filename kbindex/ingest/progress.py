@@ -1,10 +1,14 @@
-"""Progress bars on standard error."""
+"""Progress bars on standard error, and a log line for each step."""
 
+import logging
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+log = logging.getLogger("kbindex.build")
 
 
 class Bars:
@@ -17,5 +21,7 @@ class Bars:
     @contextmanager
     def bar(self, description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
         task = self.display.add_task(description, total=total)
+        started = time.perf_counter()
         yield lambda done: self.display.advance(task, done)
         self.display.update(task, total=1, completed=1)
+        log.info("%s: %.2f s", description, time.perf_counter() - started)

@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -81,13 +82,15 @@ class _Build:
         )
         self.reads = [work.place("read", (FORMAT_VERSION, partial, _stamp(s.path))) for s in found.sources]
         self.places = {name: work.place(name, (self.reads, pipeline.name)) for name in STAGES}
+        self.stopped = False
         self.data = work.folder / "data"
         work.keep_only([*self.reads, *self.places.values()])
 
     def run(self, target: Path) -> Manifest:
-        inputs = list(map(self._read, self.found.sources, self.reads))
+        inputs = self._read_all()
         segments = [segment for place in self.reads for segment in segments_in(place)]
-        job = Job(self.found.language, self.partial, self.budget, inputs, segments, self.pipeline.stop_words)
+        language, stop_words = self.found.language, self.pipeline.stop_words
+        job = Job(language, self.partial, self.budget, inputs, segments, stop_words, self._check)
         reports = self._run_stages(job)
         with self.bars.bar("Sealing"):
             self._assemble(job)
@@ -106,14 +109,43 @@ class _Build:
             )
             return publish(self.data, manifest, target)
 
+    def _read_all(self) -> list[Input]:
+        """Two files at a time, as each has steps that only one core can take."""
+        with self._threads(2) as pool:
+            reads = [
+                pool.submit(self._read, *pair) for pair in zip(self.found.sources, self.reads, strict=True)
+            ]
+            for read in as_completed(reads):
+                read.result()  # the first failure stops the others
+            return [read.result() for read in reads]
+
     def _read(self, source: Source, place: Path) -> Input:
-        with self.bars.bar(f"Reading {source.path.name}", source.path.stat().st_size) as advance:
+        with self.bars.bar(f"Reading {source.path.name}", source.path.stat().st_size) as move_bar:
+
+            def advance(done: int) -> None:
+                self._check()
+                move_bar(done)
+
             options = ReadOptions(self.partial, advance=advance)
             return Input(**once(place, lambda: asdict(spill(source, place, options, self.budget))))
 
+    @contextmanager
+    def _threads(self, count: int) -> Iterator[ThreadPoolExecutor]:
+        """Threads that give up at their next batch after an error or Ctrl-C."""
+        with ThreadPoolExecutor(count) as pool:
+            try:
+                yield pool
+            except BaseException:
+                self.stopped = True
+                pool.shutdown(cancel_futures=True)
+                raise
+
+    def _check(self) -> None:
+        if self.stopped:
+            raise CancelledError
+
     def _run_stages(self, job: Job) -> list[Report]:
-        aside = ThreadPoolExecutor(1)
-        try:
+        with self._threads(1) as aside:
             reports, running = [], []
             for name in STAGES:
                 if name in _ASIDE:
@@ -121,8 +153,6 @@ class _Build:
                 else:
                     reports.append(self._run_stage(job, name))
             return reports + [future.result() for future in running]
-        finally:
-            aside.shutdown(cancel_futures=True)
 
     def _run_stage(self, job: Job, name: str) -> Report:
         description, stage = STAGES[name]

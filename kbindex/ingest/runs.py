@@ -10,7 +10,8 @@ from ..arrays import Array, Ragged, offsets_of, run_starts
 
 
 def pack(rows: Array, values: Array) -> Array:
-    return rows.astype(np.uint64) << np.uint64(32) | values
+    pairs: Array = rows.astype(np.uint64) << np.uint64(32) | values
+    return pairs
 
 
 def unpack(pairs: Array, first: int, end: int) -> Ragged:

@@ -103,8 +103,6 @@ def spill(source: Source, folder: Path, options: ReadOptions, budget: Budget) ->
                 writer.add(record)
         writer.close()
     if bad_lines > max(rows.total(), 100):
-        raise DumpError(
-            f"{source.path}: most lines are bad ({bad_lines:,}), such as {bad_samples[0]!r}; download it again"
-        )
+        raise DumpError(f"{source.path}: most lines are bad, such as {bad_samples[0]!r}; download it again")
     size = source.path.stat().st_size
     return Input(source.path.name, digest.result(), size, dict(sorted(rows.items())), bad_lines, bad_samples)

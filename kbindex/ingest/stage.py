@@ -1,6 +1,6 @@
 """What a stage is given, and what it gives back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -56,6 +56,7 @@ class Job:
     inputs: list[Input]
     segments: list[Segment]
     stop_words: list[str]
+    check: Callable[[], None]  # raises once the build has been stopped
     outputs: dict[str, Output] = field(default_factory=dict)  # of finished stages
     counts: dict[str, int] = field(default_factory=dict)
 
@@ -72,7 +73,9 @@ class Job:
 
     def frames(self, kind: Kind, size: int = 1 << 20) -> Iterator[pl.DataFrame]:
         """The records of one kind, with page numbers in place of titles."""
-        return numbered_frames(self.segments, self.outputs["pages"], kind, size)
+        for frame in numbered_frames(self.segments, self.outputs["pages"], kind, size):
+            self.check()
+            yield frame
 
     def entity_frames(self, kind: Kind, size: int = 1 << 20) -> Iterator[pl.DataFrame]:
         """The records whose page is itself an entity, with `entity` in place of `page`."""

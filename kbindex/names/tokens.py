@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, offsets_of
-from ..jit import kernel
+from ..jit import kernel, leaf
 from . import characters as ch
 from .flags import Shape
 
@@ -19,6 +19,7 @@ FIRST_UPPER, LATER_UPPER, HAS_LOWER, HAS_LETTER, OPENS_PARAGRAPH = 1, 2, 4, 8, 1
 
 _LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
 _BLANK = ord(" ")
+_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # FNV-1a, over code points
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,9 @@ def tokenise(text: str) -> Tokens:
     traits, hashes = np.empty(size, np.uint8), np.empty(size, np.uint64)
     folded = np.empty((ch.LONGEST_FOLD + 1) * size + 1, np.uint32)
     n = _tokenise(ch.code_points(text), ch.TABLE, starts, ends, traits, hashes, folded, positions)
-    return Tokens(starts[:n], ends[:n], traits[:n], hashes[:n], folded[: positions[n] + 1], positions[: n + 1])
+    return Tokens(
+        starts[:n], ends[:n], traits[:n], hashes[:n], folded[: positions[n] + 1], positions[: n + 1]
+    )
 
 
 def tokenise_many(texts: Sequence[str]) -> tuple[Tokens, Array]:
@@ -68,7 +71,7 @@ def extend_hash(prefix: np.uint64, token: np.uint64) -> np.uint64:
     return mixed ^ (mixed >> np.uint64(29))
 
 
-@kernel
+@leaf
 def shape_of(traits: Array, first: int, end: int) -> int:
     """The `Shape` of the tokens from `first` up to `end`."""
     later = 0
@@ -87,7 +90,7 @@ def shapes_of(traits: Array, firsts: Array, ends: Array) -> Array:
     return shapes
 
 
-@kernel
+@leaf
 def _is_suffix(codes: Array, table: Array, at: int) -> bool:
     """Whether the + or # at `at` ends a word, as in C++11 and C#, rather than joins two, as in a+b."""
     if at + 1 == len(codes) or codes[at - 1] == codes[at]:
@@ -95,7 +98,7 @@ def _is_suffix(codes: Array, table: Array, at: int) -> bool:
     return bool(table[codes[at + 1], 0] & ch.KIND_MASK != ch.WORD)
 
 
-@kernel
+@leaf
 def _tokenise(
     codes: Array,
     table: Array,
@@ -107,34 +110,33 @@ def _tokenise(
     positions: Array,
 ) -> int:
     token, written, newlines, last = -1, 0, 0, ch.SPACE
+    trait, digest = 0, _FNV_START
     for at in range(len(codes)):
         code = codes[at]
-        info = np.int64(table[code, 0])
-        kind = int(info & ch.KIND_MASK)
+        info = int(np.int64(table[code, 0]))
+        kind = info & ch.KIND_MASK
         if kind >= ch.SPACE:
             newlines += kind == ch.NEWLINE
             last = last if kind == ch.IGNORED else ch.SPACE
             continue
         if kind == ch.SUFFIX and not (last in (ch.WORD, ch.SUFFIX) and _is_suffix(codes, table, at)):
             kind = ch.SINGLE
-        if kind == ch.MARK and last != ch.SPACE:
+        if (kind == ch.WORD and last == ch.WORD) or kind == ch.SUFFIX:
+            trait |= LATER_UPPER if info & ch.IS_UPPER else 0
+        elif kind == ch.MARK and last != ch.SPACE:
             kind = last
-        elif kind == ch.SUFFIX or (kind == ch.WORD and last == ch.WORD):
-            traits[token] |= LATER_UPPER if info & ch.IS_UPPER else 0
         else:
             token += 1
             starts[token], positions[token], folded[written] = at, written, _BLANK
-            traits[token] = (FIRST_UPPER if info & ch.IS_UPPER else 0) | (OPENS_PARAGRAPH * (newlines > 1))
-            hashes[token] = np.uint64(0xCBF29CE484222325)  # FNV-1a, over code points
-            written, newlines = written + 1, 0
-        traits[token] |= (HAS_LOWER if info & ch.IS_LOWER else 0) | (HAS_LETTER if info & ch.IS_LETTER else 0)
+            trait = (FIRST_UPPER if info & ch.IS_UPPER else 0) | (OPENS_PARAGRAPH if newlines > 1 else 0)
+            written, newlines, digest = written + 1, 0, _FNV_START
+        trait |= (HAS_LOWER if info & ch.IS_LOWER else 0) | (HAS_LETTER if info & ch.IS_LETTER else 0)
         for column in range(1, 1 + ch.LONGEST_FOLD):
             part = table[code, column]
             if part == 0:
                 break
             folded[written] = part
-            hashes[token] = (hashes[token] ^ np.uint64(part)) * np.uint64(0x100000001B3)
-            written += 1
-        ends[token], last = at + 1, kind
+            written, digest = written + 1, (digest ^ np.uint64(part)) * _FNV_PRIME
+        ends[token], traits[token], hashes[token], last = at + 1, trait, digest, kind
     positions[token + 1], folded[written] = written, _BLANK
     return token + 1

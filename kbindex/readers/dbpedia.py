@@ -39,47 +39,44 @@ KINDS = {
 _BESIDE_THE_CATEGORY_GRAPH = {f"{SKOS}prefLabel", f"{SKOS}related"}
 _RESOURCE = r"^<(https?://(?:[a-z-]+\.)?dbpedia\.org/resource/)"
 # What no title holds. A raw ? stands for a letter that was lost, as a real one is written %3F.
-_NOT_IN_TITLES = r"[\x00-\x1f\x7f<>\x{FFFD}\x{FFFE}\x{FFFF}\p{Co}]"
-_NEEDS_DECODING = r"[%\\?\x{FFFD}\x{FFFE}\x{FFFF}\x7f\p{Co}\x{300}-\x{36f}]|^$"
+_NOT_IN_TITLES = r"\x00-\x20\x7f-\x9f<>\x{FFFD}-\x{FFFF}\p{Co}"
+_NEEDS_DECODING = rf"[%\\?{_NOT_IN_TITLES}\x{{300}}-\x{{36f}}]"
 
 
 def recognise(path: Path, head: bytes) -> Source | None:
-    lines, _ = ntriples.statements(ntriples.lines_of(head))
-    prefixes = lines.str.extract(_RESOURCE).drop_nulls()
-    if prefixes.len() * 2 <= lines.len():
+    statements, _ = ntriples.parse(head)
+    prefixes = statements["subject"].str.extract(_RESOURCE).drop_nulls()
+    if prefixes.len() * 2 <= statements.height:
         return None
     prefix = str(prefixes.mode().min())
-    predicates = _predicates(lines)
-    usable = predicates.is_in([*KINDS, *_BESIDE_THE_CATEGORY_GRAPH])
-    if usable.sum() * 10 < usable.len():
+    predicates = statements["predicate"].str.strip_prefix(" <")
+    if predicates.is_in([*KINDS, *_BESIDE_THE_CATEGORY_GRAPH]).sum() * 10 < predicates.len():
         raise Unusable(f"no feature uses <{predicates.mode().min()!s}>")
     kinds = {KINDS[predicate] for predicate in predicates.unique() if predicate in KINDS}
-    if kinds == {Kind.PAGES} and not is_article(_titles(ntriples.iri_ends(lines, prefix))).any():
+    if kinds == {Kind.PAGES} and not is_article(statements["subject"].str.strip_prefix(f"<{prefix}")).any():
         raise Unusable("labels of categories or templates, which their titles already give")
     if Kind.BROADER in kinds:
         kinds.discard(Kind.TYPES)  # skos:Concept
     chapter = re.match(r"https?://([a-z-]+)\.dbpedia", prefix)
-    reader = _Reader(prefix, str(predicates.filter(usable).mode().min()))
-    return Source(path, frozenset(kinds), chapter[1] if chapter else "en", partial(reader.read, path))
-
-
-def _predicates(lines: pl.Series) -> pl.Series:
-    return lines.str.split_exact("> <", 1).struct[1].str.split_exact(">", 0).struct[0]
+    return Source(
+        path, frozenset(kinds), chapter[1] if chapter else "en", partial(_Reader(prefix).read, path)
+    )
 
 
 def _decode(name: str) -> str:
     """The title in any of an IRI's three spellings: raw, with \\u escapes, or percent-encoded."""
-    return "" if "?" in name else unicodedata.normalize("NFC", unquote(ntriples.unescape(name)))
+    if re.search(r"[? ]|\\(?!u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})", name):
+        return ""
+    return unicodedata.normalize("NFC", unquote(ntriples.unescape(name))).replace(" ", "_")
 
 
 def _titles(names: pl.Series) -> pl.Series:
     """The titles that the ends of IRIs stand for; null where they stand for none."""
-    odd = names.str.contains(_NEEDS_DECODING).arg_true()
+    odd = (names.str.contains(_NEEDS_DECODING) | (names == "")).arg_true()
     if odd.is_empty():
         return names
-    titles = pl.Series([_decode(name) for name in names.gather(odd)]).str.replace_all(" ", "_")
-    titles = titles.set(titles.str.contains(f"{_NOT_IN_TITLES}|^$"), None)
-    return names.clone().scatter(odd, titles)
+    titles = pl.Series([_decode(name) for name in names.gather(odd)])
+    return names.clone().scatter(odd, titles.set(titles.str.contains(f"[{_NOT_IN_TITLES}]|^$"), None))
 
 
 def _category(titles: pl.Series) -> pl.Series:
@@ -89,34 +86,28 @@ def _category(titles: pl.Series) -> pl.Series:
 @dataclass(frozen=True, slots=True)
 class _Reader:
     prefix: str
-    main_predicate: str
 
     def read(self, path: Path, options: ReadOptions) -> Records:
         for records in in_threads(self._parse, _checked(path, chunks(path, options), options.partial)):
             yield from records
 
     def _parse(self, chunk: bytes) -> list[Batch | BadLines]:
-        lines, bad = ntriples.statements(ntriples.lines_of(chunk))
+        statements, bad = ntriples.parse(chunk)
         records: list[Batch | BadLines] = [BadLines(bad)]
-        # Nearly every file has one predicate, and then no line needs taking apart to find it.
-        main = lines.str.contains(f"^[^ ]* <{re.escape(self.main_predicate)}> ")
-        records += self._records(self.main_predicate, lines.filter(main))
-        others = lines.filter(~main)
-        predicates = _predicates(others)
-        for predicate in sorted(KINDS.keys() & set(predicates.unique())):
-            records += self._records(predicate, others.filter(predicates == predicate))
+        while statements.height:  # nearly every file has one predicate
+            predicate = statements["predicate"][0]
+            same = statements["predicate"] == predicate
+            if kind := KINDS.get(predicate.removeprefix(" <")):
+                records += self._records(kind, statements.filter(same))
+            statements = statements.filter(~same)
         return records
 
-    def _records(self, predicate: str, lines: pl.Series) -> Records:
-        kind = KINDS.get(predicate)
-        if kind is None or lines.is_empty():
-            return
-        terms = lines.str.strip_prefix(f"<{self.prefix}").str.splitn(f"> <{predicate}> ", 2).struct
-        subjects = terms[0].set(terms[0].str.starts_with("<"), None)
-        frame = self._frame(kind, _titles(subjects), terms[1])
+    def _records(self, kind: Kind, statements: pl.DataFrame) -> Records:
+        subjects = _titles(ntriples.after(statements["subject"], f"<{self.prefix}"))
+        frame = self._frame(kind, subjects, statements["object"])
         if any(column.has_nulls() for column in frame):
             whole = frame.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
-            yield BadLines(lines.filter(~whole))
+            yield BadLines(ntriples.as_lines(statements.filter(~whole)))
             frame = frame.filter(whole)
         if kind is Kind.TYPES:
             frame = frame.filter(pl.col("class") != "")
@@ -136,7 +127,8 @@ class _Reader:
                 ids = ntriples.literals(objects).cast(pl.UInt32, strict=False)
                 columns = {"page": subjects, "page_id": ids}
             case Kind.TYPES:  # classes of other ontologies are no fault
-                columns = {"page": subjects, "class": ntriples.iri_ends(objects, ONTOLOGY).fill_null("")}
+                classes = ntriples.after(objects, f" <{ONTOLOGY}").fill_null("")
+                columns = {"page": subjects, "class": classes.set(classes.str.contains(r"[^\w%:/.-]"), None)}
             case Kind.CATEGORIES:
                 columns = {"page": subjects, "category": _category(self._resources(objects))}
             case Kind.BROADER:
@@ -146,7 +138,7 @@ class _Reader:
         return pl.DataFrame(columns)
 
     def _resources(self, objects: pl.Series) -> pl.Series:
-        return _titles(ntriples.iri_ends(objects, self.prefix))
+        return _titles(ntriples.after(objects, f" <{self.prefix}"))
 
 
 def _checked(path: Path, content: Iterator[bytes], excerpt: bool) -> Iterator[bytes]:
@@ -157,7 +149,7 @@ def _checked(path: Path, content: Iterator[bytes], excerpt: bool) -> Iterator[by
         yield last
         last = chunk
     yield last
-    if not last.endswith(b"\n") and not ntriples.statements(ntriples.lines_of(last))[1].is_empty():
+    if not last.endswith(b"\n") and not ntriples.parse(last)[1].is_empty():
         raise DumpError(f"{path}: cut short in the middle of a line; download or copy it again")
     if started and not excerpt and b"# completed " not in last[-200:]:
         raise DumpError(

@@ -33,6 +33,6 @@ def is_article(titles: pl.Series) -> pl.Series:
     namespace = rf"(?:{'|'.join(_NAMESPACES.split())})(?:_talk)?:"
     # Articles such as V:_The_Final_Battle have a space after the colon; links to other wikis do not.
     other_wiki = rf"(?:{'|'.join(_OTHER_WIKIS.split())}):(?:[^_]|$)"
-    return ~titles.str.contains(f"(?i)^:?(?:{namespace}|{other_wiki})") & ~titles.str.contains(
-        "__", literal=True
-    )
+    suspects = titles.str.contains(":|__").arg_true()
+    others = titles.gather(suspects).str.contains(f"(?i)^:?(?:{namespace}|{other_wiki})|__")
+    return pl.repeat(True, titles.len(), eager=True).scatter(suspects, ~others)

@@ -1,4 +1,8 @@
-"""N-Triples and N-Quads, a chunk at a time, without a Python object for each line."""
+"""N-Triples and N-Quads, a chunk at a time, without a Python object for each line.
+
+Cutting lines at every `>` is several times faster than a pattern, and right for nearly all of
+them. Terms keep the form that this leaves: `<subject`, ` <predicate`, and ` <object` or ` "text"...`.
+"""
 
 import re
 from collections.abc import Callable
@@ -6,42 +10,61 @@ from collections.abc import Callable
 import polars as pl
 
 _UCHAR = r"\\u[0-9A-Fa-f]{4}|\\U[0-9A-Fa-f]{8}"
-_IRI = rf"<(?:[^\x00-\x20<>\\]|{_UCHAR})*>"
-_LITERAL = rf'"(?:[^"\\]|\\[tbnrf"\'\\]|{_UCHAR})*"(?:@[a-zA-Z0-9-]+|\^\^{_IRI})?'
-_ESCAPE = re.compile(r"(?:\\u[0-9A-Fa-f]{4})+|\\U[0-9A-Fa-f]{8}|\\.")
-_ESCAPED_LETTERS = {"t": "\t", "b": "\b", "n": "\n", "r": "\r", "f": "\f"}
-
-STATEMENT = rf"^{_IRI} {_IRI} (?:{_IRI}|{_LITERAL})(?: {_IRI})? \.$"
-_LOOSE_STATEMENT = (
-    rf"^[\s\x{{FEFF}}]*({_IRI})\s*({_IRI})\s*({_IRI}|{_LITERAL})\s*(?:{_IRI})?\s*\.\s*(?:#.*)?$"
+_IRI = rf"<(?:[^\x00-\x20<>\\]|{_UCHAR})*"
+_TEXT = rf'"(?:[^"\\]|\\[tbnrf"\'\\]|{_UCHAR})*"'
+_TAG = "@[a-zA-Z0-9-]+"
+_BLANK = r"^[\s\x{FEFF}]*"
+_STATEMENT = (
+    rf"{_BLANK}(?<subject>{_IRI})>\s*(?<predicate>{_IRI})>\s*"
+    rf"(?:(?<iri>{_IRI})>|(?<text>{_TEXT})(?:{_TAG}|\^\^{_IRI}>)?)\s*(?:{_IRI}>)?\s*\.\s*(?:#.*)?$"
 )
-COMMENT = r"^[\s\x{FEFF}]*(?:#|$)"
+_ESCAPE = re.compile(r"(?:\\u[0-9A-Fa-f]{4})+|\\U[0-9A-Fa-f]{8}|\\.")
+_ESCAPED = dict(zip("tbnrf\"'\\", "\t\b\n\r\f\"'\\", strict=True))
 
 
-def lines_of(chunk: bytes) -> pl.Series:
-    """The lines of a chunk. Bytes that are no UTF-8 become U+FFFD, which spoils only their own line."""
-    frame = pl.read_csv(
-        chunk.replace(b"\0", b"\xff"),
+def _cut(chunk: bytes, separator: str, *columns: str) -> pl.DataFrame:
+    """Bytes that are no UTF-8 become U+FFFD, which spoils only their own line."""
+    return pl.read_csv(
+        b"".join([separator.encode() * (len(columns) - 1), b"#\n", chunk]),  # a first row with every column
         has_header=False,
-        separator="\0",
+        separator=separator,
         quote_char=None,
-        schema={"line": pl.String},
+        schema=dict.fromkeys(columns, pl.String),
         encoding="utf8-lossy",
-        raise_if_empty=False,
+        truncate_ragged_lines=True,
+    ).slice(1)
+
+
+def parse(chunk: bytes) -> tuple[pl.DataFrame, pl.Series]:
+    """A frame of `subject`, `predicate` and `object`, and the bad lines. IRIs are left to be checked."""
+    fields = _cut(chunk, ">", "subject", "predicate", "object", "fourth", "fifth")
+    term, fourth = pl.col("object"), pl.col("fourth")
+    ended = (fourth == " .") | (fourth.str.starts_with(" <") & (pl.col("fifth") == " ."))
+    is_iri = term.str.starts_with(" <")
+    is_literal = term.str.contains(rf"^ {_TEXT}(?:(?:{_TAG})? (?:\.|{_IRI})|\^\^{_IRI})$")
+    usual = fields.select(
+        pl.col("subject").str.starts_with("<")
+        & pl.col("predicate").str.starts_with(" <")
+        & ((ended & (is_iri | is_literal)) | (is_literal & fourth.is_null() & term.str.ends_with(" .")))
+    ).to_series()
+    usual, statements = usual.fill_null(False), fields.select("subject", "predicate", "object")
+    if usual.all():
+        return statements, pl.Series(dtype=pl.String)
+
+    lines = _cut(chunk, "\0", "line").to_series().filter(~usual)
+    lines = lines.filter(~lines.str.contains(rf"{_BLANK}(?:#|$)"))
+    terms = lines.str.extract_groups(_STATEMENT).struct.unnest()
+    others = terms.select(
+        "subject", predicate=" " + pl.col("predicate"), object=" " + pl.coalesce("iri", "text")
     )
-    return frame["line"].drop_nulls()
+    return pl.concat([statements.filter(usual), others.drop_nulls()]), lines.filter(
+        terms["subject"].is_null()
+    )
 
 
-def statements(lines: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """The statements among some lines, with single spaces between their terms; and the bad lines."""
-    regular = lines.str.contains(STATEMENT)
-    if regular.all():
-        return lines, lines.clear()
-    others = lines.filter(~regular)
-    others = others.filter(~others.str.contains(COMMENT))
-    loose = others.str.contains(_LOOSE_STATEMENT)
-    respaced = others.filter(loose).str.replace(_LOOSE_STATEMENT, "$1 $2 $3 .")
-    return pl.concat([lines.filter(regular), respaced]), others.filter(~loose)
+def as_lines(statements: pl.DataFrame) -> pl.Series:
+    """The statements roughly as they stood, for a report."""
+    return statements.select(pl.concat_str(pl.all(), separator=">")).to_series()
 
 
 def map_where(values: pl.Series, pattern: str, function: Callable[[str], str]) -> pl.Series:
@@ -54,27 +77,27 @@ def map_where(values: pl.Series, pattern: str, function: Callable[[str], str]) -
 
 def _character(escape: re.Match[str]) -> str:
     text = escape[0]
+    if len(text) == 2:
+        return _ESCAPED[text[1]]
     if text[1] == "u":  # a run of them, since Java writes a surrogate pair as two
         return bytes.fromhex(text.replace("\\u", "")).decode("utf-16-be", "replace")
-    if text[1] == "U":
-        return bytes.fromhex(text[2:]).decode("utf-32-be", "replace")
-    return _ESCAPED_LETTERS.get(text[1], text[1])
+    return bytes.fromhex(text[2:]).decode("utf-32-be", "replace")
 
 
 def unescape(text: str) -> str:
     return _ESCAPE.sub(_character, text)
 
 
-def iri_ends(terms: pl.Series, prefix: str) -> pl.Series:
-    """What follows the prefix in the IRI that opens each string; null if it opens with anything else."""
-    term = pl.first()
-    end = term.str.strip_prefix(f"<{prefix}").str.split_exact(">", 0).struct[0]
-    return terms.to_frame().select(pl.when(term.str.starts_with(f"<{prefix}")).then(end)).to_series()
+def after(terms: pl.Series, opening: str) -> pl.Series:
+    """What follows the opening of each term; null if it opens otherwise."""
+    rest, opens = terms.str.strip_prefix(opening), terms.str.starts_with(opening)
+    return rest if opens.all() else rest.set(~opens, None)
 
 
 def literals(terms: pl.Series) -> pl.Series:
-    """The text of the literal that opens each string; null if it opens with an IRI."""
-    term = pl.first()
-    text = term.str.strip_prefix('"').str.replace(r'"[^"]*$', "")
-    texts = terms.to_frame().select(pl.when(term.str.starts_with('"')).then(text)).to_series()
-    return map_where(texts, r"\\", unescape)
+    """The text of each term; null if it is an IRI."""
+    texts = after(terms, ' "').str.replace(r'"[^"]*$', "")
+    if not texts.str.contains("\\", literal=True).any():
+        return texts
+    simple = texts.str.replace_many({f"\\{letter}": meaning for letter, meaning in _ESCAPED.items()})
+    return map_where(texts, _UCHAR, unescape).zip_with(texts.str.contains(_UCHAR), simple)

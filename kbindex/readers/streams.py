@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def _blocks(path: Path, size: int, threads: int) -> Iterator[tuple[bytes, int]]:
             yield block, raw.tell()
 
 
-def blocks(path: Path, options: ReadOptions, threads: int = THREADS) -> Iterator[bytes]:
+def blocks(path: Path, options: ReadOptions, threads: int = THREADS) -> Generator[bytes]:
     """A plain, gzip or bzip2 file's content, told apart by its first bytes."""
     done = 0
     try:
@@ -58,7 +58,7 @@ def blocks(path: Path, options: ReadOptions, threads: int = THREADS) -> Iterator
 
 def head(path: Path) -> bytes:
     """The beginning of a file's content, by which it is recognised."""
-    with closing(blocks(path, ReadOptions(chunk_bytes=HEAD_BYTES), threads=1)) as content:  # type: ignore[type-var]
+    with closing(blocks(path, ReadOptions(chunk_bytes=HEAD_BYTES), threads=1)) as content:
         return next(content, b"")
 
 

@@ -61,7 +61,9 @@ class Manifest:
             fields["files"] = {name: StoredFile(**row) for name, row in fields["files"].items()}
             return cls(**fields)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise StoreError(f"{path}: not a kbindex manifest ({error}); copy or build the index again") from error
+            raise StoreError(
+                f"{path}: not a kbindex manifest ({error}); copy or build the index again"
+            ) from error
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=1) + "\n"

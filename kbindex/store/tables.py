@@ -19,7 +19,7 @@ class Table:
         # Nothing ever writes, so a view into the map stays valid for as long as the table lives.
         self._views = self._env.begin(buffers=True)
 
-    def view(self, key: bytes) -> bytes:
+    def view(self, key: bytes) -> bytes | memoryview:
         """A value without a copy; empty if there is none."""
         return self._views.get(key, b"")
 
