@@ -14,6 +14,6 @@ def kernel(function: Function) -> Function:
 
 
 def leaf(function: Function) -> Function:
-    """A kernel that allocates nothing. It counts no references, which in an inner loop is most of the cost."""
+    """A kernel that allocates nothing. It counts no references, which an inner loop cannot afford."""
     options: dict[str, Any] = {"_nrt": False}
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))

@@ -1,55 +1,50 @@
 """File each name in LMDB under its key, from where the matcher fetches it."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
 
-from ..arrays import Array
+from ..arrays import Array, Ragged
 from ..jit import kernel
 from ..names.keys import key_bytes, token_and_pair_keys
-from ..names.tokens import Tokens, tokenise_many
 from ..store.index import NAMES
 from ..store.tables import write_table
 from ..threads import in_threads
 from .partitions import Partitions
-from .senses import BATCH
+from .senses import BATCH, name_columns, normalised_names
 from .stage import Job, Output, Report
 
 
-def tokenised_names(job: Job) -> Iterator[tuple[Tokens, Array]]:
-    """The tokens of all names in batches, in the order of their ids."""
-    files = sorted(job.outputs["senses"].scratch.glob("names-*.parquet"))
-    batches = (frame for file in files for frame in pl.read_parquet(file, glob=False).iter_slices(BATCH))
-    return in_threads(lambda frame: tokenise_many(frame["text"].to_list()), batches)
-
-
 def file_names(job: Job, output: Output) -> Report:
+    tokens = name_columns(job).ragged("tokens")
     # Pairs share counters, which bounds the memory. A pair that seems too common is merely not chosen.
-    pair_counts = np.zeros(1 << (4 * job.counts["names"]).bit_length(), np.uint16)
-    for tokens, bounds in tokenised_names(job):
-        _count_pairs(token_and_pair_keys(tokens.hashes), bounds, pair_counts)
+    pair_counts = np.zeros(1 << (4 * len(tokens)).bit_length(), np.uint16)
+    for first in range(0, len(tokens), BATCH):
+        _count_pairs(*_keys(tokens, first, BATCH), pair_counts)
 
-    partitions = Partitions(output.scratch / "keys", "key", job.counts["names"], job.budget.rows(400))
+    partitions = Partitions(output.scratch / "keys", "key", len(tokens), job.budget.rows(400))
     done = 0
-    for tokens, bounds in tokenised_names(job):
-        keys = _rarest_keys(token_and_pair_keys(tokens.hashes), bounds, pair_counts)
-        frame = pl.DataFrame({"key": keys, "name": _normalised(tokens, bounds)}).with_row_index("id", done)
-        partitions.add(frame.select("key", entry=pl.format("{}\t{}\t", "name", "id")))
-        done += len(keys)
+    for frame in normalised_names(job):
+        keys = _rarest_keys(*_keys(tokens, done, frame.height), pair_counts)
+        entry = pl.format("{}\t{}\t", "name", "id")
+        partitions.add(frame.with_row_index("id", done).select(key=keys, entry=entry))
+        done += frame.height
 
     with write_table(output.index / NAMES) as table:
-        for frame in partitions:
-            filed = frame.group_by("key").agg(pl.col("entry").str.join("")).sort("key")
+        for filed in in_threads(_by_key, partitions):
             for part in filed.iter_slices(BATCH):
                 entries = part["entry"].cast(pl.Binary).to_list()
                 table.append(zip(key_bytes(part["key"].to_numpy()), entries, strict=True))
     return Report()
 
 
-def _normalised(tokens: Tokens, bounds: Array) -> pl.Series:
-    tokens.folded[tokens.positions[bounds]] = ord("\n")
-    return pl.Series([tokens.normalised()[1:-1]]).str.split("\n")[0]  # type: ignore[no-any-return]
+def _keys(tokens: Ragged, first: int, count: int) -> tuple[Array, Array]:
+    bounds = tokens.offsets[first : first + count + 1]
+    return token_and_pair_keys(tokens.values[bounds[0] : bounds[-1]].copy()), bounds - bounds[0]
+
+
+def _by_key(frame: pl.DataFrame) -> pl.DataFrame:
+    ordered = frame.sort("key", maintain_order=True)
+    return ordered.group_by("key", maintain_order=True).agg(pl.col("entry").str.join(""))
 
 
 @kernel

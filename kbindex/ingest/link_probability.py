@@ -7,9 +7,8 @@ from ..names.flags import Shape
 from ..names.tokens import tokenise_many
 from ..readers.records import Kind
 from ..store.columns import Columns
-from .filing import tokenised_names
 from .occurrences import Occurrences, count_occurrences
-from .senses import TITLE_LINKS, name_hashes
+from .senses import BATCH, TITLE_LINKS, name_columns, name_hashes
 from .stage import Job, Output, Report
 
 # What is believed of a name that no text shows: by shape, for one token and for several.
@@ -22,10 +21,10 @@ def estimate_link_probability(job: Job, output: Output) -> Report:
     occurrences = count_occurrences(job) if job.rows(Kind.ABSTRACTS) else None
     columns, senses = output.column_writer(), job.outputs["senses"].columns()
     stop_words = _stop_words(job)
-    done = 0
-    for _, bounds in tokenised_names(job):
-        names = slice(done, done + len(bounds) - 1)
-        prior = _PRIOR[(np.diff(bounds) > 1).astype(np.intp)]
+    size, bounds = job.counts["names"], name_columns(job)["tokens-offsets"]
+    for first in range(0, size, BATCH):
+        names = slice(first, min(first + BATCH, size))
+        prior = _PRIOR[(np.diff(bounds[first : names.stop + 1]) > 1).astype(np.intp)]
         is_stop_word = np.isin(np.arange(names.start, names.stop), stop_words)
         if occurrences:
             probability = _from_texts(prior, occurrences, names, _anchors(job, senses, names))
@@ -34,16 +33,14 @@ def estimate_link_probability(job: Job, output: Output) -> Report:
             probability[is_stop_word, Shape.INITIAL] = 0
         probability[is_stop_word, Shape.LOWER] = 0
         columns.append("link-probability", probability.astype(np.float16))
-        done = names.stop
-    columns.append("name-frequency", occurrences.frequency if occurrences else np.zeros(done, np.uint32))
+    columns.append("name-frequency", occurrences.frequency if occurrences else np.zeros(size, np.uint32))
     return Report({"texts": occurrences.texts if occurrences else 0})
 
 
 def _stop_words(job: Job) -> Array:
     tokens, bounds = tokenise_many(job.stop_words)
     words = name_hashes(tokens.hashes, bounds[:-1], bounds[1:])
-    hashes = Columns(job.outputs["senses"].scratch / "columns")["hashes"]
-    return positions(hashes, words)
+    return positions(name_columns(job)["hashes"], words)
 
 
 def _by_name(senses: Columns, names: slice) -> tuple[slice, Array]:

@@ -11,13 +11,11 @@ import numpy as np
 import polars as pl
 
 from ..arrays import Array
-from ..jit import kernel, leaf
+from ..jit import leaf
 from ..names.flags import Shape
 from ..names.tokens import extend_hash, shape_of, tokenise_many
-from ..store.columns import Columns
 from ..threads import in_threads
-from .filing import tokenised_names
-from .senses import LONGEST_NAME
+from .senses import LONGEST_NAME, name_columns
 from .stage import Job
 from .texts import page_texts
 
@@ -66,15 +64,15 @@ def count_occurrences(job: Job) -> Occurrences:
 
 
 def _names(job: Job) -> _Names:
-    hashes = Columns(job.outputs["senses"].scratch / "columns")["hashes"]
+    columns = name_columns(job)
+    hashes = columns["hashes"]
     bits = max(len(hashes).bit_length() - 1, 1)
     shift = np.uint64(64 - bits)
     directory = np.append(
         np.searchsorted(hashes, np.arange(1 << bits, dtype=np.uint64) << shift), len(hashes)
     )
     prefixes = np.zeros(4 << bits, np.uint8)
-    for tokens, bounds in tokenised_names(job):
-        _mark_prefixes(tokens.hashes, bounds, prefixes)
+    _mark_prefixes(columns["tokens"], columns["tokens-offsets"], prefixes)
     senses = job.outputs["senses"].columns().ragged("senses")
     outlinks = job.outputs["links"].columns().ragged("outlinks")
     links = (senses.offsets, senses.values, outlinks.offsets, outlinks.values)
@@ -86,7 +84,7 @@ def _bit(prefixes: Array, prefix: np.uint64) -> tuple[int, int]:
     return int(prefix >> np.uint64(3)) & (len(prefixes) - 1), 1 << int(prefix & np.uint64(7))
 
 
-@kernel
+@leaf
 def _mark_prefixes(hashes: Array, bounds: Array, prefixes: Array) -> None:
     for name in range(len(bounds) - 1):
         prefix = np.uint64(0)

@@ -7,6 +7,7 @@ from ..arrays import Array, positions
 from ..errors import DumpError
 from ..readers.namespaces import is_article
 from ..readers.records import Kind
+from ..threads import in_threads
 from .spill import Segment
 from .stage import NONE, Job, Output, Report, append_strings, concat, numbered_frames
 
@@ -21,10 +22,13 @@ def number_pages(job: Job, output: Output) -> Report:
     hashes = titles.hash().to_numpy()
     order = np.append(np.argsort(hashes), missing).astype(np.uint32)
     hashes = hashes[order[:-1]]
-    for number, segment in enumerate(job.segments):
-        # One more item stands for a null title.
+
+    def look_up(segment: Segment) -> Array:
         pages = order[positions(hashes, segment.titles().hash().to_numpy())]
-        np.save(output.scratch / f"segment-{number}.npy", np.append(pages, order[-1:]))
+        return np.append(pages, order[-1:])  # one more item stands for a null title
+
+    for number, pages in enumerate(in_threads(look_up, job.segments)):
+        np.save(output.scratch / f"segment-{number}.npy", pages)
 
     def records(kind: Kind, *columns: str) -> list[Array]:
         frames = numbered_frames(job.segments, output, kind, 1 << 22)
@@ -82,7 +86,7 @@ def _known_pages(segment: Segment, size: int) -> Array:
     known = np.zeros(size, np.bool_)
     for kind in _SHOW_A_PAGE:
         for path in segment.files(kind):
-            known[pl.read_parquet(path, columns=["page"])["page"].to_numpy()] = True
+            known[pl.read_parquet(path, columns=["page"], glob=False)["page"].to_numpy()] = True
     return known
 
 

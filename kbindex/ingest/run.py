@@ -87,10 +87,9 @@ class _Build:
         work.keep_only([*self.reads, *self.places.values()])
 
     def run(self, target: Path) -> Manifest:
-        inputs = self._read_all()
+        inputs, stop_words = self._read_all()
         segments = [segment for place in self.reads for segment in segments_in(place)]
-        language, stop_words = self.found.language, self.pipeline.stop_words
-        job = Job(language, self.partial, self.budget, inputs, segments, stop_words, self._check)
+        job = Job(self.found.language, self.partial, self.budget, inputs, segments, stop_words, self._check)
         reports = self._run_stages(job)
         with self.bars.bar("Sealing"):
             self._assemble(job)
@@ -109,15 +108,16 @@ class _Build:
             )
             return publish(self.data, manifest, target)
 
-    def _read_all(self) -> list[Input]:
-        """Two files at a time, as each has steps that only one core can take."""
+    def _read_all(self) -> tuple[list[Input], list[str]]:
+        """Two files at a time, as each has steps that only one core can take; spaCy loads meanwhile."""
         with self._threads(2) as pool:
             reads = [
                 pool.submit(self._read, *pair) for pair in zip(self.found.sources, self.reads, strict=True)
             ]
+            stop_words = self.pipeline.stop_words()
             for read in as_completed(reads):
                 read.result()  # the first failure stops the others
-            return [read.result() for read in reads]
+            return [read.result() for read in reads], stop_words
 
     def _read(self, source: Source, place: Path) -> Input:
         with self.bars.bar(f"Reading {source.path.name}", source.path.stat().st_size) as move_bar:

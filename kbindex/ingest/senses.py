@@ -3,15 +3,17 @@
 A name is known by the 64-bit hash of its normalised tokens, and numbered in the order of the hashes.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
-from ..arrays import Array, run_starts
+from ..arrays import Array, Ragged, run_starts
 from ..jit import kernel
 from ..names.flags import Origin, Shape
 from ..names.tokens import extend_hash, shapes_of, tokenise_many
 from ..readers.records import Kind
-from ..store.columns import ColumnWriter
+from ..store.columns import Columns, ColumnWriter
 from ..threads import in_threads
 from .partitions import Partitions
 from .spellings import spellings
@@ -44,10 +46,33 @@ def index_senses(job: Job, output: Output) -> Report:
         columns.append("sense-origins", senses["origin"].to_numpy())
         columns.append("sense-spellings", senses["spelling"].to_numpy())
         scratch.append("hashes", hashes[firsts])
-        examples = senses.select(pl.col("text").gather(firsts))
-        examples.write_parquet(output.scratch / f"names-{number:05}.parquet", compression="lz4")
+        examples = senses.select(pl.col("text").gather(firsts)).iter_slices(BATCH)
+        for piece, (tokens, normalised) in enumerate(in_threads(_normalised, examples)):
+            scratch.append_ragged("tokens", tokens)
+            normalised.write_parquet(
+                output.scratch / f"names-{number:05}-{piece:05}.parquet", compression="lz4"
+            )
         names, anchors = names + len(firsts), anchors + int(links.sum())
     return Report({"names": names, "anchors": anchors})
+
+
+def name_columns(job: Job) -> Columns:
+    """For later stages, by name id: `hashes`, and the hashes of the `tokens`."""
+    return Columns(job.outputs["senses"].scratch / "columns")
+
+
+def normalised_names(job: Job) -> Iterator[pl.DataFrame]:
+    """Frames of `name`, in the order of the ids."""
+    for file in sorted(job.outputs["senses"].scratch.glob("names-*.parquet")):
+        job.check()
+        yield pl.read_parquet(file, glob=False)
+
+
+def _normalised(frame: pl.DataFrame) -> tuple[Ragged, pl.DataFrame]:
+    tokens, bounds = tokenise_many(frame["text"].to_list())
+    tokens.folded[tokens.positions[bounds]] = ord("\n")
+    names = pl.Series([tokens.normalised()[1:-1]]).str.split("\n")[0]
+    return Ragged(bounds, tokens.hashes), names.to_frame("name")
 
 
 def _hashed(frame: pl.DataFrame) -> pl.DataFrame:

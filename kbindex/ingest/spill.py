@@ -26,13 +26,13 @@ class Segment:
         self.folder = folder
 
     def titles(self) -> pl.Series:
-        return pl.read_parquet(self.folder / "titles.parquet").to_series()
+        return pl.read_parquet(self.folder / "titles.parquet", glob=False).to_series()
 
     def files(self, kind: Kind) -> list[Path]:
         return sorted(self.folder.glob(f"{kind.name}-*.parquet"))
 
     def frames(self, kind: Kind) -> Iterator[pl.DataFrame]:
-        return map(pl.read_parquet, self.files(kind))
+        return (pl.read_parquet(file, glob=False) for file in self.files(kind))
 
 
 def segments_in(folder: Path) -> list[Segment]:

@@ -64,7 +64,7 @@ class Job:
         return sum(source.rows.get(kind.value, 0) for source in self.inputs)
 
     def page_titles(self) -> pl.Series:
-        return pl.read_parquet(self.outputs["pages"].scratch / "titles.parquet").to_series()
+        return pl.read_parquet(self.outputs["pages"].scratch / "titles.parquet", glob=False).to_series()
 
     def page_array(self, name: str) -> Array:
         """An array by page number from the pages stage, with one more item for missing pages."""
