@@ -1,8 +1,10 @@
 """Inlinks, outlinks and PageRank."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import polars as pl
 
 from ..arrays import Array, Ragged
 from ..errors import DumpError
@@ -10,7 +12,8 @@ from ..jit import kernel
 from ..readers.records import Kind
 from ..store.index import INLINKS, entity_keys
 from ..store.tables import write_table
-from .runs import PairSorter
+from ..threads import in_threads
+from .runs import PairSorter, distinct, pack
 from .stage import NONE, Job, Output, Report
 
 DAMPING = 0.85
@@ -20,16 +23,22 @@ _TOLERANCE = 1e-5  # on the summed change of a round
 def index_links(job: Job, output: Output) -> Report:
     size = job.counts["entities"]
     entity_of = job.page_array("entity")
-    most = job.budget.rows(64)
+    most = job.budget.rows(100)
     by_target, by_source = (PairSorter(output.scratch / name, size) for name in ("in", "out"))
-    dropped = 0
-    for frame in job.frames(Kind.LINKS, min(most, 1 << 22)):
+
+    def sort(frame: pl.DataFrame) -> tuple[Array, Array, int]:
         sources, targets = entity_of[frame["page"].to_numpy()], entity_of[frame["target"].to_numpy()]
-        dropped += int(np.count_nonzero(targets == NONE))
+        lost = targets == NONE
         # A redirect's link to its own target becomes a link to itself here, and goes with them.
-        kept = (sources != NONE) & (targets != NONE) & (sources != targets)
-        by_target.add(targets[kept], sources[kept])
-        by_source.add(sources[kept], targets[kept])
+        kept = (sources != NONE) & ~lost & (sources != targets)
+        sources, targets = sources[kept], targets[kept]
+        return distinct(pack(targets, sources)), distinct(pack(sources, targets)), int(lost.sum())
+
+    dropped = 0
+    for inward, outward, lost in in_threads(sort, job.frames(Kind.LINKS)):
+        by_target.add(inward)
+        by_source.add(outward)
+        dropped += lost
     if by_source.is_empty():
         raise DumpError(
             f"{_link_files(job)}: no link joins two articles of the dumps; "
@@ -37,14 +46,21 @@ def index_links(job: Job, output: Output) -> Report:
         )
 
     columns = output.column_writer()
-    with write_table(output.index / INLINKS) as table:
-        for first, inlinks in by_target.merged(most):
-            columns.append("indegree", inlinks.lengths().astype(np.uint32))
-            table.append(_items(first, inlinks))
-    for _, outlinks in by_source.merged(most):
-        columns.append_ragged("outlinks", outlinks)
-    outlinks = output.columns().ragged("outlinks")
-    columns.append("pagerank", pagerank(outlinks).astype(np.float32))
+
+    def write_inlinks() -> None:
+        with write_table(output.index / INLINKS) as table:
+            for first, inlinks in by_target.merged(most):
+                job.check()
+                columns.append("indegree", inlinks.lengths().astype(np.uint32))
+                table.append(_items(first, inlinks))
+
+    with ThreadPoolExecutor(1) as pool:
+        written = pool.submit(write_inlinks)
+        for _, outlinks in by_source.merged(most):
+            columns.append_ragged("outlinks", outlinks)
+        outlinks = output.columns().ragged("outlinks")
+        columns.append("pagerank", pagerank(outlinks).astype(np.float32))
+        written.result()
 
     counts = {"links": len(outlinks.values), "linking_pages": int(np.count_nonzero(outlinks.lengths()))}
     note = (

@@ -41,8 +41,8 @@ class PairSorter:
         self._cuts: list[Array] = []  # for each run, where in the file each step of rows begins
         self._written = 0
 
-    def add(self, rows: Array, values: Array) -> None:
-        pairs = distinct(pack(rows, values))
+    def add(self, pairs: Array) -> None:
+        """Keep a run of packed pairs, which must be sorted."""
         with self._path.open("ab") as file:
             file.write(pairs.data)
         bounds = np.arange(0, self._size + self._step, self._step, dtype=np.uint64) << np.uint64(32)

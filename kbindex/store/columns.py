@@ -14,8 +14,8 @@ from ..arrays import Array, Ragged, offsets_of
 def map_file(path: Path) -> Array:
     dtype = np.dtype(path.suffix[1:])
     with path.open("rb") as file:
-        empty = path.stat().st_size == 0
-        return np.frombuffer(b"" if empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), dtype)
+        size = path.stat().st_size // dtype.itemsize * dtype.itemsize  # a build may be appending to it
+        return np.frombuffer(mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) if size else b"", dtype)
 
 
 class Strings:

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from kbindex.ingest.runs import PairSorter
+from kbindex.ingest.runs import PairSorter, distinct, pack
 
 
 def random_wiki(seed):
@@ -76,7 +76,7 @@ def test_sorted_runs_merge_whatever_their_size(tmp_path):
     rows, values = (rng.random((2, 50_000)) ** 3 * 9001).astype(np.uint32)
     sorter = PairSorter(tmp_path / "runs", 9001)
     for start in range(0, len(rows), 7000):
-        sorter.add(rows[start : start + 7000], values[start : start + 7000])
+        sorter.add(distinct(pack(rows, values)[start : start + 7000]))
     pieces = list(sorter.merged(3000))
     assert len(pieces) > 5
     assert sum(len(piece) for _, piece in pieces) == 9001
