@@ -5,11 +5,11 @@ import numpy as np
 from ..arrays import Array, positions
 from ..names.flags import Shape
 from ..names.tokens import tokenise_many
-from ..readers.records import Kind
 from ..store.columns import Columns
 from .occurrences import Occurrences, count_occurrences
 from .senses import BATCH, TITLE_LINKS, name_columns, name_hashes
 from .stage import Job, Output, Report
+from .texts import text_kind
 
 # What is believed of a name that no text shows: by shape, for one token and for several.
 _PRIOR = np.array([[0.15, 0.5, 0.5, 0.5], [0.3, 0.5, 0.6, 0.6]])
@@ -18,7 +18,7 @@ _TRUSTED_ANCHORS = 3
 
 
 def estimate_link_probability(job: Job, output: Output) -> Report:
-    occurrences = count_occurrences(job) if job.rows(Kind.ABSTRACTS) else None
+    occurrences = count_occurrences(job) if job.rows(text_kind(job)) else None
     columns, senses = output.column_writer(), job.outputs["senses"].columns()
     stop_words = _stop_words(job)
     size, bounds = job.counts["names"], name_columns(job)["tokens-offsets"]
@@ -60,16 +60,18 @@ def _anchors(job: Job, senses: Columns, names: slice) -> Array | None:
 
 
 def _from_texts(prior: Array, occurrences: Occurrences, names: slice, anchors: Array | None) -> Array:
-    """Of the texts that hold a name, the share whose page links to one of its senses.
+    """Of the texts that hold a name, the share whose page uses it as an anchor.
 
     An imagined text pulls each share towards the prior, or towards the name's other shapes if they are
-    lower. Each of the name's first few anchors pulls it towards the prior once more.
+    lower. Abstracts show no anchors, so there a link to one of the name's senses stands in, and each
+    of the name's first few anchors pulls the share towards the prior once more.
     """
     found, linked, trusted = occurrences.found[names], occurrences.linked[names], np.zeros(1)
-    if anchors is not None:
+    if anchors is not None and not occurrences.exact:
         # A page may link to a sense by another name, but no more pages use this one than its anchors say.
         linked = np.minimum(linked, anchors + TITLE_LINKS)
         trusted = np.minimum(anchors, _TRUSTED_ANCHORS)
+    if anchors is not None:
         prior = prior * np.where(anchors.any(axis=1, keepdims=True), 1, _NEVER_AN_ANCHOR)
     found_otherwise = found.sum(axis=1, keepdims=True) - found
     linked_otherwise = linked.sum(axis=1, keepdims=True) - linked

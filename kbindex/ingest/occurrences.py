@@ -5,6 +5,7 @@ this walks each text with a growing hash and stops where no name goes on.
 """
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,24 +14,29 @@ import polars as pl
 from ..arrays import Array
 from ..jit import leaf
 from ..names.flags import Shape
-from ..names.tokens import extend_hash, shape_of, tokenise_many
+from ..names.tokens import OPENS_PARAGRAPH, extend_hash, shape_of, tokenise_many
+from ..readers.records import Kind
 from ..threads import in_threads
 from .senses import LONGEST_NAME, name_columns
 from .stage import Job
-from .texts import page_texts
+from .texts import page_texts, text_kind
 
 _SHAPES = len(Shape)
-# A hit is a name in a text: the name's id, above these two flags, above a bit for each shape it has there.
-_PAGE_HAS_LINKS, _PAGE_LINKS_TO_SENSE, _NAME_SHIFT = 1 << _SHAPES, 2 << _SHAPES, _SHAPES + 2
+# A hit is a name in a text: the name's id, above a flag for pages that show what they link, above a bit
+# for each shape in which it counts as linked, above a bit for each shape it has there.
+_SHOWS_LINKS, _NAME_SHIFT = 1 << 2 * _SHAPES, 2 * _SHAPES + 1
+_LINKED_IN_ANY_SHAPE = ((1 << _SHAPES) - 1) << _SHAPES
+_LOWER, _INITIAL = int(Shape.LOWER), int(Shape.INITIAL)
 _SENSES_CHECKED = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Occurrences:
     texts: int
+    exact: bool  # the texts are articles, which show their anchors
     frequency: Array  # by name: texts that hold it
-    found: Array  # by name and shape: texts that hold it, of pages that have links
-    linked: Array  # the same, of pages that are or link to one of its senses
+    found: Array  # by name and shape: texts that hold it; of abstracts, those whose page has links
+    linked: Array  # of these, pages with it as an anchor, or else that are or link to one of its senses
 
 
 class _Names(NamedTuple):
@@ -46,21 +52,23 @@ class _Names(NamedTuple):
 
 def count_occurrences(job: Job) -> Occurrences:
     names = _names(job)
-    size = len(names.hashes)
+    size, exact = len(names.hashes), text_kind(job) is Kind.TEXTS
     frequency, found, linked = np.zeros(size, np.uint32), *np.zeros((2, size, _SHAPES), np.uint32)
 
     def scan(frame: pl.DataFrame) -> tuple[int, Array]:
-        tokens, bounds = tokenise_many(frame["text"].to_list())
+        anchors = "\n\n" + pl.col("anchors") if exact else pl.lit("")
+        tokens, bounds = tokenise_many(list(chain(*frame.select("text", anchors=anchors).iter_rows())))
         entities = frame["entity"].to_numpy(writable=True)
         hits = np.empty(LONGEST_NAME * len(tokens), np.int64)  # only the part in use takes memory
-        slots = np.empty(8 * int(np.diff(bounds).max()) + 64, np.int32)
-        return frame.height, hits[: _scan(names, tokens.hashes, tokens.traits, bounds, entities, slots, hits)]
+        slots = np.empty(8 * int(np.diff(bounds[::2]).max()) + 64, np.int32)
+        count = _scan(names, tokens.hashes, tokens.traits, bounds, entities, exact, slots, hits)
+        return frame.height, hits[:count]
 
     texts = 0
     for count, hits in in_threads(scan, page_texts(job)):
         _tally(hits, frequency, found, linked)
         texts += count
-    return Occurrences(texts, frequency, found, linked)
+    return Occurrences(texts, exact, frequency, found, linked)
 
 
 def _names(job: Job) -> _Names:
@@ -106,39 +114,59 @@ def _link_flags(names: _Names, name: int, page: int) -> int:
             middle = (low + high) // 2
             low, high = (middle + 1, high) if names.outlinks[middle] < sense else (low, middle)
         if sense == page or names.outlinks[low] == sense:
-            return _PAGE_HAS_LINKS | _PAGE_LINKS_TO_SENSE
-    return _PAGE_HAS_LINKS
+            return _SHOWS_LINKS | _LINKED_IN_ANY_SHAPE
+    return _SHOWS_LINKS
+
+
+@leaf
+def _shape_bits(shape: int, is_anchor: bool) -> int:
+    linked = 1 << shape | (shape == _LOWER) << _INITIAL  # a sentence may begin with it
+    return 1 << shape | (linked << _SHAPES if is_anchor else 0)
 
 
 @leaf
 def _scan(
-    names: _Names, hashes: Array, traits: Array, bounds: Array, pages: Array, slots: Array, hits: Array
+    names: _Names,
+    hashes: Array,
+    traits: Array,
+    bounds: Array,
+    pages: Array,
+    exact: bool,
+    slots: Array,
+    hits: Array,
 ) -> int:
-    """Write the hits of each text, and return how many there are."""
+    """Write the hits of each page, and return how many there are.
+
+    A page has two stretches of tokens: its text, and its anchors, each of which is a paragraph.
+    """
     count = 0
     for text in range(len(pages)):
-        first, end, before = bounds[text], bounds[text + 1], count
+        first, anchors, end, before = bounds[2 * text], bounds[2 * text + 1], bounds[2 * text + 2], count
         size = 64
         while size < 4 * (end - first):
             size *= 2
         slots[:size] = -1  # this text's hits by name, with open addressing
         for start in range(first, end):
-            run = np.uint64(0)
+            run, is_anchor = np.uint64(0), start >= anchors
+            if is_anchor and not traits[start] & OPENS_PARAGRAPH:
+                continue
             for token in range(start, min(start + LONGEST_NAME, end)):
                 run = extend_hash(run, hashes[token])
+                is_last = token + 1 == end or traits[token + 1] & OPENS_PARAGRAPH != 0
                 bucket = int(run >> names.shift)
                 for name in range(int(names.directory[bucket]), int(names.directory[bucket + 1])):
-                    if names.hashes[name] == run and count - before < size - 1:
+                    if names.hashes[name] == run and (is_last or not is_anchor) and count - before < size - 1:
                         slot = name & (size - 1)
                         while slots[slot] >= 0 and hits[slots[slot]] >> _NAME_SHIFT != name:
                             slot = (slot + 1) & (size - 1)
                         if slots[slot] < 0:
                             slots[slot] = count
-                            hits[count] = name << _NAME_SHIFT | _link_flags(names, name, pages[text])
+                            flags = _SHOWS_LINKS if exact else _link_flags(names, name, pages[text])
+                            hits[count] = name << _NAME_SHIFT | flags
                             count += 1
-                        hits[slots[slot]] |= 1 << shape_of(traits, start, token + 1)
+                        hits[slots[slot]] |= _shape_bits(shape_of(traits, start, token + 1), is_anchor)
                 byte, bit = _bit(names.prefixes, run)
-                if not names.prefixes[byte] & bit:
+                if is_last or not names.prefixes[byte] & bit:
                     break
     return count
 
@@ -149,6 +177,6 @@ def _tally(hits: Array, frequency: Array, found: Array, linked: Array) -> None:
         name = hit >> _NAME_SHIFT
         frequency[name] += 1
         for shape in range(_SHAPES):
-            if hit >> shape & 1 and hit & _PAGE_HAS_LINKS:
+            if hit >> shape & 1 and hit & _SHOWS_LINKS:
                 found[name, shape] += 1
-                linked[name, shape] += hit & _PAGE_LINKS_TO_SENSE > 0
+                linked[name, shape] += hit >> (_SHAPES + shape) & 1

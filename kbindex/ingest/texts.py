@@ -11,10 +11,18 @@ from .stage import Job
 _BATCH_BYTES = 1 << 21
 
 
+def text_kind(job: Job) -> Kind:
+    """Whole articles where the dumps have them."""
+    return Kind.TEXTS if job.rows(Kind.TEXTS) else Kind.ABSTRACTS
+
+
 def page_texts(job: Job) -> Iterator[pl.DataFrame]:
-    """Frames of `entity` and `text`, of about the same number of bytes. An entity's first text counts."""
+    """Frames of `entity`, `text` and, for articles, `anchors`, of about the same number of bytes.
+
+    An entity's first text counts.
+    """
     seen = np.zeros(job.counts["entities"], np.bool_)
-    for frame in job.entity_frames(Kind.ABSTRACTS):
+    for frame in job.entity_frames(text_kind(job)):
         frame = frame.filter(pl.col("entity").is_first_distinct(), ~seen[frame["entity"].to_numpy()])
         seen[frame["entity"].to_numpy()] = True
         batch = pl.col("text").str.len_bytes().cast(pl.Int64).cum_sum() // _BATCH_BYTES

@@ -19,10 +19,15 @@ class Kind(StrEnum):
     ANCHORS = "anchors"  # target, text; a row for each page that links to the target with that text
     NAMES = "names"  # page, text; a name besides the title
     ABSTRACTS = "abstracts"  # page, text
+    TEXTS = "texts"  # page, text, anchors (the texts of its links, with an empty line between them)
     TYPES = "types"  # page, class
     CATEGORIES = "article categories"  # page, category
     BROADER = "category graph"  # category, parent
+    HIDDEN_CATEGORIES = "hidden categories"  # category
     CLASSES = "classes"  # class, relation (label, parent or equivalent), value
+    CONCEPTS = "concepts"  # page (a user's own, keyed `<uri>`), text (the label to show)
+    OWN_NAMES = "own names"  # page, text, preferred (Boolean)
+    SAME_AS = "matches"  # page, title; the concept becomes that page, if the dumps have it
     TRIPLES = "ontology triples"  # line, in N-Triples, for SPARQL
 
 
@@ -39,7 +44,15 @@ class BadLines:
     lines: pl.Series
 
 
-Records = Iterator[Batch | BadLines]
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What a reader learns about its file on the way."""
+
+    dangling_ids: int = 0  # rows that were skipped, as they name an id that its own table lacks
+    date: str | None = None
+
+
+Records = Iterator[Batch | BadLines | Summary]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +60,7 @@ class ReadOptions:
     partial: bool = False  # the files are excerpts, so a missing end mark is no fault
     chunk_bytes: int = 8 << 20
     advance: Callable[[int], None] = lambda _: None  # told of each stretch of input read, in bytes on disk
+    language: str = "en"  # of the index, for files that hold several
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +71,11 @@ class Source:
     kinds: frozenset[Kind]  # what it seems to hold, going by its beginning
     language: str | None  # None if it suits any
     read: Callable[[ReadOptions], Records] = field(compare=False)
+    wiki: str | None = None  # the database of a Wikimedia dump, such as enwiki
+    date: str | None = None  # YYYY-MM-DD, or YYYY-MM for a release
+    date_slack: int = 0  # the days by which it may miss the date of the dump as a whole
+    companions: tuple[Path, ...] = ()  # other files on which its records depend
+    release: Callable[[], None] = field(default=lambda: None, compare=False)  # frees what it shares with them
 
 
 class Unusable(Exception):  # noqa: N818

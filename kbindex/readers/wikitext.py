@@ -1,0 +1,74 @@
+"""Links and running text from wikitext, a whole column of pages at a time. Templates are not expanded."""
+
+import html
+
+import polars as pl
+
+from .wikitext_titles import CATEGORY, ENTITY, FILE, OTHER_LANGUAGE, Site, decoded
+
+
+def _elements(names: str) -> str:
+    """A pattern for elements of these names, with their content."""
+    return "|".join(rf"(?is:<{name}(?:\s[^<>]*[^<>/]|\s)?>.*?</{name}\s*>)" for name in names.split())
+
+
+def _in_braces(depth: int) -> str:
+    """A pattern for balanced braces. With a limit on their depth, one pass finds them."""
+    return rf"\{{(?:[^{{}}]|{_in_braces(depth - 1)})*\}}" if depth else r"\{[^{}]*\}"
+
+
+LINK = r"\[\[[^\[\]]+\]\]\p{Ll}*"  # with its trail, as in [[cat]]s
+
+_UNPARSED = r"(?s:<!--.*?(?:-->|\z))|" + _elements(
+    "nowiki pre math chem source syntaxhighlight score includeonly templatedata"
+)
+_ASIDES = _elements("ref gallery imagemap timeline mapframe table")
+_TEMPLATE_OR_TABLE = rf"\{{(?:{_in_braces(14)}|\|)(?:[^{{}}]|{_in_braces(14)})*\}}"
+# Dumps leave out the aliases of the file namespace, so a file is also known by its ending.
+_ANY_FILE = r"[^\[\]|:]+:[^\[\]|]+\.(?i:jpe?g|png|svg|gif|tiff?|og[gv]|webm)\s*\|"
+_CAPTION = r"(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*"
+_BREAK = r"(?i)</?(?:br|p|div|li|blockquote)(?:[\s/][^<>]*)?>"
+_STYLE = r"</?[a-zA-Z][^<>]*>|''+"
+_LINK_MARKUP = r"\[\[(?:[^\[\]|]*\||:)?|\]\]"
+_WEB_LINK = r"\[https?://[^\s\]]*([^\[\]\n]*)\]|https?://[^\s<]*"
+
+
+def parsed_part(wikitext: pl.Series) -> pl.Series:
+    """Without comments, and the elements within which brackets make no link."""
+    return wikitext.str.replace_all(_UNPARSED, "")
+
+
+def links(pages: pl.DataFrame) -> pl.DataFrame:
+    """`page`, `target` as it is written, and the `text` shown, for each link in a column `wikitext`."""
+    found = pages.select("page", link=pl.col("wikitext").str.extract_all(LINK)).explode("link").drop_nulls()
+    inside, trail = found["link"].str.strip_prefix("[[").str.splitn("]]", 2).struct.unnest()
+    target, label = inside.str.splitn("|", 2).struct.unnest()
+    shown = label.fill_null(target.str.strip_chars_start(" :")) + trail
+    return found.select("page", target=target, text=shown)
+
+
+def anchor_texts(shown: pl.Series) -> pl.Series:
+    """What readers see of each link; null if that is nothing, or comes from a template."""
+    texts = _without_style(shown.str.replace_all(_BREAK, " "))
+    texts = texts.str.replace_all(r"\s\s+|[\s&&[^ ]]", " ").str.strip_chars()
+    return texts.set(texts.str.contains(r"\{\{|^$"), None)
+
+
+def running_text(wikitext: pl.Series, site: Site) -> pl.Series:
+    """Paragraphs, headings and list items, with an empty line between them."""
+    not_in_line = rf"\[\[ *(?:{site.prefix(FILE, CATEGORY)}|{OTHER_LANGUAGE}|{_ANY_FILE}){_CAPTION}\]\]"
+    text = (
+        wikitext.str.replace_all(_ASIDES, "")
+        .str.replace_all(_TEMPLATE_OR_TABLE, " ")
+        .str.replace_all(not_in_line, "")
+        .str.replace_all(rf"{_LINK_MARKUP}|__\p{{Lu}}[\p{{Lu}}_]*__", "")
+        .str.replace_all(_WEB_LINK, "$1")
+        .str.replace_all(r"(?m)==+ *$", "\n")
+        .str.replace_all(r"(?:^|\n)(?:[*#:;]+|==+) *", "\n\n")
+        .str.replace_all(_BREAK, "\n\n")
+    )
+    return _without_style(text).str.strip_chars()
+
+
+def _without_style(texts: pl.Series) -> pl.Series:
+    return decoded(texts.str.replace_all(_STYLE, ""), ENTITY, html.unescape)

@@ -1,0 +1,104 @@
+import polars as pl
+import pytest
+from xml_dumps import write_xml
+
+from kbindex.readers.records import Kind, ReadOptions
+from kbindex.readers.survey import survey
+
+FRENCH = {0: "", 3: "Discussion utilisateur", 6: "Fichier", 14: "Catégorie", 102: "Annexe"}
+
+
+@pytest.fixture
+def read(tmp_path):
+    """The rows of one kind that some pages give."""
+
+    def rows(kind, pages, chunk_bytes=1 << 20, **site):
+        [source] = survey([write_xml(tmp_path / "wiki.xml", pages, **site)]).sources
+        batches = source.read(ReadOptions(chunk_bytes=chunk_bytes))
+        return pl.concat(batch.frame for batch in batches if batch.kind is kind).rows()
+
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "anchors"),
+    [
+        ("[[cat]]s, [[cat]]s and [[Cat|a ''big''<br>one]].", [("Cat", "cats"), ("Cat", "a big one")]),
+        ("[[cat]]<nowiki/>s [[кот]]ы [[猫]]です", [("Cat", "cat"), ("Кот", "коты"), ("猫", "猫")]),
+        ("[[ :new__york\u200e\xa0 City #Parks|x]] [[#Here]]", [("New_york_City", "x")]),
+        ("[[caf%C3%A9|x]] [[AT&amp;T]] [[e\u0301|x]]", [("Café", "x"), ("AT&T", "AT&T"), ("É", "x")]),
+        ("[[ß]] [[ﬁn]] [[ა]] [[ⅰ]]", [(title, title) for title in ("ß", "ﬁn", "ა", "ⅰ")]),
+        ("[[a<b]] [[{{x}}]] [[a~~~]] [[../a]] [[a%2541]] [[%FF]] [[a\nb]] [[" + "é" * 128 + "]]", []),
+        ("<!-- [[A]] --><nowiki>[[B]]</nowiki><MATH a=b>[[C]]</MATH><!-- [[D]]", []),
+        ("<nowiki><!--</nowiki>[[A]]<nowiki />[[B]]<nowiki>x</nowiki>", [("A", "A"), ("B", "B")]),
+        ("<ref>[[A]]</ref>{{box|x=[[B]]}}[[File:c.jpg|of [[C]]]]", [("A", "A"), ("B", "B"), ("C", "C")]),
+        ("[[fr:A]] [[bat-smg:A]] [[:de:A|a]] [[Wikt:a]] [[talk : A]] [[Image:a.png]] [[:Category:A]]", []),
+        ("[[CSI: Miami|x]] [[2001: A Film|x]]", [("CSI:_Miami", "x"), ("2001:_A_Film", "x")]),
+        ("[[A|{{template}}]]", []),
+    ],
+)
+def test_anchors(read, wikitext, anchors):
+    assert read(Kind.ANCHORS, {"Page": wikitext}) == anchors
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "text"),
+    [
+        ("'''A''' [[cat]]s [[Dog|dog]] [[:fr:B|b]]&nbsp;&#99;", "A cats dog b c"),
+        ("a<ref name=x/> b<ref name=y>no {{cite}}</ref> c<!-- no -->", "a b c"),
+        ("a {{x|{{y|{z}}}|[[No]]}} b\n{|\n|no {{x}}\n|}\nc {{ d", "a b c {{ d"),
+        ("a [[File:x.jpg|thumb|no [[No|no]] [http://x no]]] [[Alias:x.png|no]] b", "a b"),
+        ("== A ==\n* b [https://x.org/y c]\n__TOC__[[Category:No]][[de:No]]", "A b c"),
+    ],
+)
+def test_running_text(read, wikitext, text):
+    [(_, found, _)] = read(Kind.TEXTS, {"Page": wikitext})
+    assert found.split() == text.split()
+
+
+@pytest.mark.parametrize("chunk_bytes", [40, 1 << 20])
+def test_the_last_revision_counts(read, chunk_bytes):
+    pages = {"A": ["[[Old]]", "[[New]] </page>"], "Blanked": ["[[Old]]", ""], "Template:T": "[[A]]"}
+    assert read(Kind.LINKS, pages, chunk_bytes) == [("A", "New")]
+    assert read(Kind.PAGE_IDS, pages, chunk_bytes) == [("A", 1), ("Blanked", 2)]
+
+
+def test_redirects(read):
+    redirects = [("A & B", 'The "C"'), ("Out", "Wikipedia:About"), ("Abroad", "es:Casa"), ("Talk:A", "B")]
+    expected = [("A_&_B", 'The_"C"'), ("Out", None), ("Abroad", None)]
+    assert read(Kind.REDIRECTS, {}, redirects=redirects) == expected
+
+
+def test_disambiguation_pages(read):
+    pages = {
+        "Mercury": "* ''[[Hg]]'', a [[metal]]\n* A ship, [[HMS Mercury]]\n{{Disambiguation|geo}}",
+        "Magic": "__DISAMBIG__",
+        "Java (disambiguation)": "[[Java]] is an [[island]]",
+        "Article": "{{Disambiguation needed}} {{Homonymie}} <!-- {{disambig}} -->",
+    }
+    assert read(Kind.DISAMBIGUATIONS, pages) == [
+        ("Mercury", "Hg"),
+        ("Mercury", "HMS_Mercury"),
+        ("Magic", None),
+        ("Java_(disambiguation)", "Java"),
+    ]
+
+
+def test_namespaces_and_templates_follow_the_site(read):
+    site = {"wiki": "frwiki", "namespaces": FRENCH, "version": "0.10"}
+    pages = {
+        "Chat": "[[catégorie: félin|clé]] [[Category:Animal]] [[:Catégorie:Non]] [[annexe:A]] [[Lion]]",
+        "Lion": "[[Discussion_utilisateur:A]] {{homonymie}}",
+        "Catégorie:Félin": "[[Catégorie:Animal]]",
+        "Catégorie:Ébauche": "__HIDDENCAT__",
+        "Catégorie:Suivi": "{{Catégorie cachée}}",
+    }
+    assert read(Kind.LINKS, pages, **site) == [("Chat", "Lion")]
+    assert read(Kind.DISAMBIGUATIONS, pages, **site) == [("Lion", None)]
+    assert read(Kind.CATEGORIES, pages, **site) == [("Chat", "Félin"), ("Chat", "Animal")]
+    assert read(Kind.BROADER, pages, **site) == [("Félin", "Animal")]
+    assert read(Kind.HIDDEN_CATEGORIES, pages, **site) == [("Ébauche",), ("Suivi",)]
+
+
+def test_a_case_sensitive_wiki_keeps_small_letters(read):
+    assert read(Kind.LINKS, {"a": "[[b]]"}, case="case-sensitive") == [("a", "b")]
