@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from kbindex.errors import DocumentError, QueryError, StoreError, UnknownEntityError
 from kbindex.store.index import Index, IndexPath
+from kbindex.store.overlay import Files
 
 from . import keyphrases, similarity
 from .corpus import tasks
@@ -40,9 +41,12 @@ class Engine:
         self._pipeline = Pipeline(index.pipeline)
 
     @classmethod
-    def open(cls, path: IndexPath = None) -> Self:
-        """Open the index in the folder given, else `$KBINDEX`, else `./kb`."""
-        return cls(Index.open(path))
+    def open(cls, path: IndexPath = None, *, names: Files = (), block: Files = ()) -> Self:
+        """Open the index in the folder given, else `$KBINDEX`, else `./kb`.
+
+        `names` and `block` are the paths of tables of extra and of blocked names.
+        """
+        return cls(Index.open(path, names=names, block=block))
 
     def close(self) -> None:
         """Let go of the index's files and the spaCy pipeline. Results stay valid."""
@@ -165,7 +169,7 @@ class Engine:
         """How alike two texts are, from 0 to 1, and why."""
         measure = similarity.measure(self.index, method, settings)
         prepared = [self._one(tasks.prepare_task(method, settings), text) for text in (a, b)]
-        fingerprint = self.index.manifest.fingerprint
+        fingerprint = self.index.fingerprint
         return Similarity(measure.score(*prepared), method, fingerprint, measure.explain(*prepared))
 
     def similarity_many(
@@ -192,7 +196,7 @@ class Engine:
             records, positions = all_pairs(_records(documents))
         measure = similarity.measure(self.index, method, settings)
         prepared = self._many(tasks.prepare_task(method, settings), records, workers)
-        return compare(measure, prepared, positions, method, self.index.manifest.fingerprint, explain)
+        return compare(measure, prepared, positions, method, self.index.fingerprint, explain)
 
     def _one(self, task: Task[Result], text: str, spans: tuple[tuple[int, int], ...] | None = None) -> Result:
         if not isinstance(text, str):

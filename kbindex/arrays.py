@@ -71,3 +71,21 @@ class Ragged:
         starts = self.offsets[rows]
         offsets, positions = spans(starts, self.offsets[1:][rows] - starts)
         return Ragged(offsets, self.values[positions])
+
+
+@dataclass(frozen=True, slots=True)
+class PaddedRagged(Ragged):
+    """Gives an empty row for any row past the end."""
+
+    def __getitem__(self, row: SupportsIndex) -> Array:
+        return Ragged.__getitem__(self, row) if row.__index__() < len(self) else self.values[:0]
+
+
+@dataclass(frozen=True, slots=True)
+class Padded:
+    """An array that gives 0 past its end, with no copy made."""
+
+    values: Array
+
+    def __getitem__(self, rows: Array | int) -> Any:
+        return self.values.take(rows, mode="clip") * (np.asarray(rows) < len(self.values))

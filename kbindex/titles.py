@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 ONTOLOGY = "http://dbpedia.org/ontology/"
 ESCAPED_IN_IRIS = r'[\x00-\x1f\x7f-\x9f"#%<>?\[\\\]^`{|}]'
+CONCEPT_MARK = "<"  # users' own concepts are keyed `<uri>`; no title holds it, and such keys sort together
 
 _CATEGORY = {
     "ar": "تصنيف", "ca": "Categoria", "cs": "Kategorie", "de": "Kategorie", "el": "Κατηγορία",
@@ -14,6 +15,9 @@ _CATEGORY = {
     "ru": "Категория", "sv": "Kategori", "tr": "Kategori", "uk": "Категорія",
 }  # fmt: skip
 _ESCAPED = re.compile(ESCAPED_IN_IRIS)
+_URI = re.compile(r"<?((?:[a-z][a-z0-9+.-]*://|urn:|tag:|info:|doi:)[^<>]+)>?|<(\w+:[^<>]+)>", re.IGNORECASE)
+_NOT_IN_URIS = re.compile(r'[\x00-\x20"{}|\\^`]')
+_EDITION = re.compile(r"https?://(?:www\.|([\w-]+)\.(?:m\.)?)?(?:dbpedia|wikipedia)\.org/")
 _PAGE_URL = re.compile(
     r"<?(?:(?:https?://)?(?:[\w-]+\.)*(?:dbpedia\.org/(?:resource|page)|wikipedia\.org/wiki)/|dbr:)([^#>]+).*"
 )
@@ -40,3 +44,24 @@ def title_of(name: str) -> str:
     url = _PAGE_URL.fullmatch(name)
     title = unicodedata.normalize("NFC", unquote(url[1] if url else name))
     return re.sub(r"[\s_]+", "_", title).strip("_")
+
+
+def as_uri(text: str) -> str | None:
+    """The URI that a text is, with or without angle brackets."""
+    uri = _URI.fullmatch(text.strip())
+    return uri and _NOT_IN_URIS.sub(lambda match: f"%{ord(match[0]):02X}", uri[1] or uri[2])
+
+
+def concept_key(uri: str) -> str:
+    return f"{CONCEPT_MARK}{uri}>"
+
+
+def page_title(uri: str, language: str) -> str | None:
+    """The title in a DBpedia or Wikipedia URL of the given language."""
+    edition = _EDITION.match(uri)
+    return title_of(uri) if edition and (edition[1] or "en") == language and _PAGE_URL.match(uri) else None
+
+
+def in_language(tag: str, language: str) -> bool:
+    """Untagged text suits every language, and every tag suits `xx`."""
+    return not tag or language in ("xx", tag.lower(), tag.lower().partition("-")[0])

@@ -89,7 +89,7 @@ def graph(
             raise click.UsageError(
                 "A GraphML file holds one graph; give one document, or use --format turtle."
             )
-    with Engine.open(index) as engine:
+    with documents.engine(index) as engine:
         settings = options.settings(engine, documents)
         outcomes = engine.graph_many(records, settings=settings, workers=documents.workers)
         if form in ("graphml", "turtle"):
@@ -122,7 +122,7 @@ def similarity(
     """Score how alike each two of DOCS are, from 0 to 1."""
     documents.check_standard_input(*against, *options.background)
     failures = Failures(as_json)
-    with Engine.open(index) as engine:
+    with documents.engine(index) as engine:
         outcomes = engine.similarity_many(
             documents.read(),
             against=documents.read_from(against) if against else None,

@@ -2,7 +2,7 @@
 
 import click
 
-from ..engine import DEFAULT_TOP, Engine
+from ..engine import DEFAULT_TOP
 from ..keyphrases import DEFAULT_METHOD, METHODS
 from ..results import Keyphrase, LookupMention, Mention
 from .options import Documents, document_options, index_option, json_option, linker_option
@@ -17,7 +17,7 @@ _CANDIDATES_SHOWN = 3
 @json_option
 def lookup(documents: Documents, index: str | None, as_json: bool) -> None:
     """Find the names of entities in DOCS, without using context (Lookup Entity)."""
-    with Engine.open(index) as engine:
+    with documents.engine(index) as engine:
         outcomes = engine.lookup_many(documents.read(), workers=documents.workers)
         print_each(outcomes, as_json, lambda mentions: {"mentions": mentions}, _show_lookup)
 
@@ -38,7 +38,7 @@ def link(
     as_json: bool,
 ) -> None:
     """Link the phrases of DOCS to entities, in context."""
-    with Engine.open(index) as engine:
+    with documents.engine(index) as engine:
         outcomes = engine.link_many(
             documents.read(given_spans), linker=linker, threshold=threshold, workers=documents.workers
         )
@@ -56,7 +56,7 @@ def keyphrases(
     documents: Documents, method: str, top: int, linker: str, index: str | None, as_json: bool
 ) -> None:
     """List the keyphrases of DOCS, the best first."""
-    with Engine.open(index) as engine:
+    with documents.engine(index) as engine:
         outcomes = engine.keyphrases_many(
             documents.read(), method=method, top=top, linker=linker, workers=documents.workers
         )

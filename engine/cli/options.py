@@ -10,6 +10,7 @@ import click
 from ..corpus import Failure, Record, read_documents
 from ..corpus.formats import READERS
 from ..corpus.sources import STANDARD_INPUT
+from ..engine import Engine
 from ..linking import DEFAULT_LINKER, LINKERS
 
 Command = Callable[..., None]
@@ -34,6 +35,11 @@ class Documents:
     input_format: str | None
     encoding: str
     workers: int | None
+    names: tuple[str, ...]
+    block: tuple[str, ...]
+
+    def engine(self, index: str | None) -> Engine:
+        return Engine.open(index, names=self.names, block=self.block)
 
     def read(self, given_spans: bool = False) -> Iterator[Record | Failure]:
         if not self.docs and not self.texts:
@@ -104,5 +110,9 @@ document_options = gathered(
         metavar="N",
         type=click.IntRange(min=1),
         help="[default: all cores, if the input is large]",
+    ),
+    click.option("--names", metavar="FILE", multiple=True, help="A table of extra names. May be repeated."),
+    click.option(
+        "--block", metavar="FILE", multiple=True, help="A table of names or entities never to find."
     ),
 )

@@ -8,9 +8,9 @@ from itertools import chain
 from typing import Any
 
 from kbindex.errors import DocumentError
+from kbindex.tables import column_key, read_table, why_not_text
 
-from .records import MAX_CHARACTERS, TOO_LONG, Failure, Identifier, Record, why_not_text
-from .tables import column_key, read_table
+from .records import MAX_CHARACTERS, TOO_LONG, Failure, Identifier, Record
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """A document as it was given, and what became of it."""
 
-import re
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -9,8 +8,6 @@ Result = TypeVar("Result")
 
 MAX_CHARACTERS = 20_000_000
 TOO_LONG = f"longer than {MAX_CHARACTERS:,} characters; split it into several documents"
-
-_UNDECODED = re.compile("[\udc80-\udcff]")  # what the `surrogateescape` handler makes of a stray byte
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +29,3 @@ class Failure:
 
     id: Identifier
     error: str
-
-
-def why_not_text(decoded: str) -> str | None:
-    """The fault in what was read from a file, if it is not text in the encoding that was used."""
-    if "\0" in decoded or _UNDECODED.search(decoded):
-        return (
-            "not text: it holds NULs or stray bytes; save it as UTF-8, or name its encoding with --encoding"
-        )
-    return None

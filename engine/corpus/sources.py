@@ -7,10 +7,10 @@ from itertools import chain
 from pathlib import Path
 
 from kbindex.errors import DocumentError
+from kbindex.tables import open_text, why_not_text
 
 from .formats import READERS, Fields, Records, is_json_row, read_lines
-from .records import Failure, Record, why_not_text
-from .tables import open_text
+from .records import Failure, Record
 
 STANDARD_INPUT = "-"
 

@@ -11,6 +11,7 @@ from typing import Any, Generic
 
 from kbindex.errors import DocumentError, KbindexError, PipelineError, QueryError, StoreError
 from kbindex.store import Index, Manifest
+from kbindex.store.overlay import Overlay
 
 from ..text.document import Document
 from ..text.pipeline import Pipeline
@@ -109,7 +110,7 @@ def _in_processes(
 
     # Spawned, not forked: an LMDB environment must not cross a fork.
     executor = ProcessPoolExecutor(
-        workers, get_context("spawn"), _start, (index.folder, index.manifest, task)
+        workers, get_context("spawn"), _start, (index.folder, index.manifest, index.overlay, task)
     )
     pending: deque[Future[list[Analysed[Result] | Failure]]] = deque()
     try:
@@ -130,10 +131,10 @@ def _in_processes(
 _worker: tuple[Task[Any], Index, Pipeline]
 
 
-def _start(folder: Path, manifest: Manifest, task: Task[Any]) -> None:
+def _start(folder: Path, manifest: Manifest, overlay: Overlay, task: Task[Any]) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent winds the workers down
-    index = Index(folder, manifest)
+    index = Index(folder, manifest, overlay)
     _worker = task, index, Pipeline(index.pipeline)
 
 

@@ -44,6 +44,7 @@ def _fill_bags(document: Document) -> _Bags:
             matches.shapes,
             forms.known[forms.of_match],
             forms.spelt[forms.of_match],
+            document.index.names.is_own(matches.names, matches.shapes),
         ),
         (words.starts, words.ends, words.tags, words.stop),
         code_points(document.text),
@@ -54,8 +55,8 @@ def _fill_bags(document: Document) -> _Bags:
 
 @kernel
 def _bag_matches(matches: tuple[Array, ...], words: tuple[Array, ...], codes: Array, table: Array) -> Array:
-    """Keep the matches that are n-grams of a run without a verb, comma or full stop."""
-    starts, ends, shapes, known, spelt = matches
+    """Keep the matches that are n-grams of a run without a verb, comma or full stop, and users' own."""
+    starts, ends, shapes, known, spelt, own = matches
     word_starts, word_ends, tags, stop = words
     found = np.empty((4, len(starts)), np.int64)
     count, first, reach = 0, 0, 0
@@ -64,13 +65,13 @@ def _bag_matches(matches: tuple[Array, ...], words: tuple[Array, ...], codes: Ar
             first += 1
         if not known[match] or first == len(tags) or word_starts[first] != starts[match]:
             continue
-        if stop[first] and not spelt[match]:  # "the edge" is not The Edge
+        if stop[first] and not spelt[match] and not own[match]:  # "the edge" is not The Edge
             continue
         has_content = has_acronym = False
-        for word in range(first, min(first + BAGS, len(tags))):
+        for word in range(first, len(tags) if own[match] else min(first + BAGS, len(tags))):
             start, end = word_starts[word], word_ends[word]
             ends_run = tags[word] == _VERB or (end == start + 1 and codes[start] in _COMMAS_AND_STOPS)
-            if ends_run or end > ends[match]:
+            if (ends_run and not own[match]) or end > ends[match]:
                 break
             has_content |= not stop[word] and tags[word] != _PUNCTUATION
             has_acronym |= end > start + 1 and table[codes[end - 1], 0] & IS_UPPER > 0

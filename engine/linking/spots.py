@@ -59,12 +59,13 @@ def _eligible(document: Document) -> Matches:
     matches, tokens = document.matches, document.tokens
     letters = offsets_of(tokens.traits & HAS_LETTER)
     firsts = tokens.starts.searchsorted(matches.starts)
-    return matches.take(
+    usual = (
         (matches.lengths <= LONGEST_SPOT)
         & (matches.ends - matches.starts > 1)
         & (letters[firsts + matches.lengths] > letters[firsts])
         & (document.index.names.link_probability(matches.names, matches.shapes) >= LEAST_LINK_PROBABILITY)
     )
+    return matches.take(usual | document.index.names.is_own(matches.names, matches.shapes))
 
 
 def _with_given(found: Matches, given: Matches) -> tuple[Matches, Array]:

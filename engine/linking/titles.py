@@ -30,7 +30,7 @@ class Forms:
 
 def forms_of(index: Index, matches: Matches) -> Forms:
     keys, of_match = np.unique(matches.names * _SHAPES + matches.shapes, return_inverse=True)
-    senses = index.names.senses(keys // _SHAPES)
+    senses = index.names.senses_as_written(keys // _SHAPES, keys % _SHAPES)
     titled, ranks = _best_pages(senses.offsets, senses.origins, senses.spellings, keys % _SHAPES)
     return Forms(of_match, senses, titled, ranks > 0, ranks > 2)
 

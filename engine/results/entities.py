@@ -23,3 +23,5 @@ class Relatedness:
     b: str
     score: float
     measure: str
+    a_uri: str
+    b_uri: str

@@ -112,8 +112,8 @@ class GraphMatching:
         """Each mapped node, its image, and the entities, classes or stems that gave their similarity."""
         sources = []
         for kind, measure, names, groups in (
-            ("entity", self._related, self._index.titles, (a.entities, b.entities)),
-            ("class", self._wpath.matrix, self._index.classes.names, (a.classes, b.classes)),
+            ("entity", self._related, self._index.title, (a.entities, b.entities)),
+            ("class", self._wpath.matrix, self._index.classes.names.__getitem__, (a.classes, b.classes)),
         ):
             (rows, row_groups), (columns, column_groups) = map(distinct, groups)
             sources.append((kind, measure(rows, columns), names, rows, row_groups, columns, column_groups))
@@ -127,7 +127,7 @@ class GraphMatching:
                 for row, column in product(row_groups[u], column_groups[x]):
                     if pairwise[row, column] > best:
                         best = float(pairwise[row, column])
-                        first, second = (names[rows[row]], names[columns[column]])[::order]
+                        first, second = (names(rows[row]), names(columns[column]))[::order]
                         via = f"{kind} {first}" + (f" ~ {second} ({best:.2f})" if first != second else "")
             yield u, x, via
 

@@ -1,9 +1,12 @@
 """The category DAG, and each entity's categories."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from ..arrays import Array
 from ..readers.records import Kind
+from ..titles import CONCEPT_MARK
 from .dag import acyclic_edges
 from .runs import grouped
 from .stage import Job, Output, Report, append_strings, concat
@@ -11,7 +14,7 @@ from .stage import Job, Output, Report, append_strings, concat
 
 def index_categories(job: Job, output: Output) -> Report:
     edges = concat(job.frames(Kind.BROADER), category=pl.String, parent=pl.String).unique()
-    used = (frame["category"].unique() for frame in job.entity_frames(Kind.CATEGORIES))
+    used = (frame["category"].unique() for frame in _memberships(job))
     names = pl.concat([edges["category"], edges["parent"], *used]).unique().sort()
     as_number = pl.Enum(names)
 
@@ -20,7 +23,7 @@ def index_categories(job: Job, output: Output) -> Report:
 
     children, parents = numbers(edges["category"]), numbers(edges["parent"])
     kept = acyclic_edges(children, parents, names.len())
-    frames = (f.with_columns(category=numbers(f["category"])) for f in job.entity_frames(Kind.CATEGORIES))
+    frames = (f.with_columns(category=numbers(f["category"])) for f in _memberships(job))
     members = concat(frames, entity=pl.UInt32, category=pl.UInt32)
 
     columns = output.column_writer()
@@ -32,3 +35,12 @@ def index_categories(job: Job, output: Output) -> Report:
     cut = int((~kept).sum())
     counts = {"categories": names.len(), "category_edges": int(kept.sum())}
     return Report(counts, [f"{cut:,} category edges were cut to break cycles"] * bool(cut))
+
+
+def _memberships(job: Job) -> Iterator[pl.DataFrame]:
+    """A redirect's categories are not its target's, but those of a merged concept are."""
+    entity_of, is_entity = job.page_array("entity"), job.page_array("is-entity")
+    for frame in job.frames(Kind.CATEGORIES):
+        pages = frame["page"].to_numpy()
+        kept = is_entity[pages] | frame["category"].str.starts_with(CONCEPT_MARK).to_numpy()
+        yield frame.with_columns(entity=entity_of[pages]).filter(kept)

@@ -9,7 +9,7 @@ from ..readers.dbpedia import RDF_TYPE, SKOS
 from ..readers.ntriples import map_where
 from ..readers.records import Kind
 from ..store.index import GRAPH
-from ..titles import ESCAPED_IN_IRIS, ONTOLOGY, category_prefix, escape, resource_prefix
+from ..titles import CONCEPT_MARK, ESCAPED_IN_IRIS, ONTOLOGY, category_prefix, escape, resource_prefix
 from .stage import Job, Output, Report
 
 
@@ -36,7 +36,8 @@ def _load(store: Store, lines: pl.Series) -> None:
 
 
 def _iris(prefix: str, titles: pl.Series) -> pl.Series:
-    return f"<{prefix}" + map_where(titles, ESCAPED_IN_IRIS, escape) + ">"
+    iris = f"<{prefix}" + map_where(titles, ESCAPED_IN_IRIS, escape) + ">"
+    return titles.zip_with(titles.str.starts_with(CONCEPT_MARK), iris)
 
 
 def _statements(job: Job, size: int) -> Iterator[pl.Series]:

@@ -39,7 +39,11 @@ def index_links(job: Job, output: Output) -> Report:
         by_target.add(inward)
         by_source.add(outward)
         dropped += lost
-    if by_source.is_empty():
+    from_dumps = any(Kind.LINKS in read.rows and Kind.CONCEPTS not in read.rows for read in job.inputs)
+    if job.rows(Kind.CONCEPTS) and not from_dumps:
+        for sorter in (by_target, by_source):  # users' own concepts need no links, but a sorter needs a run
+            sorter.add(np.empty(0, np.uint64))
+    elif by_source.is_empty():
         raise DumpError(
             f"{_link_files(job)}: no link joins two articles of the dumps; "
             "give files of one release, or pass --partial if they are excerpts"

@@ -8,6 +8,7 @@ from ..errors import DumpError
 from ..readers.namespaces import is_article
 from ..readers.records import Kind
 from ..threads import in_threads
+from .concepts import merge_concepts
 from .spill import Segment
 from .stage import NONE, Job, Output, Report, append_strings, concat, numbered_frames
 
@@ -41,6 +42,10 @@ def number_pages(job: Job, output: Output) -> Report:
     is_entity[missing] = False
     disambiguations = np.unique(records(Kind.DISAMBIGUATIONS, "page")[0])
     is_entity[disambiguations] = False
+    matches = concat(
+        numbered_frames(job.segments, output, Kind.SAME_AS, 1 << 22), page=pl.UInt32, title=pl.String
+    )
+    merge_concepts(matches, titles, final, is_entity)
     entity_of = np.where(is_entity, np.cumsum(is_entity) - 1, NONE).astype(np.uint32)[final]
     for name, array in {"final": final, "entity": entity_of, "is-entity": is_entity}.items():
         np.save(output.scratch / f"{name}.npy", array)
@@ -84,7 +89,7 @@ def _all_titles(job: Job) -> pl.Series:
 
 def _known_pages(segment: Segment, size: int) -> Array:
     known = np.zeros(size, np.bool_)
-    for kind in _SHOW_A_PAGE:
+    for kind in (*_SHOW_A_PAGE, Kind.CONCEPTS):
         for path in segment.files(kind):
             known[pl.read_parquet(path, columns=["page"], glob=False)["page"].to_numpy()] = True
     return known

@@ -15,6 +15,10 @@ class Pipeline:
     name: str
     folder: Path | None  # None if it is blank
 
+    @property
+    def language(self) -> str:
+        return self.name.removeprefix("blank:").partition("_")[0]
+
     def stop_words(self) -> list[str]:
         """This loads it, so that a build never ends with a pipeline that queries cannot use."""
         import spacy

@@ -3,36 +3,40 @@
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
+from ..errors import DumpError
 from ..readers.records import ReadOptions, Source
 from ..readers.survey import Survey, survey
 from ..store.index import PIPELINE, IndexPath, index_folder
-from ..store.manifest import FORMAT_VERSION, Input, Manifest
+from ..store.manifest import Input, Manifest
 from ..store.publish import checksums, fingerprint, publish
 from .budget import Budget
 from .categories import index_categories
 from .classes import index_classes
+from .concepts import label_concepts
 from .filing import file_names
 from .graph import index_graph
 from .link_probability import estimate_link_probability
 from .links import index_links
 from .pages import number_pages
 from .pipeline import Pipeline, choose_pipeline
+from .preflight import require_filled, require_room, require_whole_inputs
 from .progress import Bars
 from .senses import index_senses
 from .spill import segments_in, spill
 from .stage import Job, Output, Report
-from .workspace import Workspace, forget, once, workspace
+from .workspace import Workspace, finished, once, size_of, workspace
 
 Stage = Callable[[Job, Output], Report]
 Dump = str | os.PathLike[str]
 
 STAGES: dict[str, tuple[str, Stage]] = {
     "pages": ("Numbering pages", number_pages),
+    "concepts": ("Labelling concepts", label_concepts),
     "graph": ("Loading the SPARQL store", index_graph),
     "classes": ("Closing types", index_classes),
     "categories": ("Ordering categories", index_categories),
@@ -61,11 +65,15 @@ def build(
     the new one is, and an interrupted build resumes when it is run again.
     """
     budget = Budget.parse(memory)
-    found = survey([Path(dump) for dump in ([dumps] if isinstance(dumps, str | os.PathLike) else dumps)])
+    paths = [Path(dump) for dump in ([dumps] if isinstance(dumps, str | os.PathLike) else dumps)]
+    found = survey(paths)
+    require_whole_inputs(paths, found.ignored)
     chosen = choose_pipeline(pipeline, found.language)
+    if not any(source.language for source in found.sources):  # a vocabulary alone may hold many
+        found = replace(found, language=chosen.language)
     target = index_folder(index).resolve()
     bars = Bars(progress)
-    with workspace(target) as work, bars.display:
+    with workspace(target) as work:
         return _Build(found, chosen, partial, budget, work, bars).run(target)
 
 
@@ -73,24 +81,49 @@ class _Build:
     def __init__(
         self, found: Survey, pipeline: Pipeline, partial: bool, budget: Budget, work: Workspace, bars: Bars
     ) -> None:
-        self.found, self.pipeline, self.partial, self.budget, self.bars = (
-            found,
-            pipeline,
-            partial,
-            budget,
-            bars,
-        )
-        self.reads = [work.place("read", (FORMAT_VERSION, partial, _stamp(s.path))) for s in found.sources]
+        self.found, self.pipeline, self.partial = found, pipeline, partial
+        self.budget, self.work, self.bars = budget, work, bars
+        self.stamps = {source.path: _stamps(source) for source in found.sources}
+        self.reads = [
+            work.place("read", (partial, found.language, sorted(source.kinds), self.stamps[source.path]))
+            for source in found.sources
+        ]
         self.places = {name: work.place(name, (self.reads, pipeline.name)) for name in STAGES}
         self.stopped = False
         self.data = work.folder / "data"
-        work.keep_only([*self.reads, *self.places.values()])
 
     def run(self, target: Path) -> Manifest:
+        self._resume()
+        with self.bars.display:
+            return self._build(target)
+
+    def _resume(self) -> None:
+        """Keep the steps that an earlier run finished, and see that there is room for the others."""
+        reads = [place for place in self.reads if finished(place)]
+        stages = []
+        for name, place in self.places.items() if reads == self.reads else ():
+            if finished(place):
+                stages.append(place)
+            elif name not in _ASIDE:
+                break  # later stages rest on this one's scratch files
+        self.work.keep_only(reads + stages)
+        paths = [source.path for source in self.found.sources]
+        unread = [path for path, place in zip(paths, self.reads, strict=True) if place not in reads]
+        require_room(self.work.folder.parent, paths, unread, size_of(stages))
+        if reads:
+            self.bars.say(
+                f"Resuming: {len(reads)} of {len(paths)} files are already read, "
+                f"and {len(stages)} of {len(STAGES)} stages done."
+            )
+
+    def _build(self, target: Path) -> Manifest:
         inputs, stop_words = self._read_all()
+        for source in self.found.sources:
+            source.release()
         segments = [segment for place in self.reads for segment in segments_in(place)]
         job = Job(self.found.language, self.partial, self.budget, inputs, segments, stop_words, self._check)
         reports = self._run_stages(job)
+        require_filled(job)
         with self.bars.bar("Sealing"):
             self._assemble(job)
             files = checksums(self.data)
@@ -103,7 +136,7 @@ class _Build:
                 counts=dict(sorted(job.counts.items())),
                 inputs=inputs,
                 ignored={path.name: reason for path, reason in self.found.ignored.items()},
-                notes=[note for report in reports for note in report.notes],
+                notes=self.found.notes(inputs) + [note for report in reports for note in report.notes],
                 files=files,
             )
             return publish(self.data, manifest, target)
@@ -126,8 +159,18 @@ class _Build:
                 self._check()
                 move_bar(done)
 
-            options = ReadOptions(self.partial, advance=advance)
-            return Input(**once(place, lambda: asdict(spill(source, place, options, self.budget))))
+            def step() -> dict[str, object]:
+                read = spill(
+                    source,
+                    place,
+                    ReadOptions(self.partial, advance=advance, language=self.found.language),
+                    self.budget,
+                )
+                if _stamps(source) != self.stamps[source.path]:
+                    raise DumpError(f"{source.path}: changed while it was read; build again once it is whole")
+                return asdict(read)
+
+            return Input(**once(place, step))
 
     @contextmanager
     def _threads(self, count: int) -> Iterator[ThreadPoolExecutor]:
@@ -146,8 +189,11 @@ class _Build:
 
     def _run_stages(self, job: Job) -> list[Report]:
         with self._threads(1) as aside:
-            reports, running = [], []
+            reports = []
+            running: list[Future[Report]] = []
             for name in STAGES:
+                for future in filter(Future.done, running):
+                    future.result()  # a failure stops the build now, not at its end
                 if name in _ASIDE:
                     running.append(aside.submit(self._run_stage, job, name))
                 else:
@@ -171,8 +217,6 @@ class _Build:
 
     def _assemble(self, job: Job) -> None:
         for output in job.outputs.values():
-            forget(output.folder)
-        for output in job.outputs.values():
             for path in [path for path in output.index.rglob("*") if path.is_file()]:
                 moved = self.data / path.relative_to(output.index)
                 moved.parent.mkdir(parents=True, exist_ok=True)
@@ -181,6 +225,6 @@ class _Build:
             shutil.copytree(self.pipeline.folder, self.data / PIPELINE, copy_function=shutil.copyfile)
 
 
-def _stamp(path: Path) -> tuple[str, int, int]:
-    status = path.stat()
-    return str(path), status.st_size, status.st_mtime_ns
+def _stamps(source: Source) -> list[tuple[str, int, int]]:
+    paths = (source.path, *source.companions)
+    return [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]

@@ -8,6 +8,7 @@ import polars as pl
 from ..arrays import Array
 from ..names.flags import Origin
 from ..readers.records import Kind
+from ..titles import CONCEPT_MARK
 from .stage import NONE, Job, concat
 
 _QUALIFIER = r"_\([^()]*\)$"
@@ -20,6 +21,11 @@ def spellings(job: Job, size: int) -> Iterator[pl.DataFrame]:
     yield from _titles(job, size)
     for frame in job.frames(Kind.NAMES, size):
         yield _frame(frame["text"], entity_of[frame["page"].to_numpy()], Origin.REDIRECT)
+    for frame in job.frames(Kind.OWN_NAMES, size):
+        texts, preferred = frame["text"], frame["preferred"].to_numpy()
+        entities = entity_of[frame["page"].to_numpy()]
+        yield _frame(texts.filter(preferred), entities[preferred], Origin.OWN | Origin.TITLE)
+        yield _frame(texts.filter(~preferred), entities[~preferred], Origin.OWN | Origin.REDIRECT)
     for frame in job.frames(Kind.ANCHORS, size):
         texts = frame["text"].str.replace_all(_MARKUP, " ")
         yield _frame(texts, entity_of[frame["target"].to_numpy()], Origin.ANCHOR, frame["links"])
@@ -36,6 +42,8 @@ def _titles(job: Job, size: int) -> Iterator[pl.DataFrame]:
     for start in range(0, titles.len(), size):
         texts = titles.slice(start, size)
         entities, own = entity_of[start:][: texts.len()], is_entity[start:][: texts.len()]
+        is_name = ~texts.str.starts_with(CONCEPT_MARK).to_numpy()
+        texts, entities, own = texts.filter(is_name), entities[is_name], own[is_name]
         yield _frame(texts.filter(~own), entities[~own], Origin.REDIRECT)
         texts, entities = texts.filter(own), entities[own]
         yield _frame(texts, entities, Origin.TITLE)

@@ -20,3 +20,5 @@ class Origin(IntFlag):
     DISAMBIGUATION = 4  # a disambiguation page of that name lists the entity
     QUALIFIED = 8  # the title is the name with a qualifier: Java (programming language)
     ANCHOR = 16
+    OWN = 32  # a user gave it: with TITLE as a preferred label, with REDIRECT as an alias
+    EXTRA = 64  # and did so at query time

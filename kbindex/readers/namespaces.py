@@ -6,6 +6,8 @@ matters only where the dumps do not list their pages, or with `--partial`.
 
 import polars as pl
 
+from ..titles import CONCEPT_MARK
+
 _NAMESPACES = """
     media special talk user wikipedia wp project file image mediawiki template help category portal draft
     timedtext module book gadget mos
@@ -17,6 +19,9 @@ _NAMESPACES = """
     gebruiker bestand afbeelding sjabloon categorie portaal
     wikipedysta plik grafika szablon pomoc kategoria användare fil mall kategori
     soubor šablona fitxer fájl sablon kategória tiedosto malline luokka dosya şablon berkas templat
+    thể_loại tập_tin bản_mẫu kategorija datoteka predloga predložak kategorio dosiero ŝablono
+    fişier fișier skabelon kategooria pilt fitxategi txantiloi súbor šablóna
+    категорија датотека катэгорыя קטגוריה קובץ תבנית رده پرونده الگو श्रेणी चित्र साँचा หมวดหมู่ ไฟล์ แม่แบบ
     участник википедия файл изображение шаблон категория портал категорія
     αρχείο πρότυπο κατηγορία ملف قالب تصنيف ファイル 画像 カテゴリ 파일 틀 분류 文件 模板 分类 分類
 """
@@ -33,6 +38,6 @@ def is_article(titles: pl.Series) -> pl.Series:
     namespace = rf"(?:{'|'.join(_NAMESPACES.split())})(?:_talk)?:"
     # Articles such as V:_The_Final_Battle have a space after the colon; links to other wikis do not.
     other_wiki = rf"(?:{'|'.join(_OTHER_WIKIS.split())}):(?:[^_]|$)"
-    suspects = titles.str.contains(":|__").arg_true()
+    suspects = (titles.str.contains(":|__") & ~titles.str.starts_with(CONCEPT_MARK)).arg_true()
     others = titles.gather(suspects).str.contains(f"(?i)^:?(?:{namespace}|{other_wiki})|__")
     return pl.repeat(True, titles.len(), eager=True).scatter(suspects, ~others)

@@ -21,6 +21,8 @@ _BAD_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]')
 def recognise(path: Path, head: bytes) -> Source | None:
     if b"dbpedia.org/ontology" not in head or not _OWL_TERM.search(head):
         return None
+    if b"prefLabel" in head:  # a vocabulary that uses some of its classes
+        return None
     return Source(path, frozenset({Kind.CLASSES}), None, partial(_read, path))
 
 

@@ -1,21 +1,23 @@
 """Decide, before any long work, what each given file is and whether they can make an index."""
 
+import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import DumpError
-from . import dbpedia, ontology
+from ..store.manifest import Input
+from ..store.publish import belongs_to_index
+from . import dbpedia, mixing, names_table, ontology, sql, vocabulary, xml_dump
 from .records import Kind, Source, Unusable
-from .streams import head
+from .sql_rows import Table
+from .streams import HEAD_BYTES, head
 
-_RECOGNISERS: list[Callable[[Path, bytes], Source | None]] = [dbpedia.recognise, ontology.recognise]
-_ENDINGS = re.compile(r"(\.(nt|nq|ttl|tql|owl|rdf))?(\.(bz2|bzip2|gz))?$")
-# Files whose content looks like that of a wanted one: only their names tell.
-_LOOK_ALIKE = re.compile(
-    r"[_-](unredirected|(en|wkd)[_-]uris|uncleaned|disjoint|heuristic|sdtyped|lhd|dbtax)|short[_-]abstracts"
-)
+Recogniser = Callable[[Path, bytes], Source | Table | None]
+
+_RECOGNISERS: list[Recogniser] = [sql.recognise, xml_dump.recognise, dbpedia.recognise, ontology.recognise, vocabulary.recognise, names_table.recognise]
 _OTHER_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd")
 
 
@@ -25,18 +27,69 @@ class Survey:
     ignored: dict[Path, str]  # with the reason
     language: str
 
+    def notes(self, inputs: Sequence[Input]) -> list[str]:
+        """What is odd about the sources as a whole, once each has been read."""
+        notes = mixing.date_notes(zip(self.sources, (read.date for read in inputs), strict=True))
+        notes += [
+            f"{read.dangling_ids:,} rows of {read.name} name ids that the other tables lack, and were left out"
+            for read in inputs
+            if read.dangling_ids
+        ]
+        kinds = {kind for source in self.sources for kind in source.kinds}
+        if any(source.companions for source in self.sources) and Kind.DISAMBIGUATIONS not in kinds:
+            notes.append("disambiguation pages count as entities; add the page_props table to tell them apart")
+        return notes
+
 
 def survey(dumps: Sequence[Path]) -> Survey:
-    sources, ignored = [], {}
-    for path in dict.fromkeys(_files(dumps)):
-        try:
-            sources.append(_recognise(path))
-        except Unusable as reason:
-            ignored[path] = str(reason)
-    ignored |= _superseded(sources)
+    by_reader, tables, ignored = _sort_out(dumps)
+    shards = by_reader[xml_dump.recognise]
+    mixing.require_one_wiki((file.path, file.wiki) for files in (shards, tables) for file in files)
+    mixing.require_one_date(shards)
+    by_reader[sql.recognise] = [_dated(source) for source in sql.sources(tables)]
+    sources = [source for recognise in _RECOGNISERS for source in by_reader[recognise]]
+    language = mixing.language_of(sources)
+    ignored |= mixing.superseded_dbpedia(by_reader[dbpedia.recognise], shards + by_reader[sql.recognise])
+    ignored |= mixing.superseded_ontologies(by_reader[ontology.recognise])
+    ignored |= xml_dump.superseded([source for source in sources if source.path not in ignored])
     sources = [source for source in sources if source.path not in ignored]
     _require_links(dumps, sources, ignored)
-    return Survey(sources, ignored, _language(sources))
+    return Survey(sources, ignored, language)
+
+
+def _sort_out(dumps: Sequence[Path]) -> tuple[dict[Recogniser, list[Source]], list[Table], dict[Path, str]]:
+    """Sources by their reader, SQL tables, which become sources only together, and files of no use."""
+    by_reader: dict[Recogniser, list[Source]] = defaultdict(list)
+    alike: dict[bytes, list[Path]] = defaultdict(list)
+    tables, ignored = [], {}
+    for path in dict.fromkeys(_files(dumps)):
+        beginning = head(path)
+        try:
+            recognise, found = _recognise(path, beginning)
+            _require_original(path, beginning, alike[hashlib.sha256(beginning).digest()])
+        except Unusable as reason:
+            ignored[path] = str(reason)
+            continue
+        if isinstance(found, Table):
+            tables.append(found)
+        else:
+            by_reader[recognise].append(found if recognise is ontology.recognise else _dated(found))
+    return by_reader, tables, ignored
+
+
+def _dated(source: Source) -> Source:
+    stated = mixing.stated_date(source.path)
+    return replace(source, date=stated, date_slack=0) if stated else source
+
+
+def _require_original(path: Path, beginning: bytes, alike: list[Path]) -> None:
+    """`alike` are the earlier files with the same beginning."""
+    for other in alike:
+        names = {mixing.COMPRESSION.sub("", file.name) for file in (path, other)}
+        repacked = len(names) == 1 and path.name != other.name
+        if repacked or len(beginning) < HEAD_BYTES or path.stat().st_size == other.stat().st_size:
+            raise Unusable(f"a copy of {other.name}")
+    alike.append(path)
 
 
 def _files(dumps: Sequence[Path]) -> Iterator[Path]:
@@ -44,7 +97,7 @@ def _files(dumps: Sequence[Path]) -> Iterator[Path]:
         if dump.is_dir():
             for path in sorted(dump.rglob("*")):
                 hidden = any(part.startswith(".") for part in path.relative_to(dump).parts)
-                if not hidden and not path.is_dir():
+                if not (hidden or path.is_dir() or belongs_to_index(path.relative_to(dump), dump)):
                     yield from _files([path])
         elif dump.is_file():
             yield dump.absolute()
@@ -52,11 +105,10 @@ def _files(dumps: Sequence[Path]) -> Iterator[Path]:
             raise DumpError(f"{dump}: no such file or folder; give the path of your dump files")
 
 
-def _recognise(path: Path) -> Source:
-    beginning = head(path)
+def _recognise(path: Path, beginning: bytes) -> tuple[Recogniser, Source | Table]:
     for recognise in _RECOGNISERS:
         if source := recognise(path, beginning):
-            return source
+            return recognise, source
     if not re.search(rb"(?m)^[^#\s]", beginning):
         raise Unusable("it is empty")
     if beginning.startswith(_OTHER_ARCHIVES):
@@ -64,33 +116,13 @@ def _recognise(path: Path) -> Source:
     raise Unusable("not a dump that kbindex reads")
 
 
-def _superseded(sources: list[Source]) -> dict[Path, str]:
-    """Second copies, which would double the anchor counts, and look-alikes of a file that is there."""
-    reasons: dict[Path, str] = {}
-    originals: dict[tuple[Path, str], Source] = {}
-    for source in sources:
-        path = source.path
-        first = originals.setdefault((path.parent, _ENDINGS.sub("", path.name, count=1)), source)
-        better = [s for s in sources if s.kinds >= source.kinds and not _LOOK_ALIKE.search(s.path.name)]
-        if first is not source and first.kinds == source.kinds:
-            reasons[path] = f"another form of {first.path.name}"
-        elif better and _LOOK_ALIKE.search(path.name):
-            reasons[path] = f"{better[0].path.name} serves instead"
-    return reasons
-
-
 def _require_links(dumps: Sequence[Path], sources: list[Source], ignored: dict[Path, str]) -> None:
     if any(Kind.LINKS in source.kinds for source in sources):
         return
+    if any(Kind.CONCEPTS in source.kinds for source in sources) and not any(s.language for s in sources):
+        return  # a user's own knowledge with no dumps
     where = ", ".join(map(str, dumps))
     passed_over = "".join(f" ({path.name}: {reason})" for path, reason in list(ignored.items())[:3])
     cause = "no page links among the files" if sources or ignored else "no dump files there"
-    raise DumpError(f"{where}: {cause}{passed_over}; add DBpedia's page_links (or wikilinks) file")
-
-
-def _language(sources: list[Source]) -> str:
-    examples = {source.language: source.path.name for source in sources if source.language}
-    if len(examples) > 1:
-        files = " and ".join(f"{name} ({language})" for language, name in examples.items())
-        raise DumpError(f"{files} are of different languages; build one index for each")
-    return next(iter(examples), "en")
+    wanted = "DBpedia's page_links (or wikilinks) file, or Wikimedia's pages-articles dump or pagelinks table"
+    raise DumpError(f"{where}: {cause}{passed_over}; add {wanted}")

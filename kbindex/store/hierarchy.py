@@ -1,6 +1,6 @@
 """The two hierarchies of an index: ontology classes and categories."""
 
-from ..arrays import Array, Ragged
+from ..arrays import Array, PaddedRagged, Ragged
 from .columns import Columns, Strings
 
 THING = "Thing"
@@ -12,7 +12,8 @@ class Hierarchy:
     def __init__(self, columns: Columns, name: str) -> None:
         self.names: Strings = columns.strings(name)
         self.parents: Ragged = columns.ragged(f"{name}-parents")
-        self.of_entity: Ragged = columns.ragged(f"entity-{name}")
+        # Padded for the entities of an overlay.
+        self.of_entity = PaddedRagged(columns[f"entity-{name}-offsets"], columns[f"entity-{name}"])
 
     def __len__(self) -> int:
         return len(self.names)

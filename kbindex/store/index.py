@@ -1,20 +1,23 @@
 """The read-only index."""
 
 import os
+from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Ragged, offsets_of
+from ..arrays import Array, Padded, PaddedRagged, Ragged, offsets_of
 from ..errors import StoreError, UnknownEntityError
 from ..names.flags import Origin
-from ..titles import escape, resource_prefix, title_of
+from ..titles import CONCEPT_MARK, as_uri, concept_key, escape, resource_prefix, title_of
 from .columns import Columns
 from .hierarchy import Classes, Hierarchy
 from .lexicon import Lexicon
 from .manifest import Manifest
+from .overlay import Files, Overlay, blocked_names, extra_names
 from .tables import open_table
 
 COLUMNS, INLINKS, NAMES, GRAPH, PIPELINE = "columns", "inlinks.lmdb", "names.lmdb", "graph", "pipeline"
@@ -32,39 +35,68 @@ def entity_keys(entities: Array) -> list[bytes]:
 
 
 class Index:
-    """Entities are numbered from 0 in the order of their titles. Nothing is loaded, only mapped."""
+    """Entities are numbered from 0 in the order of their titles. Nothing is loaded, only mapped.
 
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
+    `titles` keys users' own concepts by URI, so show an entity with `title` and `uri`. The new entities
+    of an overlay come last, and every lookup by entity gives 0 or nothing for them.
+    """
+
+    def __init__(self, folder: Path, manifest: Manifest, overlay: Overlay | None = None) -> None:
         self.folder = folder
         self.manifest = manifest
+        self.overlay = overlay = overlay or Overlay()
+        self.fingerprint = overlay.fingerprint(manifest.fingerprint)
         self.data = folder / manifest.data
         self.columns = columns = Columns(self.data / COLUMNS)
         self.titles = columns.strings("titles")
-        self.indegree: Array = columns["indegree"]
-        self.outlinks: Ragged = columns.ragged("outlinks")
-        self.pagerank: Array = columns["pagerank"]  # sums to 1
-        self.page_ids: Array = columns["page-ids"]  # 0 where the dumps give none
+        self.indegree = self._by_entity("indegree")
+        self.outlinks = PaddedRagged(columns["outlinks-offsets"], columns["outlinks"])
+        self.pagerank = self._by_entity("pagerank")  # sums to 1
+        self.page_ids = self._by_entity("page-ids")  # 0 where the dumps give none
         self.classes = Classes(columns)
         self.categories = Hierarchy(columns, "categories")
-        self.names = Lexicon(open_table(self.data / NAMES), columns)
+        self._names = open_table(self.data / NAMES)
         self.linking_pages = manifest.counts["linking_pages"]  # articles that link out: Milne-Witten's W
         self._inlinks = open_table(self.data / INLINKS)
         self._redirects = columns.strings("redirects")
         self._redirect_targets = columns["redirect-targets"]
         self._prefix = resource_prefix(manifest.language)
+        self._new_keys = list(overlay.concepts)
+        self._new_ids = {key: entity for entity, key in enumerate(overlay.concepts, len(self.titles))}
+
+    def _by_entity(self, column: str) -> Array | Padded:
+        return Padded(self.columns[column]) if self.overlay.concepts else self.columns[column]
 
     @classmethod
-    def open(cls, path: IndexPath = None) -> Self:
+    def open(cls, path: IndexPath = None, *, names: Files = (), block: Files = ()) -> Self:
+        """`names` and `block` are tables of extra and of blocked names."""
         folder = index_folder(path)
         manifest = Manifest.read(folder)
         for name, stored in manifest.files.items():
             file = folder / manifest.data / name
             if not file.is_file() or file.stat().st_size != stored.size:
                 raise StoreError(f"{file}: missing or of the wrong size; copy or build the index again")
-        return cls(folder.absolute(), manifest)
+        index = cls(folder.absolute(), manifest)
+        if overlay := extra_names(index, names):
+            index = cls(index.folder, manifest, overlay)
+        if blocked := blocked_names(index, block):
+            index = cls(index.folder, manifest, replace(overlay, blocked=blocked))
+        return index
 
     def __len__(self) -> int:
-        return len(self.titles)
+        return len(self.titles) + len(self._new_keys)
+
+    @cached_property
+    def names(self) -> Lexicon:
+        if not self.overlay and not self.manifest.counts.get("concepts"):
+            return Lexicon(self._names, self.columns)
+        from .own_lexicon import OwnLexicon  # loads Numba
+
+        return OwnLexicon(self._names, self.columns, self.overlay)
+
+    @cached_property
+    def _first_concept(self) -> int:
+        return self.titles.starting_with(CONCEPT_MARK).start
 
     @property
     def pipeline(self) -> str | Path:
@@ -72,11 +104,27 @@ class Index:
         name = self.manifest.pipeline
         return name if name.startswith("blank:") else self.data / PIPELINE
 
+    def _key(self, entity: int) -> str:
+        past = int(entity) - len(self.titles)
+        return self.titles[entity] if past < 0 else self._new_keys[past]
+
     def title(self, entity: int) -> str:
-        return self.titles[entity]
+        """What to show. Users' own concepts may share a title."""
+        key = self._key(entity)
+        if not key.startswith(CONCEPT_MARK):
+            return key
+        labels = self.columns.strings("concept-labels")
+        return self.overlay.concepts.get(key) or labels[entity - self._first_concept]
 
     def uri(self, entity: int) -> str:
-        return self._prefix + escape(self.titles[entity])
+        key = self._key(entity)
+        return key[1:-1] if key.startswith(CONCEPT_MARK) else self._prefix + escape(key)
+
+    def category_title(self, category: int) -> str:
+        """A category that is a user's broader concept has that concept's title."""
+        name = self.categories.names[category]
+        concept = self.find(name) if name.startswith(CONCEPT_MARK) else None
+        return name if concept is None else self.title(concept)
 
     def inlinks(self, entity: int) -> Array:
         """The distinct articles that link to an entity, sorted; a view that lives as long as the index."""
@@ -91,17 +139,24 @@ class Index:
         entity = self.titles.find(title)
         if entity is None and (redirect := self._redirects.find(title)) is not None:
             return int(self._redirect_targets[redirect])
-        return entity
+        return self._new_ids.get(title, entity)
 
     def resolve(self, name: str) -> int:
-        """The entity meant by a title in any usual spelling, a redirect, or a DBpedia or Wikipedia URL."""
+        """The entity meant by a title in any usual spelling, a redirect, a URI, or a Wikipedia URL."""
+        if (entity := self.find(concept_key(as_uri(name) or name.strip()))) is not None:
+            return entity
         title = title_of(name)
         for spelling in (title, title[:1].upper() + title[1:]):
             if (entity := self.find(spelling)) is not None:
                 return entity
         name_id = self.names.find(title)
         senses = self.names.senses(np.array([] if name_id is None else [name_id], np.int64))
-        titled = senses.entities[senses.origins & (Origin.TITLE | Origin.REDIRECT) > 0]
+        own = dict.fromkeys(senses.entities[senses.origins & Origin.OWN > 0].tolist())
+        meant = [entity for entity in own if self.title(entity).casefold() == title.casefold()] or list(own)
+        if len(meant) > 1:
+            uris = ", ".join(map(self.uri, meant[:5]))
+            raise UnknownEntityError(f"{name!r} names {len(meant)} concepts; give the URI of one: {uris}")
+        titled = meant or senses.entities[senses.origins & (Origin.TITLE | Origin.REDIRECT) > 0]
         if len(titled):
             return int(titled[0])
         close = [self.title(entity) for entity in senses.entities[:5]] or self._close_titles(title)
@@ -114,6 +169,6 @@ class Index:
         nearby: set[str] = set()
         for length in {1, 2, 4, len(title) // 2, len(title) - 1}:
             rows = self.titles.starting_with(title[: max(length, 1)])
-            best = np.argsort(self.indegree[rows.start : rows.stop], kind="stable")[-500:]
+            best = np.argsort(self.columns["indegree"][rows.start : rows.stop], kind="stable")[-500:]
             nearby.update(self.title(rows.start + row) for row in best.tolist())
         return get_close_matches(title, nearby, n=3, cutoff=0.7)

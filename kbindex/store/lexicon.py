@@ -1,11 +1,12 @@
 """The names of an index, with their senses and counts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array, spans
+from ..arrays import Array, offsets_of, spans
 from ..names.flags import Shape
 from .columns import Columns
 from .tables import Table
@@ -29,6 +30,12 @@ class Senses:
         """For each row, the position of its name among those asked for."""
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
+    def filter(self, kept: Array) -> "Senses":
+        offsets = offsets_of(kept)[self.offsets]
+        return Senses(
+            offsets, self.entities[kept], self.links[kept], self.origins[kept], self.spellings[kept]
+        )
+
 
 class Lexicon:
     def __init__(self, table: Table, columns: Columns) -> None:
@@ -46,12 +53,16 @@ class Lexicon:
     def match(self, tokens: "Tokens") -> "Matches":
         """Every occurrence of a name among the tokens of a text."""
         # Imported here, so that queries about entities alone never load Numba.
-        from ..names.keys import key_bytes, token_and_pair_keys
         from ..names.matcher import find_names
+
+        return find_names(tokens, self._candidates(tokens))
+
+    def _candidates(self, tokens: "Tokens") -> Iterable[tuple[str, int]]:
+        from ..names.keys import key_bytes, token_and_pair_keys
 
         keys = np.unique(token_and_pair_keys(tokens.hashes))
         fields = self._table.joined(key_bytes(keys)).decode().split("\t")
-        return find_names(tokens, zip(fields[:-1:2], map(int, fields[1::2]), strict=True))
+        return zip(fields[:-1:2], map(int, fields[1::2]), strict=True)
 
     def find(self, name: str) -> int | None:
         """The id of a name, in any letter case."""
@@ -69,6 +80,14 @@ class Lexicon:
         return Senses(
             offsets, self._senses.values[rows], self._links[rows], self._origins[rows], self._spellings[rows]
         )
+
+    def senses_as_written(self, names: Array, shapes: Array) -> Senses:
+        """The senses that a linker may choose from, where each name is written in the given `Shape`."""
+        return self.senses(names)
+
+    def is_own(self, names: Array, shapes: Array) -> Array:
+        """Whether a user gave each name, so that no limit on length or wording should drop it."""
+        return np.zeros(len(names), np.bool_)
 
     def link_probability(self, names: Array, shapes: Array) -> Array:
         """How likely each name is to be a link where it is written in the given `Shape`."""

@@ -1,0 +1,95 @@
+"""Extra and blocked names, laid over an index when it is opened."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import DocumentError, QueryError, UnknownEntityError
+from ..names.table import identity, read_blocked, read_names, several
+from ..titles import concept_key, page_title
+
+if TYPE_CHECKING:
+    from .index import Index
+
+File = str | os.PathLike[str]
+Files = File | Iterable[File]
+
+LONGEST_NAME = 200  # characters
+
+
+@dataclass(frozen=True, slots=True)
+class Overlay:
+    """Plain data, which goes to worker processes."""
+
+    concepts: dict[str, str] = field(default_factory=dict)  # key to title; ids follow the index's own
+    names: list[tuple[str, int]] = field(default_factory=list)
+    blocked: list[tuple[str, int | None]] = field(default_factory=list)  # "" is any name, None any entity
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.blocked)
+
+    def fingerprint(self, of_index: str) -> str:
+        if not self:
+            return of_index
+        content = of_index, self.concepts, self.names, sorted(set(map(repr, self.blocked)))
+        return hashlib.sha256(ascii(content).encode()).hexdigest()[: len(of_index)]
+
+
+def extra_names(index: "Index", files: Files) -> Overlay:
+    overlay, language = Overlay(), index.manifest.language
+    new: dict[str, int] = {}
+    for path in _paths(files):
+        with _naming(path):
+            for number, row in read_names(path.read_bytes(), language):
+                uri, label = identity(row)
+                key = concept_key(uri)
+                entity = index.find(key)
+                if entity is None and (title := page_title(uri, language)):
+                    entity = index.find(title)
+                if entity is None and row.get("entity") and not row.get("uri"):
+                    entity = _resolve(index, number, row["entity"])
+                if entity is None:
+                    entity = new.setdefault(key, len(index) + len(new))
+                    overlay.concepts.setdefault(key, "_".join(label.split()))
+                for name in (row["name"], *several(row.get("aliases", ""))):
+                    if len(name) > LONGEST_NAME:
+                        raise DocumentError(
+                            f"line {number}: a name of over {LONGEST_NAME} characters; shorten it"
+                        )
+                    overlay.names.append((name, entity))
+    return overlay
+
+
+def blocked_names(index: "Index", files: Files) -> list[tuple[str, int | None]]:
+    blocked = []
+    for path in _paths(files):
+        with _naming(path):
+            for number, name, entity in read_blocked(path.read_bytes()):
+                if name or entity:
+                    blocked.append((name, _resolve(index, number, entity) if entity else None))
+    return blocked
+
+
+def _paths(files: Files) -> list[Path]:
+    return [Path(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
+
+
+def _resolve(index: "Index", line: int, entity: str) -> int:
+    try:
+        return index.resolve(entity)
+    except UnknownEntityError as error:
+        raise DocumentError(f"line {line}: {error}") from error
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except DocumentError as error:
+        raise QueryError(f"{path}: {error}") from error
+    except OSError as error:
+        raise QueryError(f"{path}: cannot be read ({error.strerror}); give a CSV or TSV file") from error

@@ -1,0 +1,156 @@
+"""The lexicon of an index with users' own names, built in or laid over it.
+
+A name that a user gave has no links to speak for it. So wherever a text writes it as the user would,
+it has only the user's senses, and is likely to be a link.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain, pairwise
+
+import numpy as np
+
+from ..arrays import Array, Ragged, offsets_of, spans
+from ..names.flags import Origin, Shape
+from ..names.matcher import Matches
+from ..names.tokens import Tokens, shapes_of, tokenise_many
+from ..titles import CONCEPT_MARK
+from .columns import Columns
+from .lexicon import Lexicon, Senses
+from .overlay import Overlay
+from .tables import Table
+
+OWN_LINK_PROBABILITY = 0.5
+
+_EXTRA = int(Origin.TITLE | Origin.OWN | Origin.EXTRA)
+
+
+class OwnLexicon(Lexicon):
+    """Extra names that the index lacks are numbered on from its own."""
+
+    def __init__(self, table: Table, columns: Columns, overlay: Overlay) -> None:
+        super().__init__(table, columns)
+        self._stored = Lexicon(table, columns)
+        self._concepts = columns.strings("titles").starting_with(CONCEPT_MARK)
+        self._new: dict[str, list[tuple[str, int]]] = defaultdict(list)  # by their longest word
+        blocked = [(name, entity) for name, entity in overlay.blocked if name]
+        names, shapes = self._number([name for name, _ in (*overlay.names, *blocked)])
+
+        spellings: dict[tuple[int, int], int] = defaultdict(int)
+        for name, shape, (_, entity) in zip(names, shapes, overlay.names, strict=False):
+            spellings[name, entity] |= 1 << shape
+        extra = sorted(((*pair, bits) for pair, bits in spellings.items()), key=lambda row: row[0])
+        self._extra_names, self._extra_entities, self._extra_spellings = (
+            np.array(extra, np.int64).reshape(-1, 3).T.copy()
+        )
+        pairs = list(zip(names[len(overlay.names) :], (entity for _, entity in blocked), strict=True))
+        self._blocked_names = frozenset(name for name, entity in pairs if entity is None)
+        self._blocked_pairs = frozenset(pair for pair in pairs if pair[1] is not None)
+        self._blocked_entities = frozenset(entity for name, entity in overlay.blocked if not name)
+        self._blocks = bool(overlay.blocked)
+
+    def _number(self, texts: list[str]) -> tuple[list[int], list[int]]:
+        """The id and the `Shape` of each text. One without tokens gets an id that nothing matches."""
+        tokens, bounds = tokenise_many([" ".join(text.split()) for text in texts])
+        text, found = tokens.normalised(), self._stored.match(tokens)
+        firsts = tokens.starts.searchsorted(found.starts)
+        places = zip(firsts.tolist(), (firsts + found.lengths).tolist(), strict=True)
+        stored = dict(zip(places, found.names.tolist(), strict=True))
+        new: dict[str, int] = {}
+        names = []
+        for first, end in pairwise(bounds.tolist()):
+            name = stored.get((first, end))
+            if name is None:
+                words = text[tokens.positions[first] + 1 : tokens.positions[end]]
+                name = new.setdefault(words, len(self._stored) + len(new))
+            names.append(name)
+        for words, name in new.items():
+            if words:
+                self._new[max(words.split(" "), key=len)].append((words, name))
+        shapes, filled = np.zeros(len(texts), np.uint8), np.diff(bounds) > 0
+        shapes[filled] = shapes_of(tokens.traits, bounds[:-1][filled], bounds[1:][filled])
+        return names, shapes.tolist()
+
+    def _candidates(self, tokens: Tokens) -> Iterable[tuple[str, int]]:
+        words = filter(self._new.__contains__, set(tokens.normalised().split(" ")))
+        return chain(super()._candidates(tokens), *map(self._new.__getitem__, words))
+
+    def match(self, tokens: Tokens) -> Matches:
+        """Names that are left with no sense are not found."""
+        matches = super().match(tokens)
+        return matches.take(np.diff(self.senses_as_written(matches.names, matches.shapes).offsets) > 0)
+
+    def senses(self, names: Array, limit: int | None = None) -> Senses:
+        known = np.flatnonzero(names < len(self._stored))
+        stored = self._stored.senses(names[known])
+        starts = self._extra_names.searchsorted(names)
+        counts = self._extra_names.searchsorted(names, "right") - starts
+        extra = Ragged(*spans(starts, counts))
+        rows = extra.values
+        owners = np.concatenate((extra.rows(), known[stored.owners()]))
+        order = owners.argsort(kind="stable")
+
+        def joined(first: Array, rest: Array) -> Array:
+            return np.concatenate((first.astype(rest.dtype), rest))[order]
+
+        senses = Senses(
+            offsets_of(np.bincount(owners, minlength=len(names))),
+            joined(self._extra_entities[rows], stored.entities),
+            joined(np.zeros((len(rows), len(Shape))), stored.links),
+            joined(np.full(len(rows), _EXTRA), stored.origins),
+            joined(self._extra_spellings[rows], stored.spellings),
+        )
+        if self._blocks:
+            pairs = zip(names[senses.owners()].tolist(), senses.entities.tolist(), strict=True)
+            senses = senses.filter(~np.fromiter(map(self._is_blocked, pairs), np.bool_))
+        if limit is None:
+            return senses
+        return senses.filter(np.arange(len(senses.entities)) - senses.offsets[senses.owners()] < limit)
+
+    def _is_blocked(self, pair: tuple[int, int]) -> bool:
+        return (
+            pair[0] in self._blocked_names or pair[1] in self._blocked_entities or pair in self._blocked_pairs
+        )
+
+    def senses_as_written(self, names: Array, shapes: Array) -> Senses:
+        senses = self.senses(names)
+        owners, origins = senses.owners(), senses.origins
+        own, shape = origins & Origin.OWN > 0, shapes[owners].astype(np.uint8)
+        if not own.any():
+            return senses
+        # "IT" is not "it", and "Apple" leaves "apple" to any other sense.
+        shared = np.bincount(owners, ~own, len(names))[owners] > 0
+        is_acronym = senses.spellings == 1 << Shape.UPPER
+        loosely = ~is_acronym & ~(shared & (shape == Shape.LOWER))
+        fits = own & ((senses.spellings >> shape & 1 > 0) | loosely)
+        # Extra names beat preferred labels, which beat aliases, which beat the dumps.
+        ranks = np.where(fits, 1 + (origins & (Origin.TITLE | Origin.EXTRA)).astype(np.int64), 0)
+        is_concept = (senses.entities >= self._concepts.start) & (senses.entities < self._concepts.stop)
+        only_own = is_concept | (origins & Origin.EXTRA > 0) | (is_acronym & (origins & Origin.ANCHOR == 0))
+        ranks[own & ~fits & only_own] = -1
+        best = np.zeros(len(names), np.int64)
+        np.maximum.at(best, owners, ranks)
+        origins[~fits] &= ~np.uint8(Origin.OWN)
+        return senses.filter(ranks == best[owners])
+
+    def is_own(self, names: Array, shapes: Array) -> Array:
+        senses = self.senses_as_written(names, shapes)
+        own = np.bincount(senses.owners(), senses.origins & Origin.OWN, len(names)) > 0
+        is_stop_word = (shapes == Shape.LOWER) & (self._stored_probability(names, shapes) == 0)
+        mask: Array = own & ~is_stop_word
+        return mask
+
+    def _stored_probability(self, names: Array, shapes: Array) -> Array:
+        probability, known = np.full(len(names), OWN_LINK_PROBABILITY), names < len(self._stored)
+        probability[known] = self._stored.link_probability(names[known], shapes[known])
+        return probability
+
+    def link_probability(self, names: Array, shapes: Array) -> Array:
+        least = OWN_LINK_PROBABILITY * self.is_own(names, shapes)
+        probability: Array = np.maximum(self._stored_probability(names, shapes), least)
+        return probability
+
+    def frequency(self, names: Array) -> Array:
+        frequency, known = np.zeros(len(names), np.uint32), names < len(self._stored)
+        frequency[known] = self._stored.frequency(names[known])
+        return frequency
