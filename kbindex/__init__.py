@@ -1,5 +1,6 @@
 """Turn DBpedia and Wikipedia dumps into a local index, and read that index."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import KbindexError
@@ -7,14 +8,21 @@ from .store import Index
 
 if TYPE_CHECKING:
     from .ingest import build
+    from .store.archive import pack, unpack
+    from .store.verify import verify
 
-__all__ = ["Index", "KbindexError", "build"]
+__all__ = ["Index", "KbindexError", "build", "pack", "unpack", "verify"]
+
+_MODULE_OF = {
+    "build": ".ingest",
+    "pack": ".store.archive",
+    "unpack": ".store.archive",
+    "verify": ".store.verify",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Queries never pay for importing the build's libraries.
-    if name == "build":
-        from .ingest import build
-
-        return build
+    if name in _MODULE_OF:
+        return getattr(import_module(_MODULE_OF[name], __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,12 +1,18 @@
-"""`fetch`, `build` and `info`."""
+"""`fetch`, `build`, `info`, `verify`, `pack` and `unpack`."""
 
+import os
+import sys
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
+from pathlib import Path
 
 import click
 from rich.filesize import decimal
 
 import kbindex
+from kbindex.store import Manifest
+from kbindex.store.index import index_folder
 
 from ..engine import Engine
 from ..results import Info
@@ -16,9 +22,37 @@ from .output import Cell, as_fields, console, print_json, print_table, say, styl
 
 @click.command()
 @click.argument("source")
-@click.option("--to", metavar="DIR", help="Put it in this folder.  [default: where `build` looks]")
-def fetch(source: str, to: str | None) -> None:
-    """Download a spaCy pipeline, such as en_core_web_sm. No other command uses the network."""
+@click.option("--to", metavar="DIR", help="Put it in this folder.  [default for dumps: dumps/SOURCE]")
+@click.option(
+    "--basic", is_flag=True, help="Only DBpedia's ontology, types, redirects, disambiguations, links."
+)
+@click.option("--sql", is_flag=True, help="A wiki's SQL tables, in place of its XML.")
+@click.option("--mirror", metavar="URL", help="Take the same paths from under this address.")
+@click.option("--print-urls", is_flag=True, help="Only print the addresses, to download them elsewhere.")
+def fetch(source: str, to: str | None, basic: bool, sql: bool, mirror: str | None, print_urls: bool) -> None:
+    """Download dumps or a spaCy pipeline. No other command uses the network.
+
+    SOURCE is a DBpedia release (dbpedia-2016-10, dbpedia-2022.12-fr), a wiki (frwiki, frwiki-20260101),
+    or a pipeline (en_core_web_sm).
+    """
+    from kbindex.fetch import PIPELINE_NAME, fetch_dumps, remotes
+
+    if PIPELINE_NAME.fullmatch(source) and not source.endswith("wiki"):
+        if basic or sql or mirror or print_urls:
+            raise click.UsageError("A pipeline takes only --to; the other options are for dumps.")
+        _fetch_pipeline(source, to)
+    elif print_urls:
+        for file in remotes(source, basic=basic, sql=sql, mirror=mirror):
+            click.echo(file.url)
+    else:
+        fetched = fetch_dumps(source, to, basic=basic, sql=sql, mirror=mirror, progress=True)
+        print_table(("file", "checked by"), fetched.checked_by.items())
+        for url in fetched.missing:
+            warn(f"Not on the host, so left out: {url}")
+        say(f"Next: kbindex build {fetched.folder}")
+
+
+def _fetch_pipeline(source: str, to: str | None) -> None:
     from kbindex.fetch import fetch_pipeline
 
     with console(stderr=True).status(styled(f"Fetching {source}")):
@@ -44,7 +78,8 @@ def build(
 ) -> None:
     """Build an index from dump files, or folders of them."""
     started = time.perf_counter()
-    kbindex.build(list(dumps), index, partial=partial, pipeline=pipeline, memory=memory, progress=True)
+    with _native_libraries_silenced():
+        kbindex.build(list(dumps), index, partial=partial, pipeline=pipeline, memory=memory, progress=True)
     seconds = time.perf_counter() - started
     with Engine.open(index) as engine:
         built = engine.info()
@@ -56,6 +91,61 @@ def build(
         _report(built)
         say()
         say(styled(f"Built in {seconds:,.1f} s.", "bold green"))
+
+
+@contextmanager
+def _native_libraries_silenced() -> Iterator[None]:
+    """indexed_bzip2 and Polars print what the error that follows says better. Python's output still shows."""
+    with (
+        os.fdopen(os.dup(2), "w", 1, sys.stderr.encoding, "backslashreplace") as terminal,
+        Path(os.devnull).open("w") as nowhere,
+        redirect_stderr(terminal if sys.stderr is sys.__stderr__ else sys.stderr),
+    ):
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(terminal.fileno(), 2)
+
+
+@click.command()
+@index_option
+@json_option
+def verify(index: str | None, as_json: bool) -> None:
+    """Check every file of an index against its checksum."""
+    with console(stderr=True).status("Verifying"):
+        manifest = kbindex.verify(index)
+    _confirm(f"{index_folder(index)} is whole", manifest, as_json)
+
+
+@click.command()
+@click.argument("file")
+@index_option
+@json_option
+def pack(file: str, index: str | None, as_json: bool) -> None:
+    """Write an index to one compressed file, to carry it to another machine."""
+    with console(stderr=True).status("Packing"):
+        manifest = kbindex.pack(file, index)
+    _confirm(f"{file} ({decimal(Path(file).stat().st_size)}) holds {index_folder(index)}", manifest, as_json)
+
+
+@click.command()
+@click.argument("file")
+@index_option
+@json_option
+def unpack(file: str, index: str | None, as_json: bool) -> None:
+    """Verify a packed index, and put it in place."""
+    with console(stderr=True).status("Unpacking"):
+        manifest = kbindex.unpack(file, index)
+    _confirm(f"{index_folder(index)} is ready", manifest, as_json)
+
+
+def _confirm(outcome: str, manifest: Manifest, as_json: bool) -> None:
+    files = len(manifest.files)
+    if as_json:
+        print_json({"fingerprint": manifest.fingerprint, "files": files, "size": manifest.size})
+    else:
+        say(f"{outcome}: {files:,} files, {decimal(manifest.size)}, fingerprint {manifest.fingerprint}")
 
 
 @click.command()

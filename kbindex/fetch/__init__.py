@@ -1,5 +1,7 @@
 """Downloads. This package is the only code that opens a connection."""
 
-from .pipelines import fetch_pipeline
+from .catalogue import remotes
+from .dumps import Fetched, fetch_dumps
+from .pipelines import PIPELINE_NAME, fetch_pipeline
 
-__all__ = ["fetch_pipeline"]
+__all__ = ["PIPELINE_NAME", "Fetched", "fetch_dumps", "fetch_pipeline", "remotes"]

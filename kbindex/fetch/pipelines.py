@@ -15,13 +15,13 @@ from ..errors import FetchError
 from ..pipelines import fetched_pipelines, pipeline_in, spacy_series
 
 CHANNEL = "conda-forge"
-_PIPELINE_NAME = re.compile(r"[a-z]{2,3}(_[a-z]+){3}")
+PIPELINE_NAME = re.compile(r"[a-z]{2,3}(_[a-z]+){3}")
 _TIMEOUT_SECONDS = 1800
 
 
 def fetch_pipeline(name: str, to: str | os.PathLike[str] | None = None) -> Path:
     """Put a pipeline in the folder `to`, or where a build finds it, unless it is there. Gives its folder."""
-    if not _PIPELINE_NAME.fullmatch(name):
+    if not PIPELINE_NAME.fullmatch(name):
         raise FetchError(f"{name!r} is not the name of a spaCy pipeline; give one such as en_core_web_sm")
     target = Path(to or fetched_pipelines()) / name
     if pipeline_in(target):

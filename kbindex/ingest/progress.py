@@ -14,9 +14,14 @@ log = logging.getLogger("kbindex.build")
 class Bars:
     def __init__(self, shown: bool) -> None:
         columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
-        self.display = Progress(
-            *columns, TimeElapsedColumn(), console=Console(stderr=True), disable=not shown
-        )
+        self._console = Console(stderr=True, quiet=not shown)
+        # In a log file, bars would only stand between the reader and an error.
+        drawn = shown and self._console.is_terminal
+        self.display = Progress(*columns, TimeElapsedColumn(), console=self._console, disable=not drawn)
+
+    def say(self, message: str) -> None:
+        log.info("%s", message)
+        self._console.print(message, highlight=False, soft_wrap=True)
 
     @contextmanager
     def bar(self, description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:

@@ -225,6 +225,8 @@ class _Build:
             shutil.copytree(self.pipeline.folder, self.data / PIPELINE, copy_function=shutil.copyfile)
 
 
-def _stamps(source: Source) -> list[tuple[str, int, int]]:
-    paths = (source.path, *source.companions)
-    return [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+def _stamps(source: Source) -> list[tuple[str, int, int, int]]:
+    statuses = {str(path): path.stat() for path in (source.path, *source.companions)}
+    return [
+        (path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for path, status in statuses.items()
+    ]

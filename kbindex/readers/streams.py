@@ -1,6 +1,7 @@
 """A dump's bytes, decompressed and checked to the end."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -15,6 +16,20 @@ from .records import ReadOptions
 LONGEST_LINE = 256 << 20
 HEAD_BYTES = 256 << 10
 
+_EMPTY_BZIP2_STREAMS = re.compile(rb"(?:BZh[1-9]\x17rE8P\x90\0{4})*\Z")
+
+
+def compression(path: Path) -> str | None:
+    with path.open("rb") as file:
+        magic = file.read(3)
+    return "bzip2" if magic == b"BZh" else "gzip" if magic.startswith(b"\x1f\x8b") else None
+
+
+def _tail(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - size, 0))
+        return file.read()
+
 
 def _damaged(path: Path, cause: object) -> DumpError:
     cause = " ".join(str(cause).split())
@@ -26,18 +41,23 @@ def _bzip2_blocks(path: Path, size: int, threads: int) -> Iterator[tuple[bytes, 
         while block := file.read(size):
             yield block, file.tell_compressed() // 8
         # A later stream with a damaged header is taken for trailing garbage, and raises nothing.
-        if file.tell_compressed() // 8 < path.stat().st_size:
-            raise EOFError(f"no bzip2 stream at byte {file.tell_compressed() // 8}")
+        end = (file.tell_compressed() + 7) // 8
+        unread = path.stat().st_size - end
+        if unread > HEAD_BYTES or not _EMPTY_BZIP2_STREAMS.match(_tail(path, unread)):
+            raise EOFError(f"no bzip2 stream at byte {end}")
 
 
 def _blocks(path: Path, size: int, threads: int) -> Iterator[tuple[bytes, int]]:
     """Blocks of content, each with how far into the file it reaches."""
+    kind = compression(path)
+    if kind == "bzip2":
+        yield from _bzip2_blocks(path, size, threads)
+        return
+    # A download that reserved its space and then stopped ends in zeros, which gzip takes for padding.
+    if kind == "gzip" and not any(_tail(path, 16)):
+        raise EOFError("it ends in zeros")
     with path.open("rb") as raw:
-        magic = raw.peek(3)
-        if magic.startswith(b"BZh"):
-            yield from _bzip2_blocks(path, size, threads)
-            return
-        file = gzip.GzipFile(fileobj=raw) if magic.startswith(b"\x1f\x8b") else raw
+        file = gzip.GzipFile(fileobj=raw) if kind else raw
         while block := file.read(size):
             yield block, raw.tell()
 

@@ -1,6 +1,8 @@
 """`manifest.json`: what an index holds and what it was built from."""
 
+import hashlib
 import json
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -9,6 +11,10 @@ from ..errors import StoreError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+DATA_FOLDER = re.compile(r"data-[0-9a-f]{16}(-again)?")
+
+# Not `.` or `..`, nor anything that Windows would take for them, for a drive or for a separator.
+_PATH_PART = re.compile(r"[^\\:\x00-\x1f]*[^\\:\x00-\x1f. ]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +27,8 @@ class Input:
     rows: dict[str, int]  # by kind of record
     bad_lines: int
     bad_samples: list[str]
+    dangling_ids: int = 0  # rows that name an id that its own table lacks
+    date: str | None = None  # of the dump, where it is known
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +58,13 @@ class Manifest:
             raise StoreError(
                 f"{folder}: no index here; make one with `kbindex build DUMPS`, or name yours with --index"
             )
+        return cls.parse(path.read_bytes(), path)
+
+    @classmethod
+    def parse(cls, content: bytes, path: Path) -> Self:
+        """`path` is where the content came from, for errors to name."""
         try:
-            fields = json.loads(path.read_bytes())
+            fields = json.loads(content)
             if fields["format_version"] != FORMAT_VERSION:
                 raise StoreError(
                     f"{path}: format version {fields['format_version']} is unknown to this kbindex, "
@@ -59,11 +72,32 @@ class Manifest:
                 )
             fields["inputs"] = [Input(**row) for row in fields["inputs"]]
             fields["files"] = {name: StoredFile(**row) for name, row in fields["files"].items()}
-            return cls(**fields)
+            fields.pop("sha256", None)
+            manifest = cls(**fields)
+            manifest._check_paths()
+            return manifest
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise StoreError(
                 f"{path}: not a kbindex manifest ({error}); copy or build the index again"
             ) from error
 
+    def _check_paths(self) -> None:
+        """A manifest may come from anyone, and these fields become paths."""
+        for folder in (self.data, f"data-{self.fingerprint}"):
+            if not DATA_FOLDER.fullmatch(folder):
+                raise ValueError(f"{folder!r} is not a data folder of the index")
+        for name, file in self.files.items():
+            if not all(map(_PATH_PART.fullmatch, name.split("/"))):
+                raise ValueError(f"{name!r} is not a path inside the index")
+            if not isinstance(file.size, int) or file.size < 0:
+                raise ValueError(f"{name!r} has no size")
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files.values())
+
     def to_json(self) -> str:
-        return json.dumps(asdict(self), indent=1) + "\n"
+        """With a checksum of all other fields, for `verify`."""
+        fields = asdict(self)
+        checksum = hashlib.sha256(json.dumps(fields).encode()).hexdigest()
+        return json.dumps({**fields, "sha256": checksum}, indent=1) + "\n"

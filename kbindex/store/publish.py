@@ -2,16 +2,19 @@
 
 import hashlib
 import os
-import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import StoreError
-from .index import GRAPH
-from .manifest import MANIFEST, Manifest, StoredFile
+from filelock import FileLock, Timeout
 
-_DATA_FOLDER = re.compile(r"data-[0-9a-f]{16}(-again)?")
+from ..errors import BuildError, KbindexError, StoreError
+from ..threads import in_threads
+from .index import GRAPH
+from .manifest import DATA_FOLDER, MANIFEST, Manifest, StoredFile
+
 _NEXT_MANIFEST = f".{MANIFEST}.next"
 
 
@@ -23,7 +26,8 @@ def sha256(path: Path) -> str:
 def checksums(data: Path) -> dict[str, StoredFile]:
     files = sorted(path for path in data.rglob("*") if path.is_file())
     return {
-        path.relative_to(data).as_posix(): StoredFile(path.stat().st_size, sha256(path)) for path in files
+        path.relative_to(data).as_posix(): StoredFile(path.stat().st_size, digest)
+        for path, digest in zip(files, in_threads(sha256, files), strict=True)
     }
 
 
@@ -39,15 +43,71 @@ def fingerprint(files: dict[str, StoredFile], *settings: str) -> str:
     return hashlib.sha256(" ".join([*settings, *stable]).encode()).hexdigest()[:16]
 
 
+def free_space(path: Path) -> int:
+    """On the disk where `path` is, or would be."""
+    path = path.absolute()
+    return shutil.disk_usage(next(place for place in (path, *path.parents) if place.exists())).free
+
+
 def sync_tree(folder: Path) -> None:
-    for path in folder.rglob("*"):
-        if path.is_file():
-            _sync(path)
+    for path in (*folder.rglob("*"), folder):
+        _sync(path)
 
 
 def _sync(path: Path) -> None:
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())
+    if not path.is_dir():
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+        return
+    with suppress(OSError):  # Windows and some network file systems cannot sync a folder
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def replace_durably(new: Path, path: Path) -> None:
+    """After a power cut, `path` is the old file or the whole new one."""
+    _sync(new)
+    new.replace(path)
+    _sync(path.parent)
+
+
+@contextmanager
+def locked(folder: Path, busy: KbindexError) -> Iterator[None]:
+    """Hold the only right to write in a folder, which is made for this, and removed if it is left empty."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise busy from None
+    try:
+        yield
+    finally:
+        # Removed while it is held. Whoever opened it earlier finds it unlinked, which filelock checks.
+        with suppress(OSError):
+            (folder / ".lock").unlink()
+            folder.rmdir()
+        lock.release()
+
+
+@contextmanager
+def staging(target: Path) -> Iterator[Path]:
+    """The folder beside an index in which one build or `unpack` at a time prepares its successor."""
+    require_replaceable(target)
+    folder = target.with_name(f".{target.name}.building")
+    busy = BuildError(f"{target}: another build or unpack is writing it; wait, or choose another --index")
+    with locked(folder, busy):
+        yield folder
+
+
+def belongs_to_index(path: Path, root: Path) -> bool:
+    """Whether a file is part of an index that lies under `root`, to which its path is relative."""
+    if path.name == MANIFEST:
+        return any(DATA_FOLDER.fullmatch(other.name) for other in (root / path).parent.iterdir())
+    return any(DATA_FOLDER.fullmatch(folder.name) for folder in path.parents)
 
 
 def require_replaceable(target: Path) -> None:
@@ -56,10 +116,17 @@ def require_replaceable(target: Path) -> None:
         return
     if target.is_dir():
         names = {path.name for path in target.iterdir()} - {"lost+found"}
-        ours = {name for name in names if _DATA_FOLDER.fullmatch(name) or name == _NEXT_MANIFEST}
-        if names == ours or (MANIFEST in names and b'"fingerprint"' in (target / MANIFEST).read_bytes()):
+        ours = {name for name in names if DATA_FOLDER.fullmatch(name) or name == _NEXT_MANIFEST}
+        if names == ours or (MANIFEST in names and (ours or _has_our_manifest(target))):
+            if not os.access(target, os.W_OK):
+                raise StoreError(f"{target}: is read-only; choose another --index")
             return
     raise StoreError(f"{target}: exists and is not an index, so it is left alone; choose another --index")
+
+
+def _has_our_manifest(target: Path) -> bool:
+    content = (target / MANIFEST).read_bytes()
+    return b'"fingerprint"' in content and b'"format_version"' in content
 
 
 def publish(data: Path, manifest: Manifest, target: Path) -> Manifest:
@@ -68,14 +135,21 @@ def publish(data: Path, manifest: Manifest, target: Path) -> Manifest:
     name = f"data-{manifest.fingerprint}"
     if (target / MANIFEST).exists() and f'"{name}"'.encode() in (target / MANIFEST).read_bytes():
         name += "-again"
-    shutil.rmtree(target / name, ignore_errors=True)
-    shutil.move(data, target / name)
     manifest = replace(manifest, data=name)
-    (target / _NEXT_MANIFEST).write_text(manifest.to_json())
-    sync_tree(target / name)
-    _sync(target / _NEXT_MANIFEST)
-    (target / _NEXT_MANIFEST).replace(target / MANIFEST)
+    if (target / name).exists():
+        shutil.rmtree(target / name)
+    try:
+        shutil.move(data, target / name)  # a copy, if the target is a disk of its own
+        (target / _NEXT_MANIFEST).write_text(manifest.to_json())
+        sync_tree(target / name)
+        _sync(target)
+    except BaseException:
+        shutil.rmtree(target / name, ignore_errors=True)
+        (target / _NEXT_MANIFEST).unlink(missing_ok=True)
+        raise
+    replace_durably(target / _NEXT_MANIFEST, target / MANIFEST)
+    _sync(target.parent)
     for path in target.iterdir():
-        if _DATA_FOLDER.fullmatch(path.name) and path.name != name:
+        if DATA_FOLDER.fullmatch(path.name) and path.name != name:
             shutil.rmtree(path, ignore_errors=True)
     return manifest

@@ -48,6 +48,9 @@ def test_every_command_but_fetch_works_without_the_network(run, sample, texts, t
     commands = [
         ["demo"],
         ["build", str(sample), "--pipeline", "blank:en"],
+        ["pack", "kb.pack"],
+        ["unpack", "kb.pack"],
+        ["verify"],
         ["info"],
         ["entity", "Elbe"],
         ["related", "Elbe", "Dresden"],

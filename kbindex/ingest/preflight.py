@@ -1,0 +1,67 @@
+"""What a build checks before its long work, and before it lets the result replace an index."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from ..errors import BuildError, DumpError
+from ..readers.records import Kind, ReadOptions
+from ..readers.streams import blocks, compression
+from ..store.publish import free_space
+from .stage import Job
+
+# Bytes of content for a byte of file.
+EXPANSION = {"bzip2": 12.0, "gzip": 6.0, None: 1.0}
+# Bytes on disk for a byte of content: its records once read; then the index and the stages' scratch files.
+RECORDS_FACTOR = 0.10
+STAGES_FACTOR = 0.20
+# What even the smallest build takes, with a pipeline.
+SMALLEST_NEED = 32 << 20
+
+# How many megabytes of an ignored file to try. A bzip2 block has its own checksum; gzip has one, at the end.
+_PROBED = {"bzip2": 2, "gzip": 64}
+_COMPRESSED = (".bz2", ".bzip2", ".gz")
+# So many records of a kind cannot all miss by chance.
+_MANY = 1000
+_COUNT_OF_KIND = {Kind.REDIRECTS: "redirects", Kind.ANCHORS: "anchors", Kind.CATEGORIES: "categories"}
+
+
+def require_whole_inputs(dumps: list[Path], ignored: Iterable[Path]) -> None:
+    """Damage at its very beginning makes a dump look like some other file, which would be ignored."""
+    for dump in dumps:
+        for part in dump.glob(".*.part"):
+            raise DumpError(f"{part}: an unfinished download; run `kbindex fetch` again, or delete it")
+    for path in ignored:
+        if kind := compression(path):
+            with closing(blocks(path, ReadOptions(chunk_bytes=1 << 20), threads=1)) as content:
+                for _ in islice(content, _PROBED[kind]):
+                    pass
+        elif path.suffix.lower() in _COMPRESSED:
+            raise DumpError(f"{path}: cut short or damaged (not {path.suffix} data); download it again")
+
+
+def _content_bytes(paths: list[Path]) -> float:
+    return sum(path.stat().st_size * EXPANSION[compression(path)] for path in paths)
+
+
+def require_room(work: Path, inputs: list[Path], unread: list[Path], staged_bytes: int) -> None:
+    """`staged_bytes` are what finished stages of an earlier run already take."""
+    stages = max(STAGES_FACTOR * _content_bytes(inputs) - staged_bytes, 0)
+    need, free = SMALLEST_NEED + RECORDS_FACTOR * _content_bytes(unread) + stages, free_space(work)
+    if need > free:
+        raise BuildError(
+            f"{work}: the build needs about {need / 1e6:,.0f} MB of disk, and {free / 1e6:,.0f} MB are free; "
+            "free some space, or put --index on another disk"
+        )
+
+
+def require_filled(job: Job) -> None:
+    """Refuse an index in which nothing came of a kind of record that the inputs are full of."""
+    for kind, count in _COUNT_OF_KIND.items():
+        if not job.partial and job.rows(kind) >= _MANY and not job.counts[count]:
+            names = ", ".join(source.name for source in job.inputs if source.rows.get(kind.value))
+            raise DumpError(
+                f"{names}: none of the {job.rows(kind):,} {kind.value} is about an article of the dumps; "
+                "give files of one release, or pass --partial if they are excerpts"
+            )

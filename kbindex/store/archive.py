@@ -1,0 +1,171 @@
+"""An index as one file: a Zstandard-compressed tar, manifest first, that ends with its own SHA-256."""
+
+import hashlib
+import io
+import os
+import shutil
+import struct
+import tarfile
+from pathlib import Path
+from typing import IO
+
+import zstandard
+
+from ..errors import StoreError
+from ..threads import THREADS
+from .index import IndexPath, index_folder
+from .manifest import MANIFEST, Manifest, StoredFile
+from .publish import free_space, publish, replace_durably, staging
+from .verify import damaged_files, verify
+
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
+_SEAL = struct.pack("<II", 0x184D2A50, 40) + b"kbindex\0"  # begins a frame that other readers skip
+_SEAL_BYTES = len(_SEAL) + 32
+_BLOCK = 1 << 20
+_LARGEST_MANIFEST = 64 << 20
+
+
+def pack(file: str | os.PathLike[str], index: IndexPath = None) -> Manifest:
+    """Verify an index and write it to one file. Only an earlier pack is ever overwritten."""
+    path, folder = Path(file), index_folder(index)
+    manifest = verify(folder)
+    if path.exists() and not (path.is_file() and _stated_digest(path)):
+        raise StoreError(f"{path}: exists and is not a packed index, so it is left alone; give another name")
+    part = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with part.open("wb") as raw:
+            _write_tar(raw, folder, manifest)
+        seal(part)
+        replace_durably(part, path)
+    except OSError as error:
+        raise StoreError(
+            f"{path}: cannot be written ({error.strerror or error}); check its folder and the free space"
+        ) from error
+    finally:
+        if part.exists():
+            part.unlink()
+    return manifest
+
+
+def _write_tar(raw: IO[bytes], folder: Path, manifest: Manifest) -> None:
+    compressor = zstandard.ZstdCompressor(level=1, threads=THREADS)
+    with (
+        compressor.stream_writer(raw, closefd=False) as stream,
+        tarfile.TarFile(fileobj=stream, mode="w", copybufsize=_BLOCK) as tar,
+    ):
+        for name in (MANIFEST, *_members(manifest)):
+            member = tarfile.TarInfo(name)  # no owner or time, so that equal indexes give equal files
+            member.size = (folder / name).stat().st_size
+            with (folder / name).open("rb") as content:
+                tar.addfile(member, content)
+
+
+def _members(manifest: Manifest) -> dict[str, StoredFile]:
+    return {f"{manifest.data}/{name}": stored for name, stored in manifest.files.items()}
+
+
+def seal(path: Path) -> None:
+    digest = _digest(path, path.stat().st_size)
+    with path.open("ab") as file:
+        file.write(_SEAL + digest)
+
+
+def _digest(path: Path, length: int) -> bytes:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        for start in range(0, length, _BLOCK):
+            digest.update(file.read(min(_BLOCK, length - start)))
+    return digest.digest()
+
+
+def _stated_digest(path: Path) -> bytes | None:
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - _SEAL_BYTES, 0))
+        end = file.read()
+    return end[len(_SEAL) :] if end.startswith(_SEAL) else None
+
+
+def unpack(file: str | os.PathLike[str], index: IndexPath = None) -> Manifest:
+    """Put a packed index at `index`. One that is already there stays until the new one is verified."""
+    path, target = Path(file), index_folder(index).resolve()
+    _require_sealed(path)
+    with staging(target) as work:
+        data = work / "unpacked"
+        shutil.rmtree(data, ignore_errors=True)
+        try:
+            manifest = _extract(path, data)
+            if names := damaged_files(data, manifest):
+                raise _unsound(path, f"{names[0]} does not match its checksum")
+            return publish(data, manifest, target)
+        except (tarfile.TarError, zstandard.ZstdError, ValueError, RecursionError) as error:
+            raise _unsound(path, error) from error
+        except OSError as error:
+            raise StoreError(
+                f"{target}: cannot be written ({error.strerror}); check its permissions and the free space"
+            ) from error
+        finally:
+            shutil.rmtree(data, ignore_errors=True)
+
+
+def _require_sealed(path: Path) -> None:
+    if not path.is_file():
+        raise StoreError(f"{path}: no such file; give the one that `kbindex pack` wrote")
+    if _stated_digest(path) != _digest(path, path.stat().st_size - _SEAL_BYTES):
+        with path.open("rb") as file:
+            if file.read(4) == _ZSTANDARD:
+                raise StoreError(f"{path}: cut short or damaged; copy it again")
+        raise StoreError(f"{path}: not a packed index; give the file that `kbindex pack` wrote")
+
+
+def _unsound(path: Path, cause: object) -> StoreError:
+    return StoreError(f"{path}: refused, as {cause}; make it again with `kbindex pack`")
+
+
+class _Rationed(io.RawIOBase):
+    """`tarfile` reads headers of any stated length into memory, so it is given only what is due."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.allow(0)
+
+    def allow(self, size: int) -> None:
+        self._left = size + 2 * _BLOCK
+
+    def read(self, size: int = -1) -> bytes:
+        self._left -= size
+        if self._left < 0:
+            raise tarfile.ReadError("it has an overlong header")
+        return self._stream.read(size)
+
+
+def _extract(path: Path, data: Path) -> Manifest:
+    """Names on disk come from the checked manifest. The tar supplies bytes, and nothing else."""
+    with zstandard.ZstdDecompressor().stream_reader(path.open("rb")) as stream:
+        rationed = _Rationed(stream)
+        with tarfile.open(fileobj=rationed, mode="r|", bufsize=_BLOCK) as tar:
+
+            def content(name: str, sizes: range) -> IO[bytes]:
+                member = tar.next()
+                if member is None or member.name != name:
+                    raise _unsound(path, f"it holds {member.name if member else 'nothing'!r} for {name}")
+                plain = member.isfile() and not member.issparse() and member.size in sizes
+                if not plain or (file := tar.extractfile(member)) is None:
+                    raise _unsound(path, f"{name} is not a plain file of the stated size")
+                rationed.allow(member.size)
+                return file
+
+            manifest = Manifest.parse(content(MANIFEST, range(_LARGEST_MANIFEST)).read(), path)
+            if manifest.size > free_space(data):
+                raise StoreError(
+                    f"{path}: holds {manifest.size / 1e6:,.0f} MB, and only {free_space(data) / 1e6:,.0f} MB "
+                    "are free; free some space, or choose another --index"
+                )
+            data.mkdir()
+            for name, stored in manifest.files.items():
+                source = content(f"{manifest.data}/{name}", range(stored.size, stored.size + 1))
+                (data / name).parent.mkdir(parents=True, exist_ok=True)
+                with (data / name).open("xb") as copy:
+                    shutil.copyfileobj(source, copy, _BLOCK)
+            if extra := tar.next():
+                raise _unsound(path, f"its manifest does not list {extra.name!r}")
+    return manifest

@@ -1,0 +1,36 @@
+"""Check every byte of an index against its manifest."""
+
+from pathlib import Path
+
+from ..errors import StoreError
+from ..threads import in_threads
+from .index import IndexPath, index_folder
+from .manifest import MANIFEST, Manifest
+from .publish import sha256
+
+_FIX = "copy or build the index again"
+
+
+def verify(index: IndexPath = None) -> Manifest:
+    """Return the manifest of an index that is whole, and raise `StoreError` for any other."""
+    folder = index_folder(index)
+    manifest = Manifest.read(folder)
+    if (folder / MANIFEST).read_text("utf-8") != manifest.to_json():
+        raise StoreError(f"{folder / MANIFEST}: does not match its own checksum; {_FIX}")
+    data = folder / manifest.data
+    for path in sorted(data.rglob("*")):
+        if not path.is_dir() and path.relative_to(data).as_posix() not in manifest.files:
+            raise StoreError(f"{path}: no part of the index; remove it")
+    if names := damaged_files(data, manifest):
+        others = f", like {len(names) - 1:,} more" if names[1:] else ""
+        raise StoreError(f"{data / names[0]}: missing or damaged{others}; {_FIX}")
+    return manifest
+
+
+def damaged_files(data: Path, manifest: Manifest) -> list[str]:
+    def whole(name: str) -> bool:
+        return (data / name).is_file() and sha256(data / name) == manifest.files[name].sha256
+
+    return [
+        name for name, ok in zip(manifest.files, in_threads(whole, manifest.files), strict=True) if not ok
+    ]
