@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import DumpError
-from ..readers.records import BadLines, Batch, Kind, ReadOptions, Source
+from ..readers.records import BadLines, Batch, Kind, ReadOptions, Source, Summary
 from ..store.manifest import Input
 from ..store.publish import sha256
 from .budget import Budget
@@ -87,6 +87,7 @@ def spill(source: Source, folder: Path, options: ReadOptions, budget: Budget) ->
     rows: Counter[str] = Counter()
     bad_lines, segments = 0, 1
     bad_samples: list[str] = []
+    dangling, date = 0, source.date
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(sha256, source.path)
         writer = _SegmentWriter(folder / "segment-00000", budget)
@@ -94,6 +95,8 @@ def spill(source: Source, folder: Path, options: ReadOptions, budget: Budget) ->
             if isinstance(record, BadLines):
                 bad_lines += record.lines.len()
                 bad_samples += record.lines.head(_BAD_SAMPLES - len(bad_samples)).str.head(300).to_list()
+            elif isinstance(record, Summary):
+                dangling, date = dangling + record.dangling_ids, date or record.date
             elif record.frame.height:
                 if writer.full:
                     writer.close()
@@ -104,5 +107,10 @@ def spill(source: Source, folder: Path, options: ReadOptions, budget: Budget) ->
         writer.close()
     if bad_lines > max(rows.total(), 100):
         raise DumpError(f"{source.path}: most lines are bad, such as {bad_samples[0]!r}; download it again")
-    size = source.path.stat().st_size
-    return Input(source.path.name, digest.result(), size, dict(sorted(rows.items())), bad_lines, bad_samples)
+    if dangling > max(rows.total(), 100) and not options.partial:
+        others = ", ".join(path.name for path in source.companions)
+        raise DumpError(f"{source.path}: most of its ids are not in {others}; give the tables of one dump")
+    if not rows and source.kinds & {Kind.PAGES, Kind.LINKS} and Kind.TEXTS not in source.kinds:
+        raise DumpError(f"{source.path}: holds no pages or links, which the index needs; download it again")
+    size, counts = source.path.stat().st_size, dict(sorted(rows.items()))
+    return Input(source.path.name, digest.result(), size, counts, bad_lines, bad_samples, dangling, date)

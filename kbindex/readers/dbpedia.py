@@ -15,7 +15,7 @@ from ..threads import in_threads
 from ..titles import ONTOLOGY
 from . import ntriples
 from .namespaces import is_article
-from .records import BadLines, Batch, Kind, ReadOptions, Records, Source, Unusable
+from .records import BadLines, Batch, Kind, ReadOptions, Records, Source, Summary, Unusable
 from .streams import chunks
 
 RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
@@ -33,10 +33,13 @@ KINDS = {
     f"{RDFS}label": Kind.PAGES,
     RDF_TYPE: Kind.TYPES,
     "http://purl.org/dc/terms/subject": Kind.CATEGORIES,
-    "http://www.w3.org/2004/02/skos/core#subject": Kind.CATEGORIES,
     f"{SKOS}broader": Kind.BROADER,
 }
+_LEADING = {Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ANCHORS}
 _BESIDE_THE_CATEGORY_GRAPH = {f"{SKOS}prefLabel", f"{SKOS}related"}
+_UNTAGGED = "^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
+_EXTRACTION_DAYS = 90  # the files of one release were begun up to half a year apart
+_STARTED = re.compile(rb"(?:\xef\xbb\xbf)?# started (20\d\d-(?:0[1-9]|1[0-2])-\d\d)?")
 _RESOURCE = r"^<(https?://(?:[a-z-]+\.)?dbpedia\.org/resource/)"
 # What no title holds. A raw ? stands for a letter that was lost, as a real one is written %3F.
 _NOT_IN_TITLES = r"\x00-\x20\x7f-\x9f<>\x{FFFD}-\x{FFFF}\p{Co}"
@@ -49,18 +52,41 @@ def recognise(path: Path, head: bytes) -> Source | None:
     if prefixes.len() * 2 <= statements.height:
         return None
     prefix = str(prefixes.mode().min())
-    predicates = statements["predicate"].str.strip_prefix(" <")
-    if predicates.is_in([*KINDS, *_BESIDE_THE_CATEGORY_GRAPH]).sum() * 10 < predicates.len():
-        raise Unusable(f"no feature uses <{predicates.mode().min()!s}>")
-    kinds = {KINDS[predicate] for predicate in predicates.unique() if predicate in KINDS}
-    if kinds == {Kind.PAGES} and not is_article(statements["subject"].str.strip_prefix(f"<{prefix}")).any():
-        raise Unusable("labels of categories or templates, which their titles already give")
-    if Kind.BROADER in kinds:
-        kinds.discard(Kind.TYPES)  # skos:Concept
     chapter = re.match(r"https?://([a-z-]+)\.dbpedia", prefix)
+    tags = statements["object"].str.extract(r'"@([a-z]+)[^"]*$').drop_nulls()
+    if re.search(r"[_-](en|wkd)[_-]uris", path.name) or (
+        not chapter and (tags != "en").sum() * 2 > len(tags)
+    ):
+        raise Unusable("one language's data under the IRIs of another; use the chapter's own file")
+    started = _STARTED.match(head)
     return Source(
-        path, frozenset(kinds), chapter[1] if chapter else "en", partial(_Reader(prefix).read, path)
+        path,
+        _kinds(statements, prefix),
+        chapter[1] if chapter else "en",
+        partial(_Reader(prefix).read, path),
+        date=started[1].decode() if started and started[1] else None,
+        date_slack=_EXTRACTION_DAYS,
     )
+
+
+def _kinds(statements: pl.DataFrame, prefix: str) -> frozenset[Kind]:
+    predicates, objects = statements["predicate"].str.strip_prefix(" <"), statements["object"]
+    # Categories, places and people also have types of other ontologies, in files about other things.
+    foreign = (predicates == RDF_TYPE) & ~objects.str.contains_any([ONTOLOGY, "/owl#Thing"])
+    used = predicates.filter(~foreign & predicates.is_in([*KINDS, *_BESIDE_THE_CATEGORY_GRAPH]))
+    if used.len() * 10 < max((~foreign).sum(), 1):
+        what = (
+            "other ontologies' types" if foreign.all() else f"<{predicates.filter(~foreign).mode().min()!s}>"
+        )
+        raise Unusable(f"no feature uses {what}")
+    kinds = frozenset(KINDS.get(predicate, Kind.BROADER) for predicate in used.unique())
+    if kinds == {Kind.PAGES}:
+        titles = _titles(ntriples.after(statements["subject"], f"<{prefix}")).fill_null("__")
+        # In any language, a category's label is its title less the namespace.
+        bare = _category(titles).str.replace_all("_", " ") == ntriples.literals(objects)
+        if not (is_article(titles) & ~bare.fill_null(False)).any():
+            raise Unusable("labels of categories or templates, which their titles already give")
+    return kinds
 
 
 def _decode(name: str) -> str:
@@ -79,6 +105,13 @@ def _titles(names: pl.Series) -> pl.Series:
     return names.clone().scatter(odd, titles.set(titles.str.contains(f"[{_NOT_IN_TITLES}]|^$"), None))
 
 
+def _texts(objects: pl.Series) -> pl.Series:
+    """Null for text that has lost its language tag."""
+    texts = ntriples.literals(objects)
+    bad = objects.str.ends_with(_UNTAGGED)
+    return texts.set(bad, None) if bad.any() else texts
+
+
 def _category(titles: pl.Series) -> pl.Series:
     return titles.str.splitn(":", 2).struct[1]
 
@@ -91,9 +124,9 @@ class _Reader:
         for records in in_threads(self._parse, _checked(path, chunks(path, options), options.partial)):
             yield from records
 
-    def _parse(self, chunk: bytes) -> list[Batch | BadLines]:
+    def _parse(self, chunk: bytes) -> list[Batch | BadLines | Summary]:
         statements, bad = ntriples.parse(chunk)
-        records: list[Batch | BadLines] = [BadLines(bad)]
+        records: list[Batch | BadLines | Summary] = [BadLines(bad)]
         while statements.height:  # nearly every file has one predicate
             predicate = statements["predicate"][0]
             same = statements["predicate"] == predicate
@@ -107,8 +140,11 @@ class _Reader:
         frame = self._frame(kind, subjects, statements["object"])
         if any(column.has_nulls() for column in frame):
             whole = frame.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
-            yield BadLines(ntriples.as_lines(statements.filter(~whole)))
-            frame = frame.filter(whole)
+            # A link to another language's Wikipedia is no fault: it just leads to no article.
+            target = statements["subject" if kind is Kind.ANCHORS else "object"].str.strip_prefix(" ")
+            abroad = (target.str.extract(_RESOURCE) != self.prefix).fill_null(False) & (kind in _LEADING)
+            yield BadLines(ntriples.as_lines(statements.filter(~whole & ~abroad)))
+            frame = frame.filter(whole | (abroad & subjects.is_not_null()))
         if kind is Kind.TYPES:
             frame = frame.filter(pl.col("class") != "")
         if kind is Kind.PAGES:
@@ -122,7 +158,7 @@ class _Reader:
             case Kind.LINKS | Kind.REDIRECTS | Kind.DISAMBIGUATIONS:
                 columns = {"page": subjects, "target": self._resources(objects)}
             case Kind.ANCHORS:
-                columns = {"target": subjects, "text": ntriples.literals(objects)}
+                columns = {"target": subjects, "text": _texts(objects)}
             case Kind.PAGE_IDS:
                 ids = ntriples.literals(objects).cast(pl.UInt32, strict=False)
                 columns = {"page": subjects, "page_id": ids}
@@ -134,7 +170,7 @@ class _Reader:
             case Kind.BROADER:
                 columns = {"category": _category(subjects), "parent": _category(self._resources(objects))}
             case _:
-                columns = {"page": subjects, "text": ntriples.literals(objects)}
+                columns = {"page": subjects, "text": _texts(objects)}
         return pl.DataFrame(columns)
 
     def _resources(self, objects: pl.Series) -> pl.Series:
@@ -144,7 +180,7 @@ class _Reader:
 def _checked(path: Path, content: Iterator[bytes], excerpt: bool) -> Iterator[bytes]:
     """Pass a file's chunks on, and raise if it turns out to have lost its end."""
     last = next(content, b"")
-    started = last.startswith(b"# started ")
+    started = _STARTED.match(last)
     for chunk in content:
         yield last
         last = chunk

@@ -51,7 +51,7 @@ def parse(chunk: bytes) -> tuple[pl.DataFrame, pl.Series]:
     if usual.all():
         return statements, pl.Series(dtype=pl.String)
 
-    lines = _cut(chunk, "\0", "line").to_series().filter(~usual)
+    lines = _cut(chunk.replace(b"\0", b"\xff"), "\0", "line").to_series().filter(~usual)
     lines = lines.filter(~lines.str.contains(rf"{_BLANK}(?:#|$)"))
     terms = lines.str.extract_groups(_STATEMENT).struct.unnest()
     others = terms.select(

@@ -21,7 +21,9 @@ _BAD_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]')
 def recognise(path: Path, head: bytes) -> Source | None:
     if b"dbpedia.org/ontology" not in head or not _OWL_TERM.search(head):
         return None
-    if b"prefLabel" in head:  # a vocabulary that uses some of its classes
+    if head.count(b"prefLabel") * 20 > len(
+        _OWL_TERM.findall(head)
+    ):  # a vocabulary that uses some of its classes
         return None
     return Source(path, frozenset({Kind.CLASSES}), None, partial(_read, path))
 

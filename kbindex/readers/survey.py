@@ -17,7 +17,14 @@ from .streams import HEAD_BYTES, head
 
 Recogniser = Callable[[Path, bytes], Source | Table | None]
 
-_RECOGNISERS: list[Recogniser] = [sql.recognise, xml_dump.recognise, dbpedia.recognise, ontology.recognise, vocabulary.recognise, names_table.recognise]
+_RECOGNISERS: list[Recogniser] = [
+    sql.recognise,
+    xml_dump.recognise,
+    dbpedia.recognise,
+    ontology.recognise,
+    vocabulary.recognise,
+    names_table.recognise,
+]
 _OTHER_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd")
 
 
@@ -37,7 +44,9 @@ class Survey:
         ]
         kinds = {kind for source in self.sources for kind in source.kinds}
         if any(source.companions for source in self.sources) and Kind.DISAMBIGUATIONS not in kinds:
-            notes.append("disambiguation pages count as entities; add the page_props table to tell them apart")
+            notes.append(
+                "disambiguation pages count as entities; add the page_props table to tell them apart"
+            )
         return notes
 
 
