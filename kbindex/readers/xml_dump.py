@@ -37,13 +37,13 @@ def recognise(path: Path, beginning: bytes) -> Source | None:
 
 
 def superseded(sources: list[Source]) -> dict[Path, str]:
-    """Files that would count anchors or texts a second time."""
+    """Abstracts, and second forms of a dump, which would double the anchor counts."""
     dumps = [source.path for source in sources if Kind.TEXTS in source.kinds]
     dumps.sort(key=lambda path: bool(_SHARD.search(path.name)))  # a whole file wins over shards
     reasons = {
         source.path: f"the wikitext of {dumps[0].name} serves instead"
         for source in sources
-        if dumps and source.kinds in ({Kind.ANCHORS}, {Kind.ABSTRACTS})
+        if dumps and source.kinds == {Kind.ABSTRACTS}
     }
     by_first_page: dict[bytes, Path] = {}
     for path in dumps:
@@ -62,9 +62,8 @@ def _series(path: Path) -> Path:
 
 def _language(header: str) -> str | None:
     """The database's name comes first, as DBpedia's chapters and the SQL tables go by it."""
-    code = re.search(r"<dbname>([a-z]{2,3}(?:_[a-z]+)*)wiki<", header) or re.search(
-        r'xml:lang="([a-z]+)', header
-    )
+    code = re.search(r"<dbname>([a-z]{2,3}(?:_[a-z]+)*)wik[it]\w*<", header)
+    code = code or re.search(r'xml:lang="([a-z]+)', header)
     return code[1].replace("_", "-") if code else None
 
 

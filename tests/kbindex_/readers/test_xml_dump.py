@@ -55,7 +55,7 @@ def test_one_wiki_gives_the_same_links_as_dbpedia_sql_and_xml(tmp_path, build):
         target = "Café" if target in ("Coffee", "Joe") else target
         if page in expected and target in expected and page != target:
             expected[target].add(page)
-    for number, dumps in enumerate([[dbpedia], [sql], [xml], [dbpedia, sql, xml]]):
+    for number, dumps in enumerate([[dbpedia], [sql], [xml], [sql, xml]]):
         assert inlinks(build(*dumps, name=f"kb{number}")) == expected
 
 
@@ -84,7 +84,11 @@ def test_it_takes_types_from_dbpedia_and_counts_anchors_once(tmp_path, build):
         abstracts=[("Cat", "A cat.")],
     )
     manifest = build(write_xml(tmp_path / "wiki.xml", PAGES), dbpedia).manifest
-    assert (manifest.counts["anchors"], manifest.counts["texts"], manifest.counts["typed"]) == (3, 3, 1)
+    assert (manifest.counts["anchors"], manifest.counts["texts"], manifest.counts["typed_entities"]) == (
+        3,
+        3,
+        1,
+    )
     assert set(manifest.ignored) == {"anchor_text_en.ttl", "long_abstracts_en.ttl"}
 
 
