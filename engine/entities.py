@@ -66,6 +66,7 @@ def relatedness_measure(index: Index, name: str) -> RelatednessMeasure:
         return RelatednessMeasure(
             name,
             names.__getitem__,
+            partial(_class_uri, index),
             wpath.resolve,
             wpath.between,
             partial(_nearest_classes, wpath, len(names)),

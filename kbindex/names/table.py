@@ -88,6 +88,8 @@ def several(cell: str) -> list[str]:
 
 
 def _lines(content: bytes) -> list[str]:
+    if b"\0" in content:
+        raise DocumentError("not UTF-8 text, as it holds NULs; save it as CSV UTF-8")
     try:
         return list(io.StringIO(content.decode("utf-8-sig"), newline=""))
     except UnicodeError as error:
