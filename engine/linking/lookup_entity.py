@@ -19,7 +19,8 @@ from .titles import Forms, forms_of
 BAGS = 9
 
 _VERB, _PUNCTUATION = int(Tag.VERB), int(Tag.PUNCTUATION)
-_MIXED, _UPPER, _LISTED = int(Shape.MIXED), int(Shape.UPPER), int(Origin.DISAMBIGUATION)
+_LOWER, _MIXED, _UPPER = int(Shape.LOWER), int(Shape.MIXED), int(Shape.UPPER)
+_LISTED = int(Origin.DISAMBIGUATION)
 _COMMAS_AND_STOPS = tuple(map(ord, ",.，。"))
 
 
@@ -77,6 +78,7 @@ def _bag_matches(matches: tuple[Array, ...], words: tuple[Array, ...], codes: Ar
             has_acronym |= end > start + 1 and table[codes[end - 1], 0] & IS_UPPER > 0
             # Stop words alone are a name only by their capitals: WHO and The Who, but not "The WHO".
             capitalised = shapes[match] == _UPPER or (shapes[match] == _MIXED and not has_acronym)
+            capitalised |= own[match] and shapes[match] != _LOWER
             if end == ends[match] and (has_content or capitalised):
                 found[0, count], found[1, count], found[2, count] = match, first, word + 1
                 found[3, count] = end > reach

@@ -161,3 +161,10 @@ def test_a_capitalised_name_leaves_the_plain_word_to_the_dumps(tmp_path):
 def test_lookup_finds_a_name_that_is_tagged_as_a_verb(tmp_path, tagger):
     engine = build(tmp_path, "n.csv", f"name,uri\nwelding,{EX}1\n", pipeline=tagger)
     assert found(engine.lookup("They were welding the pipes.")) == [("welding", "1")]
+
+
+def test_a_stop_word_is_a_name_only_by_its_capital(tmp_path):
+    engine = build(tmp_path, "n.csv", f"name,uri\nWill,{EX}1\n")
+    assert (
+        found(engine.lookup("So Will will go.")) == found(engine.link("So Will will go.")) == [("Will", "1")]
+    )
