@@ -38,6 +38,11 @@ def parsed_part(wikitext: pl.Series) -> pl.Series:
     return wikitext.str.replace_all(_UNPARSED, "")
 
 
+def redirect_targets(wikitext: pl.Series) -> pl.Series:
+    """For exports that other tools wrote, which may not mark their redirects."""
+    return wikitext.str.extract(r"(?i)^\s*#REDIRECT\w*[\s:]*\[\[([^\[\]|]+)")
+
+
 def links(pages: pl.DataFrame) -> pl.DataFrame:
     """`page`, `target` as it is written, and the `text` shown, for each link in a column `wikitext`."""
     found = pages.select("page", link=pl.col("wikitext").str.extract_all(LINK)).explode("link").drop_nulls()

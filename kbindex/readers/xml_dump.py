@@ -92,6 +92,7 @@ def _read(path: Path, site: Site, options: ReadOptions) -> Records:
 def _main_namespace(pages: pl.DataFrame, site: Site) -> Iterator[Batch]:
     yield Batch(Kind.PAGES, pages.select("page"))
     yield Batch(Kind.PAGE_IDS, pages.select("page", "page_id").drop_nulls())
+    pages = pages.with_columns(pl.col("redirect").fill_null(wikitext.redirect_targets(pages["wikitext"])))
     redirects = pages.drop_nulls("redirect")
     yield Batch(Kind.REDIRECTS, redirects.select("page", target=site.articles(redirects["redirect"])))
     pages = pages.filter(pl.col("redirect").is_null())

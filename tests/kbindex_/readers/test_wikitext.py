@@ -67,6 +67,7 @@ def test_redirects(read):
     redirects = [("A & B", 'The "C"'), ("Out", "Wikipedia:About"), ("Abroad", "es:Casa"), ("Talk:A", "B")]
     expected = [("A_&_B", 'The_"C"'), ("Out", None), ("Abroad", None)]
     assert read(Kind.REDIRECTS, {}, redirects=redirects) == expected
+    assert read(Kind.REDIRECTS, {"Unmarked": "#redirect [[b#c]]", "List": "# [[B]]"}) == [("Unmarked", "B")]
 
 
 def test_disambiguation_pages(read):
