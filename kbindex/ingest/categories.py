@@ -13,8 +13,11 @@ from .stage import Job, Output, Report, append_strings, concat
 
 
 def index_categories(job: Job, output: Output) -> Report:
+    # Hidden categories are for editors ("Articles with dead links"), and say nothing of a page's subject.
+    hidden = concat(job.frames(Kind.HIDDEN_CATEGORIES), category=pl.String)["category"].implode()
     edges = concat(job.frames(Kind.BROADER), category=pl.String, parent=pl.String).unique()
-    used = (frame["category"].unique() for frame in _memberships(job))
+    edges = edges.filter(~pl.any_horizontal(pl.all().is_in(hidden)))
+    used = (frame["category"].unique() for frame in _memberships(job, hidden))
     names = pl.concat([edges["category"], edges["parent"], *used]).unique().sort()
     as_number = pl.Enum(names)
 
@@ -23,7 +26,7 @@ def index_categories(job: Job, output: Output) -> Report:
 
     children, parents = numbers(edges["category"]), numbers(edges["parent"])
     kept = acyclic_edges(children, parents, names.len())
-    frames = (f.with_columns(category=numbers(f["category"])) for f in _memberships(job))
+    frames = (f.with_columns(category=numbers(f["category"])) for f in _memberships(job, hidden))
     members = concat(frames, entity=pl.UInt32, category=pl.UInt32)
 
     columns = output.column_writer()
@@ -37,10 +40,10 @@ def index_categories(job: Job, output: Output) -> Report:
     return Report(counts, [f"{cut:,} category edges were cut to break cycles"] * bool(cut))
 
 
-def _memberships(job: Job) -> Iterator[pl.DataFrame]:
+def _memberships(job: Job, hidden: pl.Series) -> Iterator[pl.DataFrame]:
     """A redirect's categories are not its target's, but those of a merged concept are."""
     entity_of, is_entity = job.page_array("entity"), job.page_array("is-entity")
     for frame in job.frames(Kind.CATEGORIES):
         pages = frame["page"].to_numpy()
         kept = is_entity[pages] | frame["category"].str.starts_with(CONCEPT_MARK).to_numpy()
-        yield frame.with_columns(entity=entity_of[pages]).filter(kept)
+        yield frame.with_columns(entity=entity_of[pages]).filter(kept, ~pl.col("category").is_in(hidden))

@@ -78,8 +78,8 @@ def _companions(table: Table) -> tuple[list[str], list[str]]:
 
 
 def _language(wiki: str | None) -> str | None:
-    code = re.fullmatch(r"([a-z]{2,3}(?:_[a-z]+)*)wik[it]\w*", wiki or "")
-    return code[1].replace("_", "-") if code else None  # the likes of simplewiki go by the default
+    code = re.fullmatch(r"([a-z]{2,3}(?:_[a-z]+)*)wik[it]\w*", (wiki or "").replace("simple", "en"))
+    return code[1].replace("_", "-") if code else None
 
 
 class _Wiki:

@@ -39,7 +39,7 @@ class Table:
         for last in chunks(self.path, options):
             yield last
         if end := _COMPLETED.search(last[-200:]):
-            self.completed = end[1] and end[1].decode()
+            self.completed = end[1].decode() if end[1] else None
         elif not options.partial:
             raise DumpError(
                 f"{self.path}: cut short, as it has no '-- Dump completed' line; "
@@ -101,7 +101,7 @@ def _copy_columns(text: Array, wanted: Array, out: Array) -> tuple[int, int]:
             at += 1
         end = at - (at > rest and text[at - 1] == _CR)
         # Rows must not hide in what is passed over. Only the indented lines of CREATE TABLE end like them.
-        like_a_row = end - rest > 1 and text[end - 2] == _CLOSE and text[line] != _SPACE
+        like_a_row = end - rest > 2 and text[end - 2] == _CLOSE and text[line] != _SPACE
         if end > rest and (rest > line or like_a_row):
             return size, rest
         at += 1

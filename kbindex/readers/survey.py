@@ -38,7 +38,7 @@ class Survey:
         """What is odd about the sources as a whole, once each has been read."""
         notes = mixing.date_notes(zip(self.sources, (read.date for read in inputs), strict=True))
         notes += [
-            f"{read.dangling_ids:,} rows of {read.name} name ids that the other tables lack, and were left out"
+            f"{read.dangling_ids:,} rows of {read.name} name ids that other tables lack, and were left out"
             for read in inputs
             if read.dangling_ids
         ]
@@ -58,11 +58,11 @@ def survey(dumps: Sequence[Path]) -> Survey:
     by_reader[sql.recognise] = [_dated(source) for source in sql.sources(tables)]
     sources = [source for recognise in _RECOGNISERS for source in by_reader[recognise]]
     language = mixing.language_of(sources)
+    _require_links(dumps, sources, ignored)
     ignored |= mixing.superseded_dbpedia(by_reader[dbpedia.recognise], shards + by_reader[sql.recognise])
     ignored |= mixing.superseded_ontologies(by_reader[ontology.recognise])
     ignored |= xml_dump.superseded([source for source in sources if source.path not in ignored])
     sources = [source for source in sources if source.path not in ignored]
-    _require_links(dumps, sources, ignored)
     return Survey(sources, ignored, language)
 
 
@@ -82,7 +82,7 @@ def _sort_out(dumps: Sequence[Path]) -> tuple[dict[Recogniser, list[Source]], li
         if isinstance(found, Table):
             tables.append(found)
         else:
-            by_reader[recognise].append(found if recognise is ontology.recognise else _dated(found))
+            by_reader[recognise].append(_dated(found) if found.language else found)
     return by_reader, tables, ignored
 
 
