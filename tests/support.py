@@ -1,6 +1,10 @@
 """Write small dumps for tests."""
 
+import shutil
+import subprocess
 from pathlib import Path
+
+import pytest
 
 from kbindex.titles import escape
 
@@ -67,3 +71,11 @@ def write_dbpedia(
         if lines:
             (folder / name).write_bytes("".join(f"{line}\n" for line in lines).encode())
     return folder
+
+
+def in_mount_namespace(mounts, folder):
+    """The start of a command line that runs the rest after these mounts, which no other process sees."""
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", f'{mounts} && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.run([*command, "true"], cwd=folder).returncode:
+        pytest.skip("mounting is not allowed here")
+    return command

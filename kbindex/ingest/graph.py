@@ -1,5 +1,6 @@
 """The Oxigraph store: ontology, instance types, redirects, disambiguations and the category graph."""
 
+import traceback
 from collections.abc import Iterator
 
 import polars as pl
@@ -14,7 +15,17 @@ from .stage import Job, Output, Report
 
 
 def index_graph(job: Job, output: Output) -> Report:
-    store = Store(str(output.index / GRAPH))
+    try:
+        _fill(Store(str(output.index / GRAPH)), job)
+    except BaseException as error:
+        traceback.clear_frames(error.__traceback__)  # a store closes only when nothing refers to it
+        raise
+    for log in (output.index / GRAPH).glob("LOG*"):  # RocksDB's diary, which names this machine's paths
+        log.unlink()
+    return Report()
+
+
+def _fill(store: Store, job: Job) -> None:
     most = min(job.budget.rows(2000), 1 << 20)
     waiting = pl.Series("line", dtype=pl.String)
     for lines in _statements(job, most):
@@ -24,10 +35,6 @@ def index_graph(job: Job, output: Output) -> Report:
         waiting.append(lines)
     _load(store, waiting)
     store.flush()
-    del store  # the only way to close it
-    for log in (output.index / GRAPH).glob("LOG*"):  # RocksDB's diary, which names this machine's paths
-        log.unlink()
-    return Report()
 
 
 def _load(store: Store, lines: pl.Series) -> None:

@@ -160,12 +160,8 @@ class _Build:
                 move_bar(done)
 
             def step() -> dict[str, object]:
-                read = spill(
-                    source,
-                    place,
-                    ReadOptions(self.partial, advance=advance, language=self.found.language),
-                    self.budget,
-                )
+                options = ReadOptions(self.partial, advance=advance, language=self.found.language)
+                read = spill(source, place, options, self.budget)
                 if _stamps(source) != self.stamps[source.path]:
                     raise DumpError(f"{source.path}: changed while it was read; build again once it is whole")
                 return asdict(read)

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 import indexed_bzip2
@@ -16,7 +17,9 @@ from .records import ReadOptions
 LONGEST_LINE = 256 << 20
 HEAD_BYTES = 256 << 10
 
-_EMPTY_BZIP2_STREAMS = re.compile(rb"(?:BZh[1-9]\x17rE8P\x90\0{4})*\Z")
+_END_MARK_BITS = 80
+_EMPTY_STREAMS = rb"(?:BZh[1-9]\x17rE8P\x90\0{4})*"
+_BEFORE_A_BLOCK, _AFTER_THE_LAST = re.compile(_EMPTY_STREAMS + rb"BZh[1-9]"), re.compile(_EMPTY_STREAMS)
 
 
 def compression(path: Path) -> str | None:
@@ -40,11 +43,26 @@ def _bzip2_blocks(path: Path, size: int, threads: int) -> Iterator[tuple[bytes, 
     with indexed_bzip2.open(str(path), parallelization=threads) as file:
         while block := file.read(size):
             yield block, file.tell_compressed() // 8
-        # A later stream with a damaged header is taken for trailing garbage, and raises nothing.
-        end = (file.tell_compressed() + 7) // 8
-        unread = path.stat().st_size - end
-        if unread > HEAD_BYTES or not _EMPTY_BZIP2_STREAMS.match(_tail(path, unread)):
-            raise EOFError(f"no bzip2 stream at byte {end}")
+        _require_no_gaps(path, file.block_offsets())
+
+
+def _require_no_gaps(path: Path, offsets: dict[int, int]) -> None:
+    """indexed_bzip2 passes over a stream whose beginning is damaged, and raises nothing.
+
+    `offsets` go from bits in the file to bytes of content: one for each block, one for each stream's
+    end mark, which has no content, and a last one for where the reading ended.
+    """
+    gaps, start = [], 0
+    for (bit, content), (_, following) in pairwise(sorted(offsets.items())):
+        if start >= 0:
+            gaps.append((start, bit // 8, _BEFORE_A_BLOCK))
+        start = (bit + _END_MARK_BITS + 7) // 8 if content == following else -1
+    gaps.append((max(start, 0), path.stat().st_size, _AFTER_THE_LAST))
+    with path.open("rb") as file:
+        for start, end, allowed in gaps:
+            file.seek(start)
+            if not 0 <= end - start <= HEAD_BYTES or not allowed.fullmatch(file.read(end - start)):
+                raise EOFError(f"no bzip2 stream at byte {start}")
 
 
 def _blocks(path: Path, size: int, threads: int) -> Iterator[tuple[bytes, int]]:

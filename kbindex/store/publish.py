@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -77,20 +77,23 @@ def replace_durably(new: Path, path: Path) -> None:
 @contextmanager
 def locked(folder: Path, busy: KbindexError) -> Iterator[None]:
     """Hold the only right to write in a folder, which is made for this, and removed if it is left empty."""
+    path = folder / ".lock"
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise busy from None
-    try:
-        yield
-    finally:
-        # Removed while it is held. Whoever opened it earlier finds it unlinked, which filelock checks.
-        with suppress(OSError):
-            (folder / ".lock").unlink()
-            folder.rmdir()
-        lock.release()
+    with ExitStack() as held:
+        try:
+            path.touch()
+            inode = path.stat().st_ino
+            held.enter_context(FileLock(path).acquire(blocking=False))
+            if path.stat().st_ino != inode:  # its last holder removed it meanwhile, so it bars no one
+                raise busy
+        except (Timeout, FileNotFoundError):
+            raise busy from None
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                path.unlink()
+                folder.rmdir()
 
 
 @contextmanager
