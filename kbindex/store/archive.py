@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 import zstandard
+from rich.filesize import decimal
 
 from ..errors import StoreError
 from ..threads import THREADS
@@ -100,8 +101,9 @@ def unpack(file: str | os.PathLike[str], index: IndexPath = None) -> Manifest:
         except (tarfile.TarError, zstandard.ZstdError, ValueError, RecursionError) as error:
             raise _unsound(path, error) from error
         except OSError as error:
+            cause = error.strerror or "the copy to its disk failed"  # shutil gathers errors in a list
             raise StoreError(
-                f"{target}: cannot be written ({error.strerror}); check its permissions and the free space"
+                f"{target}: cannot be written ({cause}); check its permissions and the free space"
             ) from error
         finally:
             shutil.rmtree(data, ignore_errors=True)
@@ -157,7 +159,7 @@ def _extract(path: Path, data: Path) -> Manifest:
             manifest = Manifest.parse(content(MANIFEST, range(_LARGEST_MANIFEST)).read(), path)
             if manifest.size > free_space(data):
                 raise StoreError(
-                    f"{path}: holds {manifest.size / 1e6:,.0f} MB, and only {free_space(data) / 1e6:,.0f} MB "
+                    f"{path}: holds {decimal(manifest.size)}, and only {decimal(free_space(data))} "
                     "are free; free some space, or choose another --index"
                 )
             data.mkdir()

@@ -146,7 +146,7 @@ def test_a_handmade_pack_without_a_fault_is_taken(kb, tmp_path, demo_folder):
 def test_an_unsound_pack_writes_nothing(kb, tmp_path, demo_folder, fault):
     path = handmade(tmp_path / "made", demo_folder, **FAULTS[fault])
     before = tree(tmp_path)
-    with pytest.raises(StoreError, match=r"refused, as|not a kbindex manifest|version 99|MB are free"):
+    with pytest.raises(StoreError, match=r"refused, as|not a kbindex manifest|version 99|are free"):
         kbindex.unpack(path, kb)
     assert tree(tmp_path) == before
 
