@@ -7,6 +7,7 @@ from typing import Self
 from ..errors import BuildError
 
 SMALLEST = 1 << 30
+_LIBRARIES = 600 << 20  # what Python, spaCy, Polars and the decompressor take before any data
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,4 +24,10 @@ class Budget:
 
     def rows(self, bytes_a_row: int) -> int:
         """How many rows one step may work on, given all that it allocates for each."""
-        return max(self.memory // 4 // bytes_a_row, 1)
+        spare = max(self.memory - _LIBRARIES, self.memory // 4)
+        return max(spare // 4 // bytes_a_row, 1)
+
+    @property
+    def roomy(self) -> bool:
+        """Whether two files may be read, or two stages run, at once."""
+        return self.memory >= 3 * SMALLEST

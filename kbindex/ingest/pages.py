@@ -13,7 +13,7 @@ from .spill import Segment
 from .stage import NONE, Job, Output, Report, append_strings, concat, numbered_frames
 
 # A page that has any of these exists. Types alone do not show it, as intermediate nodes have them too.
-_SHOW_A_PAGE = (Kind.PAGES, Kind.PAGE_IDS, Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ABSTRACTS)
+_SHOW_A_PAGE = (Kind.PAGE_IDS, Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ABSTRACTS)
 
 
 def number_pages(job: Job, output: Output) -> Report:
@@ -78,18 +78,21 @@ def _all_titles(job: Job) -> pl.Series:
     titles, hashes = pl.Series("title", dtype=pl.String), np.empty(0, np.uint64)
     for segment in job.segments:
         more = segment.titles()
+        kept = is_article(more).to_numpy()
         if listed:
-            more = more.filter(_known_pages(segment, more.len()))
-        more = more.filter(positions(hashes, more.hash().to_numpy()) == len(hashes))
-        more = more.filter(is_article(more)) + ""  # a copy, which lets go of the titles that were dropped
+            kept = kept & _subjects(segment, more.len(), *_SHOW_A_PAGE)
+        kept = kept | _subjects(segment, more.len(), Kind.PAGES, Kind.CONCEPTS)
+        more = more.filter(kept)
+        # Adding makes a copy, which lets go of the titles that were dropped.
+        more = more.filter(positions(hashes, more.hash().to_numpy()) == len(hashes)) + ""
         titles.append(more)
         hashes = np.sort(np.append(hashes, more.hash().to_numpy()))
     return titles.sort()
 
 
-def _known_pages(segment: Segment, size: int) -> Array:
+def _subjects(segment: Segment, size: int, *kinds: Kind) -> Array:
     known = np.zeros(size, np.bool_)
-    for kind in (*_SHOW_A_PAGE, Kind.CONCEPTS):
+    for kind in kinds:
         for path in segment.files(kind):
             known[pl.read_parquet(path, columns=["page"], glob=False)["page"].to_numpy()] = True
     return known

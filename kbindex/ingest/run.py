@@ -143,7 +143,7 @@ class _Build:
 
     def _read_all(self) -> tuple[list[Input], list[str]]:
         """Two files at a time, as each has steps that only one core can take; spaCy loads meanwhile."""
-        with self._threads(2) as pool:
+        with self._threads(2 if self.budget.roomy else 1) as pool:
             reads = [
                 pool.submit(self._read, *pair) for pair in zip(self.found.sources, self.reads, strict=True)
             ]
@@ -190,7 +190,7 @@ class _Build:
             for name in STAGES:
                 for future in filter(Future.done, running):
                     future.result()  # a failure stops the build now, not at its end
-                if name in _ASIDE:
+                if name in _ASIDE and self.budget.roomy:
                     running.append(aside.submit(self._run_stage, job, name))
                 else:
                     reports.append(self._run_stage(job, name))

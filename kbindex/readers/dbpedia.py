@@ -149,7 +149,7 @@ class _Reader:
             frame = frame.filter(pl.col("class") != "")
         if kind is Kind.PAGES:
             yield Batch(Kind.NAMES, frame.filter(pl.col("text") != pl.col("page").str.replace_all("_", " ")))
-            frame = frame.select("page")
+            frame = frame.select("page").filter(is_article(frame["page"]))
         yield Batch(kind, frame)
 
     def _frame(self, kind: Kind, subjects: pl.Series, objects: pl.Series) -> pl.DataFrame:
