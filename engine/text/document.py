@@ -10,6 +10,7 @@ from .words import Words
 
 if TYPE_CHECKING:
     from kbindex.names.matcher import Matches
+    from kbindex.names.terms import Terms
     from kbindex.names.tokens import Tokens
 
 
@@ -32,6 +33,10 @@ class Document:
     @cached_property
     def matches(self) -> "Matches":
         return self.index.names.match(self.tokens)
+
+    @cached_property
+    def terms(self) -> "Terms":
+        return self.index.terms.of_tokens(self.tokens)
 
     @cached_property
     def words(self) -> Words:

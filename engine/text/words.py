@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
-import Stemmer
-
 from kbindex.arrays import Array
+from kbindex.names.stems import stems_of
 
 
 class Tag(IntEnum):
@@ -48,9 +47,4 @@ class Words:
 @lru_cache(maxsize=1 << 17)
 def stem(word: str, language: str) -> str:
     """The stem of a word, or the word in lower case if Snowball lacks the language."""
-    word = word.lower().encode(errors="replace").decode()
-    try:
-        # A stemmer is cheap to make, and threads must not share one.
-        return str(Stemmer.Stemmer(language, 0).stemWord(word))
-    except KeyError:
-        return word
+    return stems_of([word.lower().encode(errors="replace").decode()], language)[0]

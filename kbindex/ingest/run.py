@@ -29,6 +29,7 @@ from .progress import Bars
 from .senses import index_senses
 from .spill import segments_in, spill
 from .stage import Job, Output, Report
+from .terms import index_terms
 from .workspace import Workspace, finished, once, size_of, workspace
 
 Stage = Callable[[Job, Output], Report]
@@ -40,13 +41,14 @@ STAGES: dict[str, tuple[str, Stage]] = {
     "graph": ("Loading the SPARQL store", index_graph),
     "classes": ("Closing types", index_classes),
     "categories": ("Ordering categories", index_categories),
+    "terms": ("Weighing terms", index_terms),
     "links": ("Inverting links", index_links),
     "senses": ("Gathering names", index_senses),
     "filing": ("Filing names", file_names),
     "probability": ("Counting names in text", estimate_link_probability),
 }
 # Stages that no other reads run beside the rest.
-_ASIDE = ("graph", "classes", "categories", "filing")
+_ASIDE = ("graph", "classes", "categories", "terms", "filing")
 
 
 def build(

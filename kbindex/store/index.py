@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from .lexicon import Lexicon
 from .manifest import Manifest
 from .overlay import Files, Overlay, blocked_names, extra_names
 from .tables import open_table
+
+if TYPE_CHECKING:
+    from .terms import TermIndex
 
 COLUMNS, INLINKS, NAMES, GRAPH, PIPELINE = "columns", "inlinks.lmdb", "names.lmdb", "graph", "pipeline"
 
@@ -93,6 +96,12 @@ class Index:
         from .own_lexicon import OwnLexicon  # loads Numba
 
         return OwnLexicon(self._names, self.columns, self.overlay)
+
+    @cached_property
+    def terms(self) -> "TermIndex":
+        from .terms import TermIndex  # loads Numba
+
+        return TermIndex(self.columns, self.manifest)
 
     @cached_property
     def _first_concept(self) -> int:

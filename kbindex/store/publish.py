@@ -34,11 +34,12 @@ def checksums(data: Path) -> dict[str, StoredFile]:
 def fingerprint(files: dict[str, StoredFile], *settings: str) -> str:
     """The same for the same content.
 
-    It leaves out the two stores whose bytes depend on how the work was batched. What they hold
-    follows from the columns.
+    It leaves out the two stores whose bytes depend on how the work was batched, and the vectors, whose
+    last bits depend on the machine's arithmetic. What they hold follows from the other files.
     """
+    derived = GRAPH, "columns/vectors-"
     stable = [
-        file.sha256 for name, file in files.items() if not name.startswith(GRAPH) and ".lmdb" not in name
+        file.sha256 for name, file in files.items() if not name.startswith(derived) and ".lmdb" not in name
     ]
     return hashlib.sha256(" ".join([*settings, *stable]).encode()).hexdigest()[:16]
 

@@ -1,0 +1,123 @@
+"""Sparse vectors over entities, and the concept vectors of explicit semantic analysis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kbindex.arrays import Array, Ragged, offsets_of
+from kbindex.jit import kernel, leaf
+
+if TYPE_CHECKING:
+    from ..text.document import Document
+
+_LOW = np.uint64(0xFFFFFFFF)
+_HALF = np.uint64(32)
+
+
+@dataclass(frozen=True, slots=True)
+class SparseVector:
+    ids: Array  # uint32, sorted
+    weights: Array  # float32, positive, of unit length
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+def strongest_sum(rows: Ragged, row_weights: Array, value_weights: Array | None, top: int) -> SparseVector:
+    """The `top` heaviest entries of a weighted sum of rows; of equal ones, those with the lowest ids.
+
+    `value_weights` stand beside `rows.values`, and are all 1 if None. No weight may be negative.
+    """
+    if value_weights is None:
+        value_weights = np.ones(len(rows.values), np.float32)
+    return _strongest(rows, np.arange(len(rows)), row_weights, np.asarray(value_weights, np.float32), top)
+
+
+def concept_vector(document: "Document", top: int) -> SparseVector:
+    """The entities whose own texts are most like the document (Gabrilovich and Markovitch, 2007)."""
+    index, terms = document.index.terms, document.terms
+    return _strongest(index.postings, terms.ids, terms.weights, index.weights, top)
+
+
+def cosines(vectors: Sequence[SparseVector], pairs: ArrayLike) -> Array:
+    """The cosine of each pair of positions in `vectors`; 0 where either is empty."""
+    pairs = np.asarray(pairs, np.int64).reshape(-1, 2)
+    found = np.zeros(len(pairs))
+    if len(pairs):
+        used, sides = np.unique(pairs.ravel(), return_inverse=True)
+        chosen = [vectors[at] for at in used.tolist()]
+        ids, weights = np.concatenate([v.ids for v in chosen]), np.concatenate([v.weights for v in chosen])
+        _dot(offsets_of([len(vector) for vector in chosen]), ids, weights, sides, found)
+    return found
+
+
+def _strongest(rows: Ragged, chosen: Array, row_weights: Array, weights: Array, top: int) -> SparseVector:
+    entries = _sum(rows.offsets, rows.values, weights, chosen, np.asarray(row_weights, np.float32))
+    if len(entries) > top:
+        entries.partition(len(entries) - top - 1)
+        entries = entries[len(entries) - top :]
+    entries = ~entries << _HALF | entries >> _HALF
+    entries.sort()
+    return SparseVector(*_unpack(entries))
+
+
+@kernel
+def _sum(offsets: Array, values: Array, weights: Array, chosen: Array, row_weights: Array) -> Array:
+    """The positive sums, each as the bits of its weight above the inverted bits of its id.
+
+    Rows numbered -1 are skipped.
+    """
+    total = 0
+    for row in chosen:
+        total += offsets[row + 1] - offsets[row] if row >= 0 else 0
+    size = 2
+    while size < 2 * total:
+        size *= 2
+    table = np.zeros(size, np.uint32)  # places in `ids` and `sums`, from 1, with open addressing
+    ids, sums, count = np.empty(total + 1, np.uint32), np.zeros(total + 1, np.float32), 0
+    for at in range(len(chosen)):
+        row = chosen[at]
+        if row < 0:
+            continue
+        for entry in range(offsets[row], offsets[row + 1]):
+            value = values[entry]
+            slot = (np.int64(value) * 0x61C88647 >> 12) & (size - 1)
+            while table[slot] and ids[table[slot]] != value:
+                slot = (slot + 1) & (size - 1)
+            if not table[slot]:
+                count += 1
+                table[slot], ids[count] = count, value
+            sums[table[slot]] += row_weights[at] * weights[entry]
+    entries, bits, kept = np.empty(count, np.uint64), sums.view(np.uint32), 0
+    for place in range(1, count + 1):
+        entries[kept] = np.uint64(bits[place]) << _HALF | _LOW - np.uint64(ids[place])
+        kept += sums[place] > 0
+    return entries[:kept]
+
+
+@kernel
+def _unpack(entries: Array) -> tuple[Array, Array]:
+    ids, bits = np.empty(len(entries), np.uint32), np.empty(len(entries), np.uint32)
+    weights, squares = bits.view(np.float32), 0.0
+    for at in range(len(entries)):
+        ids[at], bits[at] = entries[at] >> _HALF, entries[at] & _LOW
+        squares += np.float64(weights[at]) ** 2
+    for at in range(len(entries)):
+        weights[at] /= np.sqrt(squares)
+    return ids, weights
+
+
+@leaf
+def _dot(offsets: Array, ids: Array, weights: Array, sides: Array, found: Array) -> None:
+    for pair in range(len(found)):
+        a, b = sides[2 * pair], sides[2 * pair + 1]
+        i, j, total = offsets[a], offsets[b], 0.0
+        while i < offsets[a + 1] and j < offsets[b + 1]:
+            x, y = ids[i], ids[j]
+            if x == y:
+                total += np.float64(weights[i]) * weights[j]
+            i, j = i + (x <= y), j + (y <= x)
+        found[pair] = min(total, 1.0)

@@ -1,0 +1,161 @@
+"""Count the terms of each text. The counts wait on disk; only the vocabulary stays in memory."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Array, Ragged
+from ..jit import leaf
+from ..names.terms import NO_TERM, TermKeys, rarity_of
+from ..names.tokens import tokenise_many
+from ..threads import in_threads
+from .stage import Job
+from .texts import page_texts
+
+_TF = 1 + np.log(np.arange(1, 1 << 16))  # by count, from 1
+_MOST = len(_TF)
+
+
+@dataclass(frozen=True, slots=True)
+class Texts:
+    """Some texts as unit tf-idf vectors."""
+
+    entities: Array
+    terms: Ragged
+    weights: Array  # beside `terms.values`
+
+
+class TermCounts:
+    """Iterating gives all texts, in batches, as often as needed."""
+
+    def __init__(self, job: Job, stop_tokens: list[str], path: Path) -> None:
+        self._path, self._check = path, job.check
+        self._batches = self.texts = 0
+        vocabulary = _Vocabulary()
+        keys_of = TermKeys(job.language, stop_tokens, min(job.counts["entities"].bit_length(), 22))
+
+        def read(frame: pl.DataFrame) -> tuple[Array, Array, Array]:
+            tokens, bounds = tokenise_many(frame["text"].to_list())
+            return frame["entity"].to_numpy(), keys_of(tokens), bounds
+
+        with path.open("wb") as file:
+            for entities, keys, bounds in in_threads(read, page_texts(job)):
+                for array in (entities, *vocabulary.count(keys, bounds)):
+                    file.write(np.int64(array.nbytes).tobytes())
+                    file.write(np.ascontiguousarray(array).data)
+                self._batches += 1
+                self.texts += len(entities)
+        order = np.argsort(vocabulary.keys[: vocabulary.size])
+        self.keys, self.frequency = vocabulary.keys[order], vocabulary.frequency[order]
+        self._ids = np.empty(len(order), np.uint32)
+        self._ids[order] = np.arange(len(order), dtype=np.uint32)
+        self._rarity = np.empty(len(order))
+        _fill_rarity(vocabulary.frequency, self.texts, self._rarity)
+
+    def __iter__(self) -> Iterator[Texts]:
+        with self._path.open("rb") as file:
+            for _ in range(self._batches):
+                self._check()
+                entities, offsets, terms, counts = (
+                    np.frombuffer(file.read(np.frombuffer(file.read(8), np.int64)[0]), dtype)
+                    for dtype in (np.uint32, np.int64, np.uint32, np.uint16)
+                )
+                weights = np.empty(len(terms), np.float32)
+                _weigh(offsets, terms, counts, _TF, self._rarity, weights)
+                yield Texts(entities, Ragged(offsets, self._ids.take(terms)), weights)
+
+
+class _Vocabulary:
+    """Numbers terms as they come, which keeps the common ones together in the processor's cache."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.keys, self.frequency = np.zeros(0, np.uint64), np.zeros(0, np.uint32)
+        self._places = np.zeros(0, np.uint32)  # where each was last written among a batch's terms
+        self._table = np.zeros(0, np.int32)  # the numbers, with open addressing
+
+    def count(self, keys: Array, bounds: Array) -> tuple[Array, Array, Array]:
+        """For texts of these keys, the offsets of each one's distinct terms, the terms, and their counts."""
+        if self.size + len(keys) > len(self.keys):
+            self._grow(1 << (self.size + len(keys)).bit_length())
+        offsets = np.zeros(len(bounds), np.int64)
+        terms, counts = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint16)
+        state = self._table, self.keys, self.frequency, self._places, self.size
+        self.size = _count(*state, keys, bounds, offsets, terms, counts)
+        return offsets, terms[: offsets[-1]], counts[: offsets[-1]]
+
+    def _grow(self, room: int) -> None:
+        self.keys, self.frequency, self._places = (
+            np.pad(array, (0, room - len(array))) for array in (self.keys, self.frequency, self._places)
+        )
+        self._table = np.full(2 * room, -1, np.int32)
+        _refill(self._table, self.keys, self.size)
+
+
+@leaf
+def _slot(table: Array, known: Array, key: np.uint64) -> int:
+    slot = int(key >> np.uint64(1)) & (len(table) - 1)
+    while table[slot] >= 0 and known[table[slot]] != key:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@leaf
+def _refill(table: Array, known: Array, size: int) -> None:
+    for term in range(size):
+        table[_slot(table, known, known[term])] = term
+
+
+@leaf
+def _count(
+    table: Array,
+    known: Array,
+    frequency: Array,
+    places: Array,
+    size: int,
+    keys: Array,
+    bounds: Array,
+    offsets: Array,
+    terms: Array,
+    counts: Array,
+) -> int:
+    written = 0
+    for text in range(len(bounds) - 1):
+        for key in keys[bounds[text] : bounds[text + 1]]:
+            if key == NO_TERM:
+                continue
+            slot = _slot(table, known, key)
+            if table[slot] < 0:
+                table[slot], known[size] = size, key
+                size += 1
+            term = table[slot]
+            place = places[term]
+            if offsets[text] <= place < written and terms[place] == term:
+                counts[place] += counts[place] < _MOST
+            else:
+                places[term], terms[written], counts[written] = written, term, 1
+                frequency[term] += 1
+                written += 1
+        offsets[text + 1] = written
+    return size
+
+
+@leaf
+def _fill_rarity(frequency: Array, texts: int, rarity: Array) -> None:
+    for term in range(len(rarity)):
+        rarity[term] = rarity_of(frequency[term], texts)
+
+
+@leaf
+def _weigh(offsets: Array, terms: Array, counts: Array, tf: Array, rarity: Array, weights: Array) -> None:
+    for text in range(len(offsets) - 1):
+        squares = 0.0
+        for at in range(offsets[text], offsets[text + 1]):
+            weight = tf[counts[at] - 1] * rarity[terms[at]]
+            weights[at], squares = weight, squares + weight * weight
+        scale = 1 / np.sqrt(squares) if squares else 0.0
+        for at in range(offsets[text], offsets[text + 1]):
+            weights[at] *= scale

@@ -1,0 +1,91 @@
+"""The terms of the knowledge base's texts, and for each the texts in which it weighs most."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Array, offsets_of, run_starts
+from ..jit import leaf
+from ..names.terms import stop_tokens
+from ..store.columns import ColumnWriter
+from .stage import Job, Output, Report
+from .term_counts import TermCounts
+from .word_vectors import write_vectors
+
+MOST_POSTINGS = 1000
+_BYTES_A_POSTING = 20
+
+
+def index_terms(job: Job, output: Output) -> Report:
+    columns, stop_words = output.column_writer(), stop_tokens(job.stop_words)
+    spilled = output.scratch / "counts"
+    counts = TermCounts(job, stop_words, spilled)
+    columns.append_strings("stop-words", stop_words)
+    columns.append("term-keys", counts.keys)
+    columns.append("term-frequency", counts.frequency)
+    lengths = np.minimum(counts.frequency, MOST_POSTINGS)
+    columns.append_lengths("postings", lengths)
+    # As many terms at a time as have room for their postings.
+    pieces = offsets_of(lengths)[:-1] // job.budget.rows(_BYTES_A_POSTING)
+    for first, end in pairwise([0, *np.flatnonzero(run_starts(pieces))[1:].tolist(), len(lengths)]):
+        _write_postings(columns, counts, first, lengths[first:end])
+    write_vectors(columns, counts, job.counts["entities"])
+    spilled.unlink()
+    return Report({"terms": len(lengths)})
+
+
+def _write_postings(columns: ColumnWriter, counts: TermCounts, first: int, lengths: Array) -> None:
+    from scipy.sparse import csr_array
+
+    offsets = offsets_of(lengths)
+    heaps = np.empty(offsets[-1], np.uint64)
+    cursors = np.column_stack([offsets[:-1], lengths])
+    for texts in counts:
+        rows, weights = texts.terms, texts.weights.view(np.uint32)
+        _offer(texts.entities, rows.offsets, rows.values, weights, first, cursors, offsets, heaps)
+    entities = ~heaps.astype(np.int32)
+    heaps >>= np.uint64(32)
+    weights = heaps.astype(np.uint32).view(np.float32)
+    del heaps
+    postings = csr_array((weights, entities, offsets.astype(np.int32)), (len(lengths), (1 << 31) - 1))
+    postings.sort_indices()
+    columns.append("postings", postings.indices.astype(np.uint32))
+    columns.append("posting-weights", postings.data)
+
+
+@leaf
+def _offer(
+    entities: Array,
+    bounds: Array,
+    terms: Array,
+    weights: Array,
+    first: int,
+    cursors: Array,
+    offsets: Array,
+    heaps: Array,
+) -> None:
+    """Keep each term's heaviest postings in a heap with the lightest on top, which fills from its end.
+
+    A posting is the bits of its weight above those of its entity, inverted so that the first wins a tie.
+    A cursor is where a term's heap begins, and how much room it has left.
+    """
+    for text in range(len(entities)):
+        entity = np.uint64(0xFFFFFFFF - entities[text])
+        for at in range(bounds[text], bounds[text + 1]):
+            term = terms[at] - first
+            if not 0 <= term < len(cursors):
+                continue
+            start, room = cursors[term, 0], cursors[term, 1]
+            posting = np.uint64(weights[at]) << np.uint64(32) | entity
+            if room == 0 and posting < heaps[start]:
+                continue
+            node = cursors[term, 1] = max(room - 1, 0)
+            # A shorter list loses nothing, so it needs no order.
+            while offsets[term + 1] - start == MOST_POSTINGS and 2 * node + 1 < MOST_POSTINGS:
+                child = 2 * node + 1
+                if child + 1 < MOST_POSTINGS:
+                    child += heaps[start + child + 1] < heaps[start + child]
+                if posting < heaps[start + child]:
+                    break
+                heaps[start + node], node = heaps[start + child], child
+            heaps[start + node] = posting

@@ -1,0 +1,45 @@
+"""The terms of the knowledge base's texts: where they occur, and their vectors."""
+
+import numpy as np
+
+from ..arrays import Array, Padded
+from ..names.terms import TermKeys, Terms, gather_terms
+from ..names.tokens import Tokens
+from .columns import Columns
+from .manifest import Manifest
+
+DIMENSIONS = 128
+
+
+def unit_rows(matrix: Array) -> Array:
+    """Scale each row to length 1, in place. Rows of zeros stay."""
+    matrix /= np.maximum(np.sqrt(np.einsum("...i,...i", matrix, matrix)), 1e-12)[..., None]
+    return matrix
+
+
+class TermIndex:
+    """Terms are numbered in the order of their keys. An index without texts has none."""
+
+    def __init__(self, columns: Columns, manifest: Manifest) -> None:
+        self.texts = manifest.counts["texts"]
+        self.keys = columns["term-keys"]
+        self.frequency = columns["term-frequency"]  # texts that hold it
+        self.postings = columns.ragged("postings")  # the entities in whose texts it weighs most, sorted
+        self.weights = columns["posting-weights"]  # beside `postings.values`
+        self._keys_of = TermKeys(manifest.language, columns.strings("stop-words"))
+        # Row 0 of each matrix is zeros. The last of the rows by term is for the id -1.
+        self._word_vectors = columns["vectors-of-terms"].reshape(-1, DIMENSIONS)
+        self._word_rows = columns["vectors-by-term"]
+        self._text_vectors = columns["vectors-of-texts"].reshape(-1, DIMENSIONS)
+        self._text_rows = Padded(columns["vectors-by-entity"])
+
+    def of_tokens(self, tokens: Tokens) -> Terms:
+        return gather_terms(self._keys_of(tokens), self.keys, self.frequency, self.texts)
+
+    def vectors(self, ids: Array) -> Array:
+        """Unit word vectors, with zeros for a term that is rare, or unknown and so has the id -1."""
+        return unit_rows(self._word_vectors[self._word_rows[ids]].astype(np.float32))
+
+    def of_entity(self, entities: Array) -> Array:
+        """The unit vector of each entity's own text, with zeros for one that has none."""
+        return unit_rows(self._text_vectors[self._text_rows[entities]].astype(np.float32))
