@@ -2,6 +2,7 @@
 
 from .corpus import Analysed, Compared, Failure, Record, read_documents, read_pairs
 from .engine import Engine
+from .evaluation import evaluate
 from .similarity import GraphSettings
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "Failure",
     "GraphSettings",
     "Record",
+    "evaluate",
     "read_documents",
     "read_pairs",
 ]

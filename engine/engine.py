@@ -1,5 +1,6 @@
 """The front door: every query, on one open index."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any, Self
@@ -15,7 +16,17 @@ from .corpus.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identif
 from .corpus.workers import Task, analyse
 from .entities import DEFAULT_MEASURE, describe, relatedness_measure
 from .linking import DEFAULT_LINKER
-from .results import Entity, Info, Keyphrase, KeyphraseGraph, LookupMention, Mention, Relatedness, Similarity
+from .results import (
+    Entity,
+    Evaluation,
+    Info,
+    Keyphrase,
+    KeyphraseGraph,
+    LookupMention,
+    Mention,
+    Relatedness,
+    Similarity,
+)
 from .similarity import Background, GraphSettings
 from .text.document import Document
 from .text.pipeline import Pipeline
@@ -197,6 +208,21 @@ class Engine:
         measure = similarity.measure(self.index, method, settings)
         prepared = self._many(tasks.prepare_task(method, settings), records, workers)
         return compare(measure, prepared, positions, method, self.index.fingerprint, explain)
+
+    def eval(
+        self,
+        task: str,
+        folder: str | os.PathLike[str],
+        *,
+        methods: Sequence[str] = (),
+        split: str | None = None,
+        settings: GraphSettings | None = None,
+        workers: int | None = 1,
+    ) -> tuple[Evaluation, ...]:
+        """Score methods on a labelled set, beside baselines. See `kbengine.evaluate`."""
+        from .evaluation import evaluate  # which is built on this class
+
+        return evaluate(self, task, folder, methods=methods, split=split, settings=settings, workers=workers)
 
     def _one(self, task: Task[Result], text: str, spans: tuple[tuple[int, int], ...] | None = None) -> Result:
         if not isinstance(text, str):

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..corpus import Analysed, Compared, Failure, read_pairs
+from ..corpus import Analysed, Compared, Failure, read_documents, read_pairs
 from ..engine import Engine
 from ..linking import DEFAULT_LINKER, LINKERS
 from ..results import KeyphraseGraph
@@ -27,13 +27,12 @@ class GraphOptions:
     class_match: str | None
     background: tuple[str, ...]
 
-    def settings(self, engine: Engine, documents: Documents) -> GraphSettings:
+    def settings(self, engine: Engine, documents: Documents | None = None) -> GraphSettings:
         """The preset, with each option that was given laid over it."""
         given: dict[str, Any] = {name: value for name, value in as_fields(self).items() if value is not None}
         preset = GraphSettings.paper() if given.pop("preset", None) else GraphSettings()
-        given["background"] = (
-            engine.background(documents.read_from(self.background)) if self.background else None
-        )
+        read = documents.read_from if documents else read_documents
+        given["background"] = engine.background(read(self.background)) if self.background else None
         return replace(preset, **given)
 
 

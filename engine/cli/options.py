@@ -18,6 +18,15 @@ Decorator = Callable[[Command], Command]
 
 index_option = click.option("--index", metavar="DIR", help="The index.  [default: $KBINDEX, else ./kb]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+workers_option = click.option(
+    "--workers", metavar="N", type=click.IntRange(min=1), help="[default: all cores, if the input is large]"
+)
+names_option = click.option(
+    "--names", metavar="FILE", multiple=True, help="A table of extra names. May be repeated."
+)
+block_option = click.option(
+    "--block", metavar="FILE", multiple=True, help="A table of names or entities never to find."
+)
 linker_option = click.option(
     "--linker", type=click.Choice(LINKERS), default=DEFAULT_LINKER, show_default=True
 )
@@ -105,14 +114,7 @@ document_options = gathered(
     click.option(
         "--encoding", metavar="NAME", default="utf-8-sig", callback=_known_encoding, help="[default: UTF-8]"
     ),
-    click.option(
-        "--workers",
-        metavar="N",
-        type=click.IntRange(min=1),
-        help="[default: all cores, if the input is large]",
-    ),
-    click.option("--names", metavar="FILE", multiple=True, help="A table of extra names. May be repeated."),
-    click.option(
-        "--block", metavar="FILE", multiple=True, help="A table of names or entities never to find."
-    ),
+    workers_option,
+    names_option,
+    block_option,
 )

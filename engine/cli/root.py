@@ -29,6 +29,7 @@ _MODULE_OF_COMMAND = {
     "keyphrases": "mentions",
     "graph": "graphs",
     "similarity": "graphs",
+    "eval": "evaluate",
 }
 _INTERRUPTED, _BROKEN_PIPE = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 

@@ -1,6 +1,7 @@
 """What users get: typed, frozen dataclasses."""
 
 from .entities import Entity, Relatedness
+from .evaluation import Evaluation
 from .graph import Edge, KeyphraseGraph, Node
 from .info import Feature, Info
 from .keyphrases import Keyphrase, LinkedEntity
@@ -10,6 +11,7 @@ from .similarity import Explanation, Match, Part, Similarity
 __all__ = [
     "Edge",
     "Entity",
+    "Evaluation",
     "Explanation",
     "Feature",
     "Info",

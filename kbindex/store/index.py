@@ -15,7 +15,7 @@ from ..names.flags import Origin
 from ..titles import CONCEPT_MARK, as_uri, concept_key, escape, resource_prefix, title_of
 from .columns import Columns
 from .hierarchy import Classes, Hierarchy
-from .lexicon import Lexicon
+from .lexicon import Lexicon, Senses
 from .manifest import Manifest
 from .overlay import Files, Overlay, blocked_names, extra_names
 from .tables import open_table
@@ -150,7 +150,7 @@ class Index:
             return int(self._redirect_targets[redirect])
         return self._new_ids.get(title, entity)
 
-    def resolve(self, name: str) -> int:
+    def identify(self, name: str) -> int | None:
         """The entity meant by a title in any usual spelling, a redirect, a URI, or a Wikipedia URL."""
         if (entity := self.find(concept_key(as_uri(name) or name.strip()))) is not None:
             return entity
@@ -158,19 +158,27 @@ class Index:
         for spelling in (title, title[:1].upper() + title[1:]):
             if (entity := self.find(spelling)) is not None:
                 return entity
-        name_id = self.names.find(title)
-        senses = self.names.senses(np.array([] if name_id is None else [name_id], np.int64))
+        senses = self._senses(title)
         own = dict.fromkeys(senses.entities[senses.origins & Origin.OWN > 0].tolist())
         meant = [entity for entity in own if self.title(entity).casefold() == title.casefold()] or list(own)
         if len(meant) > 1:
             uris = ", ".join(map(self.uri, meant[:5]))
             raise UnknownEntityError(f"{name!r} names {len(meant)} concepts; give the URI of one: {uris}")
         titled = meant or senses.entities[senses.origins & (Origin.TITLE | Origin.REDIRECT) > 0]
-        if len(titled):
-            return int(titled[0])
-        close = [self.title(entity) for entity in senses.entities[:5]] or self._close_titles(title)
+        return int(titled[0]) if len(titled) else None
+
+    def resolve(self, name: str) -> int:
+        """What `identify` gives, or an error that suggests titles."""
+        if (entity := self.identify(name)) is not None:
+            return entity
+        title = title_of(name)
+        close = list(map(self.title, self._senses(title).entities[:5])) or self._close_titles(title)
         advice = f"did you mean {', '.join(close)}?" if close else "check the spelling of its Wikipedia title"
         raise UnknownEntityError(f"{name!r} is not an entity of {self.folder}; {advice}")
+
+    def _senses(self, name: str) -> Senses:
+        name_id = self.names.find(name)
+        return self.names.senses(np.array([] if name_id is None else [name_id], np.int64))
 
     def _close_titles(self, title: str) -> list[str]:
         """Look for a misspelt title among the best-known ones that begin the same way."""

@@ -1,0 +1,155 @@
+"""`eval`: score methods on a labelled set."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from ..engine import Engine
+from ..evaluation import TASKS
+from ..evaluation.plot import check_plot, plot
+from ..results import Evaluation
+from ..similarity import GraphSettings
+from .graphs import GraphOptions, graph_options
+from .options import (
+    Command,
+    Decorator,
+    block_option,
+    gathered,
+    index_option,
+    json_option,
+    linker_option,
+    names_option,
+    workers_option,
+)
+from .output import Cell, as_fields, print_json, print_table, say, styled
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    folder: Path
+    methods: tuple[str, ...]
+    split: str | None
+    plot: Path | None
+    workers: int | None
+    names: tuple[str, ...]
+    block: tuple[str, ...]
+    index: str | None
+    as_json: bool
+
+    def run(self, task: str, settings: Callable[[Engine], GraphSettings] | None = None) -> None:
+        if self.plot:
+            check_plot(self.plot)
+        with Engine.open(self.index, names=self.names, block=self.block) as engine:
+            rows = engine.eval(
+                task,
+                self.folder,
+                methods=self.methods,
+                split=self.split,
+                settings=settings(engine) if settings else None,
+                workers=self.workers,
+            )
+        if self.as_json:
+            for row in rows:
+                fields = as_fields(row)
+                metrics, intervals = fields.pop("metrics"), fields.pop("intervals")
+                print_json({**fields, **metrics, "intervals": intervals})
+        else:
+            _show(rows)
+        if self.plot:
+            plot(rows, self.plot)
+
+
+@click.group("eval", subcommand_metavar="TASK DIR [OPTIONS]")
+def eval() -> None:
+    """Score methods on the labelled set in DIR, beside baselines and with bootstrap intervals."""
+
+
+def _task(name: str, flag: str) -> Decorator:
+    methods, default = TASKS[name]
+    options = gathered(
+        "job",
+        Job,
+        click.argument("folder", metavar="DIR", type=Path),
+        click.option(
+            flag,
+            "methods",
+            type=click.Choice(methods),
+            multiple=True,
+            help=f"May be repeated.  [default: {default}]",
+        ),
+        click.option("--split", metavar="NAMES", help="Some joined by commas, or all.  [default: test]"),
+        click.option("--plot", metavar="FILE", type=Path, help="Also draw a .png, .svg or .pdf."),
+        workers_option,
+        names_option,
+        block_option,
+        index_option,
+        json_option,
+    )
+
+    def register(command: Command) -> Command:
+        return eval.command(name)(options(command))
+
+    return register
+
+
+@_task("similarity", "--method")
+@graph_options
+def similarity(job: Job, options: GraphOptions) -> None:
+    """Correlation with rated pairs of documents."""
+    job.run("similarity", options.settings)
+
+
+@_task("linking", "--linker")
+def linking(job: Job) -> None:
+    """Accuracy with given spans; precision, recall and F1 end to end."""
+    job.run("linking")
+
+
+@_task("relatedness", "--measure")
+def relatedness(job: Job) -> None:
+    """Correlation with rated pairs of entities."""
+    job.run("relatedness")
+
+
+@_task("keyphrases", "--method")
+@linker_option
+def keyphrases(job: Job, linker: str) -> None:
+    """Precision, recall and F1 at 5, 10 and 15."""
+    job.run("keyphrases", lambda engine: GraphSettings(linker=linker))
+
+
+@_task("topics", "--linker")
+def topics(job: Job) -> None:
+    """Consistency of five topics with teams of indexers."""
+    job.run("topics")
+
+
+@_task("retrieval", "--method")
+@graph_options
+def retrieval(job: Job, options: GraphOptions) -> None:
+    """nDCG@10, MAP and precision at 10."""
+    job.run("retrieval", options.settings)
+
+
+def _show(rows: Sequence[Evaluation]) -> None:
+    headline, *others = rows[0].metrics
+    for subset in dict.fromkeys(row.subset for row in rows):
+        group = [row for row in rows if row.subset == subset]
+        first = group[0]
+        title = " ".join(filter(None, (first.dataset, first.split, subset)))
+        lacking = (
+            f", {first.missing:,} of them not in the index and counted as misses" if first.missing else ""
+        )
+        if subset:
+            say()
+        say(styled(title, "bold cyan"), f": {first.count:,} gold answers{lacking}")
+        print_table(("method", headline, "95% interval", *others), (_cells(row, others) for row in group))
+
+
+def _cells(row: Evaluation, others: Sequence[str]) -> list[Cell]:
+    headline = next(iter(row.metrics))
+    low, high = row.intervals[headline]
+    method = styled(row.method, "dim" if row.baseline else "")
+    return [method, row.metrics[headline], f"{low:.3f} to {high:.3f}", *map(row.metrics.get, others)]

@@ -1,0 +1,52 @@
+"""Score methods on labelled sets, beside baselines: one file a task, each with a function `trial`."""
+
+import os
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from kbindex.errors import QueryError
+
+from .. import entities, keyphrases, linking, similarity
+from ..engine import Engine
+from ..results import Evaluation
+from ..similarity import GraphSettings
+from .trials import Request, summarise
+
+__all__ = ["TASKS", "evaluate"]
+
+# Each task's methods, and the default among them.
+TASKS: dict[str, tuple[tuple[str, ...], str]] = {
+    "similarity": (tuple(similarity.METHODS), similarity.DEFAULT_METHOD),
+    "linking": (tuple(linking.LINKERS), linking.DEFAULT_LINKER),
+    "relatedness": (tuple(entities.MEASURES), entities.DEFAULT_MEASURE),
+    "keyphrases": (tuple(keyphrases.METHODS), keyphrases.DEFAULT_METHOD),
+    "topics": (tuple(linking.LINKERS), linking.DEFAULT_LINKER),
+    "retrieval": (tuple(similarity.METHODS), similarity.DEFAULT_METHOD),
+}
+
+
+def evaluate(
+    engine: Engine,
+    task: str,
+    folder: str | os.PathLike[str],
+    *,
+    methods: Sequence[str] = (),
+    split: str | None = None,
+    settings: GraphSettings | None = None,
+    workers: int | None = 1,
+) -> tuple[Evaluation, ...]:
+    """A row for each method and baseline, on the whole split and then on each of its subsets.
+
+    `methods` are similarity or keyphrase methods, linkers or relatedness measures, as the task requires.
+    `settings` are those of similarity and retrieval; keyphrases take their linker from them.
+    """
+    if task not in TASKS:
+        raise QueryError(f"{task!r} is not a task; choose from {', '.join(TASKS)}")
+    known, default = TASKS[task]
+    chosen = tuple(dict.fromkeys([methods] if isinstance(methods, str) else methods)) or (default,)
+    for method in chosen:
+        if method not in known:
+            raise QueryError(f"{method!r} is not a method for {task}; choose from {', '.join(known)}")
+    request = Request(engine, Path(folder), chosen, split, settings or GraphSettings(), workers)
+    return tuple(summarise(task, request, import_module(f".{task}_task", __name__).trial(request)))

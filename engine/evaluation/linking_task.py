@@ -1,0 +1,107 @@
+"""Score linkers with the spans given, and end to end. Mentions with no gold entity are not asked for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kbindex.arrays import Array
+from kbindex.errors import DocumentError
+
+from ..corpus import Record
+from ..linking.spans import given_spans
+from ..text.document import Document
+from ..text.pipeline import Pipeline
+from .metrics import Metrics, precision_recall, ratio
+from .sets import DOCUMENTS, read_linking
+from .trials import Request, Run, Scorer, Trial, gold_uris
+
+Span = tuple[int, int]
+Wanted = list[tuple[Span, str | None]]  # a gold entity's URI, or None where the index lacks it
+
+
+def trial(request: Request) -> Trial:
+    labelled, index = read_linking(request.folder, request.split), request.engine.index
+    uris = gold_uris(index, (each.title for gold in labelled.gold for each in gold if each.title))
+    wanted: list[Wanted] = [
+        [((each.start, each.end), uris.get(each.title)) for each in gold if each.title]
+        for gold in labelled.gold
+    ]
+    if not any(wanted):
+        raise DocumentError(f'{request.folder / DOCUMENTS}: no mention has a "title"; add the gold entities')
+    # All spans are given, so that a linker cannot tell which have an entity.
+    spanned = [
+        replace(record, spans=tuple((each.start, each.end) for each in gold))
+        for record, gold in zip(labelled.records, labelled.gold, strict=True)
+    ]
+    missing = [sum(uri is None for _, uri in gold) for gold in wanted]
+
+    runs = []
+    for linker in request.methods:
+        given, found = (_answers(request, linker, records) for records in (spanned, labelled.records))
+        runs.append(Run(linker, _scorer(wanted, _firsts(given), found), missing=missing))
+    pipeline = Pipeline(index.pipeline)
+    senses = [_senses(Document(index, record.text, pipeline), record.spans or ()) for record in spanned]
+    runs.append(Run("commonest sense", _scorer(wanted, _firsts(senses)), True, missing))
+    runs.append(Run("candidate ceiling", _scorer(wanted, senses), True, missing))
+    return Trial(labelled.split, labelled.subsets, list(map(len, wanted)), runs)
+
+
+Answers = dict[Span, list[str]]  # the URIs for each span of a document, the best first
+
+
+def _answers(request: Request, linker: str, records: Sequence[Record]) -> list[Answers]:
+    documents = []
+    for mentions in request.results(
+        request.engine.link_many(records, linker=linker, workers=request.workers)
+    ):
+        answers: Answers = {}
+        for mention in mentions:
+            if mention.uri is not None:
+                answers.setdefault((mention.start, mention.end), []).append(mention.uri)
+        documents.append(answers)
+    return documents
+
+
+def _senses(document: Document, spans: Sequence[Span]) -> Answers:
+    """Every sense of each span's name."""
+    if not spans:
+        return {}
+    index, matches = document.index, given_spans(document, spans).matches
+    senses = index.names.senses_as_written(matches.names, matches.shapes)
+    rows = np.split(senses.entities, senses.offsets[1:-1])
+    named = zip(matches.starts.tolist(), matches.ends.tolist(), rows, strict=False)
+    return {(start, end): list(map(index.uri, entities.tolist())) for start, end, entities in named}
+
+
+def _firsts(documents: list[Answers]) -> list[Answers]:
+    return [{span: uris[:1] for span, uris in answers.items()} for answers in documents]
+
+
+def _scorer(wanted: list[Wanted], given: list[Answers], found: list[Answers] | None = None) -> Scorer:
+    """Micro averages: the counts of documents are added up before they are divided."""
+
+    def hits(documents: list[Answers]) -> list[Wanted]:
+        return [
+            [(span, uri) for span, uri in gold if uri in answers.get(span, ())]
+            for gold, answers in zip(wanted, documents, strict=True)
+        ]
+
+    columns = [list(map(len, wanted)), list(map(len, hits(given)))]
+    if found is not None:
+        right = hits(found)
+        # Two gold titles on one span may redirect to one entity, which is then a single answer.
+        columns.append([len(set(each)) for each in right])
+        columns.append([len(each) - len(set(each)) for each in right])
+        columns.append([sum(map(len, answers.values())) for answers in found])
+    table = np.array(columns).T
+
+    def score(rows: Array) -> Metrics:
+        total, chosen, *end_to_end = table[rows].sum(axis=0).tolist()
+        metrics = {"accuracy": ratio(chosen, total)}
+        if end_to_end:
+            correct, repeats, answered = end_to_end
+            metrics |= precision_recall(correct, answered, total - repeats)
+        return metrics
+
+    return score

@@ -1,0 +1,41 @@
+"""Rank all documents for each query, and score the rankings with binary relevance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kbindex.arrays import Array
+from kbindex.errors import QueryError
+
+from ..corpus import Record
+from ..corpus.pairs import MAX_PAIRS
+from .lexical import bm25, stem_counts
+from .metrics import ranking_metrics
+from .sets import read_retrieval
+from .trials import Request, Run, Scorer, Trial, mean_of
+
+
+def trial(request: Request) -> Trial:
+    documents, queries = read_retrieval(request.folder, request.split)
+
+    def scorer(scores: Array) -> Scorer:
+        rankings = np.argsort(-scores, axis=1, kind="stable")
+        return mean_of([ranking_metrics(np.isin(*both)) for both in zip(rankings, queries.gold, strict=True)])
+
+    runs = [Run(name, scorer(_scores(request, name, queries.records, documents))) for name in request.methods]
+    counts, first = stem_counts(request.engine.index, [*queries.records, *documents]), len(queries.records)
+    runs.append(Run("bm25", scorer(bm25(counts[:first], counts[first:])), baseline=True))
+    return Trial(queries.split, queries.subsets, list(map(len, queries.gold)), runs)
+
+
+def _scores(request: Request, method: str, queries: Sequence[Record], documents: Sequence[Record]) -> Array:
+    """A row of all documents' scores for each query."""
+    if len(queries) * len(documents) > MAX_PAIRS:
+        raise QueryError(
+            f"{request.folder}: its queries and documents make more than {MAX_PAIRS:,} pairs; "
+            "score fewer queries at a time with --split"
+        )
+    compared = request.engine.similarity_many(
+        queries, against=documents, method=method, settings=request.settings, workers=request.workers
+    )
+    return np.array([pair.result.score for pair in request.sound(compared)]).reshape(len(queries), -1)

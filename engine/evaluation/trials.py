@@ -1,0 +1,109 @@
+"""What the tasks share: a trial of some methods on a set's items, and its summary with intervals."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.arrays import Array
+from kbindex.errors import DocumentError
+
+from ..corpus.records import Analysed, Failure, Result
+from ..engine import Engine
+from ..results import Evaluation
+from ..similarity import GraphSettings
+from .metrics import Metrics
+
+RESAMPLES = 1000
+
+Scorer = Callable[[Array], Metrics]  # the metrics of the items at some positions, which may repeat
+Resampler = Callable[[Array], Iterator[Array]]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    engine: Engine
+    folder: Path
+    methods: tuple[str, ...]
+    split: str | None
+    settings: GraphSettings
+    workers: int | None
+
+    def sound(self, outcomes: Iterable[Result | Failure]) -> Iterator[Result]:
+        """A failed document stops the run, since leaving it out would change the set."""
+        for outcome in outcomes:
+            if isinstance(outcome, Failure):
+                raise DocumentError(f"{self.folder}, document {outcome.id}: {outcome.error}")
+            yield outcome
+
+    def results(self, outcomes: Iterable[Analysed[Result] | Failure]) -> Iterator[Result]:
+        return (document.result for document in self.sound(outcomes))
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    method: str
+    score: Scorer
+    baseline: bool = False
+    missing: Sequence[int] | None = None  # for each item, its gold answers that the index lacks
+
+
+def draws(count: int) -> Iterator[Array]:
+    """How often each of some units is drawn, in each resample. Seeded, so all methods meet the same."""
+    random = np.random.default_rng(0)
+    return (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(RESAMPLES))
+
+
+def resample_items(items: Array) -> Iterator[Array]:
+    return (items.repeat(times) for times in draws(len(items)))
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """An item is a pair, a document, a query or a seed entity."""
+
+    split: str | None
+    subsets: Sequence[str | None]  # of each item
+    counts: Sequence[int]  # each item's gold answers
+    runs: Sequence[Run]
+    resample: Resampler = resample_items
+
+
+def mean_of(items: Sequence[Metrics]) -> Scorer:
+    names = list(items[0])
+    table = np.array([[item[name] for name in names] for item in items])
+    return lambda rows: dict(zip(names, table[rows].mean(axis=0).tolist(), strict=True))
+
+
+def gold_uris(index: Index, titles: Iterable[str]) -> dict[str, str]:
+    """The entity of each title that the index has, after redirects."""
+    entities = {title: index.identify(title) for title in dict.fromkeys(titles)}
+    return {title: index.uri(entity) for title, entity in entities.items() if entity is not None}
+
+
+def summarise(task: str, request: Request, trial: Trial) -> Iterator[Evaluation]:
+    for subset in (None, *dict.fromkeys(filter(None, trial.subsets))):
+        items = np.flatnonzero([subset in (None, name) for name in trial.subsets])
+        samples = [[run.score(sample) for run in trial.runs] for sample in trial.resample(items)]
+        for run, resampled in zip(trial.runs, zip(*samples, strict=True), strict=True):
+            metrics = run.score(items)
+            yield Evaluation(
+                task=task,
+                dataset=request.folder.resolve().name,
+                split=trial.split,
+                subset=subset,
+                method=run.method,
+                baseline=run.baseline,
+                count=int(np.take(trial.counts, items).sum()),
+                missing=None if run.missing is None else int(np.take(run.missing, items).sum()),
+                metrics=metrics,
+                intervals={name: _interval([sample[name] for sample in resampled]) for name in metrics},
+                index=request.engine.index.fingerprint,
+            )
+
+
+def _interval(values: Sequence[float]) -> tuple[float, float]:
+    low, high = np.percentile(values, (2.5, 97.5)).tolist()
+    return low, high
