@@ -10,11 +10,12 @@ from kbindex.store.hierarchy import THING
 from kbindex.titles import ONTOLOGY, escape
 
 from .measures.milne_witten import milne_witten, nearest
+from .measures.neighbourhood import Neighbourhood
 from .measures.wpath import WPath
-from .results import Entity, Relatedness
+from .results import Entity, Part, Relatedness
 
-MEASURES = ("milne-witten", "wpath")
-DEFAULT_MEASURE = "milne-witten"
+MEASURES = ("neighbourhood", "milne-witten", "wpath")
+DEFAULT_MEASURE = "neighbourhood"
 
 
 def describe(index: Index, name: str) -> Entity:
@@ -42,25 +43,29 @@ class RelatednessMeasure:
     title: Callable[[int], str]
     uri: Callable[[int], str]
     resolve: Callable[[str], int]
-    score: Callable[[int, int], float]
+    parts: Callable[[int, int], tuple[Part, ...]]
     best: Callable[[int, int], list[tuple[int, float]]]
 
     def between(self, a: str, b: str) -> Relatedness:
-        first, second = self.resolve(a), self.resolve(b)
-        return self._result(first, second, self.score(first, second))
+        return self._result(self.resolve(a), self.resolve(b))
 
     def nearest(self, a: str, top: int) -> tuple[Relatedness, ...]:
         first = self.resolve(a)
-        return tuple(self._result(first, other, score) for other, score in self.best(first, top))
+        return tuple(self._result(first, other) for other, _ in self.best(first, top))
 
-    def _result(self, a: int, b: int, score: float) -> Relatedness:
-        return Relatedness(self.title(a), self.title(b), score, self.name, self.uri(a), self.uri(b))
+    def _result(self, a: int, b: int) -> Relatedness:
+        parts = self.parts(a, b)
+        score = sum(part.contribution for part in parts)
+        return Relatedness(self.title(a), self.title(b), score, self.name, self.uri(a), self.uri(b), parts)
 
 
 def relatedness_measure(index: Index, name: str) -> RelatednessMeasure:
+    if name == "neighbourhood":
+        measure = Neighbourhood(index)
+        return RelatednessMeasure(name, index.title, index.uri, index.resolve, measure.parts, measure.nearest)
     if name == "milne-witten":
-        score, best = partial(milne_witten, index), partial(nearest, index)
-        return RelatednessMeasure(name, index.title, index.uri, index.resolve, score, best)
+        parts, best = _one_part("shared inlinks", partial(milne_witten, index)), partial(nearest, index)
+        return RelatednessMeasure(name, index.title, index.uri, index.resolve, parts, best)
     if name == "wpath":
         wpath, names = WPath(index), index.classes.names
         return RelatednessMeasure(
@@ -68,10 +73,14 @@ def relatedness_measure(index: Index, name: str) -> RelatednessMeasure:
             names.__getitem__,
             partial(_class_uri, index),
             wpath.resolve,
-            wpath.between,
+            _one_part("class path", wpath.between),
             partial(_nearest_classes, wpath, len(names)),
         )
     raise QueryError(f"{name!r} is not a relatedness measure; choose from {', '.join(MEASURES)}")
+
+
+def _one_part(name: str, score: Callable[[int, int], float]) -> Callable[[int, int], tuple[Part, ...]]:
+    return lambda a, b: (Part(name, score(a, b)),)
 
 
 def _class_uri(index: Index, node: int) -> str:

@@ -8,7 +8,7 @@ import click
 from ..corpus import Failure, read_pairs
 from ..engine import DEFAULT_TOP, Engine
 from ..entities import DEFAULT_MEASURE, MEASURES
-from ..results import Relatedness
+from ..results import Part, Relatedness
 from .options import index_option, json_option
 from .output import Cell, Failures, console, print_json, print_table, say, styled, table
 
@@ -61,12 +61,14 @@ def related(
     failures = Failures(as_json)
     with Engine.open(index) as engine:
         outcomes: Iterable[Relatedness | Failure]
+        parts: tuple[Part, ...] = ()
         if a is None:
             outcomes = engine.related_many(read_pairs(str(pairs)), measure=measure)
         elif b is None:
             outcomes = engine.nearest(a, measure=measure, top=top)
         else:
-            outcomes = [engine.related(a, b, measure=measure)]
+            outcomes = [found := engine.related(a, b, measure=measure)]
+            parts = found.parts
         if as_json:
             for pair in failures.without(outcomes):
                 print_json(pair)
@@ -74,6 +76,9 @@ def related(
             print_table(
                 ("a", "b", measure), ((pair.a, pair.b, pair.score) for pair in failures.without(outcomes))
             )
+            if len(parts) > 1:
+                say()
+                print_table(("part", "contribution"), ((part.name, part.contribution) for part in parts))
     failures.exit_if_any()
 
 

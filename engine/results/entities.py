@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .similarity import Part
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
@@ -25,3 +27,4 @@ class Relatedness:
     measure: str
     a_uri: str
     b_uri: str
+    parts: tuple[Part, ...]  # they add up to the score
