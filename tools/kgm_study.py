@@ -8,9 +8,6 @@ The tests use the plain searches here as their oracles.
 """
 
 import argparse
-import csv
-import json
-import re
 import sys
 import time
 from dataclasses import replace
@@ -20,8 +17,10 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
-import Stemmer
 
+from kbengine.evaluation.keyphrases_task import score_phrases
+from kbengine.evaluation.metrics import pearson
+from kbengine.evaluation.sets import PAIRS, read_keyphrases, read_similarity
 from kbengine.keyphrases.candidates import Candidates
 from kbengine.keyphrases.wikirank import wikirank
 from kbengine.results.graph import EDGE_KINDS, Edge
@@ -179,38 +178,30 @@ def first_six(nodes, *sides):
     return nodes[:6, :6], *([edge for edge in edges if max(edge.source, edge.target) < 6] for edges in sides)
 
 
-def analyse(index, texts):
-    pipeline = Pipeline(index.pipeline)
+def analyse(index, records):
+    pipeline, texts = Pipeline(index.pipeline), (record.text for record in records)
     return [Document(index, words.text, pipeline, words) for words in pipeline.tag(texts)]
 
 
-def study_cuts(index, records):
-    stemmer = Stemmer.Stemmer("porter")
-
-    def stemmed(phrases):
-        return {" ".join(stemmer.stemWords(re.findall(r"[^\W_]+", phrase.lower()))) for phrase in phrases}
-
-    documents = [Candidates(document, "tagme") for document in analyse(index, (r["text"] for r in records))]
-    wanted = [stemmed(spellings[0] for spellings in record["keyphrases"]) for record in records]
-    print(f"F1@10 over {len(records)} documents")
+def study_cuts(index, labelled):
+    documents = [Candidates(document, "tagme") for document in analyse(index, labelled.records)]
+    print(f"F1@10 over {len(documents)} documents")
     for kept in (10, 12, 15, 20, 30, sys.maxsize):
-        found = [stemmed(each.phrases[row].text for row, _ in wikirank(each, 10, kept)) for each in documents]
-        scores = [2 * len(a & b) / max(len(a) + len(b), 1) for a, b in zip(found, wanted, strict=True)]
+        found = [[each.phrases[row].text for row, _ in wikirank(each, 10, kept)] for each in documents]
+        scores = [score_phrases(*both)["f1"] for both in zip(found, labelled.gold, strict=True)]
         print(f"{100 * np.mean(scores):.1f}  {'all' if kept == sys.maxsize else kept} candidates kept")
 
 
-def study_pairs(index, records, rows):
-    texts = {record["id"]: record["text"] for record in records}
-    ids, pairs = np.unique([(row["a"], row["b"]) for row in rows], return_inverse=True)
-    documents = analyse(index, map(texts.get, ids))
+def study_pairs(index, records, rated):
+    documents, pairs = analyse(index, records), rated.pairs
 
     def report(name, settings):
         kgm = measure(index, "kgm", settings)
         scores = kgm.scores([kgm.prepare(document) for document in documents], pairs)
-        print(f"{np.corrcoef(scores, [float(row['score']) for row in rows])[0, 1]:.3f}  {name}", flush=True)
+        print(f"{pearson(scores, rated.scores):.3f}  {name}", flush=True)
 
     paper = GraphSettings.paper()
-    print(f"Pearson r over {len(rows)} pairs")
+    print(f"Pearson r over {len(pairs)} pairs")
     for linker in ("tagme", "le-tagme", "lookup"):
         report(linker, replace(paper, linker=linker))
     report("tagme, the set as background", replace(paper, background=Background.of(documents)))
@@ -237,18 +228,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("index", type=Index.open)
     parser.add_argument("set", type=Path)
-    parser.add_argument("--split", help="use only the rows with this `split`")
+    parser.add_argument("--split", help="as in `kbindex eval`")
     arguments = parser.parse_args()
 
-    def chosen(rows):
-        return [row for row in rows if arguments.split in (None, row.get("split"))]
-
-    records = list(map(json.loads, (arguments.set / "documents.jsonl").read_bytes().splitlines()))
-    if (pairs := arguments.set / "pairs.tsv").exists():
-        with pairs.open(encoding="utf-8") as file:
-            study_pairs(arguments.index, records, chosen(csv.DictReader(file, delimiter="\t")))
+    if (arguments.set / PAIRS).exists():
+        study_pairs(arguments.index, *read_similarity(arguments.set, arguments.split))
     else:
-        study_cuts(arguments.index, chosen(records))
+        study_cuts(arguments.index, read_keyphrases(arguments.set, arguments.split))
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ class Job:
             plot(rows, self.plot)
 
 
-@click.group("eval", subcommand_metavar="TASK DIR [OPTIONS]")
+@click.group("eval", options_metavar="", subcommand_metavar="TASK DIR [OPTIONS]")
 def eval() -> None:
     """Score methods on the labelled set in DIR, beside baselines and with bootstrap intervals."""
 
@@ -103,7 +103,7 @@ def similarity(job: Job, options: GraphOptions) -> None:
 
 @_task("linking", "--linker")
 def linking(job: Job) -> None:
-    """Accuracy with given spans; precision, recall and F1 end to end."""
+    """Accuracy with given spans, and F1 end to end."""
     job.run("linking")
 
 
