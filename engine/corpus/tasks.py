@@ -29,7 +29,7 @@ def graph_task(settings: GraphSettings) -> Task[KeyphraseGraph]:
 
 
 def prepare_task(method: str, settings: GraphSettings) -> Task[Any]:
-    return Task(partial(_prepare, method, settings))
+    return Task(partial(_prepare, method, settings), needs_words=method != "esa")
 
 
 def _lookup(document: Document, record: Record) -> tuple[LookupMention, ...]:

@@ -11,6 +11,9 @@ from kbindex.arrays import Array, Ragged, offsets_of
 from kbindex.jit import kernel, leaf
 
 if TYPE_CHECKING:
+    from kbindex import Index
+    from kbindex.names.terms import Terms
+
     from ..text.document import Document
 
 _LOW = np.uint64(0xFFFFFFFF)
@@ -40,6 +43,16 @@ def concept_vector(document: "Document", top: int) -> SparseVector:
     """The entities whose own texts are most like the document (Gabrilovich and Markovitch, 2007)."""
     index, terms = document.index.terms, document.terms
     return _strongest(index.postings, terms.ids, terms.weights, index.weights, top)
+
+
+def main_terms(index: "Index", terms: "Terms", concepts: Array) -> Array:
+    """For each of a text's concepts, which are sorted, the position of the term that adds most to it."""
+    postings, main = index.terms.postings, np.zeros(len(concepts), np.int64)
+    most = np.zeros(len(concepts), np.float32)
+    _main(
+        postings.offsets, postings.values, index.terms.weights, terms.ids, terms.weights, concepts, most, main
+    )
+    return main
 
 
 def cosines(vectors: Sequence[SparseVector], pairs: ArrayLike) -> Array:
@@ -83,18 +96,20 @@ def _sum(offsets: Array, values: Array, weights: Array, chosen: Array, row_weigh
         if row < 0:
             continue
         for entry in range(offsets[row], offsets[row + 1]):
-            value = values[entry]
+            value = np.uint32(values[entry])
             slot = (np.int64(value) * 0x61C88647 >> 12) & (size - 1)
-            while table[slot] and ids[table[slot]] != value:
+            ids[0] = value  # so that an empty slot ends the search too
+            while ids[table[slot]] != value:
                 slot = (slot + 1) & (size - 1)
-            if not table[slot]:
-                count += 1
-                table[slot], ids[count] = count, value
-            sums[table[slot]] += row_weights[at] * weights[entry]
+            is_new = table[slot] == 0  # too hard to predict for a branch
+            count += is_new
+            place = table[slot] = np.uint32(table[slot] + is_new * count)
+            ids[place] = value
+            sums[place] += row_weights[at] * weights[entry]
     entries, bits, kept = np.empty(count, np.uint64), sums.view(np.uint32), 0
-    for place in range(1, count + 1):
-        entries[kept] = np.uint64(bits[place]) << _HALF | _LOW - np.uint64(ids[place])
-        kept += sums[place] > 0
+    for at in range(1, count + 1):
+        entries[kept] = np.uint64(bits[at]) << _HALF | _LOW - np.uint64(ids[at])
+        kept += sums[at] > 0
     return entries[:kept]
 
 
@@ -108,6 +123,29 @@ def _unpack(entries: Array) -> tuple[Array, Array]:
     for at in range(len(entries)):
         weights[at] /= np.sqrt(squares)
     return ids, weights
+
+
+@leaf
+def _main(
+    offsets: Array,
+    values: Array,
+    weights: Array,
+    rows: Array,
+    row_weights: Array,
+    ids: Array,
+    most: Array,
+    main: Array,
+) -> None:
+    for at in range(len(rows)):
+        if rows[at] < 0:
+            continue
+        place = 0
+        for entry in range(offsets[rows[at]], offsets[rows[at] + 1]):
+            while place < len(ids) and ids[place] < values[entry]:
+                place += 1
+            added = row_weights[at] * weights[entry]
+            if place < len(ids) and ids[place] == values[entry] and added > most[place]:
+                most[place], main[place] = added, at
 
 
 @leaf

@@ -15,6 +15,7 @@ _FEATURES = (
     ("Classes and wpath", "typed_entities", "instance types, with the ontology"),
     ("Sense priors from real use: better linking", "anchors", "anchor text"),
     ("Measured link probability: fewer false links", "texts", "long abstracts"),
+    ("ESA and word vectors: better similarity", "terms", "long abstracts"),
     ("Categories of entities", "categories", "article categories"),
     ("Broader categories", "category_edges", "SKOS categories"),
     ("Wikipedia page ids", "page_ids", "page ids"),

@@ -31,7 +31,7 @@ __all__ = [
     "measure",
 ]
 
-METHODS = ("kgm",)
+METHODS = ("kgm", "esa", "kgm+esa")
 DEFAULT_METHOD = "kgm"
 
 Prepared = TypeVar("Prepared")
@@ -54,8 +54,14 @@ class Measure(Protocol[Prepared]):
 def measure(index: "Index", method: str, settings: GraphSettings) -> Measure[Any]:
     if method not in METHODS:
         raise QueryError(f"{method!r} is not a similarity method; choose from {', '.join(METHODS)}")
-    from .kgm import GraphMatching  # loads Numba
+    from .esa import ExplicitSemantics  # these load Numba
+    from .kgm import GraphMatching
+    from .mean import Mean
 
+    if method == "esa":
+        return ExplicitSemantics(index)
+    if method == "kgm+esa":
+        return Mean(GraphMatching(index, settings), ExplicitSemantics(index))
     return GraphMatching(index, settings)
 
 
