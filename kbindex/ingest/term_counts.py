@@ -65,7 +65,7 @@ class TermCounts:
                 )
                 weights = np.empty(len(terms), np.float32)
                 _weigh(offsets, terms, counts, _TF, self._rarity, weights)
-                yield Texts(entities, Ragged(offsets, self._ids.take(terms)), weights)
+                yield Texts(entities, Ragged(offsets, self._ids[terms]), weights)
 
 
 class _Vocabulary:
@@ -88,9 +88,9 @@ class _Vocabulary:
         return offsets, terms[: offsets[-1]], counts[: offsets[-1]]
 
     def _grow(self, room: int) -> None:
-        self.keys, self.frequency, self._places = (
-            np.pad(array, (0, room - len(array))) for array in (self.keys, self.frequency, self._places)
-        )
+        added = 0, room - len(self.keys)
+        self.keys, self.frequency = np.pad(self.keys, added), np.pad(self.frequency, added)
+        self._places = np.pad(self._places, added)
         self._table = np.full(2 * room, -1, np.int32)
         _refill(self._table, self.keys, self.size)
 
