@@ -15,7 +15,7 @@ from .corpus.pairs import Compared, all_pairs, compare, each_against_each, liste
 from .corpus.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
 from .corpus.workers import Task, analyse
 from .entities import DEFAULT_MEASURE, describe, relatedness_measure
-from .linking import DEFAULT_LINKER
+from .linking import DEFAULT_LINKER, PAPER_LINKER, TypeFilter
 from .results import (
     Entity,
     Evaluation,
@@ -124,9 +124,15 @@ class Engine:
         linker: str = DEFAULT_LINKER,
         spans: Sequence[tuple[int, int]] | None = None,
         threshold: float | None = None,
+        types: Sequence[str] = (),
+        exclude_types: Sequence[str] = (),
     ) -> tuple[Mention, ...]:
-        """Link the phrases of a text to entities; with `spans`, just those phrases."""
-        return self._one(tasks.link_task(linker, threshold), text, None if spans is None else tuple(spans))
+        """Link the phrases of a text to entities; with `spans`, just those phrases.
+
+        Only entities of one of the ontology classes in `types`, and of none in `exclude_types`, are given.
+        """
+        task = tasks.link_task(linker, threshold, TypeFilter.of(self.index, types, exclude_types))
+        return self._one(task, text, None if spans is None else tuple(spans))
 
     def link_many(
         self,
@@ -134,9 +140,12 @@ class Engine:
         *,
         linker: str = DEFAULT_LINKER,
         threshold: float | None = None,
+        types: Sequence[str] = (),
+        exclude_types: Sequence[str] = (),
         workers: int | None = 1,
     ) -> Stream[tuple[Mention, ...]]:
-        return self._many(tasks.link_task(linker, threshold), documents, workers)
+        task = tasks.link_task(linker, threshold, TypeFilter.of(self.index, types, exclude_types))
+        return self._many(task, documents, workers)
 
     def keyphrases(
         self,
@@ -144,7 +153,7 @@ class Engine:
         *,
         method: str = _KEYPHRASE_METHOD,
         top: int = DEFAULT_TOP,
-        linker: str = DEFAULT_LINKER,
+        linker: str = PAPER_LINKER,
     ) -> tuple[Keyphrase, ...]:
         return self._one(tasks.keyphrases_task(method, top, linker), text)
 
@@ -154,7 +163,7 @@ class Engine:
         *,
         method: str = _KEYPHRASE_METHOD,
         top: int = DEFAULT_TOP,
-        linker: str = DEFAULT_LINKER,
+        linker: str = PAPER_LINKER,
         workers: int | None = 1,
     ) -> Stream[tuple[Keyphrase, ...]]:
         return self._many(tasks.keyphrases_task(method, top, linker), documents, workers)

@@ -1,10 +1,13 @@
 """`lookup`, `link` and `keyphrases`: what a document mentions."""
 
+from dataclasses import astuple, fields
+
 import click
 
 from ..engine import DEFAULT_TOP
 from ..keyphrases import DEFAULT_METHOD, METHODS
-from ..results import Keyphrase, LookupMention, Mention
+from ..linking import DEFAULT_LINKER, LINKERS
+from ..results import Evidence, Keyphrase, LookupMention, Mention
 from .options import Documents, document_options, index_option, json_option, linker_option
 from .output import Cell, print_each, print_table, styled
 
@@ -22,10 +25,29 @@ def lookup(documents: Documents, index: str | None, as_json: bool) -> None:
         print_each(outcomes, as_json, lambda mentions: {"mentions": mentions}, _show_lookup)
 
 
+def _class_names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    return [name for value in values for part in value.split(",") if (name := part.strip())]
+
+
 @click.command()
-@linker_option
+@click.option("--linker", type=click.Choice(LINKERS), default=DEFAULT_LINKER, show_default=True)
 @click.option("--given-spans", is_flag=True, help="Link only the spans in each row's `mentions`.")
 @click.option("--threshold", metavar="X", type=click.FloatRange(0, 1), help="Drop links that score less.")
+@click.option(
+    "--types",
+    metavar="A,B",
+    multiple=True,
+    callback=_class_names,
+    help="Keep only entities of these classes.",
+)
+@click.option(
+    "--exclude-types",
+    metavar="A,B",
+    multiple=True,
+    callback=_class_names,
+    help="Drop entities of these classes.",
+)
+@click.option("--explain", is_flag=True, help="Show the parts of each score, and the alternatives.")
 @document_options
 @index_option
 @json_option
@@ -34,15 +56,28 @@ def link(
     linker: str,
     given_spans: bool,
     threshold: float | None,
+    types: list[str],
+    exclude_types: list[str],
+    explain: bool,
     index: str | None,
     as_json: bool,
 ) -> None:
     """Link the phrases of DOCS to entities, in context."""
     with documents.engine(index) as engine:
         outcomes = engine.link_many(
-            documents.read(given_spans), linker=linker, threshold=threshold, workers=documents.workers
+            documents.read(given_spans),
+            linker=linker,
+            threshold=threshold,
+            types=types,
+            exclude_types=exclude_types,
+            workers=documents.workers,
         )
-        print_each(outcomes, as_json, lambda mentions: {"mentions": mentions}, _show_links)
+        print_each(
+            outcomes,
+            as_json,
+            lambda mentions: {"mentions": mentions},
+            _explain_links if explain else _show_links,
+        )
 
 
 @click.command()
@@ -90,6 +125,18 @@ def _show_links(mentions: tuple[Mention, ...]) -> None:
         (found.start, found.end, found.text, styled(found.entity, "green"), found.score) for found in mentions
     ]
     print_table(("start", "end", "text", "entity", "score"), rows, "No entities.")
+
+
+def _explain_links(mentions: tuple[Mention, ...]) -> None:
+    parts = ("sense", "worth", *(field.name for field in fields(Evidence)))
+
+    def row(found: Mention) -> tuple[Cell, ...]:
+        why = found.confidence
+        numbers = (why.sense, why.worth, *astuple(why.evidence)) if why else (None,) * len(parts)
+        others = ", ".join(f"{other.entity} {other.score:.2f}" for other in found.alternatives)
+        return found.text, styled(found.entity, "green"), found.score, *numbers, styled(others, "dim")
+
+    print_table(("text", "entity", "score", *parts, "alternatives"), list(map(row, mentions)), "No entities.")
 
 
 def _show_keyphrases(phrases: tuple[Keyphrase, ...]) -> None:

@@ -16,8 +16,10 @@ def lookup_task() -> Task[tuple[LookupMention, ...]]:
     return Task(_lookup)
 
 
-def link_task(linker: str, threshold: float | None) -> Task[tuple[Mention, ...]]:
-    return Task(partial(_link, linker, threshold), needs_words=linker != "tagme")
+def link_task(
+    linker: str, threshold: float | None, types: linking.TypeFilter | None = None
+) -> Task[tuple[Mention, ...]]:
+    return Task(partial(_link, linker, threshold, types), needs_words=linker in linking.TAGGING_LINKERS)
 
 
 def keyphrases_task(method: str, top: int, linker: str) -> Task[tuple[Keyphrase, ...]]:
@@ -36,8 +38,10 @@ def _lookup(document: Document, record: Record) -> tuple[LookupMention, ...]:
     return linking.lookup(document)
 
 
-def _link(linker: str, threshold: float | None, document: Document, record: Record) -> tuple[Mention, ...]:
-    return linking.mentions(document, linking.link(document, linker, record.spans, threshold))
+def _link(
+    linker: str, threshold: float | None, types: linking.TypeFilter | None, document: Document, record: Record
+) -> tuple[Mention, ...]:
+    return linking.mentions(document, linking.link(document, linker, record.spans, threshold, types))
 
 
 def _keyphrases(

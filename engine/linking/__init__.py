@@ -1,20 +1,41 @@
-"""Find the entities that a text names: Lookup Entity, TagMe, and their union."""
+"""Find the entities that a text names: the context linker, Lookup Entity, TagMe, and the union of those two."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kbindex.errors import QueryError
 
-from ..results.mentions import LookupMention, Mention
+from ..results.mentions import Alternative, Confidence, Evidence, LookupMention, Mention
 from ..text.document import Document
 from .links import NO_ENTITY, Links, union
+from .types import TypeFilter
 
-__all__ = ["DEFAULT_LINKER", "LINKERS", "NO_ENTITY", "Links", "link", "lookup", "mentions"]
+if TYPE_CHECKING:
+    from .spans import GivenSpans
 
-LINKERS = ("lookup", "tagme", "le-tagme")
-DEFAULT_LINKER = "tagme"
+__all__ = [
+    "DEFAULT_LINKER",
+    "LINKERS",
+    "NO_ENTITY",
+    "PAPER_LINKER",
+    "TAGGING_LINKERS",
+    "Links",
+    "TypeFilter",
+    "link",
+    "lookup",
+    "mentions",
+]
+
+LINKERS = ("context", "lookup", "tagme", "le-tagme")
+TAGGING_LINKERS = ("lookup", "le-tagme")  # these need spaCy
+DEFAULT_LINKER = "context"
+PAPER_LINKER = "tagme"  # the default of keyphrase graphs and WikiRank
 LEAST_RHO = 0.11
+LEAST_SCORE, LEAST_GIVEN_SCORE = 0.3, 0.1  # of the context linker
 
 # The linkers are imported where they are used, since they load Numba and the command line needs these names.
 
@@ -24,18 +45,42 @@ def link(
     linker: str,
     spans: Sequence[tuple[int, int]] | None = None,
     threshold: float | None = None,
+    types: TypeFilter | None = None,
 ) -> Links:
     """Link a text, or only the given spans, each of which then gets an entity or `NO_ENTITY`.
 
-    Answers that score under `threshold` are dropped. Without one, only TagMe's own spots are cut.
+    Answers that score under `threshold`, by default the linker's own, or that fail `types` are dropped.
     """
     if linker not in LINKERS:
         raise QueryError(f"{linker!r} is not a linker; choose one of {', '.join(LINKERS)}")
-    from .lookup_entity import lookup_links
     from .spans import given_spans
-    from .tagme import tagme_links
 
     given = None if spans is None else given_spans(document, spans)
+    if linker != "context":
+        return _paper_links(document, linker, given, threshold, types)
+    from .context import context_links
+
+    if threshold is None:
+        threshold = LEAST_GIVEN_SCORE if given else LEAST_SCORE
+    links = context_links(document, given, threshold)
+    if types is None:
+        return links
+    passes = types.passes(document.index, links.entities)
+    return (
+        replace(links, entities=np.where(passes, links.entities, NO_ENTITY)) if given else links.take(passes)
+    )
+
+
+def _paper_links(
+    document: Document,
+    linker: str,
+    given: "GivenSpans | None",
+    threshold: float | None,
+    types: TypeFilter | None,
+) -> Links:
+    from .lookup_entity import lookup_links
+    from .tagme import tagme_links
+
     matches = given.matches if given else None
     answers = []
     if linker != "lookup":
@@ -45,6 +90,8 @@ def link(
     if linker != "tagme":
         links = lookup_links(document, matches)
         answers.append(links.take(links.scores >= (threshold or 0)))
+    if types is not None:
+        answers = [links.take(types.passes(document.index, links.entities)) for links in answers]
     if given:
         count = len(given.starts)
         answers.append(Links(given.starts, given.ends, np.full(count, NO_ENTITY), np.zeros(count)))
@@ -59,12 +106,26 @@ def lookup(document: Document) -> tuple[LookupMention, ...]:
 
 
 def mentions(document: Document, links: Links) -> tuple[Mention, ...]:
-    index, text, entities = document.index, document.text, links.entities.tolist()
-    names: dict[int, tuple[str | None, str | None]] = {
-        entity: (None, None) if entity == NO_ENTITY else (index.title(entity), index.uri(entity))
-        for entity in set(entities)
-    }
-    rows = zip(links.starts.tolist(), links.ends.tolist(), entities, links.scores.tolist(), strict=True)
-    return tuple(
-        Mention(start, end, text[start:end], *names[entity], score) for start, end, entity, score in rows
-    )
+    index, text = document.index, document.text
+    names = cache(lambda entity: (index.title(entity), index.uri(entity)))
+    columns = links.starts, links.ends, links.entities, links.scores
+    rows = list(zip(*(column.tolist() for column in columns), strict=True))
+    if links.verdicts is None:
+        return tuple(
+            Mention(start, end, text[start:end], *(names(entity) if entity >= 0 else (None, None)), score)
+            for start, end, entity, score in rows
+        )
+    fields = (links.verdicts[field].tolist() for field in ("worth", "evidence", "candidates", "senses"))
+    found = []
+    for (start, end, entity, score), worth, evidence, candidates, senses in zip(rows, *fields, strict=True):
+        others = tuple(
+            Alternative(*names(other), sense * worth)
+            for other, sense in zip(candidates, senses, strict=True)
+            if sense and other != entity
+        )
+        if entity == NO_ENTITY:
+            found.append(Mention(start, end, text[start:end], None, None, 0.0, None, others))
+        else:
+            confidence = Confidence(senses[0], worth, Evidence(*evidence))
+            found.append(Mention(start, end, text[start:end], *names(entity), score, confidence, others))
+    return tuple(found)

@@ -7,22 +7,46 @@ import numpy as np
 from kbindex.arrays import Array, run_starts
 
 NO_ENTITY = -1
+ALTERNATIVES = 4
+
+# What the context linker makes of a phrase.
+VERDICT = np.dtype(
+    [
+        *((field, np.int64) for field in ("start", "end", "entity")),
+        *((field, np.float64) for field in ("score", "sense", "worth")),
+        ("evidence", np.float64, 5),  # in the order of `Evidence`
+        ("candidates", np.int64, 1 + ALTERNATIVES),  # the best first
+        ("senses", np.float64, 1 + ALTERNATIVES),  # how likely each is; 0 past the last
+    ]
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Links:
-    """Linked spans in text order, the longest first; they may overlap."""
+    """Linked spans in text order, the longest first; those of the paper's linkers may overlap."""
 
     starts: Array
     ends: Array
     entities: Array  # `NO_ENTITY` only for a given span
     scores: Array
+    verdicts: Array | None = None  # `VERDICT`, from the context linker
+
+    @property
+    def sense(self) -> Array:
+        """How likely each entity is to be the one meant. Only the context linker knows; the others say 1."""
+        return np.ones(len(self)) if self.verdicts is None else self.verdicts["sense"]
+
+    @property
+    def worth(self) -> Array:
+        """How likely each phrase is to be worth a link. Times `sense`, it is the score."""
+        return self.scores if self.verdicts is None else self.verdicts["worth"]
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def take(self, rows: Array) -> "Links":
-        return Links(self.starts[rows], self.ends[rows], self.entities[rows], self.scores[rows])
+        verdicts = None if self.verdicts is None else self.verdicts[rows]
+        return Links(self.starts[rows], self.ends[rows], self.entities[rows], self.scores[rows], verdicts)
 
 
 def union(*answers: Links) -> Links:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kbindex import Index
 from kbindex.arrays import Array
 from kbindex.errors import DocumentError
 from kbindex.names.matcher import Matches
@@ -32,12 +33,16 @@ def given_spans(document: Document, spans: Sequence[tuple[int, int]]) -> GivenSp
             )
     ordered = sorted({(start, end) for start, end in spans}, key=lambda span: (span[0], -span[1]))
     starts, ends = np.array(ordered, np.int64).reshape(-1, 2).T
-
     # Each span is read by itself, since it may cut what the whole text has as one token.
-    tokens, bounds = tokenise_many([text[start:end] for start, end in ordered])
-    matches = document.index.names.match(tokens)
+    owners, matches = whole_names(document.index, [text[start:end] for start, end in ordered])
+    return GivenSpans(starts, ends, replace(matches, starts=starts[owners], ends=ends[owners]))
+
+
+def whole_names(index: Index, texts: Sequence[str]) -> tuple[Array, Matches]:
+    """The positions of the texts that are names from end to end, and their matches."""
+    tokens, bounds = tokenise_many(texts)
+    matches = index.names.match(tokens)
     firsts = tokens.starts.searchsorted(matches.starts)
     owners = bounds.searchsorted(firsts, "right") - 1
     whole = (firsts == bounds[owners]) & (firsts + matches.lengths == bounds[owners + 1])
-    owners = owners[whole]
-    return GivenSpans(starts, ends, replace(matches.take(whole), starts=starts[owners], ends=ends[owners]))
+    return owners[whole], matches.take(whole)

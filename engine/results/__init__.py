@@ -5,13 +5,16 @@ from .evaluation import Evaluation
 from .graph import Edge, KeyphraseGraph, Node
 from .info import Feature, Info
 from .keyphrases import Keyphrase, LinkedEntity
-from .mentions import LookupMention, Mention
+from .mentions import Alternative, Confidence, Evidence, LookupMention, Mention
 from .similarity import Explanation, Match, Part, Similarity
 
 __all__ = [
+    "Alternative",
+    "Confidence",
     "Edge",
     "Entity",
     "Evaluation",
+    "Evidence",
     "Explanation",
     "Feature",
     "Info",

@@ -4,8 +4,37 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
+class Evidence:
+    """What speaks for an entity. The parts add up to the natural log of its odds against no entity."""
+
+    name: float  # anchors, titles and inlinks
+    case: float
+    types: float
+    words: float  # the passage against the entity's own text
+    coherence: float  # the other entities in the passage, and earlier, longer mentions
+
+
+@dataclass(frozen=True, slots=True)
+class Confidence:
+    """The context linker's score is `sense` times `worth`."""
+
+    sense: float  # how likely the entity is to be the one meant
+    worth: float  # how likely the phrase is to be worth a link; 1 for a given span
+    evidence: Evidence
+
+
+@dataclass(frozen=True, slots=True)
+class Alternative:
+    """Another entity that a phrase may mean, scored as the chosen one is."""
+
+    entity: str
+    uri: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
 class Mention:
-    """A linked phrase. `entity` and `uri` are None only for a given span that names nothing known."""
+    """A linked phrase. `entity` and `uri` are None only for a given span that gets no entity."""
 
     start: int
     end: int
@@ -13,6 +42,8 @@ class Mention:
     entity: str | None
     uri: str | None
     score: float
+    confidence: Confidence | None = None  # this and the alternatives come from the context linker alone
+    alternatives: tuple[Alternative, ...] = ()  # the best first
 
 
 @dataclass(frozen=True, slots=True)

@@ -143,6 +143,11 @@ class Index:
         values = np.frombuffer(self._inlinks.joined(entity_keys(entities)), np.uint32)
         return Ragged(offsets_of(self.indegree[entities]), values)
 
+    def first_inlinks(self, entities: Array, limit: int) -> Ragged:
+        """At most `limit` inlinks of each entity, so that a hub costs no more than any other."""
+        values = np.frombuffer(self._inlinks.heads(entity_keys(entities), 4 * limit), np.uint32)
+        return Ragged(offsets_of(np.minimum(self.indegree[entities], limit)), values)
+
     def find(self, title: str) -> int | None:
         """The entity with exactly this title, or the one that it redirects to."""
         entity = self.titles.find(title)

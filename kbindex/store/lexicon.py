@@ -89,6 +89,10 @@ class Lexicon:
         """Whether a user gave each name, so that no limit on length or wording should drop it."""
         return np.zeros(len(names), np.bool_)
 
+    def unblocked(self, text: str, entities: Array) -> Array:
+        """Those of some entities that a user has not blocked, outright or for this wording."""
+        return entities
+
     def link_probability(self, names: Array, shapes: Array) -> Array:
         """How likely each name is to be a link where it is written in the given `Shape`."""
         return self._link_probability[names, shapes].astype(np.float64)

@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Array, Ragged, offsets_of, spans
 from ..names.flags import Origin, Shape
 from ..names.matcher import Matches
-from ..names.tokens import Tokens, shapes_of, tokenise_many
+from ..names.tokens import Tokens, shapes_of, tokenise, tokenise_many
 from ..titles import CONCEPT_MARK
 from .columns import Columns
 from .lexicon import Lexicon, Senses
@@ -111,6 +111,13 @@ class OwnLexicon(Lexicon):
         return (
             pair[0] in self._blocked_names or pair[1] in self._blocked_entities or pair in self._blocked_pairs
         )
+
+    def unblocked(self, text: str, entities: Array) -> Array:
+        if not self._blocks:
+            return entities
+        found = super().match(tokens := tokenise(text))
+        name = int(found.names[0]) if len(found) and found.lengths[0] == len(tokens) else -1
+        return entities[[not self._is_blocked((name, entity)) for entity in entities.tolist()]]
 
     def senses_as_written(self, names: Array, shapes: Array) -> Senses:
         senses = self.senses(names)

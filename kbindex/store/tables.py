@@ -27,6 +27,10 @@ class Table:
         """The values of those keys that exist, end to end."""
         return b"".join(filter(None, map(self._views.get, keys)))
 
+    def heads(self, keys: list[bytes], size: int) -> bytes:
+        """As `joined`, but only the first `size` bytes of each value."""
+        return b"".join([value[:size] for value in map(self._views.get, keys) if value])
+
 
 _open: WeakValueDictionary[Path, Table] = WeakValueDictionary()
 _opening = threading.Lock()

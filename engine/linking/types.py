@@ -1,0 +1,81 @@
+"""Ontology classes in linking: as evidence, and as a filter on the answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.arrays import Array
+from kbindex.errors import QueryError
+
+from .links import NO_ENTITY
+
+PERSON, PLACE, ORGANISATION, WORK = 1, 2, 4, 8
+_KINDS = {"Person": PERSON, "Place": PLACE, "Organisation": ORGANISATION, "Work": WORK}
+
+_kinds: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
+_keys: WeakKeyDictionary[Index, dict[str, set[int]]] = WeakKeyDictionary()
+
+
+def class_kinds(index: Index) -> Array:
+    """For each class, whether it is a person, place, organisation or work, as flags."""
+    if index not in _kinds:
+        classes = index.classes
+        roots = {classes.names.find(name): flag for name, flag in _KINDS.items()}
+        flags = [
+            sum(roots.get(above, 0) for above in classes.ancestors(node)) for node in range(len(classes))
+        ]
+        _kinds[index] = np.array(flags, np.int64)
+    return _kinds[index]
+
+
+@dataclass(frozen=True, slots=True)
+class TypeFilter:
+    """Passes an entity of any wanted class, if there are any, and of no unwanted one. Classes inherit."""
+
+    wanted: frozenset[int]
+    unwanted: frozenset[int]
+
+    @classmethod
+    def of(cls, index: Index, types: Sequence[str], exclude_types: Sequence[str]) -> Self | None:
+        if not types and not exclude_types:
+            return None
+        return cls(_find_classes(index, types), _find_classes(index, exclude_types))
+
+    def passes(self, index: Index, entities: Array) -> Array:
+        classes = index.classes
+
+        def fits(entity: int) -> bool:
+            own = {above for node in classes.of_entity[entity].tolist() for above in classes.ancestors(node)}
+            return (not self.wanted or bool(own & self.wanted)) and not own & self.unwanted
+
+        passing = [entity for entity in set(entities.tolist()) - {NO_ENTITY} if fits(entity)]
+        return np.isin(entities, passing)
+
+
+def _key(name: str) -> str:
+    """Person, person, dbo:Person and the class's URI are the same."""
+    local = name.replace("#", "/").replace(":", "/").rpartition("/")[2]
+    return "".join(local.replace("_", " ").split()).casefold()
+
+
+def _find_classes(index: Index, names: Sequence[str]) -> frozenset[int]:
+    classes = index.classes
+    if index not in _keys:
+        by_key: dict[str, set[int]] = {}
+        for node in range(len(classes)):
+            for key in {_key(classes.names[node]), _key(classes.labels[node])} - {""}:
+                by_key.setdefault(key, set()).add(node)
+        _keys[index] = by_key
+    known, found = _keys[index], set[int]()
+    for name in [names] if isinstance(names, str) else names:
+        if _key(name) not in known:
+            close = ", ".join(classes.names[min(known[key])] for key in get_close_matches(_key(name), known))
+            advice = f"did you mean {close}?" if close else "`kbindex entity NAME` shows an entity's types"
+            raise QueryError(f"{name!r} is not a class of {index.folder}; {advice}")
+        found |= known[_key(name)]
+    return frozenset(found)
