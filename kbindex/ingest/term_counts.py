@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.lib.format import header_data_from_array_1_0, write_array_header_1_0
 
 from ..arrays import Array, Ragged
 from ..jit import leaf
@@ -44,8 +45,9 @@ class TermCounts:
         with path.open("wb") as file:
             for entities, keys, bounds in in_threads(read, page_texts(job)):
                 for array in (entities, *vocabulary.count(keys, bounds)):
-                    file.write(np.int64(array.nbytes).tobytes())
-                    file.write(np.ascontiguousarray(array).data)
+                    # `np.save` would not say why a write failed.
+                    write_array_header_1_0(file, header_data_from_array_1_0(array))
+                    file.write(array.data)
                 self._batches += 1
                 self.texts += len(entities)
         order = np.argsort(vocabulary.keys[: vocabulary.size])
@@ -59,10 +61,7 @@ class TermCounts:
         with self._path.open("rb") as file:
             for _ in range(self._batches):
                 self._check()
-                entities, offsets, terms, counts = (
-                    np.frombuffer(file.read(np.frombuffer(file.read(8), np.int64)[0]), dtype)
-                    for dtype in (np.uint32, np.int64, np.uint32, np.uint16)
-                )
+                entities, offsets, terms, counts = (np.load(file) for _ in range(4))
                 weights = np.empty(len(terms), np.float32)
                 _weigh(offsets, terms, counts, _TF, self._rarity, weights)
                 yield Texts(entities, Ragged(offsets, self._ids[terms]), weights)
