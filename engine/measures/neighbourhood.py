@@ -13,10 +13,11 @@ from kbindex.arrays import Array
 from ..results import Part
 from .profiles import Facts, Profile
 
-PARTS = ("direct links", "shared links", "neighbourhood", "similar pages", "categories", "text")
+PARTS = ("direct links", "shared links", "neighbourhood", "categories", "text")
 WEIGHTS = Path(__file__).with_name("neighbourhood.json")
 
 _SOURCES = {"categories": "categories", "text": "texts"}  # the manifest's count that a part needs
+_DOUBT = 4  # two entities with this many facts each have their agreement halved
 _CACHED_PROFILES = 2048
 _CANDIDATES = 40  # from each of three sources, beyond the number asked for
 
@@ -30,26 +31,27 @@ def weights_name(index: Index) -> str:
     return "full" if _SOURCES.keys() & parts_of(index) else "basic"
 
 
-def evidence(a: Profile, b: Profile) -> dict[str, float]:
+def evidence(index: Index, a: Profile, b: Profile) -> dict[str, float]:
     """Each part's value, from 0 to 1, for two different entities."""
     direct = _has(a.facts.inlinks, b.facts.entity) + _has(b.facts.inlinks, a.facts.entity)
+    trust = _trust(a.facts) * _trust(b.facts)
+    if direct:
+        # A link is counted once. Left in, it makes whatever only one page mentions look just like that page.
+        a, b = (Profile.of(index, one.facts.without(other.facts.entity)) for one, other in ((a, b), (b, a)))
     # Cosines of sparse vectors crowd near 0, and the root spreads them.
     agreement = (
         sqrt(a.links.cosine(b.links)),
         sqrt(a.neighbourhood.cosine(b.neighbourhood)),
-        sqrt(a.similar_pages.cosine(b.similar_pages)),
         sqrt(a.categories.cosine(b.categories)),
         max(float((a.text * b.text).sum()), 0.0),
     )
-    trust = _trust(a) * _trust(b)
     return dict(zip(PARTS, (direct / 2, *(trust * min(value, 1.0) for value in agreement)), strict=True))
 
 
-def _trust(profile: Profile) -> float:
+def _trust(facts: Facts) -> float:
     """Two entities known from one and the same page look identical, but need not be close."""
-    facts = profile.facts
     known = len(facts.inlinks) + len(facts.outlinks) + len(facts.categories) + bool(facts.text.any())
-    return sqrt(known / (known + 1))
+    return sqrt(known / (known + _DOUBT))
 
 
 def _has(ordered: Array, entity: int) -> int:
@@ -72,7 +74,7 @@ class Neighbourhood:
         """They add up to the score."""
         if a == b:
             return (Part("same entity", 1.0),)
-        values = evidence(self._profile(a), self._profile(b))
+        values = evidence(self._index, self._profile(a), self._profile(b))
         return tuple(Part(part, weight * values[part]) for part, weight in self._weights.items())
 
     def score(self, a: int, b: int) -> float:

@@ -1,6 +1,6 @@
 """What surrounds an entity in the index, as unit vectors. The cost is bounded, however many links it has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -55,13 +55,17 @@ class Facts:
         categories, text = index.categories.of_entity[entity], _texts(index, np.array([entity]))[0]
         return cls(entity, index.inlinks(entity), index.outlinks[entity], categories, text)
 
+    def without(self, other: int) -> Self:
+        """As if no link joined the entity and another."""
+        inlinks, outlinks = (links[links != other] for links in (self.inlinks, self.outlinks))
+        return replace(self, inlinks=inlinks, outlinks=outlinks)
+
 
 @dataclass(frozen=True, slots=True)
 class Profile:
     facts: Facts
     links: Vector  # its neighbours: the pages that link to it, and those that it links to
     neighbourhood: Vector  # what it and its neighbours link to
-    similar_pages: Vector  # the pages that link into that neighbourhood
     categories: Vector  # its own and its neighbours'
     text: Array  # its own and its neighbours'
 
@@ -77,19 +81,17 @@ class Profile:
         target_weights = _unit(_rarity(index, index.indegree[targets]))
         weights = np.concatenate((source_weights, _OUTLINK_WEIGHT * target_weights))
 
-        neighbourhood = _neighbourhood(index, facts, neighbours, weights)
         return cls(
             facts,
             Vector.of(linked, counts * rarity, len(linked)),
-            neighbourhood,
-            _similar_pages(index, neighbourhood),
+            _neighbourhood(index, facts, neighbours, weights),
             _categories(index, facts, neighbours, weights),
             _unit(facts.text + _unit(weights @ _texts(index, neighbours))),
         )
 
     def prominent(self, index: Index, count: int) -> Array:
         """The `count` heaviest each of its neighbours, landmarks and similar pages, sorted."""
-        around, pages = self.neighbourhood, self.similar_pages
+        around, pages = self.neighbourhood, _similar_pages(index, self.neighbourhood)
         mutual = np.isin(around.ids, self.facts.outlinks) & np.isin(around.ids, self.facts.inlinks)
         # Those linked both ways come before all others, since no weight is above 1.
         linked = around.weights * np.isin(around.ids, self.links.ids) + mutual
@@ -119,6 +121,7 @@ def _landmarks(index: Index, neighbourhood: Vector, count: int) -> Vector:
 
 
 def _similar_pages(index: Index, neighbourhood: Vector) -> Vector:
+    """The pages that link into a neighbourhood."""
     landmarks = _landmarks(index, neighbourhood, _LANDMARKS)
     # Even steps through a hub's inlinks, where `_sample` would have to read them all.
     rows = [row[:: len(row) // _LANDMARK_INLINKS + 1] for row in map(index.inlinks, landmarks.ids.tolist())]

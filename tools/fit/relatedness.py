@@ -1,18 +1,21 @@
 """Fit the weights of the default relatedness, and show what each part adds.
 
-    python tools/fit/relatedness.py INDEX WIKISIM [--write]
+    python tools/fit/relatedness.py INDEX WIKISIM ABSTRACTS [--write]
 
 WIKISIM is a folder with `pairs.tsv` (`a`, `b`, `score`). Its entities have many links, so it is also used
-with most of them hidden, beside two tasks on named entities drawn from the index: telling a hidden link,
-and a hidden shared category, from another entity of the same neighbourhood.
+with most of them hidden, beside three tasks on named entities drawn from the index: telling a hidden
+link, and a hidden shared category, from another entity of the same neighbourhood; and telling a link that an
+article names in its opening from its other links. ABSTRACTS is DBpedia's `long_abstracts_en.ttl.bz2`.
 
 The table gives Spearman's rho on each task, by five-fold cross-validation. `--write` stores the weights as
 `full`, or as `basic` if the index has neither texts nor categories.
 """
 
 import argparse
+import bz2
 import csv
 import json
+import re
 from copy import copy
 from dataclasses import dataclass, replace
 from math import log
@@ -25,12 +28,14 @@ from scipy.stats import spearmanr
 from kbengine.measures.neighbourhood import WEIGHTS, evidence, parts_of, weights_name
 from kbengine.measures.profiles import Facts, Profile
 from kbindex import Index
+from kbindex.titles import title_of
 
-SEEDS = 400
+SEEDS = 900
 FOLDS = 5
 SMALL_CATEGORY = 50
+OPENING = 600  # characters
 PULL = 0.3  # towards equal weights: the tasks are few, and only people's scores are the real thing
-IMPORTANCE = {"WikiSim": 1, "thinned": 1, "very thin": 1, "links": 1, "categories": 0.3}
+IMPORTANCE = {"WikiSim": 1, "thinned": 1, "very thin": 1, "links": 1, "categories": 0.3, "opening": 1}
 
 
 @dataclass
@@ -67,23 +72,24 @@ def wikisim_pairs(index, folder, chance, thinning=None):
 
 
 def two_steps_from(index, facts):
-    """Entities that the neighbours link to and the entity does not, as often as they are linked."""
+    """Entities that the neighbours link to, as often as they are linked: those it links to, and the rest."""
     reached = index.outlinks.take(np.concatenate((facts.inlinks, facts.outlinks))).values
-    return reached[(index.indegree[reached] > 1) & ~np.isin(reached, [facts.entity, *facts.outlinks])]
+    reached = reached[(index.indegree[reached] > 1) & (reached != facts.entity)]
+    linked = np.isin(reached, facts.outlinks)
+    return reached[linked], reached[~linked]
 
 
 def link_pairs(index, seeds, chance):
     for group, seed in enumerate(seeds):
         facts = Facts.of(index, seed)
-        linked, others = facts.outlinks[index.indegree[facts.outlinks] > 1], two_steps_from(index, facts)
+        linked, others = two_steps_from(index, facts)
         if not len(linked) or not len(others):
             continue
         view = copy(index)  # in which the seed's page links to nothing
         view.inlinks = lambda entity, seed=seed: (found := index.inlinks(entity))[found != seed]
         for entity, gold in ((chance.choice(linked), 1), (chance.choice(others), 0)):
-            other = Facts.of(view, int(entity))
-            a = replace(without_page(facts), inlinks=facts.inlinks[facts.inlinks != entity])
-            yield group, view, a, replace(other, outlinks=other.outlinks[other.outlinks != seed]), gold
+            other = Facts.of(view, int(entity)).without(seed)
+            yield group, view, without_page(facts).without(entity), other, gold
 
 
 def category_pairs(index, seeds, chance):
@@ -91,7 +97,7 @@ def category_pairs(index, seeds, chance):
     sizes = np.bincount(members.values)
     for group, seed in enumerate(seeds):
         facts = Facts.of(index, seed)
-        near = np.union1d(facts.outlinks, two_steps_from(index, facts))
+        near = np.union1d(facts.outlinks, two_steps_from(index, facts)[1])
         rows = members.take(near)
         small = facts.categories[sizes[facts.categories] < SMALL_CATEGORY]
         sharing = np.unique(near[rows.rows()[np.isin(rows.values, small)]])
@@ -100,6 +106,26 @@ def category_pairs(index, seeds, chance):
             for entity, gold in ((chance.choice(sharing), 1), (chance.choice(others), 0)):
                 pair = facts, Facts.of(index, int(entity))
                 yield group, index, *(replace(one, categories=one.categories[:0]) for one in pair), gold
+
+
+def opening_pairs(index, seeds, abstracts, chance):
+    with bz2.open(abstracts, "rt", encoding="utf-8") as file:
+        triples = (line.split(" ", 2) for line in file if line.startswith("<"))
+        titles = set(map(index.title, seeds))
+        texts = {title: text for iri, _, text in triples if (title := title_of(iri[1:-1])) in titles}
+    for group, seed in enumerate(seeds):
+        facts, text = Facts.of(index, seed), texts.get(index.title(seed), "")
+        named, others = [], []
+        for entity in facts.outlinks.tolist():
+            words = re.sub(r"_\(.*|,_.*", "", index.title(entity)).split("_")
+            if len(words) > 1 and words[-1][:1].isupper() and "_".join(words) not in index.title(seed):
+                if " ".join(words) in text[:OPENING]:
+                    named.append(entity)
+                elif " ".join(words) not in text:
+                    others.append(entity)
+        if named and others:
+            for entity, gold in ((chance.choice(named), 1), (chance.choice(others), 0)):
+                yield group, index, facts, Facts.of(index, int(entity)), gold
 
 
 def milne_witten(index, a, b):
@@ -112,12 +138,12 @@ def milne_witten(index, a, b):
 def measured(pairs, parts):
     rows = []
     for group, index, a, b, gold in pairs:
-        values = evidence(Profile.of(index, a), Profile.of(index, b))
+        values = evidence(index, Profile.of(index, a), Profile.of(index, b))
         rows.append(([values[part] for part in parts], milne_witten(index, a, b), gold, group % FOLDS))
     return Task(*map(np.array, zip(*rows, strict=True))) if rows else None
 
 
-def tasks_of(index, wikisim):
+def tasks_of(index, wikisim, abstracts):
     chance = np.random.default_rng(0)
     typed = index.classes.of_entity.lengths() > 0
     named = np.flatnonzero(typed & (index.outlinks.lengths() >= 10) & (index.indegree >= 3))
@@ -128,6 +154,7 @@ def tasks_of(index, wikisim):
         "very thin": wikisim_pairs(index, wikisim, chance, ((5, 0), (3, 0))),
         "links": link_pairs(index, seeds, chance),
         "categories": category_pairs(index, seeds, chance),
+        "opening": opening_pairs(index, seeds, abstracts, chance),
     }
     return {name: task for name, rows in pairs.items() if (task := measured(rows, parts_of(index)))}
 
@@ -169,10 +196,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("index")
     parser.add_argument("wikisim", type=Path)
+    parser.add_argument("abstracts", type=Path)
     parser.add_argument("--write", action="store_true", help="store the weights in the package")
     arguments = parser.parse_args()
     index = Index.open(arguments.index)
-    tasks, parts = tasks_of(index, arguments.wikisim), parts_of(index)
+    tasks, parts = tasks_of(index, arguments.wikisim, arguments.abstracts), parts_of(index)
     report(tasks, parts)
     weights = dict(zip(parts, fit(tasks, list(range(len(parts)))).round(3).tolist(), strict=True))
     print(weights)

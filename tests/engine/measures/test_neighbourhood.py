@@ -30,7 +30,7 @@ def basic(make_index):
 
 def test_entities_with_no_shared_inlink_are_still_told_apart(basic):
     assert basic.related("River_rare_0", "River_rare_3", measure="milne-witten").score == 0
-    assert basic.related("River_rare_0", "River_rare_3").score > 0.1
+    assert basic.related("River_rare_0", "River_rare_3").score > 0
     assert basic.related("River_rare_0", "Band_rare_3").score == 0
 
 
@@ -39,17 +39,22 @@ def test_links_both_ways_count_double(basic):
     assert both == 2 * one > none == 0
 
 
+def test_what_only_one_page_mentions_does_not_pass_for_that_page(basic):
+    found = parts(basic, "River_0", "River_rare_0")
+    assert [name for name, contribution in found.items() if contribution] == ["direct links"]
+
+
 def test_an_entity_of_which_nothing_is_known(basic):
     assert basic.related("Orphan", "Orphan").score == 1
     assert (basic.related("Orphan", "River_hub").score, basic.nearest("Orphan")) == (0, ())
 
 
 def test_parts_follow_what_the_index_has(basic, make_index):
-    assert tuple(parts(basic, "River_0", "Band_0")) == PARTS[:4]
+    assert tuple(parts(basic, "River_0", "Band_0")) == PARTS[:3]
     categories = [("River_0", "Saxony"), ("Band_0", "Saxony")]
     engine = Engine(make_index(links=LINKS, categories=categories))
     found = parts(engine, "River_rare_0", "Band_rare_0")
-    assert tuple(found) == PARTS[:5]
+    assert tuple(found) == PARTS[:4]
     assert [name for name, contribution in found.items() if contribution] == ["categories"]
 
 
