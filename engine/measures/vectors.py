@@ -28,6 +28,11 @@ class SparseVector:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def shared(self, other: "SparseVector") -> tuple[Array, Array]:
+        """The ids in both, sorted, and what each adds to the cosine."""
+        ids, here, there = np.intersect1d(self.ids, other.ids, assume_unique=True, return_indices=True)
+        return ids, self.weights[here].astype(np.float64) * other.weights[there]
+
 
 def strongest_sum(rows: Ragged, row_weights: Array, value_weights: Array | None, top: int) -> SparseVector:
     """The `top` heaviest entries of a weighted sum of rows; of equal ones, those with the lowest ids.

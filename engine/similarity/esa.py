@@ -48,8 +48,7 @@ class ExplicitSemantics:
 
     def explain(self, a: Concepts, b: Concepts) -> Explanation:
         """Each shared concept counts for the word on each side that does most to evoke it."""
-        shared, in_a, in_b = np.intersect1d(a.vector.ids, b.vector.ids, True, True)
-        added = a.vector.weights[in_a].astype(np.float64) * b.vector.weights[in_b]
+        shared, added = a.vector.shared(b.vector)
         added /= max(added.sum(), 1)  # as the score is capped
         left, right = self._main_words(a.text, shared), self._main_words(b.text, shared)
         groups = defaultdict(list)
