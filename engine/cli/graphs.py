@@ -10,7 +10,7 @@ import click
 
 from ..corpus import Analysed, Compared, Failure, read_documents, read_pairs
 from ..engine import Engine
-from ..linking import DEFAULT_LINKER, LINKERS
+from ..linking import DEFAULT_LINKER, LINKERS, PAPER_LINKER
 from ..results import KeyphraseGraph
 from ..similarity import CLASS_MATCHES, DEFAULT_METHOD, EDGE_KINDS, METHODS, PAGERANK_SOURCES, GraphSettings
 from .explain import print_explanation
@@ -48,7 +48,11 @@ graph_options = gathered(
     "options",
     GraphOptions,
     click.option("--preset", type=click.Choice(["paper"]), help="Start from the published parameters."),
-    click.option("--linker", type=click.Choice(LINKERS), help=f"[default: {DEFAULT_LINKER}]"),
+    click.option(
+        "--linker",
+        type=click.Choice(LINKERS),
+        help=f"[default: {DEFAULT_LINKER}; for graphs, {PAPER_LINKER}]",
+    ),
     click.option(
         "--edges",
         metavar="KINDS",

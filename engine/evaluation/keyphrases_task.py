@@ -10,6 +10,7 @@ from ..corpus import Record
 from ..corpus.workers import Task, analyse
 from ..keyphrases import keyphrases
 from ..keyphrases.phrases import find_phrases
+from ..linking import PAPER_LINKER
 from ..text.document import Document
 from ..text.pipeline import Pipeline
 from .metrics import Metrics, precision_recall
@@ -26,7 +27,7 @@ Tops = dict[int, list[str]]  # the phrases for each cut
 
 def trial(request: Request) -> Trial:
     labelled, index = read_keyphrases(request.folder, request.split), request.engine.index
-    task = Task(partial(_extract, request.methods, request.settings.linker))
+    task = Task(partial(_extract, request.methods, request.settings.linker or PAPER_LINKER))
     outcomes = analyse(index, Pipeline(index.pipeline), task, labelled.records, request.workers)
     scores = [
         [_at_each_cut(tops, gold) for tops in found]

@@ -19,7 +19,10 @@ PARTS = {
         "has_page bare_title reworded reworded_too completed"
     ),
     "case": "case_share lower_case_title spelt_alike spelt_otherwise lower_case_named capitalised_named",
-    "types": "person place organisation work place_after_in person_after_the completed_agent same_class",
+    "types": (
+        "person place organisation work place_after_in person_after_the person_with_title "
+        "company_with_suffix place_with_affix completed_agent same_class"
+    ),
     "words": "has_text text_cosine",
     "coherence": (
         "shared_inlinks most_shared_inlinks direct_links named_elsewhere shortened shortened_as_usual "
@@ -29,7 +32,7 @@ PARTS = {
 # Of a phrase: for no entity being right, and for its being worth a link.
 _PHRASE = (
     "bias link_probability log_link_probability anchors lower_case uncased capitals one_word neighbours "
-    "stop_edge outer_probability rarity unknown_name"
+    "stop_edge outer_probability rarity unknown_name stranger"
 )
 # Of the chosen entity, for the phrase's worth.
 _CHOICE = "sense popularity named title text_cosine links shortened"

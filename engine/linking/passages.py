@@ -12,6 +12,7 @@ from kbindex.jit import kernel
 from ..text.document import Document
 from .candidates import Candidates, find_candidates
 from .coherence import add_coherence
+from .cues import IN, SUFFIX, THE, TITLE
 from .features import WORDING
 from .phrases import LOWER, UNCASED, UPPER, Phrases
 from .types import ORGANISATION, PERSON, PLACE, WORK, class_kinds
@@ -67,8 +68,11 @@ def _add_types(
             found["organisation"], found["work"] = kind & ORGANISATION > 0, kind & WORK > 0
             found["lower_case_named"] = kind > 0 and phrase["case"] == LOWER
             found["capitalised_named"] = kind > 0 and LOWER < phrase["case"] < UNCASED
-            found["place_after_in"] = place and phrase["after_in"]
-            found["person_after_the"] = person and phrase["after_the"]
+            found["place_after_in"] = place and phrase["cues"] & IN > 0
+            found["person_after_the"] = person and phrase["cues"] & THE > 0
+            found["person_with_title"] = person and phrase["cues"] & TITLE > 0
+            found["company_with_suffix"] = kind & ORGANISATION > 0 and phrase["cues"] & SUFFIX > 0
+            found["place_with_affix"] = place and phrase["cues"] & (TITLE | SUFFIX) > 0
             found["completed_agent"] = found["completed"] * (kind & (PERSON | ORGANISATION) > 0)
             found["shortened_person"] = found["shortened"] * person
             found["shortened_place"] = found["shortened"] * place
@@ -121,6 +125,7 @@ def _wordings(phrases: Array, anchors: Array, words: tuple[Array, ...]) -> Array
         )
         found["one_word"] = phrase["end_token"] == phrase["first_token"] + 1
         found["neighbours"], found["stop_edge"] = phrase["neighbours"], phrase["stop_edge"]
+        found["stranger"] = phrase["stranger"]
         found["outer_probability"] = np.sqrt(phrase["outer_probability"])
         for term in of_token[phrase["first_token"] : phrase["end_token"]]:
             found["rarity"] = max(found["rarity"], rarity[term] if term >= 0 else 0)

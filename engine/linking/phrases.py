@@ -8,17 +8,10 @@ from kbindex.arrays import Array
 from kbindex.jit import kernel, leaf
 from kbindex.names.flags import Shape
 from kbindex.names.matcher import Matches
-from kbindex.names.tokens import (
-    FIRST_UPPER,
-    HAS_LETTER,
-    HAS_LOWER,
-    LATER_UPPER,
-    OPENS_PARAGRAPH,
-    shape_of,
-    tokenise,
-)
+from kbindex.names.tokens import FIRST_UPPER, HAS_LETTER, LATER_UPPER, shape_of
 
 from ..text.document import Document
+from .cues import BRACKET, IN, OPENS_SENTENCE, SUFFIX, THE, TITLE, find_cues
 
 LEAST_LINK_PROBABILITY = 0.01
 
@@ -35,15 +28,15 @@ PHRASE = np.dtype(
         ("link_probability", np.float64),
         ("outer_probability", np.float64),  # that of the likeliest phrase around this one
         ("neighbours", np.int64),  # capitalised words beside it, which suggest a longer name
-        *((field, np.bool_) for field in ("own", "given", "stop_edge", "after_in", "after_the")),
+        ("cues", np.int64),  # of the token before it, and a `TITLE` or `SUFFIX` at its edge
+        ("stranger", np.bool_),  # it ended a longer name that the index lacks
+        *((field, np.bool_) for field in ("own", "given", "stop_edge")),
     ],
     align=True,
 )
 READING = np.dtype([(field, np.int64) for field in ("phrase", "name", "shape", "kind")])
 
-_CUES = tokenise("( the in at near . ! ? : \" '").hashes
-_BRACKET, _THE, _PLACE_CUES, _STOPS, _QUOTES = 0, 1, 2, 5, 9  # where each kind begins in `_CUES`
-_LEAST_SHOUTED_WORDS = 3
+_NEARBY = 16  # earlier phrases among which those around a phrase are sought
 _LEAST_NAME_PROBABILITY = 0.2  # stands in for capitals where a text has none
 
 
@@ -88,11 +81,12 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
         names.link_probability(known, np.zeros_like(capitalised)),
         names.link_probability(known, capitalised),
     )
+    cues, one_case = find_cues(tokens)
     rows, readings = _phrases(
         (matches.names, matches.starts, matches.ends, names.is_own(known, matches.shapes), is_given),
         probabilities,
-        (tokens.starts, tokens.ends, tokens.traits, tokens.hashes, document.terms.of_token),
-        _CUES,
+        (tokens.starts, tokens.ends, tokens.traits, tokens.hashes, document.terms.of_token, cues),
+        one_case,
     )
     return Phrases(rows, readings, {})
 
@@ -120,84 +114,58 @@ def _with_bare_words(matches: tuple[Array, ...], starts: Array, ends: Array, tra
 
 
 @kernel
-def _cases(traits: Array, hashes: Array, cues: Array) -> tuple[bool, Array]:
-    """Whether the text is all in one case, and which of its tokens open a sentence."""
-    opens, opening, seen, words = np.zeros(len(traits), np.bool_), True, 0, 0
-    for token in range(len(traits)):
-        opens[token] = opening or traits[token] & OPENS_PARAGRAPH > 0
-        seen, words = seen | traits[token], words + (traits[token] & HAS_LETTER > 0)
-        opening = opens[token] and _is_among(hashes[token], cues, _QUOTES, len(cues))
-        opening |= _is_among(hashes[token], cues, _STOPS, _QUOTES)
-        if opening and token > 0 and not traits[token - 1] & HAS_LOWER and traits[token - 1] & FIRST_UPPER:
-            opening = traits[token - 1] & LATER_UPPER > 0  # the full stop of an initial ends nothing
-    shouts = not seen & HAS_LOWER and words >= _LEAST_SHOUTED_WORDS
-    return shouts or not seen & (FIRST_UPPER | LATER_UPPER), opens
-
-
-@leaf
-def _is_among(word: np.uint64, cues: Array, first: int, end: int) -> bool:
-    found = False
-    for cue in range(first, end):
-        found |= word == cues[cue]
-    return found
-
-
-@kernel
 def _phrases(
-    matches: tuple[Array, ...], probabilities: tuple[Array, ...], tokens: tuple[Array, ...], cues: Array
+    matches: tuple[Array, ...], probabilities: tuple[Array, ...], tokens: tuple[Array, ...], one_case: bool
 ) -> tuple[Array, Array]:
     names, starts, ends, own, is_given = matches
     as_written, in_lower_case, capitalised = probabilities
-    token_starts, token_ends, traits, hashes, terms = tokens
-    one_case, opens = _cases(traits, hashes, cues)
-    rows = np.zeros(len(names), PHRASE)
-    readings = np.zeros(2 * len(names), READING)
+    token_starts, token_ends, traits, hashes, terms, cues = tokens
+    rows, readings = np.zeros(len(names), PHRASE), np.zeros(2 * len(names), READING)
     earlier = {np.uint64(0): (0, 0, 0)}  # a word -> the longer name that it stands for, its shape, and how
     count = read = first = reach = 0
-    for match in range(len(names)):
+    for match, name in enumerate(names):
         while first < len(traits) - 1 and token_ends[first] <= starts[match]:
             first += 1
         end = first + 1
         while end < len(traits) and token_starts[end] < ends[match]:
             end += 1
-        shape = shape_of(traits, first, end)
-        case = UNCASED if one_case or (shape == INITIAL and opens[first]) else shape
-        probability = as_written[match]
-        if case == UNCASED and not own[match]:
-            probability = np.sqrt(in_lower_case[match] * capitalised[match])
-        if names[match] < 0:
-            probability = 0.0
-        is_short = end == first + 1 and (one_case or shape != LOWER) and hashes[first] in earlier
-        is_short &= end > reach or is_given[match]
+        shape, is_own = shape_of(traits, first, end), own[match] and name >= 0
+        case = UNCASED if one_case or (shape == INITIAL and cues[first] & OPENS_SENTENCE) else shape
+        uncased = np.sqrt(in_lower_case[match] * capitalised[match])
+        probability = (uncased if case == UNCASED and not is_own else as_written[match]) * (name >= 0)
+
+        longer, last = (-1, 0, EXACT), end - 1
+        is_word = first == last or (is_given[match] and cues[last - 1] & TITLE > 0)
+        if is_word and (one_case or shape != LOWER) and (end > reach or is_given[match]) and not is_own:
+            longer = earlier[hashes[last]] if hashes[last] in earlier else longer  # noqa: SIM401
+        if end > reach and not one_case and _ends_longer_name(tokens, last) and longer[0] < 0:
+            earlier[hashes[last]] = (-1, 0, SHORTENED)
         usual = probability >= LEAST_LINK_PROBABILITY and ends[match] - starts[match] > 1
-        is_own = own[match] and names[match] >= 0
-        if not (is_given[match] or is_own or is_short or (usual and _has_word(tokens, first, end, case))):
+        usual = (
+            usual
+            and _has_word(tokens, first, end, case)
+            and not _has_spare_word(matches, match, tokens, first, case)
+        )
+        if not (is_given[match] or is_own or longer[0] >= 0 or usual):
             continue
 
         row = rows[count]
-        row["start"], row["end"], row["first_token"], row["end_token"] = (
-            starts[match],
-            ends[match],
-            first,
-            end,
-        )
+        row["start"], row["end"] = starts[match], ends[match]
+        row["first_token"], row["end_token"] = first, end
         row["case"], row["link_probability"] = case, probability
         row["own"], row["given"] = is_own, is_given[match]
-        _note_surroundings(rows, count, tokens, opens, cues)
-        if names[match] >= 0:
-            read = _add_reading(readings, read, count, (names[match], shape, EXACT))
-        if is_short and not is_own:
-            read = _add_reading(readings, read, count, earlier[hashes[first]])
-        is_name = probability >= _LEAST_NAME_PROBABILITY if one_case else shape == MIXED
-        if is_name and names[match] >= 0 and end > max(first + 1, reach):
-            reach = end
-            for word in (first, end - 1):
-                if terms[word] >= 0 and (one_case or traits[word] & FIRST_UPPER):
-                    earlier[hashes[word]] = (names[match], shape, SHORTENED)
-        if names[match] >= 0 and _defines_acronym(tokens, first, end, cues) and end >= reach:
-            reach = end
-            earlier[hashes[end + 1]] = (names[match], shape, ABBREVIATED)
+        row["stranger"] = longer[0] < 0 and longer[2] == SHORTENED
+        _note_surroundings(rows, count, tokens)
+        read = _add_reading(readings, read, count, (name, shape, EXACT))
+        read = _add_reading(readings, read, count, longer)
         count += 1
+        if name >= 0 and first < last and end > reach:
+            is_name = probability >= _LEAST_NAME_PROBABILITY if one_case else shape == MIXED
+            for word in (first, last):
+                if is_name and terms[word] >= 0 and (one_case or traits[word] & FIRST_UPPER):
+                    earlier[hashes[word]], reach = (name, shape, SHORTENED), end
+            if _defines_acronym(tokens, first, end):
+                earlier[hashes[end + 1]], reach = (name, shape, ABBREVIATED), end
     return rows[:count], readings[:read]
 
 
@@ -212,10 +180,42 @@ def _has_word(tokens: tuple[Array, ...], first: int, end: int, case: int) -> boo
 
 
 @leaf
-def _defines_acronym(tokens: tuple[Array, ...], first: int, end: int, cues: Array) -> bool:
-    """Whether several words are followed by a bracket and a word in capitals that is long enough for them."""
-    starts, ends, traits, hashes, terms = tokens
-    if end - first < 2 or end + 2 >= len(traits) or hashes[end] != cues[_BRACKET]:
+def _has_spare_word(
+    matches: tuple[Array, ...], match: int, tokens: tuple[Array, ...], first: int, case: int
+) -> bool:
+    """Whether a match is a stop word and then a name, as "the UN" is and "The Hague" is not."""
+    names, starts, ends = matches[:3]
+    token_starts, _, traits, _, terms, cues = tokens
+    if terms[first] >= 0 or first + 1 == len(terms):
+        return False
+    before_acronym = traits[first + 1] & LATER_UPPER > 0 and case != UNCASED
+    if (
+        traits[first] & FIRST_UPPER
+        and case != UNCASED
+        and not (before_acronym and cues[first] & OPENS_SENTENCE)
+    ):
+        return False
+    for other in range(match + 1, len(names)):
+        if starts[other] > token_starts[first + 1]:
+            break
+        if names[other] >= 0 and ends[other] == ends[match] and starts[other] > starts[match]:
+            return True
+    return False
+
+
+@leaf
+def _ends_longer_name(tokens: tuple[Array, ...], word: int) -> bool:
+    traits, terms, cues = tokens[2], tokens[4], tokens[5]
+    if word == 0 or terms[word - 1] < 0 or cues[word - 1] & TITLE:
+        return False
+    return bool(traits[word] & traits[word - 1] & FIRST_UPPER and not cues[word] & OPENS_SENTENCE)
+
+
+@leaf
+def _defines_acronym(tokens: tuple[Array, ...], first: int, end: int) -> bool:
+    """Whether the words are followed by a bracket and a word in capitals, with about a letter for each."""
+    starts, ends, traits, _, terms, cues = tokens
+    if end + 2 >= len(traits) or not cues[end] & BRACKET:
         return False
     words = 0
     for token in range(first, end):
@@ -226,24 +226,32 @@ def _defines_acronym(tokens: tuple[Array, ...], first: int, end: int, cues: Arra
 
 @leaf
 def _add_reading(readings: Array, at: int, phrase: int, reading: tuple[int, int, int]) -> int:
+    if reading[0] < 0:
+        return at
     row = readings[at]
     row["phrase"], row["name"], row["shape"], row["kind"] = phrase, reading[0], reading[1], reading[2]
     return at + 1
 
 
 @leaf
-def _note_surroundings(rows: Array, at: int, tokens: tuple[Array, ...], opens: Array, cues: Array) -> None:
-    traits, hashes, terms = tokens[2], tokens[3], tokens[4]
+def _note_surroundings(rows: Array, at: int, tokens: tuple[Array, ...]) -> None:
+    traits, terms, cues = tokens[2], tokens[4], tokens[5]
     row = rows[at]
     first, end = row["first_token"], row["end_token"]
     row["stop_edge"] = terms[first] < 0 or terms[end - 1] < 0
-    if first > 0:
-        row["after_the"] = hashes[first - 1] == cues[_THE]
-        row["after_in"] = _is_among(hashes[first - 1], cues, _PLACE_CUES, _STOPS)
+    row["cues"] = cues[first - 1] & (THE | IN | TITLE) if first > 0 else 0
+    if end - first > 1:
+        row["cues"] |= cues[first] & TITLE | cues[end - 1] & SUFFIX
+    if end < len(cues) and traits[end] & FIRST_UPPER:
+        row["cues"] |= cues[end] & SUFFIX
     if INITIAL <= row["case"] <= UPPER:
         for token in (first - 1, end):
-            if 0 <= token < len(traits) and terms[token] >= 0 and not opens[token]:
+            if (
+                0 <= token < len(cues)
+                and terms[token] >= 0
+                and not cues[token] & (OPENS_SENTENCE | TITLE | SUFFIX)
+            ):
                 row["neighbours"] += traits[token] & FIRST_UPPER > 0
-    for before in range(max(at - 16, 0), at):
+    for before in range(max(at - _NEARBY, 0), at):
         if rows[before]["end"] >= row["end"]:
             row["outer_probability"] = max(row["outer_probability"], rows[before]["link_probability"])

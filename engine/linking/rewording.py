@@ -10,17 +10,15 @@ from kbindex.arrays import Array
 from kbindex.names.matcher import Matches
 
 from ..text.document import Document
+from .cues import SUFFIXES, TITLES
 from .phrases import LOWER, READING, REWORDED, Phrases, find_phrases
 from .spans import GivenSpans, whole_names
 
 MOST_COMPLETIONS = 8
 LONGEST_REWORDED = 200  # characters
 
-_TITLES = (
-    "the|an?|mrs?|ms|miss|dr|prof|professor|sir|dame|lord|lady|rev|sen|senator|rep|gov|governor|gen|general"
-    "|president|prime minister|chancellor|secretary|mayor|judge|justice|coach|captain|king|queen|pope"
-)
-_SUFFIXES = "inc|incorporated|corp|corporation|co|company|cos|ltd|limited|plc|llc|lp|ag|sa|nv|ab|spa|gmbh"
+_TITLES = "|".join(["the", "an?", "prime", "vice", *TITLES.split()])
+_SUFFIXES = SUFFIXES.replace(" ", "|")
 _LEADING = re.compile(rf"^(?:(?:{_TITLES})\.?\s+)+", re.IGNORECASE)
 _EDGES = re.compile(r"^[\s\"'“‘(]+|(?:\s?['’]s)?[\s\"'”’),.;:]*$", re.IGNORECASE)
 _COMPANY = re.compile(rf"(?:,?\s+(?:and\s+|&\s+)?(?:{_SUFFIXES})\.?)+$", re.IGNORECASE)
@@ -40,10 +38,14 @@ def given_phrases(document: Document, given: GivenSpans) -> Phrases:
     names[owners], lengths[owners], shapes[owners] = found.names, found.lengths, found.shapes
 
     rest = document.matches
-    reach = np.maximum.accumulate(np.concatenate(([0], given.ends)))
-    # A name around a span stays, as it tells what the span and its later mentions mean.
-    inside = reach[given.starts.searchsorted(rest.starts, "right")] >= rest.ends
-    rest = rest.take(~inside)
+    before = given.starts.searchsorted(rest.starts, "right")
+
+    def inside(ends: Array) -> Array:
+        within: Array = np.maximum.accumulate(np.concatenate(([0], ends)))[before] >= rest.ends
+        return within
+
+    # Names around a span stay, and longer ones within an unknown span: later mentions may shorten them.
+    rest = rest.take(~np.where(rest.lengths > 1, inside(given.ends * (names >= 0)), inside(given.ends)))
     both = Matches(
         np.concatenate((names, rest.names)),
         np.concatenate((given.starts, rest.starts)),

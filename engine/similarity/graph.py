@@ -12,6 +12,7 @@ from kbindex.arrays import Array, Ragged
 
 from ..keyphrases.candidates import Candidates
 from ..keyphrases.wikirank import wikirank
+from ..linking import PAPER_LINKER
 from ..results.graph import Edge, KeyphraseGraph, Node
 from ..text.document import Document
 from ..text.words import Tag
@@ -47,7 +48,7 @@ def graph_size(words: int) -> int:
 
 def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
     index = document.index
-    candidates = Candidates(document, settings.linker, settings.confidence)
+    candidates = Candidates(document, settings.linker or PAPER_LINKER, settings.confidence)
     ranking = wikirank(candidates, graph_size(int(np.count_nonzero(document.words.tags != Tag.PUNCTUATION))))
     rows = [row for row, _ in ranking]
     phrases = [candidates.phrases[row] for row in rows]

@@ -7,17 +7,18 @@ from typing import Self
 from kbindex.errors import QueryError
 
 from ..keyphrases.candidates import CONFIDENCE
-from ..linking import DEFAULT_LINKER, LINKERS
+from ..linking import LINKERS, PAPER_LINKER
 from ..results.graph import EDGE_KINDS
 from .background import Background
 
 PAGERANK_SOURCES = ("graph", "wikipedia")
 CLASS_MATCHES = ("substring", "words")
+PARTS = ("words", "entities", "context", "concepts", "theme")  # of the default measure
 
 
 @dataclass(frozen=True, slots=True)
 class GraphSettings:
-    linker: str = DEFAULT_LINKER
+    linker: str | None = None  # by default TagMe for keyphrase graphs, and the context linker otherwise
     edges: tuple[str, ...] = EDGE_KINDS
     pagerank: str = "graph"
     class_match: str = "substring"  # how a keyphrase is compared with the names of classes
@@ -25,13 +26,16 @@ class GraphSettings:
     beta: float = 0.71  # the share of the nodes in the score; the rest is the edges'
     relatedness: float = 0.52  # entities related above this are joined by an edge
     confidence: float = CONFIDENCE  # the linker's cut
+    parts: tuple[str, ...] = PARTS  # those of the default measure that count
 
     def __post_init__(self) -> None:
-        _check_choice("linker", self.linker, LINKERS)
+        _check_choice("linker", self.linker or PAPER_LINKER, LINKERS)
         _check_choice("source of PageRank", self.pagerank, PAGERANK_SOURCES)
         _check_choice("way to match classes", self.class_match, CLASS_MATCHES)
         for kind in self.edges:
             _check_choice("kind of edge", kind, EDGE_KINDS)
+        for part in self.parts:
+            _check_choice("part of the default measure", part, PARTS)
         for name in ("beta", "relatedness", "confidence"):
             if not 0 <= getattr(self, name) <= 1:
                 raise QueryError(f"{name} is {getattr(self, name)}; give a number from 0 to 1")

@@ -33,14 +33,23 @@ from kbindex.names.flags import Origin
 from kbindex.store.lexicon import Lexicon
 from kbindex.titles import title_of
 
-ABSTRACT_STEP = 30
+ABSTRACT_STEP = 20
 ABSTRACT_LENGTH = 700
 UNKNOWN = -2  # a title that the index lacks
 SENSE_SHARES = {"abstracts": 0.5, "iitb": 0.3, "news": 0.2}
 WORTH_SHARES = {"abstracts": 0.5, "iitb": 0.4, "news": 0.1}
 PENALTY = 3e-4
 # The penalty pulls towards these. They matter for what the examples seldom show.
-EXPECTED = {"prior": 1, "abbreviated": 4, "shortened": 1, "shortened_person": 2, "shortened_place": -1}
+EXPECTED = {
+    "prior": 1,
+    "abbreviated": 4,
+    "shortened": 1,
+    "shortened_person": 2,
+    "shortened_place": -1,
+    "person_with_title": 2,
+    "company_with_suffix": 2,
+    "place_with_affix": -2,
+}
 
 
 @dataclass
@@ -144,6 +153,7 @@ def abstract_examples(index, abstracts):
         matches = document_of(index, text).matches
         senses, gold, reach = index.names.senses(matches.names), {}, 0
         linked = np.isin(senses.entities, index.outlinks[page])
+        linked &= ~doubtful(index, senses)
         likely = index.names.link_probability(matches.names, matches.shapes) > 0
         for at, (start, end) in enumerate(zip(matches.starts.tolist(), matches.ends.tolist(), strict=True)):
             rows = slice(senses.offsets[at], senses.offsets[at + 1])
@@ -152,6 +162,21 @@ def abstract_examples(index, abstracts):
             elif linked[rows].any() and likely[at] and start >= reach and not text[start:end].isdigit():
                 gold[start, end], reach = set(senses.entities[rows][linked[rows]].tolist()), end
         yield Example("abstracts", text, gold, page)
+
+
+def doubtful(index, senses):
+    """Senses that make poor labels: those never linked by the name, and bare twins of real pages."""
+    if not index.manifest.counts["anchors"]:
+        return np.zeros(len(senses.entities), bool)
+    links, owners, offsets = senses.links.sum(axis=1), senses.owners(), index.outlinks.offsets
+    is_page = (offsets[senses.entities] < offsets[senses.entities + 1]) | index.terms.of_entity(
+        senses.entities
+    ).any(axis=1)
+    strongest_page = np.zeros(len(senses.offsets))
+    np.maximum.at(strongest_page, owners, links * is_page)
+    return (links == 0) | (
+        ~is_page & (senses.origins & Origin.TITLE > 0) & (2 * strongest_page[owners] >= links)
+    )
 
 
 def _rest(text):
