@@ -1,7 +1,7 @@
 """`graph` and `similarity`, which share the settings of keyphrase graphs."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -12,7 +12,15 @@ from ..corpus import Analysed, Compared, Failure, read_documents, read_pairs
 from ..engine import Engine
 from ..linking import DEFAULT_LINKER, LINKERS, PAPER_LINKER
 from ..results import KeyphraseGraph
-from ..similarity import CLASS_MATCHES, DEFAULT_METHOD, EDGE_KINDS, METHODS, PAGERANK_SOURCES, GraphSettings
+from ..similarity import (
+    CLASS_MATCHES,
+    DEFAULT_METHOD,
+    EDGE_KINDS,
+    METHODS,
+    PAGERANK_SOURCES,
+    PARTS,
+    GraphSettings,
+)
 from .explain import print_explanation
 from .options import Documents, document_options, gathered, index_option, json_option
 from .output import Failures, as_fields, print_each, print_json, print_table, say, styled
@@ -26,6 +34,7 @@ class GraphOptions:
     pagerank: str | None
     class_match: str | None
     background: tuple[str, ...]
+    parts: tuple[str, ...] | None
 
     def settings(self, engine: Engine, documents: Documents | None = None) -> GraphSettings:
         """The preset, with each option that was given laid over it."""
@@ -36,12 +45,17 @@ class GraphOptions:
         return replace(preset, **given)
 
 
-def _edge_kinds(ctx: click.Context, parameter: click.Parameter, value: str | None) -> tuple[str, ...] | None:
-    if value is None:
-        return None
-    choice = click.Choice([*EDGE_KINDS, "none"], case_sensitive=False)
-    chosen = {choice.convert(kind.strip(), parameter, ctx) for kind in value.split(",")}
-    return tuple(kind for kind in EDGE_KINDS if kind in chosen)
+def _some_of(names: tuple[str, ...], *others: str) -> Callable[..., tuple[str, ...] | None]:
+    """Read an option's value as names joined by commas."""
+
+    def read(ctx: click.Context, parameter: click.Parameter, value: str | None) -> tuple[str, ...] | None:
+        if value is None:
+            return None
+        choice = click.Choice([*names, *others], case_sensitive=False)
+        chosen = {choice.convert(name.strip(), parameter, ctx) for name in value.split(",")}
+        return tuple(name for name in names if name in chosen)
+
+    return read
 
 
 graph_options = gathered(
@@ -56,7 +70,7 @@ graph_options = gathered(
     click.option(
         "--edges",
         metavar="KINDS",
-        callback=_edge_kinds,
+        callback=_some_of(EDGE_KINDS, "none"),
         help=f"Some of {', '.join(EDGE_KINDS)}, joined by commas; or none.",
     ),
     click.option("--pagerank", type=click.Choice(PAGERANK_SOURCES), help="Whose PageRank weighs the nodes."),
@@ -68,6 +82,12 @@ graph_options = gathered(
         metavar="DOCS",
         multiple=True,
         help="Count idf and co-occurrence here. May be repeated.",
+    ),
+    click.option(
+        "--parts",
+        metavar="NAMES",
+        callback=_some_of(PARTS),
+        help=f"Count only some of the default similarity's {', '.join(PARTS)}.",
     ),
 )
 
@@ -106,7 +126,7 @@ def graph(
 @click.option(
     "--against", metavar="DOCS", multiple=True, help="Compare each with each of these. May be repeated."
 )
-@click.option("--method", type=click.Choice(METHODS), default=DEFAULT_METHOD, show_default=True)
+@click.option("--method", type=click.Choice(METHODS), help=f"[default: {DEFAULT_METHOD}; kgm with --preset]")
 @click.option("--explain", is_flag=True, help="Show what matched, through what, and what each match added.")
 @graph_options
 @document_options
@@ -117,13 +137,14 @@ def similarity(
     options: GraphOptions,
     pairs: str | None,
     against: tuple[str, ...],
-    method: str,
+    method: str | None,
     explain: bool,
     index: str | None,
     as_json: bool,
 ) -> None:
     """Score how alike each two of DOCS are, from 0 to 1."""
     documents.check_standard_input(*against, *options.background)
+    method = method or ("kgm" if options.preset else DEFAULT_METHOD)
     failures = Failures(as_json)
     with documents.engine(index) as engine:
         outcomes = engine.similarity_many(

@@ -6,7 +6,7 @@ from typing import Any
 from .. import linking
 from ..keyphrases import keyphrases
 from ..results import Keyphrase, KeyphraseGraph, LookupMention, Mention
-from ..similarity import GraphSettings, describe_graph, measure
+from ..similarity import GraphSettings, describe_graph, measure, needs_words
 from ..text.document import Document
 from .records import Record
 from .workers import Task
@@ -31,7 +31,7 @@ def graph_task(settings: GraphSettings) -> Task[KeyphraseGraph]:
 
 
 def prepare_task(method: str, settings: GraphSettings) -> Task[Any]:
-    return Task(partial(_prepare, method, settings), needs_words=method != "esa")
+    return Task(partial(_prepare, method, settings), needs_words=needs_words(method, settings))
 
 
 def _lookup(document: Document, record: Record) -> tuple[LookupMention, ...]:

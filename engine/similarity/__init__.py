@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from kbindex.arrays import Array
 from kbindex.errors import QueryError
 
+from ..linking import TAGGING_LINKERS
 from ..results.graph import EDGE_KINDS, KeyphraseGraph
 from ..results.similarity import Explanation
 from .background import Background
-from .settings import CLASS_MATCHES, PAGERANK_SOURCES, GraphSettings
+from .settings import CLASS_MATCHES, PAGERANK_SOURCES, PARTS, GraphSettings
 
 if TYPE_CHECKING:
     from kbindex.store.index import Index
@@ -24,15 +25,17 @@ __all__ = [
     "EDGE_KINDS",
     "METHODS",
     "PAGERANK_SOURCES",
+    "PARTS",
     "Background",
     "GraphSettings",
     "Measure",
     "describe_graph",
     "measure",
+    "needs_words",
 ]
 
-METHODS = ("kgm", "esa", "kgm+esa")
-DEFAULT_METHOD = "kgm"
+METHODS = ("blend", "kgm", "esa", "kgm+esa")
+DEFAULT_METHOD = "blend"
 
 Prepared = TypeVar("Prepared")
 
@@ -54,15 +57,24 @@ class Measure(Protocol[Prepared]):
 def measure(index: "Index", method: str, settings: GraphSettings) -> Measure[Any]:
     if method not in METHODS:
         raise QueryError(f"{method!r} is not a similarity method; choose from {', '.join(METHODS)}")
-    from .esa import ExplicitSemantics  # these load Numba
+    settings.check_suits(method)
+    from .blend import Blend  # these load Numba
+    from .esa import ExplicitSemantics
     from .kgm import GraphMatching
     from .mean import Mean
 
+    if method == "blend":
+        return Blend(index, settings)
     if method == "esa":
         return ExplicitSemantics(index)
     if method == "kgm+esa":
         return Mean(GraphMatching(index, settings), ExplicitSemantics(index))
     return GraphMatching(index, settings)
+
+
+def needs_words(method: str, settings: GraphSettings) -> bool:
+    """Whether `prepare` runs spaCy."""
+    return "kgm" in method or (method == "blend" and settings.linker in TAGGING_LINKERS)
 
 
 def describe_graph(document: "Document", settings: GraphSettings) -> KeyphraseGraph:

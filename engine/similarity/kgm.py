@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbindex import Index
-from kbindex.arrays import Array, Ragged, offsets_of, run_starts
+from kbindex.arrays import Array, Ragged, offsets_of
 
 from ..measures.milne_witten import milne_witten_matrix
 from ..measures.wpath import WPath
@@ -16,13 +16,13 @@ from ..results.graph import Edge, KeyphraseGraph
 from ..results.keyphrases import Offsets
 from ..results.similarity import Explanation, Match, Part
 from ..text.document import Document
+from .blocks import blocks
 from .graph import LabelledGraph, build_graph
 from .labels import distinct, groupwise
 from .matching import Projection, match, matched_edges
 from .settings import GraphSettings
 
 NODES, EDGES = "nodes", "edges"
-BLOCK = 1500  # nodes and entities on each side of a block, which bounds its matrices
 
 
 class GraphMatching:
@@ -41,7 +41,8 @@ class GraphMatching:
         """Compare all keyphrases of a block of documents at once, so that each inlink list is walked once."""
         pairs = np.asarray(pairs, np.int64).reshape(-1, 2)
         scores = np.zeros(len(pairs))
-        for block in _blocks(prepared, pairs):
+        sizes = np.array([len(graph) + len(graph.entities.values) if graph else 0 for graph in prepared])
+        for block in blocks(sizes, pairs):
             firsts, rows = np.unique(pairs[block, 0], return_inverse=True)
             seconds, columns = np.unique(pairs[block, 1], return_inverse=True)
             left, right = [prepared[at] for at in firsts], [prepared[at] for at in seconds]
@@ -130,20 +131,6 @@ class GraphMatching:
                         first, second = (names(rows[row]), names(columns[column]))[::order]
                         via = f"{kind} {first}" + (f" ~ {second} ({best:.2f})" if first != second else "")
             yield u, x, via
-
-
-def _blocks(prepared: Sequence[LabelledGraph], pairs: Array) -> list[Array]:
-    """The positions of the pairs, grouped so that each group involves few documents."""
-    if not len(pairs):
-        return []
-    keys = np.zeros(len(pairs), np.int64)
-    for side in pairs.T:
-        documents, positions = np.unique(side, return_inverse=True)
-        sizes = [1 + len(prepared[at]) + len(prepared[at].entities.values) for at in documents.tolist()]
-        bands = np.cumsum(sizes) // BLOCK
-        keys = keys * (bands[-1] + 1) + bands[positions]
-    order = np.argsort(keys, kind="stable")
-    return np.split(order, np.flatnonzero(run_starts(keys[order]))[1:])
 
 
 def _joined(parts: Sequence[Ragged]) -> Ragged:

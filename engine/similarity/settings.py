@@ -1,7 +1,7 @@
-"""The parameters of keyphrase graphs and of their matching."""
+"""The parameters of similarity: mostly those of keyphrase graphs and of their matching."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 from kbindex.errors import QueryError
@@ -39,6 +39,14 @@ class GraphSettings:
         for name in ("beta", "relatedness", "confidence"):
             if not 0 <= getattr(self, name) <= 1:
                 raise QueryError(f"{name} is {getattr(self, name)}; give a number from 0 to 1")
+
+    def check_suits(self, method: str) -> None:
+        """Refuse a setting that the method would ignore."""
+        plain = GraphSettings(linker=self.linker)
+        for field in fields(self):
+            owner = "blend" if field.name == "parts" else "kgm"
+            if owner not in method and getattr(self, field.name) != getattr(plain, field.name):
+                raise QueryError(f"{method} has no setting {field.name}; drop it, or choose --method {owner}")
 
     @classmethod
     def paper(cls) -> Self:

@@ -22,8 +22,8 @@ def test_the_streaming_form_equals_the_single_one(engine, name):
 
 def test_similarity_in_both_forms(engine):
     settings = GraphSettings(linker="le-tagme", background=engine.background([A, B]))
-    single = engine.similarity(A, B, settings=settings)
-    (pair,) = engine.similarity_many([A], against=[B], settings=settings, explain=True)
+    single = engine.similarity(A, B, method="kgm", settings=settings)
+    (pair,) = engine.similarity_many([A], against=[B], method="kgm", settings=settings, explain=True)
     assert pair.result == single
     assert 0 < single.score < 1
 

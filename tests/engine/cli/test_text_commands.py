@@ -60,7 +60,7 @@ def test_graph_options(rows, texts):
 def test_all_pairs_listed_pairs_and_against_agree(rows, texts, tmp_path, demo_index):
     everything = rows("similarity", texts)
     assert len(everything) == 15
-    assert (everything[0]["method"], everything[0]["index"]) == ("kgm", demo_index.manifest.fingerprint)
+    assert (everything[0]["method"], everything[0]["index"]) == ("blend", demo_index.manifest.fingerprint)
     scores = {(pair["a"], pair["b"]): pair["score"] for pair in everything}
     crossed = {
         (pair["a"], pair["b"]): pair["score"] for pair in rows("similarity", texts, "--against", texts)

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from kbengine.similarity import GraphSettings, kgm, measure
+from kbengine.similarity import GraphSettings, blocks, measure
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import QueryError
@@ -52,7 +52,7 @@ def test_a_score_does_not_depend_on_what_else_was_passed(matching, graphs, monke
     pairs = list(product(range(len(graphs)), repeat=2))
     alone = [matching.score(graphs[a], graphs[b]) for a, b in pairs]
     assert matching.scores(pickle.loads(pickle.dumps(graphs)), pairs).tolist() == alone
-    monkeypatch.setattr(kgm, "BLOCK", 40)
+    monkeypatch.setattr(blocks, "BLOCK", 40)
     assert matching.scores(graphs, pairs).tolist() == alone
     assert len(matching.scores(graphs, [])) == 0
 
@@ -89,5 +89,5 @@ def test_texts_without_entities_match_by_lemmas(matching, prepare):
 
 
 def test_an_unknown_method_is_refused(demo_index):
-    with pytest.raises(QueryError, match="choose from kgm"):
+    with pytest.raises(QueryError, match="choose from blend, kgm"):
         measure(demo_index, "cosine", GraphSettings())

@@ -1,0 +1,203 @@
+"""Fit the default similarity's weights, engine/similarity/weights.json.
+
+    python tools/fit/similarity.py ../shared SCRATCH
+
+People's ratings come from sts-news, SemEval-2014's trial and training splits, and WikiSim, whose
+entities stand for their abstracts. No rated pairs of paragraphs are open to fitting, so those are drawn
+from the knowledge base and labelled by rule on SemEval's scale. Their pages are held out of the indexes
+that give the evidence, which are of two sizes so that the weights suit neither alone.
+"""
+
+import bz2
+import json
+import random
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+import kbindex
+from kbengine.evaluation.sets import read_relatedness, read_similarity
+from kbengine.similarity.calibration import LENGTHS, WEIGHTS, Scale, contributions, length_shares
+from kbengine.similarity.evidence import evidence
+from kbengine.similarity.profile import profile_of
+from kbengine.similarity.settings import PARTS
+from kbengine.text.document import Document
+from kbengine.text.pipeline import Pipeline
+from kbindex import Index
+from kbindex.readers.ntriples import unescape
+from kbindex.titles import title_of
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from subsample import subsample
+
+Pair = tuple[str, str, float]
+
+WORDS = 80
+BASIC_FILES = ("ontology", "instance_types", "redirects", "disambiguations", "page_links")
+# Labels by rule, where 0 is unrelated, 0.5 somewhat related, 0.75 somewhat similar and 1 the same.
+UNRELATED, SAME_SUBJECT_AREA, LINKED_BOTH_WAYS, SAME_ARTICLE, HALF_SHARED = 0.02, 0.45, 0.45, 0.65, 0.85
+# How hard each scale is pulled towards parts of equal influence. Labels by rule deserve less trust.
+PULLS = (0.01, 0.01, 0.02)
+
+
+def rated(folder: Path, split: str | None, top: float) -> list[Pair]:
+    records, ratings = read_similarity(folder, split)
+    return [
+        (records[a].text, records[b].text, s / top)
+        for (a, b), s in zip(ratings.pairs, ratings.scores, strict=True)
+    ]
+
+
+def read_abstracts(dumps: Path, index: Index) -> dict[int, list[str]]:
+    with bz2.open(dumps / "long_abstracts_en.ttl.bz2", "rt", encoding="utf-8", newline="\n") as file:
+        rows = (line.split("> ", 2) for line in file if line.startswith("<"))
+        found = {index.titles.find(title_of(iri[1:])): unescape(text[1:-7]).split() for iri, _, text in rows}
+    return {entity: words for entity, words in found.items() if entity is not None and len(words) >= 60}
+
+
+def related_pages(index: Index, pages: list[int], rng: random.Random) -> list[tuple[int, int, float]]:
+    """Pairs under a common category, labelled by how few pages it has; and pairs that link both ways."""
+    categories, members = index.categories, defaultdict(list)
+    above = {
+        page: {c for own in categories.of_entity[page] for c in categories.ancestors(own)} for page in pages
+    }
+    filed = [page for page in pages if len(above[page]) > len(categories.of_entity[page])]
+    for page in filed:
+        for category in sorted(above[page]):
+            members[category].append(page)
+    pairs = []
+    for number in range(1000):
+        a = rng.choice(filed)
+        b = rng.choice(members[rng.choice(sorted(above[a]))] if number % 2 else filed)
+        fewest = min((len(members[category]) for category in above[a] & above[b]), default=len(filed))
+        closeness = min(np.log(len(filed) / fewest) / np.log(len(filed) / 10), 1)
+        pairs.append((a, b, UNRELATED + closeness * (SAME_SUBJECT_AREA - UNRELATED)))
+    mutual = [
+        (a, b)
+        for a in pages
+        for b in np.intersect1d(index.outlinks[a], index.inlinks(a)).tolist()
+        if b in above
+    ]
+    pairs += [(a, b, LINKED_BOTH_WAYS) for a, b in rng.sample(mutual, 150)]
+    return [(a, b, label) for a, b, label in pairs if a != b]
+
+
+def development_pairs(shared: Path, index: Index) -> tuple[dict[str, list[Pair]], set[str]]:
+    """Sets of labelled pairs, and the titles of the pages whose abstracts they use."""
+    rng, folder = random.Random(0), shared / "eval"
+    semeval = [
+        pair
+        for split in ("trial", "train")
+        for pair in rated(folder / "similarity/semeval2014-p2s", split, 4)
+    ]
+    abstracts = read_abstracts(shared / "kb/dbpedia-en", index)
+    used: set[int] = set()
+
+    def passage(page: int, start: int = 0) -> str:
+        used.add(page)
+        return " ".join(abstracts[page][start : start + WORDS])
+
+    wikisim = read_relatedness(folder / "relatedness/wikisim")
+    entities = [index.find(title) for title in wikisim.names]
+    concepts = [
+        (entities[a], entities[b], s) for (a, b), s in zip(wikisim.pairs, wikisim.scores, strict=True)
+    ]
+    long = rng.sample([page for page, words in abstracts.items() if len(words) >= 2 * WORDS], 220)
+    paragraphs = sorted({paragraph for paragraph, _, _ in semeval})
+    sets = {
+        "sts-news": rated(folder / "similarity/sts-news", None, 5)[::3],
+        "semeval": semeval,
+        "wikisim": [
+            (passage(a), passage(b), max(s - 0.2, 0) / 0.8 * SAME_ARTICLE)  # its raters seldom go under 0.2
+            for a, b, s in concepts
+            if a in abstracts and b in abstracts and a != b
+        ],
+        "by rule": [(passage(a), passage(b), s) for a, b, s in related_pages(index, sorted(abstracts), rng)]
+        + [(passage(page), passage(page, WORDS), SAME_ARTICLE) for page in long[:160]]
+        + [(passage(page), passage(page, WORDS // 2), HALF_SHARED) for page in long[160:]]
+        + [(*rng.sample(paragraphs, 2), UNRELATED) for _ in range(1000)],
+    }
+    return sets, {index.title(page) for page in used}
+
+
+def built(dumps: list[Path], folder: Path) -> Index:
+    if not folder.exists():
+        kbindex.build(dumps, folder, partial=True, pipeline="blank:en")
+    return Index.open(folder)
+
+
+def gather(index: Index, pairs: list[Pair]) -> tuple[np.ndarray, ...]:
+    """The evidence, the parts that count, the word counts and the labels."""
+    texts = {text: at for at, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair[:2]))}
+    pipeline = Pipeline(index.pipeline)
+    profiles = [profile_of(Document(index, text, pipeline)) for text in texts]
+    positions = np.array([(texts[a], texts[b]) for a, b, _ in pairs])
+    words = np.array([len(profile.words) for profile in profiles])[positions]
+    return *evidence(index, profiles, positions), words, np.array([label for _, _, label in pairs])
+
+
+def scales_of(parameters: np.ndarray) -> tuple[Scale, ...]:
+    n = len(PARTS)
+    return tuple(
+        Scale(row[:n] / row[:n].sum(), row[n:-2], row[-2], row[-1]) for row in parameters.reshape(3, -1)
+    )
+
+
+def fit(found: np.ndarray, counted: np.ndarray, words: np.ndarray, labels: np.ndarray) -> tuple[Scale, ...]:
+    """Least squares, in which each of the three scales has the same say."""
+    shares, present = length_shares(words), counted.any(axis=0)
+    say = (shares / shares.sum(axis=1, keepdims=True)).sum(axis=0)
+
+    def loss(parameters: np.ndarray) -> float:
+        scales = scales_of(parameters)
+        total = say @ (contributions(scales, found, counted, words).sum(axis=1) - labels) ** 2
+        for scale, share, pull in zip(scales, shares, PULLS, strict=True):
+            influence = (scale.weights * (found[share > 0.5] ** scale.powers).std(axis=0))[present]
+            total += pull * np.square(influence / influence.sum() - 1 / len(influence)).sum()
+        return 100 * total
+
+    weights = [(0.01, 1) if there else (0, 0) for there in present]
+    bounds = [*weights, *[(0.5, 1.25)] * len(PARTS), (0, 0.8), (0.5, 20)] * 3
+    start = [*present * 0.3, *[0.8] * len(PARTS), 0.2, 5] * 3
+    return scales_of(minimize(loss, start, bounds=bounds, options={"maxiter": 120}).x)
+
+
+def as_fields(scale: Scale) -> dict[str, object]:
+    return {
+        "weights": dict(zip(PARTS, scale.weights.round(3).tolist(), strict=True)),
+        "powers": dict(zip(PARTS, scale.powers.round(2).tolist(), strict=True)),
+        "centre": round(scale.centre, 3),
+        "slope": round(scale.slope, 2),
+    }
+
+
+def main(shared: Path, scratch: Path) -> None:
+    dumps = shared / "kb/dbpedia-en"
+    sets, held_out = development_pairs(shared, built([dumps], scratch / "whole"))
+    indexes = defaultdict(list)
+    for share in (1, 0.25):
+        if not (folder := scratch / f"dumps-{share}").exists():
+            subsample(dumps, folder, share, held_out=held_out)
+        basic = [path for path in folder.iterdir() if path.name.startswith(BASIC_FILES)]
+        indexes["with texts"].append(built([folder], scratch / f"all-{share}"))
+        indexes["without texts"].append(built(basic, scratch / f"basic-{share}"))
+
+    fitted = {}
+    for kind, sizes in indexes.items():
+        data = {
+            (name, index.folder.name): gather(index, pairs) for index in sizes for name, pairs in sets.items()
+        }
+        scales = fit(*map(np.concatenate, zip(*data.values(), strict=True)))
+        fitted[kind] = dict(zip(LENGTHS, map(as_fields, scales), strict=True))
+        for (name, size), (*inputs, labels) in data.items():
+            scores = contributions(scales, *inputs).sum(axis=1)
+            r, bias = np.corrcoef(scores, labels)[0, 1], (scores - labels).mean()
+            print(f"{size:11} {name:9} r {r:.3f}, mean error {bias:+.3f}")
+    WEIGHTS.write_text(json.dumps(fitted, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
