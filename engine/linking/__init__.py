@@ -1,8 +1,7 @@
-"""Find the entities that a text names: the context linker, Lookup Entity, TagMe, and the union of those two."""
+"""Find the entities that a text names: the context linker, and the paper's Lookup Entity and TagMe."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,7 +34,7 @@ TAGGING_LINKERS = ("lookup", "le-tagme")  # these need spaCy
 DEFAULT_LINKER = "context"
 PAPER_LINKER = "tagme"  # the default of keyphrase graphs and WikiRank
 LEAST_RHO = 0.11
-LEAST_SCORE, LEAST_GIVEN_SCORE = 0.3, 0.1  # of the context linker
+LEAST_SCORE, LEAST_GIVEN_SCORE = 0.25, 0.1  # of the context linker
 
 # The linkers are imported where they are used, since they load Numba and the command line needs these names.
 
@@ -107,12 +106,20 @@ def lookup(document: Document) -> tuple[LookupMention, ...]:
 
 def mentions(document: Document, links: Links) -> tuple[Mention, ...]:
     index, text = document.index, document.text
-    names = cache(lambda entity: (index.title(entity), index.uri(entity)))
+    known: dict[int, tuple[str, str]] = {}
+
+    def names(entity: int) -> tuple[str, str]:
+        if entity not in known:
+            known[entity] = index.title(entity), index.uri(entity)
+        return known[entity]
+
     columns = links.starts, links.ends, links.entities, links.scores
     rows = list(zip(*(column.tolist() for column in columns), strict=True))
     if links.verdicts is None:
         return tuple(
-            Mention(start, end, text[start:end], *(names(entity) if entity >= 0 else (None, None)), score)
+            Mention(start, end, text[start:end], *names(entity), score)
+            if entity != NO_ENTITY
+            else Mention(start, end, text[start:end], None, None, score)
             for start, end, entity, score in rows
         )
     fields = (links.verdicts[field].tolist() for field in ("worth", "evidence", "candidates", "senses"))

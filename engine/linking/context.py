@@ -19,19 +19,20 @@ OWN_WORTH = 0.9  # a user who lists a name wants it linked
 
 def context_links(document: Document, given: GivenSpans | None, threshold: float) -> Links:
     """Links that score at least `threshold`: of the given spans, or else of phrases that do not overlap."""
-    verdicts = np.zeros(0, VERDICT)
-    if len(document.tokens) and len(document.index.names):
-        weights = load_weights(model_name(document.index))
-        phrases = given_phrases(document, given) if given else find_phrases(document, document.matches)
-        judged = [judge(passage, weights)[0] for passage in passages(document, phrases)]
-        verdicts = judged[0] if len(judged) == 1 else np.concatenate([verdicts, *judged])
-        verdicts = (
-            verdicts[phrases.rows["given"]] if given else _best_cover(phrases.rows, verdicts, threshold)
-        )
+    if not len(document.tokens) or not len(document.index.names):
+        starts, ends = (given.starts, given.ends) if given else np.zeros((2, 0), np.int64)
+        return Links(starts, ends, np.full(len(starts), NO_ENTITY), np.zeros(len(starts)))
+    weights = load_weights(model_name(document.index))
+    phrases = given_phrases(document, given) if given else find_phrases(document, document.matches)
+    judged = [judge(passage, weights)[0] for passage in passages(document, phrases)]
+    verdicts = judged[0] if len(judged) == 1 else np.concatenate([np.zeros(0, VERDICT), *judged])
     if given:
+        verdicts = verdicts[phrases.rows["given"]]
         verdicts["entity"][verdicts["score"] < threshold] = NO_ENTITY
-    columns = (verdicts[field].copy() for field in ("start", "end", "entity", "score"))
-    return Links(next(columns), next(columns), next(columns), next(columns), verdicts)
+    else:
+        verdicts = _best_cover(phrases.rows, verdicts, threshold)
+    starts, ends, entities, scores = (verdicts[field].copy() for field in ("start", "end", "entity", "score"))
+    return Links(starts, ends, entities, scores, verdicts)
 
 
 def judge(passage: Passage, weights: Weights) -> tuple[Array, Array]:

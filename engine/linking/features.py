@@ -18,7 +18,7 @@ PARTS = {
         "prior anchor_share inlink_share popularity title redirect listed anchor_only anchors no_inlinks "
         "has_page bare_title reworded reworded_too completed"
     ),
-    "case": "case_share lower_case_title spelt_alike spelt_otherwise lower_case_named capitalised_named",
+    "case": ("case_share lower_case_title spelt_alike spelt_otherwise lower_case_named capitalised_named"),
     "types": (
         "person place organisation work place_after_in person_after_the person_with_title "
         "company_with_suffix place_with_affix completed_agent same_class"

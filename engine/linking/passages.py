@@ -92,7 +92,7 @@ def _add_words(
             weight = np.float32(rarity[term])
             for axis in range(len(context)):
                 context[axis] += weight * vectors[term, axis]
-    length = 1e-9
+    length = np.float32(1e-9)
     for value in context:
         length += value * value
     for row, entity in enumerate(entities):

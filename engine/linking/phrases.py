@@ -11,7 +11,7 @@ from kbindex.names.matcher import Matches
 from kbindex.names.tokens import FIRST_UPPER, HAS_LETTER, LATER_UPPER, shape_of
 
 from ..text.document import Document
-from .cues import BRACKET, IN, OPENS_SENTENCE, SUFFIX, THE, TITLE, find_cues
+from .cues import BRACKET, IN, OPENS_SENTENCE, QUOTE, SUFFIX, THE, TITLE, find_cues
 
 LEAST_LINK_PROBABILITY = 0.01
 
@@ -78,7 +78,7 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
     capitalised = np.where(matches.lengths > 1, MIXED, INITIAL)
     probabilities = (
         names.link_probability(known, matches.shapes),
-        names.link_probability(known, np.zeros_like(capitalised)),
+        names.link_probability(known, np.full(len(known), LOWER)),
         names.link_probability(known, capitalised),
     )
     cues, one_case = find_cues(tokens)
@@ -135,9 +135,10 @@ def _phrases(
         probability = (uncased if case == UNCASED and not is_own else as_written[match]) * (name >= 0)
 
         longer, last = (-1, 0, EXACT), end - 1
-        is_word = first == last or (is_given[match] and cues[last - 1] & TITLE > 0)
+        word = _short_form(tokens, first, end, starts[match], ends[match]) if is_given[match] else last
+        is_word = word >= 0 and (first == last or is_given[match])
         if is_word and (one_case or shape != LOWER) and (end > reach or is_given[match]) and not is_own:
-            longer = earlier[hashes[last]] if hashes[last] in earlier else longer  # noqa: SIM401
+            longer = earlier[hashes[word]] if hashes[word] in earlier else longer  # noqa: SIM401
         if end > reach and not one_case and _ends_longer_name(tokens, last) and longer[0] < 0:
             earlier[hashes[last]] = (-1, 0, SHORTENED)
         usual = probability >= LEAST_LINK_PROBABILITY and ends[match] - starts[match] > 1
@@ -167,6 +168,20 @@ def _phrases(
             if _defines_acronym(tokens, first, end):
                 earlier[hashes[end + 1]], reach = (name, shape, ABBREVIATED), end
     return rows[:count], readings[:read]
+
+
+@leaf
+def _short_form(tokens: tuple[Array, ...], first: int, end: int, start: int, stop: int) -> int:
+    """The one word of a given span that is not a title or a possessive, or -1."""
+    starts, ends, _, _, _, cues = tokens
+    if starts[first] != start or ends[end - 1] != stop:
+        return -1
+    word = (
+        end - 3
+        if end - first > 2 and cues[end - 2] & QUOTE and ends[end - 1] - starts[end - 1] == 1
+        else end - 1
+    )
+    return word if word == first or cues[word - 1] & TITLE else -1
 
 
 @leaf

@@ -26,6 +26,7 @@ _HOLDING = re.compile(r"\s+(?:group|holdings?|international|industries)$", re.IG
 _INITIALS = re.compile(r"(?:[^\W\d]\.\s?)+[^\W\d]|[A-Z]{2,4}")
 _MIDDLE_INITIAL = re.compile(r"(?<=\w) [A-Z]\.? (?=\w)")
 _SPELT_OUT = {"corp": "Corporation", "co": "Company", "ltd": "Limited", "inc": "Incorporated"}
+_USUAL_SUFFIXES = ("Inc.", "Corporation", "Company", "Group", "Holdings", "(company)")
 _PLURALS = (("ies", "y"), ("es", ""), ("s", ""), ("men", "man"))
 
 
@@ -95,6 +96,7 @@ def _wordings(text: str) -> Iterator[str]:
         head, _, suffix = bare.rpartition(" ")
         yield f"{head}, {suffix}."
         yield f"{head} {_SPELT_OUT.get(suffix.lower(), suffix)}"
+        yield from (f"{core} {usual}" for usual in _USUAL_SUFFIXES)
     if _INITIALS.fullmatch(core):
         letters = core.replace(".", "").replace(" ", "")
         yield from (letters, ".".join(letters) + ".")

@@ -61,7 +61,7 @@ def test_an_unknown_linker_is_refused(demo_index):
 @pytest.mark.parametrize("text", ["", " \r\n", "zzxq qqzx"])
 def test_a_text_without_names_has_no_mentions(demo_index, text):
     assert lookup(Document(demo_index, text, BLANK)) == ()
-    assert [answers(demo_index, text, linker) for linker in LINKERS] == [[], [], []]
+    assert [answers(demo_index, text, linker) for linker in LINKERS] == [[]] * len(LINKERS)
 
 
 noise = st.text(st.sampled_from("😀\u0301\u200d\r\n\ud800ßﬃİ.,q "), max_size=12)
