@@ -175,6 +175,7 @@ def _describe(features: Array, at: int, tallies: Array, place: int, case: int, a
     if all_kinds & 1 << SHORTENED and origins & _TITLE:
         row["known_despite_longer"] = row["popularity"]
     row["case_share"] = np.log((tally["links_as_written"] + 0.5) / (tally["links"] + 0.5))
+    row["popular_name"] = row["popularity"] * (LOWER < case < UNCASED)
     row["lower_case_title"] = case == LOWER and origins & (_TITLE | _REDIRECT) > 0
     if spellings and case != UNCASED:
         fits = spellings & (_PLAIN if case <= INITIAL else 1 << case) > 0

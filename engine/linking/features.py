@@ -18,7 +18,9 @@ PARTS = {
         "prior anchor_share inlink_share popularity title redirect listed anchor_only anchors no_inlinks "
         "has_page bare_title reworded reworded_too completed"
     ),
-    "case": ("case_share lower_case_title spelt_alike spelt_otherwise lower_case_named capitalised_named"),
+    "case": (
+        "case_share lower_case_title spelt_alike spelt_otherwise popular_name lower_case_named capitalised_named"
+    ),
     "types": (
         "person place organisation work place_after_in person_after_the person_with_title "
         "company_with_suffix place_with_affix completed_agent same_class"
@@ -32,7 +34,7 @@ PARTS = {
 # Of a phrase: for no entity being right, and for its being worth a link.
 _PHRASE = (
     "bias link_probability log_link_probability anchors lower_case uncased capitals one_word neighbours "
-    "stop_edge outer_probability rarity unknown_name stranger"
+    "stop_edge outer_probability rarity unknown_name stranger brevity"
 )
 # Of the chosen entity, for the phrase's worth.
 _CHOICE = "sense popularity named title text_cosine links shortened"

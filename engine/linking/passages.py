@@ -18,6 +18,7 @@ from .phrases import LOWER, UNCASED, UPPER, Phrases
 from .types import ORGANISATION, PERSON, PLACE, WORK, class_kinds
 
 PASSAGE = 128  # phrases, or about 250 words
+ACRONYM_RARITY = 0.5  # for one that spells a stop word, as US does
 MARGIN = 20  # tokens on either side whose words count as context too
 
 
@@ -125,8 +126,11 @@ def _wordings(phrases: Array, anchors: Array, words: tuple[Array, ...]) -> Array
         )
         found["one_word"] = phrase["end_token"] == phrase["first_token"] + 1
         found["neighbours"], found["stop_edge"] = phrase["neighbours"], phrase["stop_edge"]
+        found["brevity"] = 1 / np.sqrt(len(phrases))  # support is scarce in a short text
         found["stranger"] = phrase["stranger"]
         found["outer_probability"] = np.sqrt(phrase["outer_probability"])
         for term in of_token[phrase["first_token"] : phrase["end_token"]]:
-            found["rarity"] = max(found["rarity"], rarity[term] if term >= 0 else 0)
+            found["rarity"] = max(
+                found["rarity"], rarity[term] if term >= 0 else ACRONYM_RARITY * (case == UPPER)
+            )
     return wordings

@@ -253,7 +253,7 @@ def _note_surroundings(rows: Array, at: int, tokens: tuple[Array, ...]) -> None:
     traits, terms, cues = tokens[2], tokens[4], tokens[5]
     row = rows[at]
     first, end = row["first_token"], row["end_token"]
-    row["stop_edge"] = terms[first] < 0 or terms[end - 1] < 0
+    row["stop_edge"] = row["case"] != UPPER and (terms[first] < 0 or terms[end - 1] < 0)  # US is not "us"
     row["cues"] = cues[first - 1] & (THE | IN | TITLE) if first > 0 else 0
     if end - first > 1:
         row["cues"] |= cues[first] & TITLE | cues[end - 1] & SUFFIX

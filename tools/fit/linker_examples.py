@@ -21,7 +21,8 @@ from kbindex.names.flags import Origin
 from kbindex.store.lexicon import Lexicon
 from kbindex.titles import title_of
 
-ABSTRACT_STEP = 20
+ABSTRACT_STEP = 12
+SHORT_LENGTHS = (40, 80, 160)
 ABSTRACT_LENGTH = 700
 UNKNOWN = -2  # a title that the index lacks
 
@@ -118,12 +119,14 @@ def read_abstracts(path):
 
 def abstract_examples(index, abstracts):
     """A name is labelled with those of its senses that the page links to, unless a longer name is."""
-    for title, text in abstracts:
+    for number, (title, text) in enumerate(abstracts):
         page = index.find(title)
         if page is None or len(index.outlinks[page]) < 20 or "_(article_" in title:
             continue
         # The first words name the page itself, which no page links to.
         text = text[:ABSTRACT_LENGTH].partition(". ")[0].partition(" is ")[2] + ". " + _rest(text)
+        if number % 2:  # short texts must be calibrated too
+            text = text[: SHORT_LENGTHS[number % len(SHORT_LENGTHS)]].rpartition(" ")[0]
         matches = document_of(index, text).matches
         senses, gold, reach = index.names.senses(matches.names), {}, 0
         linked = np.isin(senses.entities, index.outlinks[page])
