@@ -19,7 +19,8 @@ PARTS = {
         "has_page bare_title reworded reworded_too completed"
     ),
     "case": (
-        "case_share lower_case_title spelt_alike spelt_otherwise popular_name lower_case_named capitalised_named"
+        "case_share lower_case_title spelt_alike spelt_otherwise popular_name lower_case_named "
+        "capitalised_named"
     ),
     "types": (
         "person place organisation work place_after_in person_after_the person_with_title "
