@@ -4,6 +4,7 @@ from .corpus import Analysed, Compared, Failure, Record, read_documents, read_pa
 from .engine import Engine
 from .evaluation import evaluate
 from .similarity import GraphSettings
+from .standalone import extract_keyphrases, extract_keyphrases_many
 
 __all__ = [
     "Analysed",
@@ -13,6 +14,8 @@ __all__ = [
     "GraphSettings",
     "Record",
     "evaluate",
+    "extract_keyphrases",
+    "extract_keyphrases_many",
     "read_documents",
     "read_pairs",
 ]

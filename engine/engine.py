@@ -178,7 +178,7 @@ class Engine:
 
     def background(self, documents: Texts) -> Background:
         """Counts over a collection, for `GraphSettings.background`. All of it must be readable."""
-        texts = map(_background_text, _records(documents))
+        texts = map(_background_text, as_records(documents))
         return Background.of(
             Document(self.index, words.text, self._pipeline, words) for words in self._pipeline.tag(texts)
         )
@@ -207,13 +207,13 @@ class Engine:
 
         Each document is analysed once. Those that fail come first, and their pairs are left out.
         """
-        others = None if against is None else _records(against)
+        others = None if against is None else as_records(against)
         if pairs is not None:
-            records, positions = listed_pairs(_records(documents), others, pairs)
+            records, positions = listed_pairs(as_records(documents), others, pairs)
         elif others is not None:
-            records, positions = each_against_each(_records(documents), others)
+            records, positions = each_against_each(as_records(documents), others)
         else:
-            records, positions = all_pairs(_records(documents))
+            records, positions = all_pairs(as_records(documents))
         measure = similarity.measure(self.index, method, settings)
         prepared = self._many(tasks.prepare_task(method, settings), records, workers)
         return compare(measure, prepared, positions, method, self.index.fingerprint, explain)
@@ -241,10 +241,10 @@ class Engine:
         return task.analyse(Document(self.index, text, self._pipeline), Record(0, text, spans))
 
     def _many(self, task: Task[Result], documents: Texts, workers: int | None) -> Stream[Result]:
-        return analyse(self.index, self._pipeline, task, _records(documents), workers)
+        return analyse(self.index, self._pipeline, task, as_records(documents), workers)
 
 
-def _records(documents: Texts) -> Iterator[Record | Failure]:
+def as_records(documents: Texts) -> Iterator[Record | Failure]:
     if isinstance(documents, str):
         raise TypeError("documents must be several texts, not one str; put it in a list")
     return map(_record, count(), documents)

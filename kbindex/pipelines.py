@@ -46,5 +46,5 @@ def locate(name: str) -> Path:
         raise PipelineError(f"{name}: no spaCy pipeline here; name the folder that holds its config.cfg")
     raise PipelineError(
         f"the spaCy pipeline {name} is not installed; run `kbindex fetch {name}`, "
-        "or build with `--pipeline FOLDER`, or with `--pipeline blank:en` to use no model"
+        "or pass `--pipeline FOLDER`, or `--pipeline blank:en` to use no model"
     )

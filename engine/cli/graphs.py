@@ -10,6 +10,7 @@ import click
 
 from ..corpus import Analysed, Compared, Failure, read_documents, read_pairs
 from ..engine import Engine
+from ..keyphrases import METHODS as KEYPHRASE_METHODS
 from ..linking import DEFAULT_LINKER, LINKERS, PAPER_LINKER
 from ..results import KeyphraseGraph
 from ..similarity import (
@@ -30,6 +31,7 @@ from .output import Failures, as_fields, print_each, print_json, print_table, sa
 class GraphOptions:
     preset: str | None
     linker: str | None
+    keyphrases: str | None
     edges: tuple[str, ...] | None
     pagerank: str | None
     class_match: str | None
@@ -66,6 +68,12 @@ graph_options = gathered(
         "--linker",
         type=click.Choice(LINKERS),
         help=f"[default: {DEFAULT_LINKER}; for graphs, {PAPER_LINKER}]",
+    ),
+    click.option(
+        "--keyphrases",
+        metavar="METHOD",
+        type=click.Choice(list(KEYPHRASE_METHODS)),
+        help="The method of `kbindex keyphrases` that gives the nodes.  [default: wikirank]",
     ),
     click.option(
         "--edges",

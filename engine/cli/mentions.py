@@ -1,14 +1,12 @@
-"""`lookup`, `link` and `keyphrases`: what a document mentions."""
+"""`lookup` and `link`: what a document mentions."""
 
 from dataclasses import astuple, fields
 
 import click
 
-from ..engine import DEFAULT_TOP
-from ..keyphrases import DEFAULT_METHOD, METHODS
 from ..linking import DEFAULT_LINKER, LINKERS
-from ..results import Evidence, Keyphrase, LookupMention, Mention
-from .options import Documents, document_options, index_option, json_option, linker_option
+from ..results import Evidence, LookupMention, Mention
+from .options import Documents, document_options, index_option, json_option
 from .output import Cell, print_each, print_table, styled
 
 _CANDIDATES_SHOWN = 3
@@ -80,24 +78,6 @@ def link(
         )
 
 
-@click.command()
-@click.option("--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True)
-@click.option("--top", metavar="N", type=click.IntRange(min=1), default=DEFAULT_TOP, show_default=True)
-@linker_option
-@document_options
-@index_option
-@json_option
-def keyphrases(
-    documents: Documents, method: str, top: int, linker: str, index: str | None, as_json: bool
-) -> None:
-    """List the keyphrases of DOCS, the best first."""
-    with documents.engine(index) as engine:
-        outcomes = engine.keyphrases_many(
-            documents.read(), method=method, top=top, linker=linker, workers=documents.workers
-        )
-        print_each(outcomes, as_json, lambda phrases: {"keyphrases": phrases}, _show_keyphrases)
-
-
 def _show_lookup(mentions: tuple[LookupMention, ...]) -> None:
     rows = [
         (
@@ -137,11 +117,3 @@ def _explain_links(mentions: tuple[Mention, ...]) -> None:
         return found.text, styled(found.entity, "green"), found.score, *numbers, styled(others, "dim")
 
     print_table(("text", "entity", "score", *parts, "alternatives"), list(map(row, mentions)), "No entities.")
-
-
-def _show_keyphrases(phrases: tuple[Keyphrase, ...]) -> None:
-    rows = [
-        (phrase.text, phrase.score, styled(", ".join(linked.entity for linked in phrase.entities), "green"))
-        for phrase in phrases
-    ]
-    print_table(("keyphrase", "score", "entities"), rows, "No keyphrases.")

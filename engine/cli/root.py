@@ -26,7 +26,7 @@ _MODULE_OF_COMMAND = {
     "sparql": "entities",
     "lookup": "mentions",
     "link": "mentions",
-    "keyphrases": "mentions",
+    "keyphrases": "keyphrases",
     "graph": "graphs",
     "similarity": "graphs",
     "eval": "evaluate",

@@ -5,6 +5,8 @@ from typing import Any
 
 from .. import linking
 from ..keyphrases import keyphrases
+from ..keyphrases.phrases import Phrase, find_phrases
+from ..keyphrases.tfidf import word_count
 from ..results import Keyphrase, KeyphraseGraph, LookupMention, Mention
 from ..similarity import GraphSettings, describe_graph, measure, needs_words
 from ..text.document import Document
@@ -24,6 +26,10 @@ def link_task(
 
 def keyphrases_task(method: str, top: int, linker: str) -> Task[tuple[Keyphrase, ...]]:
     return Task(partial(_keyphrases, method, top, linker))
+
+
+def phrases_task() -> Task[tuple[list[Phrase], int]]:
+    return Task(_phrases)
 
 
 def graph_task(settings: GraphSettings) -> Task[KeyphraseGraph]:
@@ -48,6 +54,10 @@ def _keyphrases(
     method: str, top: int, linker: str, document: Document, record: Record
 ) -> tuple[Keyphrase, ...]:
     return keyphrases(document, method, top, linker)
+
+
+def _phrases(document: Document, record: Record) -> tuple[list[Phrase], int]:
+    return find_phrases(document.words), word_count(document.words)
 
 
 def _graph(settings: GraphSettings, document: Document, record: Record) -> KeyphraseGraph:

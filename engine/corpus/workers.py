@@ -34,7 +34,7 @@ class Task(Generic[Result]):
     analyse: Callable[[Document, Record], Result]
     needs_words: bool = True
 
-    def run(self, index: Index, pipeline: Pipeline, batch: Batch) -> list[Analysed[Result] | Failure]:
+    def run(self, index: Index | None, pipeline: Pipeline, batch: Batch) -> list[Analysed[Result] | Failure]:
         batch = [
             Failure(record.id, TOO_LONG)
             if isinstance(record, Record) and len(record.text) > MAX_CHARACTERS
@@ -62,7 +62,7 @@ class Task(Generic[Result]):
 
 
 def analyse(
-    index: Index,
+    index: Index | None,
     pipeline: Pipeline,
     task: Task[Result],
     records: Iterable[Record | Failure],
@@ -73,13 +73,13 @@ def analyse(
         raise QueryError(f"{workers} workers cannot do any work; ask for 1 or more")
     batches = _batches(records)
     if workers != 1:
-        tagged = task.needs_words and not index.manifest.pipeline.startswith("blank:")
+        tagged = task.needs_words and not str(pipeline.source).startswith("blank:")
         enough = 2 if workers else BATCHES_TO_GAIN_TAGGED if tagged else BATCHES_TO_GAIN_UNTAGGED
         first = list(islice(batches, enough))
         batches = chain(first, batches)
         workers = workers or _cores()
         if workers > 1 and len(first) == enough:
-            yield from _in_processes(index, task, batches, workers)
+            yield from _in_processes(index, pipeline, task, batches, workers)
             return
     for batch in batches:
         yield from task.run(index, pipeline, batch)
@@ -103,15 +103,14 @@ def _batches(records: Iterable[Record | Failure]) -> Iterator[Batch]:
 
 
 def _in_processes(
-    index: Index, task: Task[Result], batches: Iterator[Batch], workers: int
+    index: Index | None, pipeline: Pipeline, task: Task[Result], batches: Iterator[Batch], workers: int
 ) -> Iterator[Analysed[Result] | Failure]:
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # Spawned, not forked: an LMDB environment must not cross a fork.
-    executor = ProcessPoolExecutor(
-        workers, get_context("spawn"), _start, (index.folder, index.manifest, index.overlay, task)
-    )
+    opening = None if index is None else (index.folder, index.manifest, index.overlay)
+    executor = ProcessPoolExecutor(workers, get_context("spawn"), _start, (opening, pipeline.source, task))
     pending: deque[Future[list[Analysed[Result] | Failure]]] = deque()
     try:
         for batch in batches:
@@ -128,14 +127,13 @@ def _in_processes(
         executor.shutdown(cancel_futures=True)
 
 
-_worker: tuple[Task[Any], Index, Pipeline]
+_worker: tuple[Task[Any], Index | None, Pipeline]
 
 
-def _start(folder: Path, manifest: Manifest, overlay: Overlay, task: Task[Any]) -> None:
+def _start(opening: tuple[Path, Manifest, Overlay] | None, pipeline: str | Path, task: Task[Any]) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent winds the workers down
-    index = Index(folder, manifest, overlay)
-    _worker = task, index, Pipeline(index.pipeline)
+    _worker = task, Index(*opening) if opening else None, Pipeline(pipeline)
 
 
 def _run(batch: Batch) -> list[Analysed[Any] | Failure]:

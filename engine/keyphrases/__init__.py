@@ -1,26 +1,61 @@
-"""Keyphrase extraction: one file a method, all ranking the same candidates."""
+"""Keyphrase extraction: one file a method, all with one signature."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from kbindex.errors import QueryError
 
 from ..results.keyphrases import Keyphrase
-from .candidates import Candidates, Ranking
+from .candidates import CONFIDENCE, Candidates, Ranking
+from .kcore import kcore, wkcore
+from .phrases import NOUN_PHRASES
+from .pretopology import TERMS, pretopology
+from .singlerank import singlerank
+from .textrank import textrank
+from .tfidf import tfidf
+from .topicrank import LINKAGES, PICKS, topicrank
 from .wikirank import wikirank
 
 if TYPE_CHECKING:
     from ..text.document import Document
 
-METHODS: dict[str, Callable[[Candidates, int], Ranking]] = {"wikirank": wikirank}
+METHODS: dict[str, Callable[[Candidates, int], Ranking]] = {
+    "wikirank": wikirank,
+    "tfidf": tfidf,
+    "textrank": textrank,
+    "singlerank": singlerank,
+    "topicrank": topicrank,
+    "kcore": kcore,
+    "wkcore": wkcore,
+    "pretopology": pretopology,
+    **{
+        f"topicrank-{linkage}-{pick}": partial(topicrank, linkage=linkage, pick=pick)
+        for linkage in LINKAGES
+        for pick in PICKS
+    },
+}
 DEFAULT_METHOD = "wikirank"
+STANDALONE_METHODS = ("tfidf", "textrank", "singlerank", "topicrank", "kcore", "wkcore", "pretopology")
+_OWN_GRAMMARS = {"pretopology": TERMS}
 
 
-def keyphrases(document: "Document", method: str, top: int, linker: str) -> tuple[Keyphrase, ...]:
-    """At most `top` keyphrases, the best first."""
+def check_request(method: str, top: int) -> None:
     if method not in METHODS:
         raise QueryError(f"{method!r} is not a keyphrase method; choose from {', '.join(METHODS)}")
     if top < 1:
         raise QueryError(f"cannot give the top {top} keyphrases; ask for 1 or more")
-    candidates = Candidates(document, linker)
-    return tuple(candidates.keyphrase(row, score) for row, score in METHODS[method](candidates, top))
+
+
+def rank(
+    document: "Document", method: str, top: int, linker: str, confidence: float = CONFIDENCE
+) -> tuple[Candidates, Ranking]:
+    check_request(method, top)
+    candidates = Candidates(document, linker, confidence, _OWN_GRAMMARS.get(method, NOUN_PHRASES))
+    return candidates, METHODS[method](candidates, top)
+
+
+def keyphrases(document: "Document", method: str, top: int, linker: str) -> tuple[Keyphrase, ...]:
+    """At most `top` keyphrases, the best first."""
+    candidates, ranking = rank(document, method, top, linker)
+    return tuple(candidates.keyphrase(row, score) for row, score in ranking)

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbindex.arrays import Array
+from kbindex.arrays import Array, Ragged, spans
 
 from ..linking import link
 from ..results.keyphrases import Keyphrase, LinkedEntity
-from .phrases import find_phrases
+from .phrases import NOUN_PHRASES, Grammar, match_phrases
+from .units import Units
 
 if TYPE_CHECKING:
     from ..text.document import Document
@@ -21,10 +22,22 @@ _LONGEST_NAME = 18  # tokens: nine words and their hyphens
 Ranking = list[tuple[int, float]]  # rows of `Candidates.phrases` with their scores, the best first
 
 
+def settled(scores: Array) -> Array:
+    """Scores that differ only by the order in which they were summed become equal."""
+    return scores.round(10)
+
+
 class Candidates:
-    def __init__(self, document: "Document", linker: str, confidence: float = CONFIDENCE) -> None:
+    def __init__(
+        self,
+        document: "Document",
+        linker: str,
+        confidence: float = CONFIDENCE,
+        grammar: Grammar = NOUN_PHRASES,
+    ) -> None:
         self.document = document
-        self.phrases = find_phrases(document.words)
+        self.units = Units.of(document.words)
+        self.phrases = match_phrases(self.units, grammar)
         self._linker = linker
         self._confidence = confidence
 
@@ -34,6 +47,32 @@ class Candidates:
     @cached_property
     def tf(self) -> Array:
         return np.array([len(phrase.offsets) for phrase in self.phrases], np.int64)
+
+    @cached_property
+    def members(self) -> Ragged:
+        """The units of each phrase's first occurrence."""
+        tokens = np.array([token for phrase in self.phrases for token in phrase.tokens[0]], np.int64)
+        bounds = self.units.firsts.searchsorted(tokens)
+        return Ragged(*spans(bounds[::2], bounds[1::2] - bounds[::2]))
+
+    def most_frequent(self, count: int) -> Array:
+        """The rows of so many phrases, in order of first occurrence. Ties go to the first."""
+        return np.sort(np.argsort(-self.tf, kind="stable")[:count])
+
+    def occurrences_of(self, rows: Array) -> tuple[Array, Array]:
+        """Each occurrence of some phrases, in order: its phrase's place in `rows`, and its first unit."""
+        phrases = self.phrases
+        firsts = np.array([first for row in rows.tolist() for first, _ in phrases[row].tokens], np.int64)
+        order = firsts.argsort()
+        return np.arange(len(rows)).repeat(self.tf[rows])[order], self.units.firsts.searchsorted(
+            firsts[order]
+        )
+
+    def best(self, scores: Array, top: int, rows: Array | None = None) -> Ranking:
+        """Rank all phrases, or those in `rows`. Ties go to the more frequent, then to the first."""
+        rows, scores = np.arange(len(self)) if rows is None else rows, settled(scores)
+        order = np.lexsort((rows, -self.tf[rows], -scores))[:top]
+        return list(zip(rows[order].tolist(), scores[order].tolist(), strict=True))
 
     @cached_property
     def idf(self) -> Array:
@@ -86,7 +125,10 @@ class Candidates:
         return list(found)
 
     def keyphrase(self, row: int, score: float) -> Keyphrase:
-        index, phrase = self.document.index, self.phrases[row]
+        phrase = self.phrases[row]
+        if not self.document.has_index:
+            return Keyphrase(phrase.text, score, phrase.offsets, ())
+        index = self.document.index
         entities = tuple(
             LinkedEntity(index.title(entity), index.uri(entity)) for entity in self.entities(row)
         )

@@ -1,10 +1,8 @@
-"""Centralities of a small graph, given as a square matrix of edge weights with 0 for no edge."""
+"""Closeness in a small graph, given as a square matrix of edge weights with 0 for no edge."""
 
 import numpy as np
 
 from kbindex.arrays import Array
-
-DAMPING = 0.85
 
 
 def closeness(weights: Array) -> Array:
@@ -22,13 +20,3 @@ def closeness(weights: Array) -> Array:
     reached, total = reachable.sum(axis=1) - 1, distances.sum(axis=1, where=reachable)
     result: Array = np.divide(reached**2, total * (size - 1), out=np.zeros(size), where=reached > 0)
     return result
-
-
-def pagerank(weights: Array) -> Array:
-    """Solved exactly. From a node with no edge out, the walk goes anywhere."""
-    size = len(weights)
-    if not size:
-        return np.zeros(0)
-    out = weights.sum(axis=1, keepdims=True)
-    steps = np.divide(weights, out, out=np.full((size, size), 1 / size), where=out > 0)
-    return np.linalg.solve(np.eye(size) - DAMPING * steps.T, np.full(size, (1 - DAMPING) / size))

@@ -10,13 +10,13 @@ import numpy as np
 from kbindex import Index
 from kbindex.arrays import Array, Ragged
 
-from ..keyphrases.candidates import Candidates
-from ..keyphrases.wikirank import wikirank
+from ..keyphrases import rank
+from ..keyphrases.tfidf import word_count
 from ..linking import PAPER_LINKER
+from ..measures.pagerank import pagerank
 from ..results.graph import Edge, KeyphraseGraph, Node
 from ..text.document import Document
-from ..text.words import Tag
-from .centrality import closeness, pagerank
+from .centrality import closeness
 from .edges import find_edges
 from .labels import classes_named
 from .matching import Bundles
@@ -48,8 +48,8 @@ def graph_size(words: int) -> int:
 
 def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
     index = document.index
-    candidates = Candidates(document, settings.linker or PAPER_LINKER, settings.confidence)
-    ranking = wikirank(candidates, graph_size(int(np.count_nonzero(document.words.tags != Tag.PUNCTUATION))))
+    size, linker = graph_size(word_count(document.words)), settings.linker or PAPER_LINKER
+    candidates, ranking = rank(document, settings.keyphrases, size, linker, settings.confidence)
     rows = [row for row, _ in ranking]
     phrases = [candidates.phrases[row] for row in rows]
     entities = Ragged.of([candidates.entities(row) for row in rows])

@@ -6,6 +6,7 @@ from typing import Self
 
 from kbindex.errors import QueryError
 
+from ..keyphrases import METHODS as KEYPHRASE_METHODS
 from ..keyphrases.candidates import CONFIDENCE
 from ..linking import LINKERS, PAPER_LINKER
 from ..results.graph import EDGE_KINDS
@@ -27,9 +28,11 @@ class GraphSettings:
     relatedness: float = 0.52  # entities related above this are joined by an edge
     confidence: float = CONFIDENCE  # the linker's cut
     parts: tuple[str, ...] = PARTS  # those of the default measure that count
+    keyphrases: str = "wikirank"  # the method that gives the nodes
 
     def __post_init__(self) -> None:
         _check_choice("linker", self.linker or PAPER_LINKER, LINKERS)
+        _check_choice("keyphrase method", self.keyphrases, KEYPHRASE_METHODS)
         _check_choice("source of PageRank", self.pagerank, PAGERANK_SOURCES)
         _check_choice("way to match classes", self.class_match, CLASS_MATCHES)
         for kind in self.edges:

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kbindex import Index
+from kbindex.errors import QueryError
 
 from .pipeline import Pipeline
 from .words import Words
@@ -17,12 +18,21 @@ if TYPE_CHECKING:
 class Document:
     """Pass `words` where many texts were tagged in one batch."""
 
-    def __init__(self, index: Index, text: str, pipeline: Pipeline, words: Words | None = None) -> None:
-        self.index = index
+    def __init__(
+        self, index: Index | None, text: str, pipeline: Pipeline, words: Words | None = None
+    ) -> None:
+        self._index = index
+        self.has_index = index is not None
         self.text = text
         self.pipeline = pipeline
         if words is not None:
             self.words = words
+
+    @property
+    def index(self) -> Index:
+        if self._index is None:
+            raise QueryError("this needs an index; make one with `kbindex build DUMPS`")
+        return self._index
 
     @cached_property
     def tokens(self) -> "Tokens":

@@ -70,7 +70,7 @@ def _load(source: str | Path) -> "Language":
     except (OSError, ValueError, KeyError, ImportError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise PipelineError(
-            f"{source}: spaCy cannot load this pipeline ({cause}); build the index with another --pipeline"
+            f"{source}: spaCy cannot load this pipeline ({cause}); choose another with --pipeline"
         ) from error
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
+from itertools import repeat
 
 from kbindex.arrays import Array
 from kbindex.names.stems import stems_of
@@ -37,11 +38,14 @@ class Words:
         return len(self.starts)
 
     @cached_property
+    def tokens(self) -> list[str]:
+        text = self.text
+        return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+
+    @cached_property
     def stems(self) -> list[str]:
         """Lower-cased Snowball stems, which stand in for lemmas."""
-        text, language = self.text, self.language
-        bounds = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [stem(text[start:end], language) for start, end in bounds]
+        return list(map(stem, self.tokens, repeat(self.language)))
 
 
 @lru_cache(maxsize=1 << 17)

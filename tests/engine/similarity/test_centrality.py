@@ -2,7 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from kbengine.similarity.centrality import closeness, pagerank
+from kbengine.measures.pagerank import pagerank
+from kbengine.similarity.centrality import closeness
 
 
 @pytest.mark.parametrize("size", range(1, 13))

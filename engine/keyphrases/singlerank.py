@@ -1,0 +1,10 @@
+"""SingleRank (Wan and Xiao, 2008): TextRank with a wide window, and edges that count co-occurrences."""
+
+from .candidates import Candidates, Ranking
+from .cooccurrence import summed_word_ranks
+
+WINDOW = 10
+
+
+def singlerank(candidates: Candidates, top: int) -> Ranking:
+    return candidates.best(summed_word_ranks(candidates, WINDOW, weighted=True), top)

@@ -1,0 +1,78 @@
+"""TopicRank (Bougouin, Boudin and Daille, 2013): cluster phrases into topics, rank those, name each."""
+
+import numpy as np
+
+from kbindex.arrays import Array, run_starts, spans
+
+from .candidates import Candidates, Ranking, settled
+from .units import JOINT
+
+LINKAGES = ("average", "single", "complete")
+PICKS = ("first", "frequent", "central")
+LEAST_SIMILARITY = 0.25
+# Clustering and the complete graph are quadratic. These bounds leave a text of 5,000 words untouched.
+MOST_PHRASES = 2_000
+REACH = 5_000  # words; two occurrences further apart would add under 1/5,000 to their edge
+
+
+def topicrank(candidates: Candidates, top: int, linkage: str = "average", pick: str = "first") -> Ranking:
+    from ..measures.pagerank import pagerank  # these load Numba
+    from .proximity import proximities
+
+    if not candidates.phrases:
+        return []
+    rows = candidates.most_frequent(MOST_PHRASES)
+    similarity = jaccard(_stem_sets(candidates, rows))
+    topics = cluster(similarity, linkage)
+    nodes, places = candidates.occurrences_of(rows)
+    ranks = settled(pagerank(proximities(topics.max() + 1, topics[nodes], places, REACH)))
+
+    if pick == "central":
+        merit = settled(similarity.sum(axis=1, where=topics[:, None] == topics))
+    else:
+        merit = candidates.tf[rows] if pick == "frequent" else np.zeros(len(rows))
+    order = np.lexsort((-merit, topics))  # stable, so ties go to the first
+    picked = order[run_starts(topics[order])]
+    return candidates.best(ranks, top, rows[picked])
+
+
+def _stem_sets(candidates: Candidates, rows: Array) -> list[set[str]]:
+    stems, roles = candidates.units.stems, candidates.units.roles.tobytes()
+    members = candidates.members.take(rows)
+    bounds, units = members.offsets.tolist(), members.values.tolist()
+    return [
+        {stems[unit] for unit in units[bounds[at] : bounds[at + 1]] if roles[unit] != JOINT}
+        for at in range(len(rows))
+    ]
+
+
+def jaccard(sets: list[set[str]]) -> Array:
+    """The similarity of each two sets. Only those that share a stem are visited."""
+    holders: dict[str, list[int]] = {}
+    for row, stems in enumerate(sets):
+        for stem in stems:
+            holders.setdefault(stem, []).append(row)
+    counts = np.array([len(rows) for rows in holders.values()])
+    flat = np.array([row for rows in holders.values() for row in rows])
+    partners = counts.repeat(counts)
+    others = flat[spans((counts.cumsum() - counts).repeat(counts), partners)[1]]
+    pairs, shared = np.unique(flat.repeat(partners) * len(sets) + others, return_counts=True)
+    a, b = np.divmod(pairs, len(sets))
+    sizes = np.bincount(flat)
+    similarity = np.zeros((len(sets), len(sets)))
+    similarity[a, b] = shared / (sizes[a] + sizes[b] - shared)
+    return similarity
+
+
+def cluster(similarity: Array, linkage: str) -> Array:
+    """Each phrase's topic, counted from 0: the most similar two merge until none are similar enough."""
+    from scipy.cluster import hierarchy
+
+    size = len(similarity)
+    topics = list(range(2 * size))  # the phrases, then the merges
+    if size > 1:
+        merges = hierarchy.linkage(1 - similarity[~np.tri(size, dtype=np.bool_)], linkage)
+        made = merges[settled(merges[:, 2]) <= 1 - LEAST_SIMILARITY, :2].astype(np.int64).tolist()
+        for merge, (a, b) in reversed(list(enumerate(made, size))):
+            topics[a] = topics[b] = topics[merge]
+    return np.unique(topics[:size], return_inverse=True)[1]

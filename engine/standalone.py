@@ -1,0 +1,67 @@
+"""The keyphrase methods that need no knowledge base, as plain functions."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from kbindex.errors import DocumentError, QueryError
+from kbindex.pipelines import locate
+
+from .corpus import Analysed, Failure, tasks
+from .corpus.workers import analyse
+from .engine import DEFAULT_TOP, Stream, Texts, as_records
+from .keyphrases import STANDALONE_METHODS, check_request
+from .keyphrases.tfidf import tfidf_within
+from .linking import PAPER_LINKER
+from .results import Keyphrase
+from .text.pipeline import Pipeline
+
+DEFAULT_PIPELINE = "en_core_web_sm"
+
+
+def extract_keyphrases(
+    text: str, method: str, *, top: int = DEFAULT_TOP, pipeline: str = DEFAULT_PIPELINE
+) -> tuple[Keyphrase, ...]:
+    """At most `top` keyphrases, the best first, with no entities.
+
+    `pipeline` is the name or folder of a spaCy pipeline, or `blank:xx`.
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"a text must be a str, not {type(text).__name__}")
+    (outcome,) = extract_keyphrases_many([text], method, top=top, pipeline=pipeline)
+    if isinstance(outcome, Failure):
+        raise DocumentError(outcome.error)
+    return outcome.result
+
+
+def extract_keyphrases_many(
+    documents: Texts,
+    method: str,
+    *,
+    top: int = DEFAULT_TOP,
+    pipeline: str = DEFAULT_PIPELINE,
+    workers: int | None = 1,
+) -> Stream[tuple[Keyphrase, ...]]:
+    """As `Engine.keyphrases_many`. `tfidf` counts its idf over the documents, so it reads them all first."""
+    check_request(method, top)
+    if method.partition("-")[0] not in STANDALONE_METHODS:
+        raise QueryError(
+            f"the keyphrase method {method} needs an index; make one with `kbindex build DUMPS`, "
+            f"name yours with --index, or choose a method that needs none: {', '.join(STANDALONE_METHODS)}"
+        )
+    records, tagger = as_records(documents), _pipeline(pipeline)
+    if method != "tfidf":
+        return analyse(None, tagger, tasks.keyphrases_task(method, top, PAPER_LINKER), records, workers)
+
+    def within_collection() -> Iterator[Analysed[tuple[Keyphrase, ...]] | Failure]:
+        outcomes = list(analyse(None, tagger, tasks.phrases_task(), records, workers))
+        collection = [outcome.result for outcome in outcomes if isinstance(outcome, Analysed)]
+        ranked = tfidf_within(collection, top)
+        for outcome in outcomes:
+            yield outcome if isinstance(outcome, Failure) else Analysed(outcome.id, next(ranked))
+
+    return within_collection()
+
+
+@lru_cache(maxsize=4)  # loading takes a hundred times as long as a short text does
+def _pipeline(name: str) -> Pipeline:
+    return Pipeline(name if name.startswith("blank:") else locate(name).absolute())
