@@ -1,7 +1,7 @@
-"""The default relatedness: a weighted sum of the ways in which two entities' surroundings agree."""
+"""The default relatedness: a weighted sum of what two entities share, scaled by how specific they are."""
 
 import json
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import sqrt
 from pathlib import Path
 
@@ -11,47 +11,39 @@ from kbindex import Index
 from kbindex.arrays import Array
 
 from ..results import Part
-from .profiles import Facts, Profile
+from .profiles import Profile
+from .title_words import TitleWords
 
-PARTS = ("direct links", "shared links", "neighbourhood", "categories", "text")
+PARTS = ("shared inlinks", "topic", "title words", "direct links")
 WEIGHTS = Path(__file__).with_name("neighbourhood.json")
 
-_SOURCES = {"categories": "categories", "text": "texts"}  # the manifest's count that a part needs
-_DOUBT = 4  # two entities with this many facts each have their agreement halved
+_INLINKS = 2000  # that stand for all of the rarer entity's
+_DOUBT = 2  # added to its count of inlinks, so that one out of one is not certainty
 _CACHED_PROFILES = 2048
 _CANDIDATES = 40  # from each of three sources, beyond the number asked for
 
 
-def parts_of(index: Index) -> list[str]:
-    """The parts for which an index has the data."""
-    return [part for part in PARTS if part not in _SOURCES or index.manifest.counts.get(_SOURCES[part])]
-
-
 def weights_name(index: Index) -> str:
-    return "full" if _SOURCES.keys() & parts_of(index) else "basic"
+    return "full" if index.manifest.counts.get("texts") else "basic"
 
 
-def evidence(index: Index, a: Profile, b: Profile) -> dict[str, float]:
-    """Each part's value, from 0 to 1, for two different entities."""
-    direct = _has(a.facts.inlinks, b.facts.entity) + _has(b.facts.inlinks, a.facts.entity)
-    trust = _trust(a.facts) * _trust(b.facts)
-    if direct:
-        # A link is counted once. Left in, it makes whatever only one page mentions look just like that page.
-        a, b = (Profile.of(index, one.facts.without(other.facts.entity)) for one, other in ((a, b), (b, a)))
+def _shared_inlinks(a: Profile, b: Profile) -> float:
+    """From the share of the rarer entity's inlinks that the other has too, beyond chance."""
+    few, many = (one.inlinks for one in sorted((a, b), key=lambda one: (len(one.inlinks), one.entity)))
+    if not len(few):
+        return 0.0
+    sample = few[:: len(few) // _INLINKS + 1]
+    share = (many.take(many.searchsorted(sample), mode="clip") == sample).mean()
+    beyond_chance = max(share - len(many) / a.index.linking_pages, 0)
+    return sqrt(beyond_chance * len(few) / (len(few) + _DOUBT))
+
+
+def _topic(a: Profile, b: Profile) -> float:
+    """By texts, or by links if either entity has no text around it."""
+    if a.text.any() and b.text.any():
+        return min(max(float((a.text * b.text).sum()), 0.0), 1.0)
     # Cosines of sparse vectors crowd near 0, and the root spreads them.
-    agreement = (
-        sqrt(a.links.cosine(b.links)),
-        sqrt(a.neighbourhood.cosine(b.neighbourhood)),
-        sqrt(a.categories.cosine(b.categories)),
-        max(float((a.text * b.text).sum()), 0.0),
-    )
-    return dict(zip(PARTS, (direct / 2, *(trust * min(value, 1.0) for value in agreement)), strict=True))
-
-
-def _trust(facts: Facts) -> float:
-    """Two entities known from one and the same page look identical, but need not be close."""
-    known = len(facts.inlinks) + len(facts.outlinks) + len(facts.categories) + bool(facts.text.any())
-    return sqrt(known / (known + _DOUBT))
+    return min(sqrt(a.neighbourhood.cosine(b.neighbourhood)), 1.0)
 
 
 def _has(ordered: Array, entity: int) -> int:
@@ -63,25 +55,35 @@ class Neighbourhood:
     """Symmetric and in [0, 1]. It keeps the latest entities' profiles, so use one for many pairs."""
 
     def __init__(self, index: Index) -> None:
-        self._index = index
         fitted = json.loads(WEIGHTS.read_bytes())[weights_name(index)]
-        parts = parts_of(index)
-        total = sum(fitted[part] for part in parts)
-        self._weights = {part: fitted[part] / total for part in parts}
-        self._profile = lru_cache(_CACHED_PROFILES)(lambda entity: Profile.of(index, Facts.of(index, entity)))
+        self._weights = [fitted[part] / sum(fitted.values()) for part in PARTS]
+        self._profile = lru_cache(_CACHED_PROFILES)(partial(Profile.of, index))
+        self._titles = TitleWords(index)
+
+    def evidence(self, a: int, b: int) -> list[float]:
+        """The value of each of `PARTS`, from 0 to 1, for two different entities."""
+        first, second = self._profile(a), self._profile(b)
+        links = _has(first.inlinks, b) + _has(second.inlinks, a)
+        topic = _topic(first, second)
+        if links:
+            # The link itself makes whatever only one page mentions look just like that page.
+            topic = (topic + _topic(first.without(b), second.without(a))) / 2
+        values = (_shared_inlinks(first, second), topic, self._titles.overlap(a, b), (links / 2) ** 2)
+        specificity = sqrt(first.specificity * second.specificity)
+        return [specificity * value for value in values]
 
     def parts(self, a: int, b: int) -> tuple[Part, ...]:
         """They add up to the score."""
         if a == b:
             return (Part("same entity", 1.0),)
-        values = evidence(self._index, self._profile(a), self._profile(b))
-        return tuple(Part(part, weight * values[part]) for part, weight in self._weights.items())
+        weighted = zip(PARTS, self._weights, self.evidence(a, b), strict=True)
+        return tuple(Part(part, weight * value) for part, weight, value in weighted)
 
     def score(self, a: int, b: int) -> float:
         return sum(part.contribution for part in self.parts(a, b))
 
     def nearest(self, entity: int, top: int) -> list[tuple[int, float]]:
         """The best of the entities that stand out around one, best first; ties go by title."""
-        candidates = self._profile(entity).prominent(self._index, top + _CANDIDATES)
+        candidates = self._profile(entity).prominent(top + _CANDIDATES)
         scored = [(other, self.score(entity, other)) for other in candidates.tolist() if other != entity]
         return sorted((pair for pair in scored if pair[1] > 0), key=lambda pair: -pair[1])[:top]

@@ -1,15 +1,15 @@
 """What surrounds an entity in the index, as unit vectors. The cost is bounded, however many links it has."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array, Padded, Ragged
+from kbindex.arrays import Array, Padded
 
-_LINKS = 2000  # inlinks, and outlinks, that stand for all of an entity's
-_NEIGHBOURS = 100  # of each of those, the ones whose own pages are read
+_NEIGHBOURS = 100  # of its inlinks, and of its outlinks, the ones whose own pages are read
 _LANDMARKS = 50  # entities of the neighbourhood whose inlinks are read
 _LANDMARK_INLINKS = 200
 _ENTRIES = 1000  # the heaviest that a vector keeps
@@ -40,78 +40,69 @@ class Vector:
         return float((self.weights[shared] * other.weights[places[shared]]).sum())
 
 
-@dataclass(frozen=True, slots=True)
-class Facts:
-    """What the index says of an entity itself."""
+@dataclass(frozen=True)
+class Profile:
+    """An entity's links, and what follows from them, each worked out when first asked for."""
 
+    index: Index
     entity: int
     inlinks: Array
     outlinks: Array
-    categories: Array
-    text: Array
 
     @classmethod
     def of(cls, index: Index, entity: int) -> Self:
-        categories, text = index.categories.of_entity[entity], _texts(index, np.array([entity]))[0]
-        return cls(entity, index.inlinks(entity), index.outlinks[entity], categories, text)
+        return cls(index, entity, index.inlinks(entity), index.outlinks[entity])
 
     def without(self, other: int) -> Self:
         """As if no link joined the entity and another."""
         inlinks, outlinks = (links[links != other] for links in (self.inlinks, self.outlinks))
         return replace(self, inlinks=inlinks, outlinks=outlinks)
 
+    @cached_property
+    def specificity(self) -> float:
+        """1 with no inlinks, and near 0 for what every page links to."""
+        return float(_rarity(self.index, np.array(len(self.inlinks))) / _rarity(self.index, np.array(0)))
 
-@dataclass(frozen=True, slots=True)
-class Profile:
-    facts: Facts
-    links: Vector  # its neighbours: the pages that link to it, and those that it links to
-    neighbourhood: Vector  # what it and its neighbours link to
-    categories: Vector  # its own and its neighbours'
-    text: Array  # its own and its neighbours'
+    @cached_property
+    def _neighbours(self) -> tuple[Array, Array]:
+        """Some of the pages that link to it and that it links to, and their weights."""
+        sources, targets = _sample(self.inlinks, _NEIGHBOURS), _sample(self.outlinks, _NEIGHBOURS)
+        source_weights = _unit(_focus(_outdegree(self.index, sources)))
+        target_weights = _OUTLINK_WEIGHT * _unit(_rarity(self.index, self.index.indegree[targets]))
+        return np.concatenate((sources, targets)), np.concatenate((source_weights, target_weights))
 
-    @classmethod
-    def of(cls, index: Index, facts: Facts) -> Self:
-        inlinks, outlinks = _sample(facts.inlinks, _LINKS), _sample(facts.outlinks, _LINKS)
-        linked, counts = np.unique(np.concatenate((inlinks, outlinks)), return_counts=True)
-        rarity = _rarity(index, index.indegree[linked] + _outdegree(index, linked))
+    @cached_property
+    def text(self) -> Array:
+        """Its own and its neighbours'; zeros if none has one."""
+        neighbours, weights = self._neighbours
+        own = _texts(self.index, np.array([self.entity]))[0]
+        return _unit(own + _unit(weights @ _texts(self.index, neighbours)))
 
-        sources, targets = _sample(inlinks, _NEIGHBOURS), _sample(outlinks, _NEIGHBOURS)
-        neighbours = np.concatenate((sources, targets))
-        source_weights = _unit(_focus(_outdegree(index, sources)))
-        target_weights = _unit(_rarity(index, index.indegree[targets]))
-        weights = np.concatenate((source_weights, _OUTLINK_WEIGHT * target_weights))
-
-        return cls(
-            facts,
-            Vector.of(linked, counts * rarity, len(linked)),
-            _neighbourhood(index, facts, neighbours, weights),
-            _categories(index, facts, neighbours, weights),
-            _unit(facts.text + _unit(weights @ _texts(index, neighbours))),
+    @cached_property
+    def neighbourhood(self) -> Vector:
+        """What it and its neighbours link to."""
+        neighbours, weights = self._neighbours
+        onward = self.index.outlinks.take(neighbours)
+        ids, sums = _summed(
+            (onward.values, (weights * _focus(onward.lengths())).repeat(onward.lengths())),
+            (neighbours, _NEIGHBOUR_WEIGHT * weights),
+            (self.outlinks, np.full(len(self.outlinks), _focus(len(self.outlinks)))),
+            (np.array([self.entity], np.uint32), np.array([_NEIGHBOUR_WEIGHT])),
         )
+        return Vector.of(ids, sums * _rarity(self.index, self.index.indegree[ids]))
 
-    def prominent(self, index: Index, count: int) -> Array:
+    def prominent(self, count: int) -> Array:
         """The `count` heaviest each of its neighbours, landmarks and similar pages, sorted."""
-        around, pages = self.neighbourhood, _similar_pages(index, self.neighbourhood)
-        mutual = np.isin(around.ids, self.facts.outlinks) & np.isin(around.ids, self.facts.inlinks)
+        around, pages = self.neighbourhood, _similar_pages(self.index, self.neighbourhood)
+        targets, sources = np.isin(around.ids, self.outlinks), np.isin(around.ids, self.inlinks)
         # Those linked both ways come before all others, since no weight is above 1.
-        linked = around.weights * np.isin(around.ids, self.links.ids) + mutual
+        linked = around.weights * (targets | sources) + (targets & sources)
         found = (
             around.ids[_heaviest(linked, count)],
-            _landmarks(index, around, count).ids,
+            _landmarks(self.index, around, count).ids,
             pages.ids[_heaviest(pages.weights, count)],
         )
         return np.unique(np.concatenate(found))
-
-
-def _neighbourhood(index: Index, facts: Facts, neighbours: Array, weights: Array) -> Vector:
-    onward = index.outlinks.take(neighbours)
-    ids, sums = _summed(
-        (onward.values, _spread(onward, weights * _focus(onward.lengths()))),
-        (neighbours, _NEIGHBOUR_WEIGHT * weights),
-        (facts.outlinks, np.full(len(facts.outlinks), _focus(len(facts.outlinks)))),
-        (np.array([facts.entity], np.uint32), np.array([_NEIGHBOUR_WEIGHT])),
-    )
-    return Vector.of(ids, sums * _rarity(index, index.indegree[ids]))
 
 
 def _landmarks(index: Index, neighbourhood: Vector, count: int) -> Vector:
@@ -129,15 +120,6 @@ def _similar_pages(index: Index, neighbourhood: Vector) -> Vector:
     pages = np.concatenate([landmarks.ids[:0], *rows])
     ids, sums = _summed((pages, weights.repeat([len(row) for row in rows])))
     return Vector.of(ids, sums * _focus(_outdegree(index, ids)))
-
-
-def _categories(index: Index, facts: Facts, neighbours: Array, weights: Array) -> Vector:
-    around, own = index.categories.of_entity.take(neighbours), facts.categories
-    ids, sums = _summed(
-        (around.values, _spread(around, weights / np.sqrt(around.lengths() + 1))),
-        (own, np.full(len(own), (len(own) + 1) ** -0.5)),
-    )
-    return Vector.of(ids, np.sqrt(sums))
 
 
 def _texts(index: Index, entities: Array) -> Array:
@@ -168,10 +150,6 @@ def _summed(*terms: tuple[Array, Array]) -> tuple[Array, Array]:
     ids, weights = map(np.concatenate, zip(*terms, strict=True))
     distinct, places = np.unique(ids, return_inverse=True)
     return distinct, np.bincount(places, weights)
-
-
-def _spread(rows: Ragged, weights: Array) -> Array:
-    return weights.repeat(rows.lengths())
 
 
 def _unit(weights: Array) -> Array:

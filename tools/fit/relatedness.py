@@ -1,211 +1,132 @@
 """Fit the weights of the default relatedness, and show what each part adds.
 
-    python tools/fit/relatedness.py INDEX WIKISIM ABSTRACTS [--write]
+    python tools/fit/relatedness.py WIKISIM INDEX [INDEX ...] [--write]
 
-WIKISIM is a folder with `pairs.tsv` (`a`, `b`, `score`). Its entities have many links, so it is also used
-with most of them hidden, beside three tasks on named entities drawn from the index: telling a hidden
-link, and a hidden shared category, from another entity of the same neighbourhood; and telling a link that an
-article names in its opening from its other links. ABSTRACTS is DBpedia's `long_abstracts_en.ttl.bz2`.
+WIKISIM is a folder with `pairs.tsv` (`a`, `b`, `score`). Beside it, two model-labelled tables of named
+entities are used, graded from 0 to 4: `related-seeds.tsv`, where each seed has entities drawn at random
+from its links and others named from memory, and `related-news.tsv`, of pairs that might share a news story.
 
-The table gives Spearman's rho on each task, by five-fold cross-validation. `--write` stores the weights as
-`full`, or as `basic` if the index has neither texts nor categories.
+Each index gets a table of Spearman's rho, by five-fold cross-validation over the entities `a`; for seeds it
+is the mean over seeds. `--write` stores the weights as `full`, or as `basic` if the indexes have no texts.
 """
 
 import argparse
-import bz2
 import csv
 import json
-import re
-from copy import copy
-from dataclasses import dataclass, replace
-from math import log
+from dataclasses import dataclass
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 from scipy.optimize import nnls
 from scipy.stats import spearmanr
 
-from kbengine.measures.neighbourhood import WEIGHTS, evidence, parts_of, weights_name
-from kbengine.measures.profiles import Facts, Profile
+from kbengine.measures.milne_witten import milne_witten
+from kbengine.measures.neighbourhood import PARTS, WEIGHTS, Neighbourhood, weights_name
 from kbindex import Index
-from kbindex.titles import title_of
 
-SEEDS = 900
 FOLDS = 5
-SMALL_CATEGORY = 50
-OPENING = 600  # characters
-PULL = 0.3  # towards equal weights: the tasks are few, and only people's scores are the real thing
-IMPORTANCE = {"WikiSim": 1, "thinned": 1, "very thin": 1, "links": 1, "categories": 0.3, "opening": 1}
+RANDOM_PAIRS = 120
+# Drawn entities are all linked to their seed and mostly remote, so "seeds" alone teaches that links repel.
+IMPORTANCE = {"seeds": 0.2, "drawn": 0.7, "named": 0.8, "news": 0.8, "news+random": 0.4, "WikiSim": 0.7}
 
 
 @dataclass
 class Task:
+    name: str
     values: np.ndarray  # a row for each pair, a column for each part
     milne_witten: np.ndarray
     gold: np.ndarray
     folds: np.ndarray
+    groups: np.ndarray  # pairs are compared only within one
+
+    def centred(self, values):
+        means = np.array([values[self.groups == group].mean(0) for group in self.groups])
+        return values - means
+
+    def rho(self, scores):
+        groups = [self.groups == group for group in np.unique(self.groups)]
+        varied = [rows for rows in groups if np.ptp(scores[rows]) and np.ptp(self.gold[rows])]
+        return sum(spearmanr(scores[rows], self.gold[rows])[0] for rows in varied) / len(groups)
 
 
-def without_page(facts):
-    return replace(facts, outlinks=facts.outlinks[:0], categories=facts.categories[:0], text=facts.text * 0)
+def read(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def thinned(facts, inlinks, chance_of_page, chance):
-    kept = replace(facts, inlinks=np.sort(chance.permutation(facts.inlinks.copy())[:inlinks]))
-    return kept if chance.random() < chance_of_page else without_page(kept)
+def random_pairs(seeds):
+    """Entities of different seeds, taken to be unrelated."""
+    places = np.random.default_rng(0).integers(len(seeds), size=(RANDOM_PAIRS, 2))
+    pairs = ((seeds[first], seeds[second]) for first, second in places)
+    return [{"a": one["b"], "b": other["b"], "score": 0} for one, other in pairs if one["a"] != other["a"]]
 
 
-def wikisim_pairs(index, folder, chance, thinning=None):
-    with (folder / "pairs.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    for group, row in enumerate(rows):
+def measured(index, name, rows, by_seed=False):
+    measure, found = Neighbourhood(index), []
+    for row in rows:
         a, b = index.find(row["a"]), index.find(row["b"])
-        if a is None or b is None or a == b:
-            continue
-        pair = Facts.of(index, a), Facts.of(index, b)
-        if thinning is None:
-            yield group, index, *pair, float(row["score"])
-            continue
-        for order in (pair, pair[::-1]):
-            thin = [thinned(facts, *kept, chance) for facts, kept in zip(order, thinning, strict=True)]
-            yield group, index, *thin, float(row["score"])
+        if a is not None and b is not None and a != b:
+            scores = measure.evidence(a, b), milne_witten(index, a, b), float(row["score"])
+            found.append((*scores, crc32(row["a"].encode()) % FOLDS, a if by_seed else 0))
+    return Task(name, *map(np.array, zip(*found, strict=True)))
 
 
-def two_steps_from(index, facts):
-    """Entities that the neighbours link to, as often as they are linked: those it links to, and the rest."""
-    reached = index.outlinks.take(np.concatenate((facts.inlinks, facts.outlinks))).values
-    reached = reached[(index.indegree[reached] > 1) & (reached != facts.entity)]
-    linked = np.isin(reached, facts.outlinks)
-    return reached[linked], reached[~linked]
-
-
-def link_pairs(index, seeds, chance):
-    for group, seed in enumerate(seeds):
-        facts = Facts.of(index, seed)
-        linked, others = two_steps_from(index, facts)
-        if not len(linked) or not len(others):
-            continue
-        view = copy(index)  # in which the seed's page links to nothing
-        view.inlinks = lambda entity, seed=seed: (found := index.inlinks(entity))[found != seed]
-        for entity, gold in ((chance.choice(linked), 1), (chance.choice(others), 0)):
-            other = Facts.of(view, int(entity)).without(seed)
-            yield group, view, without_page(facts).without(entity), other, gold
-
-
-def category_pairs(index, seeds, chance):
-    members = index.categories.of_entity
-    sizes = np.bincount(members.values)
-    for group, seed in enumerate(seeds):
-        facts = Facts.of(index, seed)
-        near = np.union1d(facts.outlinks, two_steps_from(index, facts)[1])
-        rows = members.take(near)
-        small = facts.categories[sizes[facts.categories] < SMALL_CATEGORY]
-        sharing = np.unique(near[rows.rows()[np.isin(rows.values, small)]])
-        others = np.setdiff1d(near[rows.lengths() > 0], sharing)
-        if len(sharing) and len(others):
-            for entity, gold in ((chance.choice(sharing), 1), (chance.choice(others), 0)):
-                pair = facts, Facts.of(index, int(entity))
-                yield group, index, *(replace(one, categories=one.categories[:0]) for one in pair), gold
-
-
-def opening_pairs(index, seeds, abstracts, chance):
-    with bz2.open(abstracts, "rt", encoding="utf-8") as file:
-        triples = (line.split(" ", 2) for line in file if line.startswith("<"))
-        titles = set(map(index.title, seeds))
-        texts = {title: text for iri, _, text in triples if (title := title_of(iri[1:-1])) in titles}
-    for group, seed in enumerate(seeds):
-        facts, text = Facts.of(index, seed), texts.get(index.title(seed), "")
-        named, others = [], []
-        for entity in facts.outlinks.tolist():
-            words = re.sub(r"_\(.*|,_.*", "", index.title(entity)).split("_")
-            if len(words) > 1 and words[-1][:1].isupper() and "_".join(words) not in index.title(seed):
-                if " ".join(words) in text[:OPENING]:
-                    named.append(entity)
-                elif " ".join(words) not in text:
-                    others.append(entity)
-        if named and others:
-            for entity, gold in ((chance.choice(named), 1), (chance.choice(others), 0)):
-                yield group, index, facts, Facts.of(index, int(entity)), gold
-
-
-def milne_witten(index, a, b):
-    """As the product's, on the inlinks that are not hidden."""
-    shared = len(np.intersect1d(a.inlinks, b.inlinks))
-    few, many = sorted((len(a.inlinks), len(b.inlinks)))
-    return max(1 - log(many / shared) / log(index.linking_pages / few), 0) if shared else 0
-
-
-def measured(pairs, parts):
-    rows = []
-    for group, index, a, b, gold in pairs:
-        values = evidence(index, Profile.of(index, a), Profile.of(index, b))
-        rows.append(([values[part] for part in parts], milne_witten(index, a, b), gold, group % FOLDS))
-    return Task(*map(np.array, zip(*rows, strict=True))) if rows else None
-
-
-def tasks_of(index, wikisim, abstracts):
-    chance = np.random.default_rng(0)
-    typed = index.classes.of_entity.lengths() > 0
-    named = np.flatnonzero(typed & (index.outlinks.lengths() >= 10) & (index.indegree >= 3))
-    seeds = chance.permutation(named)[:SEEDS].tolist()
-    pairs = {
-        "WikiSim": wikisim_pairs(index, wikisim, chance),
-        "thinned": wikisim_pairs(index, wikisim, chance, ((30, 0.5), (8, 0.3))),
-        "very thin": wikisim_pairs(index, wikisim, chance, ((5, 0), (3, 0))),
-        "links": link_pairs(index, seeds, chance),
-        "categories": category_pairs(index, seeds, chance),
-        "opening": opening_pairs(index, seeds, abstracts, chance),
-    }
-    return {name: task for name, rows in pairs.items() if (task := measured(rows, parts_of(index)))}
+def tasks_of(index, wikisim):
+    seeds, news = (read(Path(__file__).with_name(f"related-{name}.tsv")) for name in ("seeds", "news"))
+    return [
+        measured(index, "seeds", seeds, by_seed=True),
+        measured(index, "drawn", [row for row in seeds if row["source"] == "drawn"], by_seed=True),
+        measured(index, "named", [row for row in seeds if row["source"] == "named"], by_seed=True),
+        measured(index, "news", news),
+        measured(index, "news+random", news + random_pairs(seeds)),
+        measured(index, "WikiSim", read(wikisim / "pairs.tsv")),
+    ]
 
 
 def fit(tasks, columns, held_out=None):
     """Non-negative least squares on each task's standardised scores. The weights sum to 1."""
-    rows, targets = [PULL**0.5 * (np.eye(len(columns)) - 1 / len(columns))], [np.zeros(len(columns))]
-    for name, task in tasks.items():
-        used = task.folds != held_out
-        values, gold = task.values[used][:, columns], task.gold[used]
-        scale = (IMPORTANCE[name] / len(gold)) ** 0.5
-        rows.append(scale * (values - values.mean(0)))
-        targets.append(scale * (gold - gold.mean()) / gold.std())
+    rows, targets = [], []
+    for task in tasks:
+        used, gold = task.folds != held_out, task.centred(task.gold)
+        scale = (IMPORTANCE[task.name] / used.sum()) ** 0.5
+        rows.append(scale * task.centred(task.values)[used][:, columns])
+        targets.append(scale * gold[used] / gold[used].std())
     weights = nnls(np.vstack(rows), np.concatenate(targets))[0]
     return weights / weights.sum()
 
 
-def cross_validated(tasks, columns):
-    weights = np.array([fit(tasks, columns, fold) for fold in range(FOLDS)])
-    return [(task.values[:, columns] * weights[task.folds]).sum(1) for task in tasks.values()]
-
-
-def report(tasks, parts):
-    columns = list(range(len(parts)))
-    scores = {
-        "Milne-Witten": [task.milne_witten for task in tasks.values()],
-        "all parts": cross_validated(tasks, columns),
-    }
-    for column, part in enumerate(parts):
-        scores[f"without {part}"] = cross_validated(tasks, columns[:column] + columns[column + 1 :])
-    print(f"{'':24}", *(f"{name:>10}" for name in tasks))
-    print(f"{'pairs':24}", *(f"{len(task.gold):10}" for task in tasks.values()))
-    for name, row in scores.items():
-        found = (spearmanr(score, task.gold)[0] for score, task in zip(row, tasks.values(), strict=True))
-        print(f"{name:24}", *(f"{rho:10.3f}" for rho in found))
+def report(shown, tasks):
+    every = list(range(len(PARTS)))
+    models = {"all parts": every} | {f"without {PARTS[gone]}": np.delete(every, gone) for gone in every}
+    print(f"{'':24}", *(f"{task.name:>11}" for task in shown))
+    print(f"{'pairs':24}", *(f"{len(task.gold):11}" for task in shown))
+    print(f"{'Milne-Witten':24}", *(f"{task.rho(task.milne_witten):11.3f}" for task in shown))
+    for name, columns in models.items():
+        weights = np.array([fit(tasks, columns, fold) for fold in range(FOLDS)])
+        found = (task.rho((task.values[:, columns] * weights[task.folds]).sum(1)) for task in shown)
+        print(f"{name:24}", *(f"{rho:11.3f}" for rho in found))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("index")
     parser.add_argument("wikisim", type=Path)
-    parser.add_argument("abstracts", type=Path)
+    parser.add_argument("indexes", nargs="+", metavar="index")
     parser.add_argument("--write", action="store_true", help="store the weights in the package")
     arguments = parser.parse_args()
-    index = Index.open(arguments.index)
-    tasks, parts = tasks_of(index, arguments.wikisim, arguments.abstracts), parts_of(index)
-    report(tasks, parts)
-    weights = dict(zip(parts, fit(tasks, list(range(len(parts)))).round(3).tolist(), strict=True))
+    indexes = {path: Index.open(path) for path in arguments.indexes}
+    kind, *others = set(map(weights_name, indexes.values()))
+    if others:
+        parser.error("give indexes that all have texts, or all have none")
+    by_index = {path: tasks_of(index, arguments.wikisim) for path, index in indexes.items()}
+    tasks = [task for shown in by_index.values() for task in shown]
+    for path, shown in by_index.items():
+        print(path)
+        report(shown, tasks)
+    weights = dict(zip(PARTS, fit(tasks, list(range(len(PARTS)))).round(3).tolist(), strict=True))
     print(weights)
     if arguments.write:
-        stored = json.loads(WEIGHTS.read_bytes()) | {weights_name(index): weights}
+        stored = json.loads(WEIGHTS.read_bytes()) | {kind: weights}
         WEIGHTS.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
 
 

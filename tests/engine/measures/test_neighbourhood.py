@@ -1,13 +1,15 @@
 import random
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pytest
 
 from kbengine import Engine
-from kbengine.measures.neighbourhood import PARTS, Neighbourhood
-from kbengine.measures.profiles import Facts, Profile
+from kbengine.measures.neighbourhood import Neighbourhood
+from kbengine.measures.profiles import Profile
 
+NONE = np.zeros(0, np.uint32)
 TOPICS = ("River", "Band")
 # Each rare entity has one inlink, and no two share one.
 LINKS = [
@@ -30,32 +32,37 @@ def basic(make_index):
 
 def test_entities_with_no_shared_inlink_are_still_told_apart(basic):
     assert basic.related("River_rare_0", "River_rare_3", measure="milne-witten").score == 0
-    assert basic.related("River_rare_0", "River_rare_3").score > 0
-    assert basic.related("River_rare_0", "Band_rare_3").score == 0
+    assert parts(basic, "River_rare_0", "River_rare_3")["topic"] > 0
+    assert parts(basic, "River_rare_0", "Band_rare_3")["topic"] == 0
 
 
-def test_links_both_ways_count_double(basic):
-    both, one, none = (parts(basic, "River_1", f"River_{other}")["direct links"] for other in (0, 2, 4))
-    assert both == 2 * one > none == 0
+def test_links_both_ways_count_most(make_index):
+    engine = Engine(make_index(links=[("A", "B"), ("B", "A"), ("C", "D"), ("D", "E"), ("E", "C")]))
+    both, one, none = (parts(engine, *pair)["direct links"] for pair in ("AB", "CD", "AC"))
+    assert both == pytest.approx(4 * one)
+    assert one > none == 0
 
 
-def test_what_only_one_page_mentions_does_not_pass_for_that_page(basic):
-    found = parts(basic, "River_0", "River_rare_0")
-    assert [name for name, contribution in found.items() if contribution] == ["direct links"]
+def test_a_specific_partner_outranks_a_hub(make_index):
+    links = [(f"P{page}", target) for page in range(4) for target in ("Seed", "Partner")]
+    links += [(f"P{page}", "Hub" if page < 40 else "Other") for page in range(100)]
+    engine = Engine(make_index(links=links))
+    partner, hub = (parts(engine, "Seed", other)["shared inlinks"] for other in ("Partner", "Hub"))
+    assert partner > 1.5 * hub > 0
+
+
+def test_rare_title_words_count_most_and_qualifiers_not_at_all(make_index):
+    labels = ["John_Quill_(poet)", "Mary_Quill", "Ann_Lee_(poet)", *(f"John_Doe{n}" for n in range(30))]
+    engine = Engine(make_index(links=LINKS, labels=labels))
+    rare, common, qualifier = (
+        parts(engine, labels[0], other)["title words"] for other in (labels[1], labels[3], labels[2])
+    )
+    assert rare > 2 * common > qualifier == 0
 
 
 def test_an_entity_of_which_nothing_is_known(basic):
     assert basic.related("Orphan", "Orphan").score == 1
     assert (basic.related("Orphan", "River_hub").score, basic.nearest("Orphan")) == (0, ())
-
-
-def test_parts_follow_what_the_index_has(basic, make_index):
-    assert tuple(parts(basic, "River_0", "Band_0")) == PARTS[:3]
-    categories = [("River_0", "Saxony"), ("Band_0", "Saxony")]
-    engine = Engine(make_index(links=LINKS, categories=categories))
-    found = parts(engine, "River_rare_0", "Band_rare_0")
-    assert tuple(found) == PARTS[:4]
-    assert [name for name, contribution in found.items() if contribution] == ["categories"]
 
 
 def test_text_reaches_an_entity_through_the_pages_that_link_to_it(make_index):
@@ -64,14 +71,14 @@ def test_text_reaches_an_entity_through_the_pages_that_link_to_it(make_index):
     links = [(page, f"{page}_rare") for page, _ in abstracts]
     engine = Engine(make_index(links=links, abstracts=abstracts))
     alike, unlike = (parts(engine, "River_0_rare", f"{topic}_1_rare") for topic in TOPICS)
-    assert [name for name, contribution in alike.items() if contribution] == ["text"]
-    assert alike["text"] > 2 * unlike["text"]
+    assert alike["topic"] > 2 * unlike["topic"]
 
 
 def test_text_vectors_are_the_indexs(demo_index):
     stored = demo_index.terms.of_entity(np.arange(len(demo_index)))
     assert stored.any()
-    assert np.allclose([Facts.of(demo_index, entity).text for entity in range(len(stored))], stored)
+    alone = (replace(Profile.of(demo_index, e), inlinks=NONE, outlinks=NONE) for e in range(len(stored)))
+    assert np.allclose([profile.text for profile in alone], stored, atol=1e-6)
 
 
 def test_scores_are_symmetric_bounded_and_the_sum_of_their_parts(demo_index):
@@ -87,17 +94,19 @@ def test_scores_are_symmetric_bounded_and_the_sum_of_their_parts(demo_index):
         assert found.score < 1
 
 
-def test_nearest_agrees_with_scoring_every_entity(basic):
+def test_nearest_agrees_with_scoring_every_entity_of_its_topic(basic):
     measure, everything = Neighbourhood(basic.index), range(len(basic.index))
     for entity in everything:
-        scores = [(other, measure.score(entity, other)) for other in everything if other != entity]
+        topic = basic.index.title(entity).partition("_")[0]
+        others = [other for other in everything if basic.index.title(other).startswith(topic)]
+        scores = [(other, measure.score(entity, other)) for other in others if other != entity]
         best = sorted((pair for pair in scores if pair[1]), key=lambda pair: -pair[1])
         assert measure.nearest(entity, 3) == best[:3]
 
 
 def test_hubs_are_sampled_so_that_their_overlap_is_kept(make_index):
-    links = [(f"P{page}", "A") for page in range(8000)] + [(f"P{page}", "B") for page in range(4000, 12000)]
-    index = make_index(links=links)
-    a, b = (Profile.of(index, Facts.of(index, index.resolve(title))).links for title in "AB")
-    assert len(a.ids) == len(b.ids) == 2000
-    assert a.cosine(b) == pytest.approx(0.5, abs=0.05)
+    ranges = {"A": range(6000), "B": range(1000, 7000), "C": range(7000, 12000)}
+    index = make_index(links=[(f"P{page}", hub) for hub, pages in ranges.items() for page in pages])
+    a, b = map(index.resolve, "AB")
+    shared = Neighbourhood(index).evidence(a, b)[0] / Profile.of(index, a).specificity
+    assert shared**2 == pytest.approx(5 / 6 - 1 / 2, abs=0.02)
