@@ -94,12 +94,12 @@ def test_scores_are_symmetric_bounded_and_the_sum_of_their_parts(demo_index):
         assert found.score < 1
 
 
-def test_nearest_agrees_with_scoring_every_entity_of_its_topic(basic):
-    measure, everything = Neighbourhood(basic.index), range(len(basic.index))
+def test_nearest_agrees_with_scoring_every_entity(make_index):
+    # Titles share no word here: candidates come from links alone.
+    index = make_index(links=[tuple(title.replace("_", "") for title in link) for link in LINKS])
+    measure, everything = Neighbourhood(index), range(len(index))
     for entity in everything:
-        topic = basic.index.title(entity).partition("_")[0]
-        others = [other for other in everything if basic.index.title(other).startswith(topic)]
-        scores = [(other, measure.score(entity, other)) for other in others if other != entity]
+        scores = [(other, measure.score(entity, other)) for other in everything if other != entity]
         best = sorted((pair for pair in scores if pair[1]), key=lambda pair: -pair[1])
         assert measure.nearest(entity, 3) == best[:3]
 
