@@ -27,7 +27,7 @@ class Units:
 
     @classmethod
     def of(cls, words: Words) -> Self:
-        hyphens = inner_hyphens(words)
+        hyphens = _inner_hyphens(words)
         opens = ~hyphens
         opens[1:] &= ~hyphens[:-1]
         firsts = opens.nonzero()[0]
@@ -47,7 +47,7 @@ class Units:
         ]
 
 
-def inner_hyphens(words: Words) -> Array:
+def _inner_hyphens(words: Words) -> Array:
     """A mask of the hyphens that touch a word on either side."""
     tokens = words.tokens
     inner = np.zeros(len(tokens), np.bool_)
