@@ -26,10 +26,12 @@ from .results import (
     Mention,
     Relatedness,
     Similarity,
+    Topics,
 )
 from .similarity import Background, GraphSettings
 from .text.document import Document
 from .text.pipeline import Pipeline
+from .topics import LINK_PROBABILITY, TopicSettings
 
 Texts = Iterable[str | Record | Failure]
 Stream = Iterator[Analysed[Result] | Failure]
@@ -167,6 +169,34 @@ class Engine:
         workers: int | None = 1,
     ) -> Stream[tuple[Keyphrase, ...]]:
         return self._many(tasks.keyphrases_task(method, top, linker), documents, workers)
+
+    def topics(
+        self,
+        text: str,
+        *,
+        top: int = DEFAULT_TOP,
+        skip: int = 0,
+        exclude: Iterable[str] = (),
+        levels: int = 1,
+        link_probability: float = LINK_PROBABILITY,
+    ) -> Topics:
+        """The `top` topics, concepts and keywords after the best `skip`. `exclude` names categories."""
+        settings = TopicSettings.of(self.index, top, skip, levels, exclude, link_probability)
+        return self._one(tasks.topics_task(settings), text)
+
+    def topics_many(
+        self,
+        documents: Texts,
+        *,
+        top: int = DEFAULT_TOP,
+        skip: int = 0,
+        exclude: Iterable[str] = (),
+        levels: int = 1,
+        link_probability: float = LINK_PROBABILITY,
+        workers: int | None = 1,
+    ) -> Stream[Topics]:
+        settings = TopicSettings.of(self.index, top, skip, levels, exclude, link_probability)
+        return self._many(tasks.topics_task(settings), documents, workers)
 
     def graph(self, text: str, *, settings: GraphSettings = _SETTINGS) -> KeyphraseGraph:
         return self._one(tasks.graph_task(settings), text)

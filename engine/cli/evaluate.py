@@ -120,9 +120,9 @@ def keyphrases(job: Job, linker: str) -> None:
     job.run("keyphrases", lambda engine: GraphSettings(linker=linker))
 
 
-@_task("topics", "--linker")
+@_task("topics", "--method")
 def topics(job: Job) -> None:
-    """Consistency of five topics with teams of indexers."""
+    """Consistency of five topics with teams of indexers. A linker gives its most mentioned entities."""
     job.run("topics")
 
 

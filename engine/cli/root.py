@@ -27,6 +27,7 @@ _MODULE_OF_COMMAND = {
     "lookup": "mentions",
     "link": "mentions",
     "keyphrases": "keyphrases",
+    "topics": "topics",
     "graph": "graphs",
     "similarity": "graphs",
     "eval": "evaluate",

@@ -7,9 +7,10 @@ from .. import linking
 from ..keyphrases import keyphrases
 from ..keyphrases.phrases import Phrase, find_phrases
 from ..keyphrases.tfidf import word_count
-from ..results import Keyphrase, KeyphraseGraph, LookupMention, Mention
+from ..results import Keyphrase, KeyphraseGraph, LookupMention, Mention, Topics
 from ..similarity import GraphSettings, describe_graph, measure, needs_words
 from ..text.document import Document
+from ..topics import TopicSettings, topics
 from .records import Record
 from .workers import Task
 
@@ -30,6 +31,10 @@ def keyphrases_task(method: str, top: int, linker: str) -> Task[tuple[Keyphrase,
 
 def phrases_task() -> Task[tuple[list[Phrase], int]]:
     return Task(_phrases)
+
+
+def topics_task(settings: TopicSettings) -> Task[Topics]:
+    return Task(partial(_topics, settings))
 
 
 def graph_task(settings: GraphSettings) -> Task[KeyphraseGraph]:
@@ -58,6 +63,10 @@ def _keyphrases(
 
 def _phrases(document: Document, record: Record) -> tuple[list[Phrase], int]:
     return find_phrases(document.words), word_count(document.words)
+
+
+def _topics(settings: TopicSettings, document: Document, record: Record) -> Topics:
+    return topics(document, settings)
 
 
 def _graph(settings: GraphSettings, document: Document, record: Record) -> KeyphraseGraph:

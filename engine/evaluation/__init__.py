@@ -21,7 +21,7 @@ TASKS: dict[str, tuple[tuple[str, ...], str]] = {
     "linking": (tuple(linking.LINKERS), linking.DEFAULT_LINKER),
     "relatedness": (tuple(entities.MEASURES), entities.DEFAULT_MEASURE),
     "keyphrases": (tuple(keyphrases.METHODS), keyphrases.DEFAULT_METHOD),
-    "topics": (tuple(linking.LINKERS), linking.DEFAULT_LINKER),
+    "topics": (("conceptual", *linking.LINKERS), "conceptual"),
     "retrieval": (tuple(similarity.METHODS), similarity.DEFAULT_METHOD),
 }
 

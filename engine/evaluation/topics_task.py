@@ -6,6 +6,8 @@ from itertools import combinations
 from statistics import fmean
 
 from ..corpus import Record
+from ..linking import DEFAULT_LINKER, LINKERS
+from ..results import Concept, Topic
 from .metrics import consistency
 from .sets import read_topics
 from .trials import Request, Run, Trial, gold_uris, mean_of
@@ -21,20 +23,42 @@ def trial(request: Request) -> Trial:
     counts = [sum(map(len, teams)) for teams in labelled.gold]
     missing = [sum(title not in uris for team in teams for title in team) for teams in labelled.gold]
 
-    runs = []
-    for method in request.methods:
+    def run(name: str, found: Sequence[set[str]], baseline: bool = False) -> Run:
         agreement = [
             {"consistency": fmean(consistency(topics, team) for team in teams)}
-            for topics, teams in zip(_topics(request, method, labelled.records), gold, strict=True)
+            for topics, teams in zip(found, gold, strict=True)
         ]
-        runs.append(Run(f"most mentioned ({method})", mean_of(agreement), missing=missing))
+        return Run(name, mean_of(agreement), baseline, missing)
+
+    linkers = [method for method in request.methods if method in LINKERS]
+    runs = []
+    if len(linkers) < len(request.methods):
+        runs += [run(name, found) for name, found in _conceptual(request, labelled.records).items()]
+    for linker in linkers or [DEFAULT_LINKER]:
+        found = list(_most_mentioned(request, linker, labelled.records))
+        runs.append(run(f"most mentioned ({linker})", found, baseline=not linkers))
     if all(len(teams) > 1 for teams in gold):
         own = [{"consistency": fmean(consistency(*two) for two in combinations(teams, 2))} for teams in gold]
         runs.append(Run("teams", mean_of(own), baseline=True))
     return Trial(labelled.split, labelled.subsets, counts, runs)
 
 
-def _topics(request: Request, linker: str, records: Sequence[Record]) -> Iterator[set[str]]:
+def _conceptual(request: Request, records: Sequence[Record]) -> dict[str, list[set[str]]]:
+    """Each of the three lists. The gold is articles, so a category stands for the article of its name."""
+
+    def articles(nodes: Sequence[Topic | Concept]) -> set[str]:
+        uris = gold_uris(request.engine.index, (node.label for node in nodes))
+        return {uris.get(node.label, node.uri) for node in nodes}
+
+    indexed = list(request.results(request.engine.topics_many(records, top=TOP, workers=request.workers)))
+    return {
+        "conceptual keywords": [{keyword.uri for keyword in found.keywords} for found in indexed],
+        "conceptual concepts": [articles(found.concepts) for found in indexed],
+        "conceptual topics": [articles(found.topics) for found in indexed],
+    }
+
+
+def _most_mentioned(request: Request, linker: str, records: Sequence[Record]) -> Iterator[set[str]]:
     """The URIs of each document's most mentioned entities; ties go to the earliest."""
     for mentions in request.results(
         request.engine.link_many(records, linker=linker, workers=request.workers)

@@ -7,9 +7,13 @@ from .info import Feature, Info
 from .keyphrases import Keyphrase, LinkedEntity
 from .mentions import Alternative, Confidence, Evidence, LookupMention, Mention
 from .similarity import Explanation, Match, Part, Similarity
+from .topics import Broader, Concept, ConceptGraph, Keyword, Rival, Sense, Support, Topic, Topics
 
 __all__ = [
     "Alternative",
+    "Broader",
+    "Concept",
+    "ConceptGraph",
     "Confidence",
     "Edge",
     "Entity",
@@ -20,6 +24,7 @@ __all__ = [
     "Info",
     "Keyphrase",
     "KeyphraseGraph",
+    "Keyword",
     "LinkedEntity",
     "LookupMention",
     "Match",
@@ -27,5 +32,10 @@ __all__ = [
     "Node",
     "Part",
     "Relatedness",
+    "Rival",
+    "Sense",
     "Similarity",
+    "Support",
+    "Topic",
+    "Topics",
 ]

@@ -34,7 +34,7 @@ __all__ = [
     "needs_words",
 ]
 
-METHODS = ("blend", "kgm", "esa", "kgm+esa")
+METHODS = ("blend", "kgm", "esa", "kgm+esa", "topics")
 DEFAULT_METHOD = "blend"
 
 Prepared = TypeVar("Prepared")
@@ -62,9 +62,12 @@ def measure(index: "Index", method: str, settings: GraphSettings) -> Measure[Any
     from .esa import ExplicitSemantics
     from .kgm import GraphMatching
     from .mean import Mean
+    from .topics import SharedTopics
 
     if method == "blend":
         return Blend(index, settings)
+    if method == "topics":
+        return SharedTopics(index)
     if method == "esa":
         return ExplicitSemantics(index)
     if method == "kgm+esa":
@@ -74,7 +77,7 @@ def measure(index: "Index", method: str, settings: GraphSettings) -> Measure[Any
 
 def needs_words(method: str, settings: GraphSettings) -> bool:
     """Whether `prepare` runs spaCy."""
-    return "kgm" in method or (method == "blend" and settings.linker in TAGGING_LINKERS)
+    return "kgm" in method or method == "topics" or (method == "blend" and settings.linker in TAGGING_LINKERS)
 
 
 def describe_graph(document: "Document", settings: GraphSettings) -> KeyphraseGraph:

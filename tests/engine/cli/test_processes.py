@@ -55,7 +55,7 @@ def test_every_command_but_fetch_works_without_the_network(run, sample, texts, t
         ["entity", "Elbe"],
         ["related", "Elbe", "Dresden"],
         ["sparql", "SELECT * { ?river a dbo:River }"],
-        *([name, str(texts)] for name in ("lookup", "link", "keyphrases")),
+        *([name, str(texts)] for name in ("lookup", "link", "keyphrases", "topics")),
         ["graph", str(texts), "--format", "turtle"],
         ["similarity", str(texts), "--explain"],
         ["eval", "relatedness", "."],

@@ -1,0 +1,145 @@
+"""The topics of a document, and the graph of concepts that they were found in."""
+
+import re
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from .keyphrases import Offsets
+
+if TYPE_CHECKING:
+    import networkx
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    """A shortest way up from a term of the text to a topic."""
+
+    term: str
+    offsets: Offsets
+    labels: tuple[str, ...]  # the term's own concept first, the topic last
+    uris: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    label: str
+    uri: str
+    score: float
+    paths: tuple[Support, ...]  # one for each term below it, the shortest first
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    label: str
+    uri: str
+    score: float
+    frequency: int  # terms below it
+    genericity: int  # concepts below it, itself included
+    diversity: int  # terms that reach it by a link of their own
+
+
+@dataclass(frozen=True, slots=True)
+class Keyword:
+    label: str  # as the text first has it
+    uri: str  # of its entity
+    score: float
+    entity: str
+    concept: str  # the URI of its node in the graph, which is a category if one bears the entity's name
+    offsets: Offsets
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    entity: str
+    uri: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """What an ambiguous term was taken to mean. Its score and its alternatives' add up to 1."""
+
+    text: str
+    entity: str
+    uri: str
+    score: float
+    offsets: Offsets
+    alternatives: tuple[Rival, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Broader:
+    source: str  # the URI of a concept
+    target: str  # and of its parent
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptGraph:
+    """A document's DAG. Every node comes before its parents."""
+
+    terms: tuple[Keyword, ...]
+    nodes: tuple[Concept, ...]
+    edges: tuple[Broader, ...]
+
+    def to_networkx(self) -> "networkx.DiGraph[str]":
+        """Nodes are URIs, and edges lead upwards. A node's `terms` are those that name it."""
+        import networkx
+
+        graph: networkx.DiGraph[str] = networkx.DiGraph()
+        for node in self.nodes:
+            fields = ("label", "score", "frequency", "genericity", "diversity")
+            graph.add_node(node.uri, terms=[], **{name: getattr(node, name) for name in fields})
+        for term in self.terms:
+            graph.nodes[term.concept]["terms"].append(term.label)
+        graph.add_edges_from((edge.source, edge.target) for edge in self.edges)
+        return graph
+
+
+@dataclass(frozen=True, slots=True)
+class Topics:
+    """The first three lists come best first, and the senses in text order."""
+
+    topics: tuple[Topic, ...]
+    concepts: tuple[Concept, ...]
+    keywords: tuple[Keyword, ...]
+    senses: tuple[Sense, ...]
+    graph: ConceptGraph
+
+    def to_annif(self) -> str:
+        """The topics as Annif's suggestions, whose scores end at 1: a score s is written as s / (1 + s)."""
+        return "".join(
+            f"<{topic.uri}>\t{_one_line(topic.label)}\t{topic.score / (1 + topic.score):.4f}\n"
+            for topic in self.topics
+        )
+
+    def to_turtle(self, document: str | None = None) -> str:
+        """Dublin Core subjects, with the SKOS concepts that lead up to them. Many of these can be joined."""
+        from rdflib import DC, DCTERMS, RDF, SKOS, BNode, Graph, Literal, URIRef
+
+        rdf = Graph(bind_namespaces="core")
+        for prefix, namespace in (("dc", DC), ("dcterms", DCTERMS), ("skos", SKOS)):
+            rdf.bind(prefix, namespace)
+        # A label that follows from the content keeps the output the same from run to run.
+        root = BNode("d" + sha256(ascii((document, self.topics, self.keywords)).encode()).hexdigest()[:12])
+        if document is not None:
+            rdf.add((root, DCTERMS.identifier, Literal(_one_line(document))))
+        for keyword in self.keywords:
+            rdf.add((root, DC.subject, Literal(_one_line(keyword.label))))
+        for topic in self.topics:
+            rdf.add((root, DCTERMS.subject, URIRef(topic.uri)))
+            for path in topic.paths:
+                nodes = list(map(URIRef, path.uris))
+                for node, label in zip(nodes, path.labels, strict=True):
+                    rdf.add((node, RDF.type, SKOS.Concept))
+                    rdf.add((node, SKOS.prefLabel, Literal(_one_line(label))))
+                for child, parent in pairwise(nodes):
+                    rdf.add((child, SKOS.broader, parent))
+        return rdf.serialize(format="turtle")
+
+
+def _one_line(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)

@@ -1,0 +1,48 @@
+"""Conceptual indexing (Abi Chahine, Chaignaud, Kotowicz and Pécuchet, 2011): topics from categories."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from kbindex import Index
+from kbindex.errors import QueryError
+
+from ..results.topics import Topics
+from .taxonomy import category_named, require_categories
+
+if TYPE_CHECKING:
+    from ..text.document import Document
+
+__all__ = ["LINK_PROBABILITY", "TopicSettings", "topics"]
+
+LINK_PROBABILITY = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class TopicSettings:
+    top: int
+    skip: int
+    levels: int  # the paper's k
+    excluded: frozenset[int]  # categories
+    link_probability: float  # the least that a term needs
+
+    @classmethod
+    def of(
+        cls, index: Index, top: int, skip: int, levels: int, exclude: Iterable[str], link_probability: float
+    ) -> Self:
+        require_categories(index)
+        for name, value, least in (("top", top, 1), ("skip", skip, 0), ("levels", levels, 1)):
+            if value < least:
+                raise QueryError(f"{name} is {value}; give {least} or more")
+        if not 0 <= link_probability <= 1:
+            raise QueryError(f"link_probability is {link_probability}; give a number from 0 to 1")
+        names = [exclude] if isinstance(exclude, str) else exclude
+        return cls(top, skip, levels, frozenset(category_named(index, n) for n in names), link_probability)
+
+
+def topics(document: "Document", settings: TopicSettings) -> Topics:
+    from .indexing import index_document  # loads Numba
+    from .report import report
+
+    indexed = index_document(document, settings.excluded, settings.link_probability)
+    return report(indexed, settings.levels, slice(settings.skip, settings.skip + settings.top))

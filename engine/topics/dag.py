@@ -1,0 +1,103 @@
+"""A document's DAG, with the paper's measures. Sets of terms and of concepts are the bits of an integer."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from math import log10
+from statistics import fmean
+
+from .taxonomy import Taxonomy
+
+
+class Dag:
+    """The merged ancestries of some entities, each of which is one of the paper's terms."""
+
+    def __init__(self, taxonomy: Taxonomy, entities: Iterable[int]) -> None:
+        self.ancestries: dict[int, dict[int, int]] = {}  # by entity, as `Taxonomy.ancestry` gives them
+        self.parents = self._merge(taxonomy, list(entities))
+        terms: dict[int, int] = defaultdict(int)
+        for position, ancestry in enumerate(self.ancestries.values()):
+            for concept in ancestry:
+                terms[concept] |= 1 << position
+        self.concepts = _children_first(self.parents)
+
+        below = {concept: 1 << position for position, concept in enumerate(self.concepts)}
+        alone = dict.fromkeys(self.concepts, 0)  # the terms that give it a child link which no other gives
+        for position, ancestry in enumerate(self.ancestries.values()):
+            alone[next(iter(ancestry))] |= 1 << position
+        for child in self.concepts:
+            for parent in self.parents[child]:
+                below[parent] |= below[child]
+                if (givers := terms[child] & terms[parent]).bit_count() == 1:
+                    alone[parent] |= givers
+
+        self.frequency = {c: terms[c].bit_count() for c in self.concepts}
+        self.genericity = {c: below[c].bit_count() for c in self.concepts}
+        self.diversity = {c: alone[c].bit_count() * (self.frequency[c] > 1) for c in self.concepts}
+        # The paper prints the score without this ratio, but its Table II has it.
+        ratio = len(self.concepts) / max(len(self.ancestries), 1)
+        self.scores = {
+            c: log10(ratio * self.frequency[c] / self.genericity[c] + 1) * (self.diversity[c] + 1)
+            for c in self.concepts
+        }
+
+    def keyword_score(self, entity: int) -> float:
+        return fmean(self.scores[concept] for concept in self.ancestries[entity])
+
+    def level_scores(self, levels: int) -> dict[int, float]:
+        """For each concept with children, the scores of those at most `levels` below it, added up."""
+        totals: dict[int, float] = defaultdict(float)
+        for concept, score in self.scores.items():
+            above = level = set(self.parents[concept])
+            for _ in range(levels - 1):
+                if not (level := {parent for child in level for parent in self.parents[child]} - above):
+                    break
+                above = above | level
+            for ancestor in above:
+                totals[ancestor] += score
+        return totals
+
+    def path(self, entity: int, concept: int) -> list[int]:
+        """The way up from an entity's own concept to one in its ancestry."""
+        below, path = self.ancestries[entity], [concept]
+        while below[path[-1]] != path[-1]:
+            path.append(below[path[-1]])
+        return path[::-1]
+
+    def _merge(self, taxonomy: Taxonomy, entities: list[int]) -> dict[int, list[int]]:
+        """Fill in the ancestries, and give each of their concepts its parents among them."""
+        places = {entity: taxonomy.place(entity) for entity in entities}
+        while True:
+            self.ancestries = {entity: taxonomy.ancestry(*place) for entity, place in places.items()}
+            concepts = {concept: None for ancestry in self.ancestries.values() for concept in ancestry}
+            parents = {c: [p for p in taxonomy.parents(c) if p in concepts] for c in concepts}
+            # An article may be filed below its own category. As one concept, the two would close a cycle.
+            acyclic = {}
+            for entity, (concept, filed) in places.items():
+                kept = [c for c in filed if c in concepts and not _reaches(parents, c, concept)]
+                parents[concept] += [category for category in kept if category not in parents[concept]]
+                acyclic[entity] = concept, kept
+            if acyclic == places:
+                return parents
+            places = acyclic
+
+
+def _reaches(parents: dict[int, list[int]], start: int, goal: int) -> bool:
+    if goal < 0:  # nothing is below an article
+        return False
+    seen, queue = {start}, [start]
+    for concept in queue:
+        new = [parent for parent in parents[concept] if parent not in seen]
+        seen.update(new)
+        queue += new
+    return goal in seen
+
+
+def _children_first(parents: dict[int, list[int]]) -> list[int]:
+    waiting = Counter(parent for above in parents.values() for parent in above)
+    order = [concept for concept in parents if concept not in waiting]
+    for concept in order:
+        for parent in parents[concept]:
+            waiting[parent] -= 1
+            if not waiting[parent]:
+                order.append(parent)
+    return order
