@@ -26,6 +26,7 @@ BATCH_CHARACTERS = 20_000
 # spaCy never forgets a word, so it is loaded afresh once it has met this many.
 MOST_WORDS = 300_000
 
+_LOCK = threading.Lock()  # of all pipelines, since the limit on BLAS threads is the whole process's
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -34,7 +35,6 @@ class Pipeline:
 
     def __init__(self, source: str | Path) -> None:
         self.source = source
-        self._lock = threading.Lock()
 
     @cached_property
     def _tagger(self) -> "_Tagger":
@@ -47,7 +47,7 @@ class Pipeline:
     def tag(self, texts: Iterable[str]) -> Iterator[Words]:
         """The words of each text, of any length."""
         for batch in _batches(texts):
-            with self._lock:
+            with _LOCK:
                 words = self._tagger.words(batch)
                 if len(self._tagger.traits) > MOST_WORDS:
                     del self._tagger
@@ -74,11 +74,27 @@ def _load(source: str | Path) -> "Language":
         ) from error
 
 
+def _multiply_with_numpy(nlp: "Language") -> None:
+    """Tagging is mostly matrix products, and with NumPy's BLAS it takes half as long as with spaCy's BLIS."""
+    from thinc.api import Model, NumpyOps
+
+    ops = NumpyOps(use_blis=False)
+    for _, component in nlp.pipeline:
+        if isinstance(model := getattr(component, "model", None), Model):
+            for layer in model.walk():
+                if type(layer.ops) is NumpyOps:
+                    layer.ops = ops
+
+
 class _Tagger:
     """A loaded pipeline, with what has been learnt about its vocabulary."""
 
     def __init__(self, nlp: "Language") -> None:
+        from threadpoolctl import ThreadpoolController
+
         self._nlp = nlp
+        _multiply_with_numpy(nlp)
+        self._thread_pools = ThreadpoolController()
         self.language = str(nlp.lang)
         universal = nlp.has_pipe("morphologizer") or nlp.has_pipe("attribute_ruler")
         self._columns = ["ORTH", "IDX", "LENGTH", "POS" if universal else "TAG"]
@@ -99,7 +115,9 @@ class _Tagger:
 
     def _docs(self, pieces: Iterable[str]) -> Iterator["Doc"]:
         for batch in _batches(pieces):
-            yield from self._nlp.pipe(batch, batch_size=len(batch))
+            with self._thread_pools.limit(limits=1, user_api="blas"):  # the other cores are for workers
+                docs = list(self._nlp.pipe(batch, batch_size=len(batch)))
+            yield from docs
 
     def _table(self, pieces: list[str], docs: Iterable["Doc"]) -> Array:
         """A row for each token of a text's pieces, with offsets into the whole text."""

@@ -54,6 +54,11 @@ def test_elisions_are_left_out_but_join_compounds(apostrophe):
     ]
 
 
+def test_a_word_before_an_article_is_a_verb_and_one_after_it_is_not():
+    found = find_phrases(next(BLANK.tag(["Une foule prend la Bastille et le signalement."])))
+    assert [phrase.text for phrase in found] == ["foule", "Bastille", "signalement"]
+
+
 def test_plain_verbs_end_phrases_without_a_tagger():
     text = "Les étudiants consultent le catalogue qui décrit les livres. Le président a signé les accords."
     found = [phrase.text for phrase in find_phrases(next(BLANK.tag([text])))]
