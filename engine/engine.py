@@ -15,7 +15,7 @@ from .corpus.pairs import Compared, all_pairs, compare, each_against_each, liste
 from .corpus.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
 from .corpus.workers import Task, analyse
 from .entities import DEFAULT_MEASURE, describe, relatedness_measure
-from .linking import DEFAULT_LINKER, PAPER_LINKER, TypeFilter
+from .linking import DEFAULT_LINKER, TypeFilter
 from .results import (
     Entity,
     Evaluation,
@@ -155,7 +155,7 @@ class Engine:
         *,
         method: str = _KEYPHRASE_METHOD,
         top: int = DEFAULT_TOP,
-        linker: str = PAPER_LINKER,
+        linker: str | None = None,
     ) -> tuple[Keyphrase, ...]:
         return self._one(tasks.keyphrases_task(method, top, linker), text)
 
@@ -165,7 +165,7 @@ class Engine:
         *,
         method: str = _KEYPHRASE_METHOD,
         top: int = DEFAULT_TOP,
-        linker: str = PAPER_LINKER,
+        linker: str | None = None,
         workers: int | None = 1,
     ) -> Stream[tuple[Keyphrase, ...]]:
         return self._many(tasks.keyphrases_task(method, top, linker), documents, workers)

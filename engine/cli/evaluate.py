@@ -115,7 +115,7 @@ def relatedness(job: Job) -> None:
 
 @_task("keyphrases", "--method")
 @linker_option
-def keyphrases(job: Job, linker: str) -> None:
+def keyphrases(job: Job, linker: str | None) -> None:
     """Precision, recall and F1 at 5, 10 and 15."""
     job.run("keyphrases", lambda engine: GraphSettings(linker=linker))
 

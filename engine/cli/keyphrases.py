@@ -45,7 +45,7 @@ def keyphrases(
     method: str,
     top: int,
     pipeline: str | None,
-    linker: str,
+    linker: str | None,
     index: str | None,
     as_json: bool,
 ) -> None:

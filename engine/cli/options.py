@@ -11,7 +11,7 @@ from ..corpus import Failure, Record, read_documents
 from ..corpus.formats import READERS
 from ..corpus.sources import STANDARD_INPUT
 from ..engine import Engine
-from ..linking import LINKERS, PAPER_LINKER
+from ..linking import DEFAULT_LINKER, LINKERS, PAPER_LINKER
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -28,7 +28,7 @@ block_option = click.option(
     "--block", metavar="FILE", multiple=True, help="A table of names or entities never to find."
 )
 linker_option = click.option(
-    "--linker", type=click.Choice(LINKERS), default=PAPER_LINKER, show_default=True
+    "--linker", type=click.Choice(LINKERS), help=f"[default: {PAPER_LINKER}; for salience, {DEFAULT_LINKER}]"
 )
 
 

@@ -25,7 +25,7 @@ def link_task(
     return Task(partial(_link, linker, threshold, types), needs_words=linker in linking.TAGGING_LINKERS)
 
 
-def keyphrases_task(method: str, top: int, linker: str) -> Task[tuple[Keyphrase, ...]]:
+def keyphrases_task(method: str, top: int, linker: str | None) -> Task[tuple[Keyphrase, ...]]:
     return Task(partial(_keyphrases, method, top, linker))
 
 
@@ -56,7 +56,7 @@ def _link(
 
 
 def _keyphrases(
-    method: str, top: int, linker: str, document: Document, record: Record
+    method: str, top: int, linker: str | None, document: Document, record: Record
 ) -> tuple[Keyphrase, ...]:
     return keyphrases(document, method, top, linker)
 

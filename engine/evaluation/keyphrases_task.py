@@ -10,7 +10,6 @@ from ..corpus import Record
 from ..corpus.workers import Task, analyse
 from ..keyphrases import keyphrases
 from ..keyphrases.phrases import find_phrases
-from ..linking import PAPER_LINKER
 from ..text.document import Document
 from ..text.pipeline import Pipeline
 from .metrics import Metrics, precision_recall
@@ -27,7 +26,7 @@ Tops = dict[int, list[str]]  # the phrases for each cut
 
 def trial(request: Request) -> Trial:
     labelled, index = read_keyphrases(request.folder, request.split), request.engine.index
-    task = Task(partial(_extract, request.methods, request.settings.linker or PAPER_LINKER))
+    task = Task(partial(_extract, request.methods, request.settings.linker))
     outcomes = analyse(index, Pipeline(index.pipeline), task, labelled.records, request.workers)
     scores = [
         [_at_each_cut(tops, gold) for tops in found]
@@ -57,7 +56,7 @@ def _at_each_cut(tops: Tops, gold: Sequence[Sequence[str]]) -> Metrics:
     return {f"{name}@{cut}": scores[cut][name] for cut in CUTS for name in ("f1", "precision", "recall")}
 
 
-def _extract(methods: Sequence[str], linker: str, document: Document, record: Record) -> list[Tops]:
+def _extract(methods: Sequence[str], linker: str | None, document: Document, record: Record) -> list[Tops]:
     """Each method's phrases, then each baseline's. A method's top 5 need not begin its top 10."""
     found = [
         {cut: [phrase.text for phrase in keyphrases(document, method, cut, linker)] for cut in CUTS}

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 
 from kbindex.errors import QueryError
 
+from ..linking import DEFAULT_LINKER, LEAST_SCORE, PAPER_LINKER
 from ..results.keyphrases import Keyphrase
 from .candidates import CONFIDENCE, Candidates, Ranking
 from .kcore import kcore, wkcore
 from .phrases import NOUN_PHRASES
 from .pretopology import TERMS, pretopology
+from .salience import salience
 from .singlerank import singlerank
 from .textrank import textrank
 from .tfidf import tfidf
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from ..text.document import Document
 
 METHODS: dict[str, Callable[[Candidates, int], Ranking]] = {
+    "salience": salience,
     "wikirank": wikirank,
     "tfidf": tfidf,
     "textrank": textrank,
@@ -35,7 +38,7 @@ METHODS: dict[str, Callable[[Candidates, int], Ranking]] = {
         for pick in PICKS
     },
 }
-DEFAULT_METHOD = "wikirank"
+DEFAULT_METHOD = "salience"
 STANDALONE_METHODS = ("tfidf", "textrank", "singlerank", "topicrank", "kcore", "wkcore", "pretopology")
 _OWN_GRAMMARS = {"pretopology": TERMS}
 
@@ -55,7 +58,9 @@ def rank(
     return candidates, METHODS[method](candidates, top)
 
 
-def keyphrases(document: "Document", method: str, top: int, linker: str) -> tuple[Keyphrase, ...]:
-    """At most `top` keyphrases, the best first."""
-    candidates, ranking = rank(document, method, top, linker)
+def keyphrases(document: "Document", method: str, top: int, linker: str | None) -> tuple[Keyphrase, ...]:
+    """At most `top` keyphrases, the best first. `linker` gives their entities; None is the method's own."""
+    linker = linker or (DEFAULT_LINKER if method == "salience" else PAPER_LINKER)
+    confidence = LEAST_SCORE if linker == DEFAULT_LINKER else CONFIDENCE
+    candidates, ranking = rank(document, method, top, linker, confidence)
     return tuple(candidates.keyphrase(row, score) for row, score in ranking)
