@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kbindex.arrays import Array, run_starts, spans
+from kbindex.arrays import Array, offsets_of, run_starts
 
 from .candidates import Candidates, Ranking, settled
 from .units import JOINT
@@ -10,7 +10,7 @@ from .units import JOINT
 LINKAGES = ("average", "single", "complete")
 PICKS = ("first", "frequent", "central")
 LEAST_SIMILARITY = 0.25
-# Clustering and the complete graph are quadratic. These bounds leave a text of 5,000 words untouched.
+# Clustering and the complete graph are quadratic. These bounds leave an article untouched.
 MOST_PHRASES = 2_000
 REACH = 5_000  # words; two occurrences further apart would add under 1/5,000 to their edge
 
@@ -47,20 +47,15 @@ def _stem_sets(candidates: Candidates, rows: Array) -> list[set[str]]:
 
 
 def jaccard(sets: list[set[str]]) -> Array:
-    """The similarity of each two sets. Only those that share a stem are visited."""
-    holders: dict[str, list[int]] = {}
-    for row, stems in enumerate(sets):
-        for stem in stems:
-            holders.setdefault(stem, []).append(row)
-    counts = np.array([len(rows) for rows in holders.values()])
-    flat = np.array([row for rows in holders.values() for row in rows])
-    partners = counts.repeat(counts)
-    others = flat[spans((counts.cumsum() - counts).repeat(counts), partners)[1]]
-    pairs, shared = np.unique(flat.repeat(partners) * len(sets) + others, return_counts=True)
-    a, b = np.divmod(pairs, len(sets))
-    sizes = np.bincount(flat)
-    similarity = np.zeros((len(sets), len(sets)))
-    similarity[a, b] = shared / (sizes[a] + sizes[b] - shared)
+    """The similarity of each two sets."""
+    from scipy.sparse import csr_array
+
+    numbers: dict[str, int] = {}
+    columns = [numbers.setdefault(stem, len(numbers)) for stems in sets for stem in stems]
+    sizes = np.array(list(map(len, sets)))
+    holds = csr_array((np.ones(len(columns)), columns, offsets_of(sizes)), (len(sets), len(numbers)))
+    shared = (holds @ holds.T).toarray()
+    similarity: Array = shared / (sizes[:, None] + sizes - shared)
     return similarity
 
 
