@@ -11,8 +11,8 @@ CONCEPT_MARK = "<"  # users' own concepts are keyed `<uri>`; no title holds it, 
 _CATEGORY = {
     "ar": "تصنيف", "ca": "Categoria", "cs": "Kategorie", "de": "Kategorie", "el": "Κατηγορία",
     "es": "Categoría", "eu": "Kategoria", "fr": "Catégorie", "hu": "Kategória", "id": "Kategori",
-    "it": "Categoria", "ko": "분류", "ltg": "Kategoreja", "nl": "Categorie", "pl": "Kategoria", "pt": "Categoria",
-    "ru": "Категория", "sv": "Kategori", "tr": "Kategori", "uk": "Категорія",
+    "it": "Categoria", "ko": "분류", "ltg": "Kategoreja", "nl": "Categorie", "pl": "Kategoria",
+    "pt": "Categoria", "ru": "Категория", "sv": "Kategori", "tr": "Kategori", "uk": "Категорія",
 }  # fmt: skip
 _ESCAPED = re.compile(ESCAPED_IN_IRIS)
 _URI = re.compile(r"<?((?:[a-z][a-z0-9+.-]*://|urn:|tag:|info:|doi:)[^<>]+)>?|<(\w+:[^<>]+)>", re.IGNORECASE)
