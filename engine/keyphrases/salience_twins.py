@@ -44,7 +44,7 @@ def distinct(spans: Spans, entities: Array, ranking: Iterable[int]) -> Iterator[
     identities: set[object] = set()
     acronyms: set[str] = set()
     initials: set[str] = set()
-    covered: set[int] = set()  # the units of the phrases given
+    covered: set[int] = set()  # the units of the phrases given, and of their twins
     parts: set[str] = set()  # their runs of stems
     for row in ranking:
         places = spans.places(row)
@@ -57,12 +57,12 @@ def distinct(spans: Spans, entities: Array, ranking: Iterable[int]) -> Iterator[
             continue
         identity = _identities(spans, places[0]) | {int(entities[row])}
         short, long = _abbreviations(spans, places[0])
+        covered.update(*places)  # even for a twin, lest a piece of it take its place
         if identity & identities or short & initials or long & acronyms:
             continue
         identities |= identity - {NO_ENTITY}
         acronyms |= short
         initials |= long
-        covered.update(*places)
         parts.update(" ".join(stems[a:b]) for a, b in combinations(range(len(stems) + 1), 2))
         yield row
 
