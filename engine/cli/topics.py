@@ -44,7 +44,7 @@ _PATHS_SHOWN = 3
     type=click.FloatRange(0, 1),
     default=LINK_PROBABILITY,
     show_default=True,
-    help="Ignore terms that are links less often than this.",
+    help="Ignore a term if the link probabilities of its occurrences add up to less.",
 )
 @click.option("--format", "form", type=click.Choice(["json", "turtle", "annif"]), help="[default: tables]")
 @click.option("--graph", "with_graph", is_flag=True, help="Print JSON, with each document's whole DAG.")

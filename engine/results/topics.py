@@ -48,7 +48,7 @@ class Keyword:
     uri: str  # of its entity
     score: float
     entity: str
-    concept: str  # the URI of its node in the graph, which is a category if one bears the entity's name
+    concept: str | None  # the URI of its node in the graph, or None if the entity has no category
     offsets: Offsets
 
 
@@ -92,9 +92,8 @@ class ConceptGraph:
         graph: networkx.DiGraph[str] = networkx.DiGraph()
         for node in self.nodes:
             fields = ("label", "score", "frequency", "genericity", "diversity")
-            graph.add_node(node.uri, terms=[], **{name: getattr(node, name) for name in fields})
-        for term in self.terms:
-            graph.nodes[term.concept]["terms"].append(term.label)
+            terms = [term.label for term in self.terms if term.concept == node.uri]
+            graph.add_node(node.uri, terms=terms, **{name: getattr(node, name) for name in fields})
         graph.add_edges_from((edge.source, edge.target) for edge in self.edges)
         return graph
 

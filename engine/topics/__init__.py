@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = ["LINK_PROBABILITY", "TopicSettings", "topics"]
 
-LINK_PROBABILITY = 0.02
+LINK_PROBABILITY = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,7 @@ class TopicSettings:
     skip: int
     levels: int  # the paper's k
     excluded: frozenset[int]  # categories
-    link_probability: float  # the least that a term needs
+    link_probability: float  # what those of a term's occurrences must add up to
 
     @classmethod
     def of(

@@ -14,7 +14,8 @@ _BY_LANGUAGE = {
         ^(Contents|Main_topic_classifications|Main_topic_articles|Fundamental_categories)_$
         (stubs|templates|redirects|categories|[Dd]isambiguation_pages|task_force_articles|good_articles)_$
         ^[Cc]ategories_(by|named|for|requiring)_ \w+-(Class|importance)_.*articles_ ^Coordinates_(not_)?on_
-        (articles|pages)_(with|without|needing|lacking|containing|using|that|missing|to_be)_ ^Short_description_
+        (articles|pages)_(with|without|needing|lacking|containing|using|that|missing|to_be)_
+        ^Short_description_
         ^(Living|Possibly_living)_people_$ ^\d+s?(_BC)?_(births|deaths)_$ of_(birth|death)_(missing|unknown)_
     """,
     "fr": r"""
@@ -31,6 +32,7 @@ _BY_LANGUAGE = {
     """,
     "it": r"^(Voci|Pagine|Stub|Template|BioBot|Errori|Nati|Morti)_ ^(Persone_viventi|Enciclopedia)_$",
     "pt": r"^! ^(Predefinições|Esboços|Desambiguação)_ ^(Nascidos|Mortos)_em_ ^Pessoas_vivas_$",
+    "ltg": r"^(Pamatkategorejis|Kategorejis|Vikipedeja)_",
     "nl": r"^(Alles|Doorverwijspagina)_$ ^Wikipedia_",
     "pl": r"^(Artykuły|Strony|Szablony|Zalążki|Urodzeni|Zmarli)_",
     "ru": r"^(Статьи|Страницы|Шаблоны|Незавершённые_статьи|Родившиеся|Умершие|Персоналии_по_алфавиту)_",

@@ -44,8 +44,8 @@ class Dag:
         return fmean(self.scores[concept] for concept in self.ancestries[entity])
 
     def level_scores(self, levels: int) -> dict[int, float]:
-        """For each concept with children, the scores of those at most `levels` below it, added up."""
-        totals: dict[int, float] = defaultdict(float)
+        """For each category, the scores of those at most `levels` below it, added up."""
+        totals = {concept: 0.0 for concept in self.concepts if concept >= 0}
         for concept, score in self.scores.items():
             above = level = set(self.parents[concept])
             for _ in range(levels - 1):

@@ -10,6 +10,8 @@ from .taxonomy import Taxonomy
 from .terms import Term, find_terms
 
 MOST_TERMS = 50
+FEWEST_TERMS = 5  # a short text keeps so many, though they are everyday words
+HARDLY_EVER = 0.01  # a link probability under which no repetition makes a term
 UNSUPPORTED = 0.5  # the support of a sense with no concept above it, so that commonness can still decide
 
 
@@ -18,17 +20,29 @@ class Indexed:
     taxonomy: Taxonomy
     dag: Dag
     terms: dict[int, Term]  # by entity, the weightiest first
+    unplaced: dict[int, Term]  # those that have no category, and so are not in the DAG
     choices: list[tuple[Term, dict[int, float]]]  # each ambiguous term, with its senses' scores, best first
 
 
 def index_document(document: Document, excluded: frozenset[int], link_probability: float) -> Indexed:
     taxonomy = Taxonomy(document.index, excluded)
-    found = find_terms(document, link_probability)
-    usable = (term for term in found if term.is_own or any(map(taxonomy.is_placed, term.senses)))
-    terms = list(islice(usable, MOST_TERMS))
-    dag = Dag(taxonomy, (entity for term in terms if len(term.senses) == 1 for entity in term.senses))
+    if not document.index.manifest.counts["texts"]:  # then link probability is a guess, fit only to rank by
+        link_probability = 0
+    found = find_terms(document, min(HARDLY_EVER, link_probability))
 
-    chosen: dict[int, Term] = {}
+    def is_weighty(term: Term) -> bool:
+        return term.is_own or term.weight >= link_probability
+
+    def is_placed(term: Term) -> bool:
+        return term.is_own or any(map(taxonomy.is_placed, term.senses))
+
+    terms = list(islice(filter(is_placed, found), MOST_TERMS))
+    terms[FEWEST_TERMS:] = filter(is_weighty, terms[FEWEST_TERMS:])
+    dag = Dag(taxonomy, (entity for term in terms if len(term.senses) == 1 for entity in term.senses))
+    terms += [term for term in found[:MOST_TERMS] if is_weighty(term) and not is_placed(term)]
+
+    placed: dict[int, Term] = {}
+    unplaced: dict[int, Term] = {}
     choices = []
     for term in terms:
         senses = term.senses
@@ -36,15 +50,15 @@ def index_document(document: Document, excluded: frozenset[int], link_probabilit
             senses = _weigh_senses(taxonomy, dag, term)
             choices.append((term, senses))
         entity = next(iter(senses))
-        if entity in chosen:
-            chosen[entity] = replace(chosen[entity], offsets=sorted(chosen[entity].offsets + term.offsets))
-        elif term.is_own or taxonomy.is_placed(entity):
-            chosen[entity] = term
-    return Indexed(taxonomy, Dag(taxonomy, chosen) if choices else dag, chosen, choices)
+        group = placed if term.is_own or entity in placed or taxonomy.is_placed(entity) else unplaced
+        if (earlier := group.get(entity)) is not None:
+            term = replace(earlier, offsets=sorted(earlier.offsets + term.offsets))
+        group[entity] = term
+    return Indexed(taxonomy, Dag(taxonomy, placed) if choices else dag, placed, unplaced, choices)
 
 
 def _weigh_senses(taxonomy: Taxonomy, context: Dag, term: Term) -> dict[int, float]:
-    """A sense's support is the importance of the concepts above it. The root keeps commonness second."""
+    """A sense's support is the importance of the concepts above it. Commonness counts for less."""
     weights = {}
     for entity, commonness in term.senses.items():
         ancestry = taxonomy.ancestry(*taxonomy.place(entity))

@@ -27,6 +27,10 @@ def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
         )
         for entity, term in indexed.terms.items()
     ]
+    unplaced = [
+        Keyword(term.text, index.uri(entity), 0.0, index.title(entity), None, tuple(term.offsets))
+        for entity, term in indexed.unplaced.items()
+    ]
 
     def topic(concept: int, score: float) -> Topic:
         paths = []
@@ -44,7 +48,7 @@ def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
     return Topics(
         tuple(topic(concept, levelled[concept]) for concept in main),
         tuple(sorted(nodes.values(), key=lambda node: -node.score)[shown]),
-        tuple(sorted(keywords, key=lambda keyword: -keyword.score)[shown]),
+        tuple(sorted(keywords + unplaced, key=lambda keyword: -keyword.score)[shown]),
         tuple(_sense(index, term, scores) for term, scores in choices),
         ConceptGraph(tuple(keywords), tuple(nodes.values()), tuple(edges)),
     )

@@ -44,8 +44,6 @@ class _Form:
 
 def find_terms(document: Document, least_link_probability: float) -> list[Term]:
     """The weightiest first. At each place the longest window wins, and then the one nearest to the text."""
-    if not document.index.manifest.counts["texts"]:  # then link probability is a guess, fit only to rank by
-        least_link_probability = 0
     windows = _windows(document)
     terms: dict[frozenset[int], Term] = {}
     reached = 0
@@ -53,7 +51,7 @@ def find_terms(document: Document, least_link_probability: float) -> list[Term]:
         form, text = windows[start, end], document.text[start:end]
         is_likely = form.link_probability > 0 and form.link_probability >= least_link_probability
         if start >= reached and (
-            form.is_own or (is_likely and sum(map(str.isalpha, text)) and len(text) > 1)
+            form.is_own or (is_likely and any(map(str.isalpha, text)) and len(text) > 1)
         ):
             reached = end
             term = terms.setdefault(frozenset(form.senses), Term(text, form.senses, form.is_own))
@@ -107,6 +105,9 @@ def _senses(index: Index, names: Array, shapes: Array) -> list[dict[int, float]]
     worth[(shapes[owners] == Shape.LOWER) & (senses.spellings == 1 << Shape.UPPER)] = 0  # "sat" is not SAT
     if index.manifest.counts["anchors"]:
         alike = senses.links[np.arange(len(owners)), shapes[owners]]
+        # Links that always have capitals show a proper name: "nature" is not Nature (journal).
+        is_proper = (shapes[owners] == Shape.LOWER) & (alike == 0) & senses.links.any(axis=1)
+        worth[is_proper & (senses.origins & (Origin.TITLE | Origin.REDIRECT | Origin.OWN) == 0)] = 0
         weights = alike + OTHER_SHAPES * (senses.links.sum(axis=1) - alike) + TITLE_LINKS * worth
     else:
         weights = worth * (index.indegree[senses.entities] + 1.0)
