@@ -9,17 +9,18 @@ _ANY_LANGUAGE = r"""
 """
 _BY_LANGUAGE = {
     "en": r"""
-        ^(All_)?([Aa]rticles?|[Pp]ages|[Rr]edirects)_(?!of_) ^Wikipedia_ ^Wikipedians_ ^All_.*_articles_
+        ^(All_)?([Aa]rticles|[Pp]ages|[Rr]edirects|Templates)_(?!of_) ^Wikipedia(ns)?_(?!$) ^All_.*_articles_
         ^(Vital|Good|Featured|Spoken)_articles_ ^Featured_lists_ ^Use_(\w+_dates|\w+_English)_
         ^(Contents|Main_topic_classifications|Main_topic_articles|Fundamental_categories)_$
-        (stubs|templates|redirects|categories|[Dd]isambiguation_pages|task_force_articles|good_articles)_$
+        (stubs|templates|redirects|[Dd]isambiguation_pages|task_force_articles|good_articles)_$
         ^[Cc]ategories_(by|named|for|requiring)_ \w+-(Class|importance)_.*articles_ ^Coordinates_(not_)?on_
         (articles|pages)_(with|without|needing|lacking|containing|using|that|missing|to_be)_
-        ^Short_description_
+        ^(Short_description|Article_Feedback|Unreferenced)_
+        (Hidden|[Tt]racking|Container|[Ee]ponymous|Stub|Parent|maintenance)_categories_$
         ^(Living|Possibly_living)_people_$ ^\d+s?(_BC)?_(births|deaths)_$ of_(birth|death)_(missing|unknown)_
     """,
     "fr": r"""
-        ^(Article|Page|Catégorie|Modèle|Palette|Projet|Portail)_(?!de_(presse|sport|la_|l')) ^Bon_article_
+        ^(Article|Page|Palette)_(?!de_(presse|sport|la_|l')) ^Bon_article_ ^Catégorie_(cachée|racine|par)_
         [Éé]bauche_ ^Homonymie_ ^(Accueil|Espace_encyclopédique)_$ ^(Naissance|Décès)_(en|à|au|aux|dans)_
         ^Date_de_(naissance|décès)_
     """,

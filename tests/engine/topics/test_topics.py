@@ -138,7 +138,7 @@ def test_a_tangle_with_cycles_gives_a_bounded_dag(make_index):
         (
             "en",
             "Vital_articles Algebra_stubs 1936_deaths FA-Class_articles",
-            "Journal_articles History_of_Wikipedia",
+            "Monoidal_categories History_of_Wikipedia",
         ),
         ("fr", "Portail:Biographie/Articles_liés Article_à_sourcer Naissance_en_1957", "Article_de_presse"),
         ("de", "Wikipedia:Lesenswert Geboren_1950 Mann", "Mannheim Frauenrechte"),
