@@ -71,7 +71,8 @@ def main(scratch: Path) -> None:
     peer = None
     if options.peer_python:
         pipeline = Engine.open(options.index).index.pipeline
-        peer = words / float(run(options.peer_python, "-c", PEER, pipeline, short, WARMING).output)
+        printed = run(options.peer_python, "-c", PEER, pipeline, short, WARMING).output
+        peer = words / float(printed.split()[-1])  # PyTextRank prints a path when it is imported
         print(f"PyTextRank   {peer:7,.0f}")
 
     def rate(method: str, way: str) -> str:
