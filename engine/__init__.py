@@ -1,6 +1,7 @@
 """Link entities, find keyphrases and explain similarity, offline, on an index that `kbindex` built."""
 
-from .corpus import Analysed, Compared, Failure, Record, read_documents, read_pairs
+from .corpus import Compared
+from .documents import Analysed, Failure, Record, read_documents, read_pairs
 from .engine import Engine
 from .evaluation import evaluate
 from .similarity import GraphSettings

@@ -12,8 +12,8 @@ from kbindex.store.overlay import Files
 from . import keyphrases, similarity
 from .corpus import tasks
 from .corpus.pairs import Compared, all_pairs, compare, each_against_each, listed_pairs
-from .corpus.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
 from .corpus.workers import Task, analyse
+from .documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
 from .entities import DEFAULT_MEASURE, describe, relatedness_measure
 from .linking import DEFAULT_LINKER, TypeFilter
 from .results import (

@@ -6,8 +6,9 @@ from functools import lru_cache
 from kbindex.errors import DocumentError, QueryError
 from kbindex.pipelines import locate
 
-from .corpus import Analysed, Failure, tasks
+from .corpus import tasks
 from .corpus.workers import analyse
+from .documents import Analysed, Failure
 from .engine import DEFAULT_TOP, Stream, Texts, as_records
 from .keyphrases import STANDALONE_METHODS, check_request
 from .keyphrases.tfidf import tfidf_within

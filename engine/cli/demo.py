@@ -13,7 +13,7 @@ import kbindex
 from kbindex.errors import DumpError, PipelineError
 from kbindex.pipelines import home, locate
 
-from ..corpus import read_documents
+from ..documents import read_documents
 from ..engine import Engine
 from .explain import print_explanation
 from .output import Failures, say, styled

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import click
 
-from ..corpus import Failure, read_pairs
+from ..documents import Failure, read_pairs
 from ..engine import DEFAULT_TOP, Engine
 from ..entities import DEFAULT_MEASURE, MEASURES
 from ..results import Part, Relatedness

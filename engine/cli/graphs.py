@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from ..corpus import Analysed, Compared, Failure, read_documents, read_pairs
+from ..corpus import Compared
+from ..documents import Analysed, Failure, read_documents, read_pairs
 from ..engine import Engine
 from ..keyphrases import METHODS as KEYPHRASE_METHODS
 from ..linking import DEFAULT_LINKER, LINKERS, PAPER_LINKER

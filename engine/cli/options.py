@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from ..corpus import Failure, Record, read_documents
-from ..corpus.formats import READERS
-from ..corpus.sources import STANDARD_INPUT
+from ..documents import Failure, Record, read_documents
+from ..documents.formats import READERS
+from ..documents.sources import STANDARD_INPUT
 from ..engine import Engine
 from ..linking import DEFAULT_LINKER, LINKERS, PAPER_LINKER
 

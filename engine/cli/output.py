@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..corpus.records import Analysed, Failure, Result
+from ..documents.records import Analysed, Failure, Result
 
 SOME_FAILED = 3
 

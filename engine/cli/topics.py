@@ -11,7 +11,7 @@ import click
 
 from kbindex.errors import QueryError
 
-from ..corpus import Analysed, Failure
+from ..documents import Analysed, Failure
 from ..engine import DEFAULT_TOP
 from ..results import Topic, Topics
 from ..topics import LINK_PROBABILITY

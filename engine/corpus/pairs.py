@@ -11,9 +11,9 @@ import numpy as np
 from kbindex.arrays import Array
 from kbindex.errors import QueryError
 
+from ..documents.records import Analysed, Failure, Identifier, Record
 from ..results.similarity import Similarity
 from ..similarity import Measure
-from .records import Analysed, Failure, Identifier, Record
 
 MAX_PAIRS = 2_000_000  # unless they are listed
 _PAIRS_AT_ONCE = 50_000

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from .. import linking
+from ..documents.records import Record
 from ..keyphrases import keyphrases
 from ..keyphrases.phrases import Phrase, find_phrases
 from ..keyphrases.tfidf import word_count
@@ -11,7 +12,6 @@ from ..results import Keyphrase, KeyphraseGraph, LookupMention, Mention, Topics
 from ..similarity import GraphSettings, describe_graph, measure, needs_words
 from ..text.document import Document
 from ..topics import TopicSettings, topics
-from .records import Record
 from .workers import Task
 
 

@@ -13,9 +13,9 @@ from kbindex.errors import DocumentError, KbindexError, PipelineError, QueryErro
 from kbindex.store import Index, Manifest
 from kbindex.store.overlay import Overlay
 
+from ..documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Record, Result
 from ..text.document import Document
 from ..text.pipeline import Pipeline
-from .records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Record, Result
 
 Batch = list[Record | Failure]
 

@@ -6,8 +6,8 @@ from functools import partial
 
 import Stemmer
 
-from ..corpus import Record
 from ..corpus.workers import Task, analyse
+from ..documents import Record
 from ..keyphrases import keyphrases
 from ..keyphrases.phrases import find_phrases
 from ..text.document import Document

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from kbindex import Index
 from kbindex.arrays import Array, Ragged
 
-from ..corpus import Record
+from ..documents import Record
 from ..text.pipeline import Pipeline
 from ..text.words import stem
 

@@ -8,7 +8,7 @@ import numpy as np
 from kbindex.arrays import Array
 from kbindex.errors import DocumentError
 
-from ..corpus import Record
+from ..documents import Record
 from ..linking.spans import given_spans
 from ..text.document import Document
 from ..text.pipeline import Pipeline

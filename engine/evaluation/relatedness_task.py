@@ -4,7 +4,7 @@ import numpy as np
 
 from kbindex.arrays import Array
 
-from ..corpus import Failure
+from ..documents import Failure
 from .metrics import Metrics, correlations
 from .sets import RatedPairs, read_relatedness
 from .trials import Request, Run, Scorer, Trial, mean_of

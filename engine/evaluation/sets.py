@@ -10,7 +10,7 @@ import numpy as np
 from kbindex.arrays import Array
 from kbindex.errors import DocumentError
 
-from ..corpus import Record
+from ..documents import Record
 from .files import Row, in_split, json_rows, table_rows
 
 DOCUMENTS, PAIRS, QUERIES, JUDGEMENTS = "documents.jsonl", "pairs.tsv", "queries.jsonl", "qrels.tsv"

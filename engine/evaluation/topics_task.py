@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from statistics import fmean
 
-from ..corpus import Record
+from ..documents import Record
 from ..linking import DEFAULT_LINKER, LINKERS
 from ..results import Concept, Topic
 from .metrics import consistency

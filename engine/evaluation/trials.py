@@ -10,7 +10,7 @@ from kbindex import Index
 from kbindex.arrays import Array
 from kbindex.errors import DocumentError
 
-from ..corpus.records import Analysed, Failure, Result
+from ..documents.records import Analysed, Failure, Result
 from ..engine import Engine
 from ..results import Evaluation
 from ..similarity import GraphSettings

@@ -1,6 +1,6 @@
 import pytest
 
-from kbengine.corpus import Failure, Record, read_documents, read_pairs
+from kbengine.documents import Failure, Record, read_documents, read_pairs
 from kbindex.errors import DocumentError
 
 TWO = [Record("a", "Paris, France"), Record("b", 'The "Elbe"')]
