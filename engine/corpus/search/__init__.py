@@ -1,0 +1,1 @@
+"""Search a stored corpus: candidates from an inverted index, ranked and explained."""
