@@ -21,7 +21,7 @@ def file_names(job: Job, output: Output) -> Report:
     for first in range(0, len(tokens), BATCH):
         _count_pairs(*_keys(tokens, first, BATCH), pair_counts)
 
-    partitions = Partitions(output.scratch / "keys", "key", len(tokens), job.budget.rows(400))
+    partitions = Partitions(output.scratch / "keys", "key", len(tokens), job.budget.rows(800))
     done = 0
     for frame in normalised_names(job):
         keys = _rarest_keys(*_keys(tokens, done, frame.height), pair_counts)

@@ -43,7 +43,7 @@ class _Names(NamedTuple):
     hashes: Array  # sorted, so that a name's id is its position
     directory: Array  # where the hashes with the same top bits begin
     shift: np.uint64
-    prefixes: Array  # a bit for the hash of each proper prefix of a name
+    sieve: Array  # by hash, a bit for each name and in the same byte one for each proper prefix of a name
     sense_offsets: Array
     senses: Array
     outlink_offsets: Array
@@ -73,33 +73,44 @@ def count_occurrences(job: Job) -> Occurrences:
 
 def _names(job: Job) -> _Names:
     columns = name_columns(job)
-    hashes = columns["hashes"]
+    hashes = columns["hashes"].copy()  # read at random, which huge pages speed up and mapped files lack
     bits = max(len(hashes).bit_length() - 1, 1)
     shift = np.uint64(64 - bits)
     directory = np.append(
         np.searchsorted(hashes, np.arange(1 << bits, dtype=np.uint64) << shift), len(hashes)
     )
-    prefixes = np.zeros(4 << bits, np.uint8)
-    _mark_prefixes(columns["tokens"], columns["tokens-offsets"], prefixes)
+    sieve = np.zeros(4 << bits, np.uint8)
+    _fill_sieve(columns["tokens"], columns["tokens-offsets"], sieve)
     senses = job.outputs["senses"].columns().ragged("senses")
     outlinks = job.outputs["links"].columns().ragged("outlinks")
-    links = (senses.offsets, senses.values, outlinks.offsets, outlinks.values)
-    return _Names(hashes, directory.astype(np.uint32), shift, prefixes, *links)
+    links = (senses.offsets.astype(np.uint32), senses.values.copy(), outlinks.offsets, outlinks.values)
+    return _Names(hashes, directory.astype(np.uint32), shift, sieve, *links)
 
 
 @leaf
-def _bit(prefixes: Array, prefix: np.uint64) -> tuple[int, int]:
-    return int(prefix >> np.uint64(3)) & (len(prefixes) - 1), 1 << int(prefix & np.uint64(7))
+def _bits(sieve: Array, run: np.uint64) -> tuple[int, int, int]:
+    """A run's byte, its bit there as a name, and its bit as a prefix."""
+    bit = 1 << int(run & np.uint64(3))
+    return int(run >> np.uint64(2)) & (len(sieve) - 1), bit, bit << 4
 
 
 @leaf
-def _mark_prefixes(hashes: Array, bounds: Array, prefixes: Array) -> None:
+def _fill_sieve(hashes: Array, bounds: Array, sieve: Array) -> None:
     for name in range(len(bounds) - 1):
-        prefix = np.uint64(0)
-        for token in range(bounds[name], bounds[name + 1] - 1):
-            prefix = extend_hash(prefix, hashes[token])
-            byte, bit = _bit(prefixes, prefix)
-            prefixes[byte] |= bit
+        run = np.uint64(0)
+        for token in range(bounds[name], bounds[name + 1]):
+            run = extend_hash(run, hashes[token])
+            byte, as_name, as_prefix = _bits(sieve, run)
+            sieve[byte] |= as_name if token + 1 == bounds[name + 1] else as_prefix
+
+
+@leaf
+def _name_of(names: _Names, run: np.uint64) -> int:
+    bucket = int(run >> names.shift)
+    for name in range(int(names.directory[bucket]), int(names.directory[bucket + 1])):
+        if names.hashes[name] == run:
+            return np.int64(name).item()
+    return -1
 
 
 @leaf
@@ -153,21 +164,20 @@ def _scan(
             for token in range(start, min(start + LONGEST_NAME, end)):
                 run = extend_hash(run, hashes[token])
                 is_last = token + 1 == end or traits[token + 1] & OPENS_PARAGRAPH != 0
-                bucket = int(run >> names.shift)
-                for name in range(int(names.directory[bucket]), int(names.directory[bucket + 1])):
-                    if names.hashes[name] == run and (is_last or not is_anchor) and count - before < size - 1:
-                        slot = name & (size - 1)
-                        while slots[slot] >= 0 and hits[slots[slot]] >> _NAME_SHIFT != name:
-                            slot = (slot + 1) & (size - 1)
-                        if slots[slot] < 0:
-                            slots[slot] = count
-                            flags = _SHOWS_LINKS if exact else _link_flags(names, name, pages[text])
-                            hits[count] = name << _NAME_SHIFT | flags
-                            count += 1
-                        hits[slots[slot]] |= _shape_bits(shape_of(traits, start, token + 1), is_anchor)
-                byte, bit = _bit(names.prefixes, run)
-                if is_last or not names.prefixes[byte] & bit:
+                byte, as_name, as_prefix = _bits(names.sieve, run)
+                name = _name_of(names, run) if names.sieve[byte] & as_name else -1
+                if name >= 0 and (is_last or not is_anchor) and count - before < size - 1:
+                    slot = name & (size - 1)
+                    while slots[slot] >= 0 and hits[slots[slot]] >> _NAME_SHIFT != name:
+                        slot = (slot + 1) & (size - 1)
+                    if slots[slot] < 0:
+                        slots[slot], hits[count] = count, name << _NAME_SHIFT
+                        count += 1
+                    hits[slots[slot]] |= _shape_bits(shape_of(traits, start, token + 1), is_anchor)
+                if is_last or not names.sieve[byte] & as_prefix:
                     break
+        for hit in range(before, count):
+            hits[hit] |= _SHOWS_LINKS if exact else _link_flags(names, hits[hit] >> _NAME_SHIFT, pages[text])
     return count
 
 

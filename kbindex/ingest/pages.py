@@ -17,7 +17,9 @@ _SHOW_A_PAGE = (Kind.PAGE_IDS, Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS,
 
 
 def number_pages(job: Job, output: Output) -> Report:
+    job.budget.require_room_for(job.rows(Kind.PAGES))
     titles = _all_titles(job)
+    job.budget.require_room_for(titles.len())
     titles.to_frame("title").write_parquet(output.scratch / "titles.parquet", compression="lz4")
     missing = titles.len()  # the number that stands for any page that does not exist
     hashes = titles.hash().to_numpy()

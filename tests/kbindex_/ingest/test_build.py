@@ -8,6 +8,7 @@ from support import SAMPLE
 import kbindex
 from kbindex import Index
 from kbindex.errors import BuildError, DumpError, PipelineError, StoreError, UnknownEntityError
+from kbindex.ingest import budget
 
 FIVE = ("ontology", "instance_types", "redirects", "disambiguations", "page_links")
 
@@ -100,3 +101,10 @@ def test_an_index_that_lost_a_file_is_refused(tmp_path, demo_folder):
     next((tmp_path / "kb").rglob("pagerank.*")).write_bytes(b"")
     with pytest.raises(StoreError, match="pagerank"):
         Index.open(tmp_path / "kb")
+
+
+def test_too_little_memory_is_refused_with_the_amount_needed(tmp_path, monkeypatch):
+    monkeypatch.setattr(budget, "_BYTES_A_PAGE", 2 << 20)
+    with pytest.raises(BuildError, match="--memory 2GB or more"):
+        kbindex.build(SAMPLE, tmp_path / "kb", pipeline="blank:en", memory="1GB")
+    assert kbindex.build(SAMPLE, tmp_path / "kb", pipeline="blank:en", memory="2GB").counts["entities"]
