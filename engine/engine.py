@@ -46,7 +46,8 @@ class Engine:
     """Each `..._many` method streams, in input order, and gives a `Failure` where the single form raises.
 
     Its documents are strings, whose ids are their positions, or what `read_documents` gives. Workers other
-    than 1 are processes, and None means all cores if the input is large enough to gain.
+    than 1 are processes, and None means all cores if the input is large enough to gain. With `scheduler`,
+    the address of a Dask scheduler, its workers do the work instead.
     """
 
     def __init__(self, index: Index) -> None:
@@ -116,8 +117,10 @@ class Engine:
     def lookup(self, text: str) -> tuple[LookupMention, ...]:
         return self._one(tasks.lookup_task(), text)
 
-    def lookup_many(self, documents: Texts, *, workers: int | None = 1) -> Stream[tuple[LookupMention, ...]]:
-        return self._many(tasks.lookup_task(), documents, workers)
+    def lookup_many(
+        self, documents: Texts, *, workers: int | None = 1, scheduler: str | None = None
+    ) -> Stream[tuple[LookupMention, ...]]:
+        return self._many(tasks.lookup_task(), documents, workers, scheduler)
 
     def link(
         self,
@@ -145,9 +148,10 @@ class Engine:
         types: Sequence[str] = (),
         exclude_types: Sequence[str] = (),
         workers: int | None = 1,
+        scheduler: str | None = None,
     ) -> Stream[tuple[Mention, ...]]:
         task = tasks.link_task(linker, threshold, TypeFilter.of(self.index, types, exclude_types))
-        return self._many(task, documents, workers)
+        return self._many(task, documents, workers, scheduler)
 
     def keyphrases(
         self,
@@ -167,8 +171,9 @@ class Engine:
         top: int = DEFAULT_TOP,
         linker: str | None = None,
         workers: int | None = 1,
+        scheduler: str | None = None,
     ) -> Stream[tuple[Keyphrase, ...]]:
-        return self._many(tasks.keyphrases_task(method, top, linker), documents, workers)
+        return self._many(tasks.keyphrases_task(method, top, linker), documents, workers, scheduler)
 
     def topics(
         self,
@@ -194,17 +199,23 @@ class Engine:
         levels: int = 1,
         link_probability: float = LINK_PROBABILITY,
         workers: int | None = 1,
+        scheduler: str | None = None,
     ) -> Stream[Topics]:
         settings = TopicSettings.of(self.index, top, skip, levels, exclude, link_probability)
-        return self._many(tasks.topics_task(settings), documents, workers)
+        return self._many(tasks.topics_task(settings), documents, workers, scheduler)
 
     def graph(self, text: str, *, settings: GraphSettings = _SETTINGS) -> KeyphraseGraph:
         return self._one(tasks.graph_task(settings), text)
 
     def graph_many(
-        self, documents: Texts, *, settings: GraphSettings = _SETTINGS, workers: int | None = 1
+        self,
+        documents: Texts,
+        *,
+        settings: GraphSettings = _SETTINGS,
+        workers: int | None = 1,
+        scheduler: str | None = None,
     ) -> Stream[KeyphraseGraph]:
-        return self._many(tasks.graph_task(settings), documents, workers)
+        return self._many(tasks.graph_task(settings), documents, workers, scheduler)
 
     def background(self, documents: Texts) -> Background:
         """Counts over a collection, for `GraphSettings.background`. All of it must be readable."""
@@ -232,6 +243,7 @@ class Engine:
         settings: GraphSettings = _SETTINGS,
         explain: bool = False,
         workers: int | None = 1,
+        scheduler: str | None = None,
     ) -> Iterator[Compared | Failure]:
         """Compare all pairs of documents, or each with each of `against`, or just the `pairs` of ids.
 
@@ -245,7 +257,7 @@ class Engine:
         else:
             records, positions = all_pairs(as_records(documents))
         measure = similarity.measure(self.index, method, settings)
-        prepared = self._many(tasks.prepare_task(method, settings), records, workers)
+        prepared = self._many(tasks.prepare_task(method, settings), records, workers, scheduler)
         return compare(measure, prepared, positions, method, self.index.fingerprint, explain)
 
     def eval(
@@ -257,11 +269,21 @@ class Engine:
         split: str | None = None,
         settings: GraphSettings | None = None,
         workers: int | None = 1,
+        scheduler: str | None = None,
     ) -> tuple[Evaluation, ...]:
         """Score methods on a labelled set, beside baselines. See `kbengine.evaluate`."""
         from .evaluation import evaluate  # which is built on this class
 
-        return evaluate(self, task, folder, methods=methods, split=split, settings=settings, workers=workers)
+        return evaluate(
+            self,
+            task,
+            folder,
+            methods=methods,
+            split=split,
+            settings=settings,
+            workers=workers,
+            scheduler=scheduler,
+        )
 
     def _one(self, task: Task[Result], text: str, spans: tuple[tuple[int, int], ...] | None = None) -> Result:
         if not isinstance(text, str):
@@ -270,8 +292,10 @@ class Engine:
             raise DocumentError(f"the text is {TOO_LONG}")
         return task.analyse(Document(self.index, text, self._pipeline), Record(0, text, spans))
 
-    def _many(self, task: Task[Result], documents: Texts, workers: int | None) -> Stream[Result]:
-        return analyse(self.index, self._pipeline, task, as_records(documents), workers)
+    def _many(
+        self, task: Task[Result], documents: Texts, workers: int | None, scheduler: str | None = None
+    ) -> Stream[Result]:
+        return analyse(self.index, self._pipeline, task, as_records(documents), workers, scheduler)
 
 
 def as_records(documents: Texts) -> Iterator[Record | Failure]:

@@ -41,6 +41,7 @@ def extract_keyphrases_many(
     top: int = DEFAULT_TOP,
     pipeline: str = DEFAULT_PIPELINE,
     workers: int | None = 1,
+    scheduler: str | None = None,
 ) -> Stream[tuple[Keyphrase, ...]]:
     """As `Engine.keyphrases_many`. `tfidf` counts its idf over the documents, so it reads them all first."""
     check_request(method, top)
@@ -51,10 +52,12 @@ def extract_keyphrases_many(
         )
     records, tagger = as_records(documents), _pipeline(pipeline)
     if method != "tfidf":
-        return analyse(None, tagger, tasks.keyphrases_task(method, top, PAPER_LINKER), records, workers)
+        return analyse(
+            None, tagger, tasks.keyphrases_task(method, top, PAPER_LINKER), records, workers, scheduler
+        )
 
     def within_collection() -> Iterator[Analysed[tuple[Keyphrase, ...]] | Failure]:
-        outcomes = list(analyse(None, tagger, tasks.phrases_task(), records, workers))
+        outcomes = list(analyse(None, tagger, tasks.phrases_task(), records, workers, scheduler))
         collection = [outcome.result for outcome in outcomes if isinstance(outcome, Analysed)]
         ranked = tfidf_within(collection, top)
         for outcome in outcomes:

@@ -21,6 +21,7 @@ from .options import (
     json_option,
     linker_option,
     names_option,
+    scheduler_option,
     workers_option,
 )
 from .output import Cell, as_fields, print_json, print_table, say, styled
@@ -33,6 +34,7 @@ class Job:
     split: str | None
     plot: Path | None
     workers: int | None
+    scheduler: str | None
     names: tuple[str, ...]
     block: tuple[str, ...]
     index: str | None
@@ -49,6 +51,7 @@ class Job:
                 split=self.split,
                 settings=settings(engine) if settings else None,
                 workers=self.workers,
+                scheduler=self.scheduler,
             )
         if self.as_json:
             for row in rows:
@@ -82,6 +85,7 @@ def _task(name: str, flag: str) -> Decorator:
         click.option("--split", metavar="NAMES", help="Some joined by commas, or all.  [default: test]"),
         click.option("--plot", metavar="FILE", type=Path, help="Also draw a .png, .svg or .pdf."),
         workers_option,
+        scheduler_option,
         names_option,
         block_option,
         index_option,

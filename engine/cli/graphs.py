@@ -123,7 +123,9 @@ def graph(
             )
     with documents.engine(index) as engine:
         settings = options.settings(engine, documents)
-        outcomes = engine.graph_many(records, settings=settings, workers=documents.workers)
+        outcomes = engine.graph_many(
+            records, settings=settings, workers=documents.workers, scheduler=documents.scheduler
+        )
         if form in ("graphml", "turtle"):
             _export(outcomes, form)
         else:
@@ -164,6 +166,7 @@ def similarity(
             settings=options.settings(engine, documents),
             explain=explain,
             workers=documents.workers,
+            scheduler=documents.scheduler,
         )
         compared: Iterable[Compared] = failures.without(outcomes)
         if as_json:

@@ -60,7 +60,12 @@ def keyphrases(
     with ExitStack() as stack:
         if has_index and not pipeline:
             outcomes = stack.enter_context(documents.engine(index)).keyphrases_many(
-                documents.read(), method=method, top=top, linker=linker, workers=documents.workers
+                documents.read(),
+                method=method,
+                top=top,
+                linker=linker,
+                workers=documents.workers,
+                scheduler=documents.scheduler,
             )
         else:
             outcomes = extract_keyphrases_many(
@@ -69,6 +74,7 @@ def keyphrases(
                 top=top,
                 pipeline=pipeline or DEFAULT_PIPELINE,
                 workers=documents.workers,
+                scheduler=documents.scheduler,
             )
         print_each(outcomes, as_json, lambda phrases: {"keyphrases": phrases}, _show)
 

@@ -19,7 +19,9 @@ _CANDIDATES_SHOWN = 3
 def lookup(documents: Documents, index: str | None, as_json: bool) -> None:
     """Find the names of entities in DOCS, without using context (Lookup Entity)."""
     with documents.engine(index) as engine:
-        outcomes = engine.lookup_many(documents.read(), workers=documents.workers)
+        outcomes = engine.lookup_many(
+            documents.read(), workers=documents.workers, scheduler=documents.scheduler
+        )
         print_each(outcomes, as_json, lambda mentions: {"mentions": mentions}, _show_lookup)
 
 
@@ -69,6 +71,7 @@ def link(
             types=types,
             exclude_types=exclude_types,
             workers=documents.workers,
+            scheduler=documents.scheduler,
         )
         print_each(
             outcomes,

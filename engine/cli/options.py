@@ -21,6 +21,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON L
 workers_option = click.option(
     "--workers", metavar="N", type=click.IntRange(min=1), help="[default: all cores, if the input is large]"
 )
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler instead."
+)
 names_option = click.option(
     "--names", metavar="FILE", multiple=True, help="A table of extra names. May be repeated."
 )
@@ -44,6 +47,7 @@ class Documents:
     input_format: str | None
     encoding: str
     workers: int | None
+    scheduler: str | None
     names: tuple[str, ...]
     block: tuple[str, ...]
 
@@ -115,6 +119,7 @@ document_options = gathered(
         "--encoding", metavar="NAME", default="utf-8-sig", callback=_known_encoding, help="[default: UTF-8]"
     ),
     workers_option,
+    scheduler_option,
     names_option,
     block_option,
 )

@@ -71,7 +71,11 @@ def topics(
 
     with documents.engine(index) as engine:
         outcomes = engine.topics_many(
-            documents.read(), exclude=_excluded(exclude), workers=documents.workers, **settings
+            documents.read(),
+            exclude=_excluded(exclude),
+            workers=documents.workers,
+            scheduler=documents.scheduler,
+            **settings,
         )
         if form in ("turtle", "annif"):
             _export(outcomes, form)

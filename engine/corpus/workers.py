@@ -1,23 +1,22 @@
 """Analyse a stream of documents, in this process or in several, with the same results in the same order."""
 
-import os
-import signal
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
-from typing import Any, Generic
+from functools import partial
+from typing import Generic
 
-from kbindex.errors import DocumentError, KbindexError, PipelineError, QueryError, StoreError
-from kbindex.store import Index, Manifest
-from kbindex.store.overlay import Overlay
+from kbindex.errors import KbindexError, PipelineError, QueryError, StoreError
+from kbindex.store import Index
 
 from ..documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Record, Result
 from ..text.document import Document
 from ..text.pipeline import Pipeline
+from .executor import spread
 
 Batch = list[Record | Failure]
+Outcomes = list[Analysed[Result] | Failure]
+
+KILLED = "it killed its worker process, perhaps for lack of memory; split it, or try fewer --workers"
 
 # Batches never depend on the number of workers, so neither does the tagger's rounding.
 BATCH_CHARACTERS = 40_000
@@ -34,7 +33,7 @@ class Task(Generic[Result]):
     analyse: Callable[[Document, Record], Result]
     needs_words: bool = True
 
-    def run(self, index: Index | None, pipeline: Pipeline, batch: Batch) -> list[Analysed[Result] | Failure]:
+    def run(self, index: Index | None, pipeline: Pipeline, batch: Batch) -> Outcomes[Result]:
         batch = [
             Failure(record.id, TOO_LONG)
             if isinstance(record, Record) and len(record.text) > MAX_CHARACTERS
@@ -67,26 +66,29 @@ def analyse(
     task: Task[Result],
     records: Iterable[Record | Failure],
     workers: int | None,
+    scheduler: str | None = None,
 ) -> Iterator[Analysed[Result] | Failure]:
     """Run a task on each record. `workers=None` means all cores, if the input is large enough to gain."""
-    if workers is not None and workers < 1:
-        raise QueryError(f"{workers} workers cannot do any work; ask for 1 or more")
-    batches = _batches(records)
-    if workers != 1:
-        tagged = task.needs_words and not str(pipeline.source).startswith("blank:")
-        enough = 2 if workers else BATCHES_TO_GAIN_TAGGED if tagged else BATCHES_TO_GAIN_UNTAGGED
-        first = list(islice(batches, enough))
-        batches = chain(first, batches)
-        workers = workers or _cores()
-        if workers > 1 and len(first) == enough:
-            yield from _in_processes(index, pipeline, task, batches, workers)
-            return
-    for batch in batches:
-        yield from task.run(index, pipeline, batch)
+    tagged = task.needs_words and not str(pipeline.source).startswith("blank:")
+    for outcomes in spread(
+        index,
+        partial(_run, task, pipeline),
+        _batches(records),
+        workers,
+        scheduler,
+        enough=BATCHES_TO_GAIN_TAGGED if tagged else BATCHES_TO_GAIN_UNTAGGED,
+        rescue=_one_by_one,
+    ):
+        yield from outcomes
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _run(task: Task[Result], pipeline: Pipeline, index: Index | None, batch: Batch) -> Outcomes[Result]:
+    return task.run(index, pipeline, batch)
+
+
+def _one_by_one(batch: Batch, attempt: Callable[[Batch], Outcomes[Result] | None]) -> Outcomes[Result]:
+    """Find the documents of a batch that kill a worker."""
+    return [(attempt([record]) or [Failure(record.id, KILLED)])[0] for record in batch]
 
 
 def _batches(records: Iterable[Record | Failure]) -> Iterator[Batch]:
@@ -100,42 +102,3 @@ def _batches(records: Iterable[Record | Failure]) -> Iterator[Batch]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _in_processes(
-    index: Index | None, pipeline: Pipeline, task: Task[Result], batches: Iterator[Batch], workers: int
-) -> Iterator[Analysed[Result] | Failure]:
-    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    # Spawned, not forked: an LMDB environment must not cross a fork.
-    opening = None if index is None else (index.folder, index.manifest, index.overlay)
-    executor = ProcessPoolExecutor(workers, get_context("spawn"), _start, (opening, pipeline.source, task))
-    pending: deque[Future[list[Analysed[Result] | Failure]]] = deque()
-    try:
-        for batch in batches:
-            pending.append(executor.submit(_run, batch))
-            if len(pending) > 4 * workers:  # bounds memory, however long the input
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
-    except BrokenExecutor as error:
-        raise DocumentError(
-            "a worker process died, perhaps for lack of memory; try fewer --workers"
-        ) from error
-    finally:
-        executor.shutdown(cancel_futures=True)
-
-
-_worker: tuple[Task[Any], Index | None, Pipeline]
-
-
-def _start(opening: tuple[Path, Manifest, Overlay] | None, pipeline: str | Path, task: Task[Any]) -> None:
-    global _worker
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent winds the workers down
-    _worker = task, Index(*opening) if opening else None, Pipeline(pipeline)
-
-
-def _run(batch: Batch) -> list[Analysed[Any] | Failure]:
-    task, index, pipeline = _worker
-    return task.run(index, pipeline, batch)

@@ -35,6 +35,7 @@ def evaluate(
     split: str | None = None,
     settings: GraphSettings | None = None,
     workers: int | None = 1,
+    scheduler: str | None = None,
 ) -> tuple[Evaluation, ...]:
     """A row for each method and baseline, on the whole split and then on each of its subsets.
 
@@ -48,5 +49,5 @@ def evaluate(
     for method in chosen:
         if method not in known:
             raise QueryError(f"{method!r} is not a method for {task}; choose from {', '.join(known)}")
-    request = Request(engine, Path(folder), chosen, split, settings or GraphSettings(), workers)
+    request = Request(engine, Path(folder), chosen, split, settings or GraphSettings(), workers, scheduler)
     return tuple(summarise(task, request, import_module(f".{task}_task", __name__).trial(request)))

@@ -27,7 +27,9 @@ Tops = dict[int, list[str]]  # the phrases for each cut
 def trial(request: Request) -> Trial:
     labelled, index = read_keyphrases(request.folder, request.split), request.engine.index
     task = Task(partial(_extract, request.methods, request.settings.linker))
-    outcomes = analyse(index, Pipeline(index.pipeline), task, labelled.records, request.workers)
+    outcomes = analyse(
+        index, Pipeline(index.pipeline), task, labelled.records, request.workers, request.scheduler
+    )
     scores = [
         [_at_each_cut(tops, gold) for tops in found]
         for found, gold in zip(request.results(outcomes), labelled.gold, strict=True)

@@ -53,7 +53,7 @@ Answers = dict[Span, list[str]]  # the URIs for each span of a document, the bes
 def _answers(request: Request, linker: str, records: Sequence[Record]) -> list[Answers]:
     documents = []
     for mentions in request.results(
-        request.engine.link_many(records, linker=linker, workers=request.workers)
+        request.engine.link_many(records, linker=linker, workers=request.workers, scheduler=request.scheduler)
     ):
         answers: Answers = {}
         for mention in mentions:

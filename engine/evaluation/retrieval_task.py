@@ -36,6 +36,11 @@ def _scores(request: Request, method: str, queries: Sequence[Record], documents:
             "score fewer queries at a time with --split"
         )
     compared = request.engine.similarity_many(
-        queries, against=documents, method=method, settings=request.settings, workers=request.workers
+        queries,
+        against=documents,
+        method=method,
+        settings=request.settings,
+        workers=request.workers,
+        scheduler=request.scheduler,
     )
     return np.array([pair.result.score for pair in request.sound(compared)]).reshape(len(queries), -1)

@@ -25,7 +25,12 @@ def trial(request: Request) -> Trial:
     runs = []
     for method in request.methods:
         compared = request.engine.similarity_many(
-            records, pairs=pairs, method=method, settings=request.settings, workers=request.workers
+            records,
+            pairs=pairs,
+            method=method,
+            settings=request.settings,
+            workers=request.workers,
+            scheduler=request.scheduler,
         )
         runs.append(Run(method, scorer(np.array([pair.result.score for pair in request.sound(compared)]))))
     cosines = tfidf_cosines(stem_counts(request.engine.index, records), rated.pairs)

@@ -30,6 +30,7 @@ class Request:
     split: str | None
     settings: GraphSettings
     workers: int | None
+    scheduler: str | None
 
     def sound(self, outcomes: Iterable[Result | Failure]) -> Iterator[Result]:
         """A failed document stops the run, since leaving it out would change the set."""

@@ -36,6 +36,9 @@ class Pipeline:
     def __init__(self, source: str | Path) -> None:
         self.source = source
 
+    def __reduce__(self) -> tuple[type["Pipeline"], tuple[str | Path]]:
+        return Pipeline, (self.source,)  # a worker loads its own
+
     @cached_property
     def _tagger(self) -> "_Tagger":
         return _Tagger(_load(self.source))

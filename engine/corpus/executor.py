@@ -1,0 +1,147 @@
+"""Work on the index in this process, in several, or on Dask: the same results in the same order."""
+
+import os
+import pickle
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from kbindex.errors import QueryError, StoreError
+from kbindex.store import Index
+from kbindex.store.overlay import Overlay
+
+if TYPE_CHECKING:
+    from .cluster import Cluster
+    from .processes import Processes
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_AHEAD = 4  # items in flight for each worker, which bounds memory however long the input
+_OPENING = threading.Lock()  # a Dask worker may have several threads
+
+
+def spread(
+    index: Index | None,
+    work: Callable[[Any, Item], Result],
+    items: Iterable[Item],
+    workers: int | None = 1,
+    scheduler: str | None = None,
+    *,
+    enough: int = 2,
+    rescue: Callable[[Item, Callable[[Item], Result | None]], Result] | None = None,
+) -> Iterator[Result]:
+    """`work(index, item)` for each item. `work` goes to each worker once; it, items and results must pickle.
+
+    `workers=None` means all cores, if there are `enough` items to gain. A `scheduler` overrides `workers`.
+    An item that kills its worker twice is an error, unless `rescue(item, attempt)` makes its result;
+    `attempt` runs an item on a worker, and gives None if that dies too.
+    """
+    if workers is not None and workers < 1:
+        raise QueryError(f"{workers} workers cannot do any work; ask for 1 or more")
+    items = iter(items)
+    if scheduler is None and workers != 1:
+        needed = 2 if workers else enough
+        first = list(islice(items, needed))
+        items = chain(first, items)
+        workers = (workers or _cores()) if len(first) == needed else 1
+    if scheduler is None and workers == 1:
+        yield from (work(index, item) for item in items)
+        return
+
+    from .cluster import Cluster
+    from .processes import Processes
+
+    opening = None if index is None else (index.folder, index.manifest.fingerprint, index.overlay)
+    job = pickle.dumps((opening, work))
+    pool = Processes(_serve, job, workers or 1) if scheduler is None else Cluster(_serve, job, scheduler)
+    with closing(pool):
+        for item, future in _in_flight(pool, items):
+            yield _outcome(pool, item, future, rescue)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_flight(pool: "Processes | Cluster", items: Iterator[Item]) -> Iterator[tuple[Item, Future[bytes]]]:
+    pending: deque[tuple[Item, Future[bytes]]] = deque()
+    try:
+        for item in items:
+            pending.append((item, pool.submit(pickle.dumps(item))))
+            if len(pending) > _AHEAD * pool.size:
+                yield pending.popleft()
+    except Exception:  # as in one process, what was read before a fault in the input is finished
+        yield from pending
+        raise
+    yield from pending
+
+
+def _outcome(
+    pool: "Processes | Cluster",
+    item: Item,
+    future: Future[bytes],
+    rescue: Callable[[Item, Callable[[Item], Result | None]], Result] | None,
+) -> Result:
+    from .processes import WorkerDiedError
+
+    def attempt(part: Item) -> Result | None:
+        with suppress(WorkerDiedError):
+            return _unpack(pool.result(pool.submit(pickle.dumps(part))))  # type: ignore[no-any-return]
+        return None
+
+    with suppress(WorkerDiedError):
+        return _unpack(pool.result(future))  # type: ignore[no-any-return]
+    with suppress(WorkerDiedError):  # the death may have had another cause
+        return _unpack(pool.result(pool.submit(pickle.dumps(item))))  # type: ignore[no-any-return]
+    if rescue is None:
+        raise QueryError("a worker process died twice, perhaps for lack of memory; try fewer --workers")
+    return rescue(item, attempt)
+
+
+def _unpack(answer: bytes) -> Any:
+    result, error = pickle.loads(answer)
+    if error is not None:
+        raise error
+    return result
+
+
+def _serve(job: bytes, item: bytes) -> bytes:
+    """What a worker runs. Errors travel as answers, so that none is taken for a fault of the cluster."""
+    try:
+        with _OPENING:
+            index, work = _open(job)
+        return pickle.dumps((work(index, pickle.loads(item)), None))
+    except Exception as error:
+        error.add_note(f"In a worker:\n{traceback.format_exc()}")
+        return pickle.dumps((None, error))
+
+
+@lru_cache(maxsize=2)
+def _open(job: bytes) -> tuple[Index | None, Callable[[Any, Any], Any]]:
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1, user_api="blas")  # the other cores are for other workers
+    opening, work = pickle.loads(job)
+    return _same_index(*opening) if opening else None, work
+
+
+def _same_index(folder: Path, fingerprint: str, overlay: Overlay) -> Index:
+    advice = "put a copy of this index at that path on every worker's machine"
+    try:
+        manifest = Index.open(folder).manifest
+    except (StoreError, OSError) as error:
+        raise StoreError(f"{folder}: a worker finds no whole index there; {advice}") from error
+    if manifest.fingerprint != fingerprint:
+        raise StoreError(
+            f"{folder}: a worker finds a different index there ({manifest.fingerprint}, "
+            f"not {fingerprint}); {advice}"
+        )
+    return Index(folder, manifest, overlay)
