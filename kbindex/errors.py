@@ -35,3 +35,7 @@ class UnknownEntityError(QueryError):
 
 class DocumentError(KbindexError):
     """A document cannot be read or analysed."""
+
+
+class CorpusError(KbindexError):
+    """A stored corpus is missing, damaged, busy, or was analysed with another index."""

@@ -1,0 +1,91 @@
+"""`corpus.json`: what a corpus was analysed with, and which folder holds it."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from kbindex import Index
+from kbindex.errors import CorpusError
+from kbindex.store.publish import replace_durably
+
+from ..linking import DEFAULT_LINKER, LEAST_SCORE
+from ..linking.features import WEIGHTS
+from ..similarity import profile
+
+FORMAT_VERSION = 1
+HEADER, NEXT_HEADER = "corpus.json", ".corpus.json.next"
+DATA_FOLDER = re.compile(r"documents-[0-9a-f]{12}")
+_REVISION = 1  # raise this when a change of code, not of weights, alters what is stored of a text
+
+
+@cache
+def analysis_version() -> str:
+    sizes = profile.MOST_WORDS, profile.MOST_ENTITIES, profile.MOST_CONCEPTS, profile.MOST_PAGES
+    cuts = profile.LEAST_CONFIDENCE, profile.INLINKS_READ, LEAST_SCORE
+    return _short_hash(_REVISION, sizes, cuts, json.loads(WEIGHTS.read_bytes()))
+
+
+def _short_hash(*content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    index: str  # its fingerprint
+    overlay: str | None  # the fingerprint with extra and blocked names, if there were any
+    linker: str
+    analysis: str
+
+    @classmethod
+    def of(cls, index: Index) -> Self:
+        overlay = index.fingerprint if index.overlay else None
+        return cls(index.manifest.fingerprint, overlay, DEFAULT_LINKER, analysis_version())
+
+    @property
+    def data(self) -> str:
+        """Each analysis has a folder of its own, so replacing the header swaps one for another."""
+        return f"documents-{_short_hash(asdict(self))}"
+
+    @classmethod
+    def read(cls, root: Path) -> Self:
+        path = root / HEADER
+        if not path.is_file():
+            raise CorpusError(
+                f"{root}: no corpus here; check --corpus, or make one with `kbindex corpus add`"
+            )
+        try:
+            fields = json.loads(path.read_bytes())
+            if (version := fields.pop("format_version")) != FORMAT_VERSION:
+                raise CorpusError(
+                    f"{root}: a corpus of format version {version}, but this kbindex reads version "
+                    f"{FORMAT_VERSION}; use the kbindex that made it"
+                )
+            return cls(**fields)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise CorpusError(
+                f"{path}: damaged, or another program's, so it is left alone; "
+                "restore it, or choose another --corpus"
+            ) from error
+
+    def write(self, root: Path) -> None:
+        fields = {"format_version": FORMAT_VERSION, **asdict(self)}
+        (root / NEXT_HEADER).write_text(json.dumps(fields, indent=2) + "\n")
+        replace_durably(root / NEXT_HEADER, root / HEADER)
+
+    def mismatch(self, index: Index) -> str | None:
+        """Why the stored analysis cannot be used with an index, and the fix."""
+        wanted, reindex = self.of(index), "run `kbindex corpus reindex`"
+        if self.index != wanted.index:
+            return (
+                f"analysed with index {self.index}, but {index.folder} is {wanted.index}; "
+                f"{reindex}, or give the old index with --index"
+            )
+        if self.overlay != wanted.overlay:
+            if self.overlay is None:
+                return f"analysed without --names and --block; drop them, or {reindex} with them"
+            return f"analysed with other --names or --block; give the same files, or {reindex}"
+        return None if self == wanted else f"analysed by another version of kbindex; {reindex}"

@@ -1,0 +1,100 @@
+"""Read a stored corpus."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kbindex import Index
+from kbindex.arrays import Array
+from kbindex.errors import CorpusError
+
+from ..documents.records import Identifier, Record
+from ..similarity.profile import Profile
+from .database import explained, snapshot
+from .entries import decoded, id_of, key_of, profile_from
+from .header import Header
+from .search.extras import Extras
+
+
+class Store:
+    """One unchanging view of a corpus. Rows count from 1 and are never reused: a new text gets a new row.
+
+    `root` is the folder that the user named. `folder`, inside it, holds the database and all that is
+    derived from it; reindexing makes a new one, with new rows.
+    """
+
+    def __init__(self, root: Path, header: Header, connection: sqlite3.Connection) -> None:
+        self.root = root
+        self.header = header
+        self.folder = root / header.data
+        self._query = connection.execute
+        self.last_row: int = self._query("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()[0]
+
+    def __len__(self) -> int:
+        return self.last_row - int(self._query("SELECT count(*) FROM freed").fetchone()[0])
+
+    def live_rows(self) -> Array:
+        live = np.ones(self.last_row + 1, np.bool_)
+        live[0] = False
+        live[json.loads(self._query("SELECT json_group_array(row) FROM freed").fetchone()[0])] = False
+        return np.flatnonzero(live)
+
+    def word_count(self) -> int:
+        return int(self._query("SELECT total(words) FROM documents").fetchone()[0])
+
+    def row_of(self, identifier: Identifier) -> int | None:
+        found = self._query("SELECT row FROM documents WHERE key = ?", (key_of(identifier),)).fetchone()
+        return None if found is None else int(found[0])
+
+    def ids(self, rows: ArrayLike) -> list[Identifier]:
+        return [id_of(*found) for found in self._select("d.key, numbered", "documents", rows)]
+
+    def profiles(self, rows: ArrayLike) -> list[Profile]:
+        found = self._select("profile, text", "contents", rows)
+        return [profile_from(profile, decoded(text)) for profile, text in found]
+
+    def packed_profiles(self, rows: ArrayLike) -> list[bytes]:
+        """For `profile_from`. These hold no text, and are quick to send to a worker."""
+        return [profile for (profile,) in self._select("profile", "contents", rows)]
+
+    def extras(self, rows: ArrayLike) -> list[Extras]:
+        return [Extras.from_bytes(extras) for (extras,) in self._select("extras", "contents", rows)]
+
+    def digests(self, rows: ArrayLike) -> list[bytes]:
+        return [digest for (digest,) in self._select("digest", "documents", rows)]
+
+    def record(self, row: int) -> Record:
+        query = "SELECT key, numbered, text, pages FROM documents JOIN contents USING (row) WHERE row = ?"
+        key, numbered, text, _ = self._query(query, (row,)).fetchone()
+        return Record(id_of(key, numbered), decoded(text))
+
+    def scan(self, after_row: int = 0) -> Iterator[tuple[int, Profile, Extras]]:
+        """The live rows in order. These profiles come without their texts."""
+        query = "SELECT row, profile, extras FROM contents WHERE row > ? ORDER BY row"
+        for row, profile, extras in self._query(query, (int(after_row),)):
+            yield row, profile_from(profile), Extras.from_bytes(extras)
+
+    def _select(self, columns: str, table: str, rows: ArrayLike) -> list[Any]:
+        """In the order of `rows`, which must all be live."""
+        wanted = np.asarray(rows, np.int64).tolist()
+        query = f"SELECT {columns} FROM json_each(?) AS j CROSS JOIN {table} AS d ON d.row = j.value"
+        found = self._query(query, (json.dumps(wanted),)).fetchall()
+        if len(found) != len(wanted):
+            raise KeyError(f"{len(wanted) - len(found)} of the rows are not in {self.root}")
+        return found
+
+
+@contextmanager
+def reading(root: Path, index: Index | None = None) -> Iterator[Store]:
+    """Open a corpus. Given an index, refuse one that was analysed with another."""
+    header = Header.read(root)
+    if index is not None and (mismatch := header.mismatch(index)):
+        raise CorpusError(f"{root}: {mismatch}")
+    with explained(root), closing(snapshot(root / header.data)) as connection:
+        yield Store(root, header, connection)

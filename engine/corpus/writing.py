@@ -1,0 +1,185 @@
+"""Change a stored corpus. A crash at any point leaves every document whole, old or new."""
+
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from kbindex import Index
+from kbindex.errors import CorpusError
+from kbindex.store.publish import locked, sync_tree
+
+from ..documents.records import MAX_CHARACTERS, Analysed, Failure, Identifier, Record
+from ..results.corpus import Added, Removed
+from .database import explained, snapshot, writable
+from .entries import Entry, digest_of, key_of
+from .header import DATA_FOLDER, HEADER, NEXT_HEADER, Header
+from .store import Store, reading
+
+Records = Iterable[Record | Failure]
+Analyse = Callable[[Records], Iterable[Analysed[Entry] | Failure]]
+OnFailure = Callable[[Failure], None]
+
+COMMIT_SECONDS = 1.0  # the most work that a crash undoes
+_REPEATED = "this id came earlier in the run, and only the first is used; give each document its own id"
+
+
+def add(root: Path, index: Index, records: Records, analyse: Analyse, on_failure: OnFailure) -> Added:
+    is_new = _is_vacant(root)
+    with _writing(root):
+        if is_new and not (root / HEADER).exists():
+            _make_database(root / Header.of(index).data)
+            Header.of(index).write(root)
+        with reading(root, index) as store:
+            header = store.header
+        with writable(store.folder) as connection:
+            added = _Run(connection).file(records, analyse, on_failure)
+        _update_search(root, header)
+    return added
+
+
+def remove(root: Path, identifiers: Iterable[Identifier]) -> Removed:
+    Header.read(root)
+    wanted = {key_of(identifier): identifier for identifier in identifiers}
+    with _writing(root):
+        header = Header.read(root)
+        _drop_other_folders(root, header)  # an unfinished reindex has its own copies of the texts
+        with writable(root / header.data) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            missing = tuple(identifier for key, identifier in wanted.items() if not _delete(connection, key))
+            connection.commit()
+        _update_search(root, header)
+    return Removed(len(wanted) - len(missing), missing)
+
+
+def reindex(root: Path, index: Index, analyse: Analyse) -> Added:
+    """Analyse the texts into a new folder, which takes the place of the old one only when it is complete."""
+    Header.read(root)
+    header = Header.of(index)
+    with _writing(root):
+        with reading(root) as old:
+            added = Added(unchanged=len(old))
+            _drop_other_folders(root, old.header, header)
+            if old.header != header:
+                _make_database(root / header.data)
+                with writable(root / header.data) as connection:
+                    records = (old.record(int(row)) for row in old.live_rows())
+                    added = _Run(connection).file(records, analyse, _refuse_to_lose)
+        _update_search(root, header)
+        header.write(root)
+        _drop_other_folders(root, header)
+    return added
+
+
+def _refuse_to_lose(failure: Failure) -> None:
+    raise CorpusError(
+        f"{failure.id}: {failure.error}; the corpus is as it was, so remove this document and reindex again"
+    )
+
+
+class _Run:
+    """One pass over some records, which stores those that are new or changed."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._added = self._replaced = self._unchanged = self._failed = 0
+        connection.execute("CREATE TEMP TABLE seen (key BLOB PRIMARY KEY) WITHOUT ROWID")  # spills to disk
+
+    def file(self, records: Records, analyse: Analyse, on_failure: OnFailure) -> Added:
+        connection, committed = self._connection, time.monotonic()
+        connection.execute("BEGIN IMMEDIATE")
+        try:
+            for outcome in analyse(self._changed(records)):
+                if isinstance(outcome, Failure):
+                    self._failed += 1
+                    on_failure(outcome)
+                else:
+                    self._put(outcome.id, outcome.result)
+                if time.monotonic() - committed > COMMIT_SECONDS:
+                    connection.commit()
+                    connection.execute("BEGIN IMMEDIATE")
+                    committed = time.monotonic()
+        finally:
+            connection.commit()  # Ctrl-C and unreadable input keep what was analysed before them
+        return Added(self._added, self._replaced, self._unchanged, self._failed)
+
+    def _changed(self, records: Records) -> Iterator[Record | Failure]:
+        query = self._connection.execute
+        for record in records:
+            if isinstance(record, Failure):
+                yield record
+                continue
+            key = key_of(record.id)
+            if not query("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount:
+                yield Failure(record.id, _REPEATED)
+                continue
+            stored = query("SELECT digest FROM documents WHERE key = ?", (key,)).fetchone()
+            if stored and len(record.text) <= MAX_CHARACTERS and stored[0] == digest_of(record):
+                self._unchanged += 1
+            else:
+                yield record
+
+    def _put(self, identifier: Identifier, entry: Entry) -> None:
+        connection, key = self._connection, key_of(identifier)
+        try:
+            replaced = _delete(connection, key)
+            row = connection.execute(
+                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)",
+                (key, type(identifier) is int, entry.digest, entry.words),
+            ).lastrowid
+            connection.execute(
+                "INSERT INTO contents VALUES (?, ?, ?, ?, ?)",
+                (row, entry.profile, entry.extras, entry.pages, entry.text),
+            )
+        except BaseException:
+            connection.rollback()  # half a document must never be committed
+            raise
+        self._replaced += replaced
+        self._added += not replaced
+
+
+def _delete(connection: sqlite3.Connection, key: bytes) -> bool:
+    return connection.execute("DELETE FROM documents WHERE key = ?", (key,)).rowcount > 0
+
+
+def _is_vacant(root: Path) -> bool:
+    """Whether a corpus is still to be made here. A place that holds anything else is refused."""
+    if (root / HEADER).is_file():
+        Header.read(root)
+        return False
+    if not root.exists():
+        return True
+    leftovers = ".lock", NEXT_HEADER, "lost+found", ".DS_Store"
+    if root.is_dir() and all(p.name in leftovers or DATA_FOLDER.fullmatch(p.name) for p in root.iterdir()):
+        return True
+    raise CorpusError(f"{root}: exists and is not a corpus, so it is left alone; choose another --corpus")
+
+
+@contextmanager
+def _writing(root: Path) -> Iterator[None]:
+    if root.exists() and not os.access(root, os.W_OK):
+        raise CorpusError(f"{root}: is read-only; change its permissions, or work on a copy")
+    busy = CorpusError(f"{root}: another add, remove or reindex is writing it; wait until that ends")
+    with locked(root, busy), explained(root):
+        yield
+
+
+def _make_database(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    with writable(folder, create=True):
+        pass
+    sync_tree(folder)
+
+
+def _drop_other_folders(root: Path, *kept: Header) -> None:
+    for path in root.iterdir():
+        if DATA_FOLDER.fullmatch(path.name) and all(path.name != header.data for header in kept):
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _update_search(root: Path, header: Header) -> None:
+    with closing(snapshot(root / header.data)) as connection:
+        Store(root, header, connection)
