@@ -44,7 +44,7 @@ class TypeFilter:
     def of(cls, index: Index, types: Sequence[str], exclude_types: Sequence[str]) -> Self | None:
         if not types and not exclude_types:
             return None
-        return cls(_find_classes(index, types), _find_classes(index, exclude_types))
+        return cls(find_classes(index, types), find_classes(index, exclude_types))
 
     def passes(self, index: Index, entities: Array) -> Array:
         classes = index.classes
@@ -63,7 +63,7 @@ def _key(name: str) -> str:
     return "".join(local.replace("_", " ").split()).casefold()
 
 
-def _find_classes(index: Index, names: Sequence[str]) -> frozenset[int]:
+def find_classes(index: Index, names: Sequence[str]) -> frozenset[int]:
     classes = index.classes
     if index not in _keys:
         by_key: dict[str, set[int]] = {}

@@ -14,7 +14,7 @@ from ..text.document import Document
 from .calibration import contributions, fitted_scales
 from .evidence import evidence
 from .profile import Profile, profile_of
-from .reasons import matches_of
+from .reasons import TIES, matches_of
 from .settings import PARTS, GraphSettings
 
 
@@ -38,7 +38,7 @@ class Blend:
     def explain(self, a: Profile, b: Profile) -> Explanation:
         added = self._contributions([a, b], [(0, 1)])[0].tolist()
         parts = tuple(Part(name, amount) for name, amount in zip(PARTS, added, strict=True))
-        return Explanation(parts, matches_of(self._index, a, b, parts))
+        return Explanation(parts, matches_of(self._index, a, b, parts, TIES))
 
     def _contributions(self, prepared: Sequence[Profile], pairs: ArrayLike) -> Array:
         used, places = np.unique(np.asarray(pairs, np.int64), return_inverse=True)

@@ -21,7 +21,7 @@ from .profile import Profile, document_links
 MOST_SHOWN, MOST_ENTITIES_SHOWN = 4, 10
 
 
-class _Side:
+class Side:
     """A profile with its text analysed again, since a profile keeps no offsets."""
 
     def __init__(self, index: Index, profile: Profile) -> None:
@@ -61,14 +61,17 @@ class _Side:
 
 # What a tie weighs within its part, what it goes through, and where it is in each text.
 Tie = tuple[float, str, Offsets, Offsets]
+Ties = dict[str, Callable[[Side, Side], Iterator[Tie]]]  # by part
 
 
-def matches_of(index: Index, a: Profile, b: Profile, parts: tuple[Part, ...]) -> tuple[Match, ...]:
+def matches_of(
+    index: Index, a: Profile, b: Profile, parts: tuple[Part, ...], ties_of: Ties
+) -> tuple[Match, ...]:
     """Share each part's contribution among its ties, in proportion to their evidence."""
-    left, right = _Side(index, a), _Side(index, b)
+    left, right = Side(index, a), Side(index, b)
     matches = []
     for part in parts:
-        ties = list(_TIES[part.name](left, right)) if part.contribution > 0 else []
+        ties = list(ties_of[part.name](left, right)) if part.contribution > 0 else []
         total = sum(weight for weight, *_ in ties)
         for weight, via, here, there in ties:
             added = part.contribution * weight / total
@@ -78,14 +81,14 @@ def matches_of(index: Index, a: Profile, b: Profile, parts: tuple[Part, ...]) ->
     return tuple(sorted(matches, key=lambda match: -match.contribution))
 
 
-def _words(a: _Side, b: _Side) -> Iterator[Tie]:
+def _words(a: Side, b: Side) -> Iterator[Tie]:
     _, here, there = np.intersect1d(a.profile.words, b.profile.words, return_indices=True)
     shared = np.minimum(a.profile.word_weights[here], b.profile.word_weights[there])
     for weight, x, y in zip(shared.tolist(), a.word_rows[here], b.word_rows[there], strict=True):
         yield weight, "the same word", a.of_term(x), b.of_term(y)
 
 
-def _entities(a: _Side, b: _Side) -> Iterator[Tie]:
+def _entities(a: Side, b: Side) -> Iterator[Tie]:
     related = milne_witten_matrix(a.index, a.profile.entities, b.profile.entities)
     weights = np.zeros_like(related)
     weights[np.arange(len(related)), related.argmax(axis=1)] += a.profile.entity_weights
@@ -98,10 +101,10 @@ def _entities(a: _Side, b: _Side) -> Iterator[Tie]:
         other = "" if first == second else f" ~ {a.index.title(second)} ({related[x, y]:.2f})"
         return f"entity {a.index.title(first)}{other}", a.of_entity(x), b.of_entity(y)
 
-    return _strongest(weights.ravel(), describe, "more entities", MOST_ENTITIES_SHOWN)
+    return strongest(weights.ravel(), describe, "more entities", MOST_ENTITIES_SHOWN)
 
 
-def _strongest(
+def strongest(
     weights: Array, describe: Callable[[int], tuple[str, Offsets, Offsets]], rest: str, most: int = MOST_SHOWN
 ) -> Iterator[Tie]:
     order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > 0)]
@@ -111,7 +114,7 @@ def _strongest(
         yield float(weights[others].sum()), f"{len(others):,} {rest}", (), ()
 
 
-def _context(a: _Side, b: _Side) -> Iterator[Tie]:
+def _context(a: Side, b: Side) -> Iterator[Tie]:
     pages, products = a.profile.context.shared(b.profile.context)
 
     def describe(at: int) -> tuple[str, Offsets, Offsets]:
@@ -121,10 +124,10 @@ def _context(a: _Side, b: _Side) -> Iterator[Tie]:
             b.linked_from(pages[at]),
         )
 
-    return _strongest(products, describe, "more pages that link to both")
+    return strongest(products, describe, "more pages that link to both")
 
 
-def _concepts(a: _Side, b: _Side) -> Iterator[Tie]:
+def _concepts(a: Side, b: Side) -> Iterator[Tie]:
     concepts, products = a.profile.concepts.shared(b.profile.concepts)
 
     def describe(at: int) -> tuple[str, Offsets, Offsets]:
@@ -134,10 +137,10 @@ def _concepts(a: _Side, b: _Side) -> Iterator[Tie]:
             b.typical_of(concepts[at]),
         )
 
-    return _strongest(products, describe, "more concepts")
+    return strongest(products, describe, "more concepts")
 
 
-def _theme(a: _Side, b: _Side) -> Iterator[Tie]:
+def _theme(a: Side, b: Side) -> Iterator[Tie]:
     """The two themes' cosine is a sum over all pairs of words. Each word stands with its nearest."""
     cosines = a.word_vectors() @ b.word_vectors().T
     nearest = cosines.argmax(axis=1)
@@ -146,7 +149,13 @@ def _theme(a: _Side, b: _Side) -> Iterator[Tie]:
     def describe(at: int) -> tuple[str, Offsets, Offsets]:
         return "words of one theme", a.of_term(a.word_rows[at]), b.of_term(b.word_rows[nearest[at]])
 
-    return _strongest(weights, describe, "more words of one theme")
+    return strongest(weights, describe, "more words of one theme")
 
 
-_TIES = {"words": _words, "entities": _entities, "context": _context, "concepts": _concepts, "theme": _theme}
+TIES: Ties = {
+    "words": _words,
+    "entities": _entities,
+    "context": _context,
+    "concepts": _concepts,
+    "theme": _theme,
+}
