@@ -17,6 +17,7 @@ from ..results.corpus import Added, Removed
 from .database import explained, snapshot, writable
 from .entries import Entry, digest_of, key_of
 from .header import DATA_FOLDER, HEADER, NEXT_HEADER, Header
+from .search.segments import update
 from .store import Store, reading
 
 Records = Iterable[Record | Failure]
@@ -182,4 +183,4 @@ def _drop_other_folders(root: Path, *kept: Header) -> None:
 
 def _update_search(root: Path, header: Header) -> None:
     with closing(snapshot(root / header.data)) as connection:
-        Store(root, header, connection)
+        update(Store(root, header, connection))

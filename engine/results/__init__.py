@@ -6,6 +6,7 @@ from .graph import Edge, KeyphraseGraph, Node
 from .info import Feature, Info
 from .keyphrases import Keyphrase, LinkedEntity
 from .mentions import Alternative, Confidence, Evidence, LookupMention, Mention
+from .search import Hit
 from .similarity import Explanation, Match, Part, Similarity
 from .topics import Broader, Concept, ConceptGraph, Keyword, Rival, Sense, Support, Topic, Topics
 
@@ -21,6 +22,7 @@ __all__ = [
     "Evidence",
     "Explanation",
     "Feature",
+    "Hit",
     "Info",
     "Keyphrase",
     "KeyphraseGraph",

@@ -1,6 +1,7 @@
 """What search keeps of a text beyond its profile, which has only the heaviest words and entities."""
 
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import Self
 
 import numpy as np
@@ -14,22 +15,27 @@ from ...text.document import Document
 
 @dataclass(frozen=True, slots=True)
 class Extras:
+    text_key: Array  # one uint64, the same for texts that differ only in white space
     terms: Array  # uint64 keys, sorted
     counts: Array  # uint32
     entities: Array  # uint32, sorted: those that `link` gives by default
 
     def to_bytes(self) -> bytes:
         size = len(self.terms).to_bytes(8, "little")
-        return b"".join((size, self.terms.tobytes(), self.counts.tobytes(), self.entities.tobytes()))
+        arrays = self.text_key, self.terms, self.counts, self.entities
+        return size + b"".join(array.tobytes() for array in arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         size = int.from_bytes(data[:8], "little")
-        rest = np.frombuffer(data, np.uint32, offset=8 + 8 * size)
-        return cls(np.frombuffer(data, np.uint64, size, 8), rest[:size], rest[size:])
+        keys = np.frombuffer(data, np.uint64, 1 + size, 8)
+        rest = np.frombuffer(data, np.uint32, offset=8 + keys.nbytes)
+        return cls(keys[:1], keys[1:], rest[:size], rest[size:])
 
 
 def extras_of(document: Document) -> Extras:
     links, terms = document_links(document, DEFAULT_LINKER), document.terms
     entities = np.unique(links.entities[links.scores >= LEAST_SCORE])
-    return Extras(terms.keys, terms.counts.astype(np.uint32), entities.astype(np.uint32))
+    spaced = " ".join(document.text.split()).encode(errors="surrogatepass")
+    text_key = np.frombuffer(blake2b(spaced, digest_size=8).digest(), np.uint64)
+    return Extras(text_key, terms.keys, terms.counts.astype(np.uint32), entities.astype(np.uint32))

@@ -1,0 +1,118 @@
+"""The segments of a corpus as one index. Its statistics count the live documents and no others."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from kbindex.arrays import Array
+from kbindex.jit import leaf
+
+from ..store import Store
+from .keys import FULL, KIND_SIZE, LINKED, keys_of
+from .segments import Segment, covered, live_mask, open_segments, write_segments
+
+K1, B = 1.2, 0.75  # BM25's usual settings
+
+
+class InvertedIndex:
+    """A corpus as it stands when this is made. Arrays by row span all rows, freed ones too."""
+
+    def __init__(self, store: Store) -> None:
+        self.segments = open_segments(store)
+        # What a killed or running `add` has not filed yet. A search never writes to the corpus.
+        if covered(self.segments) < store.last_row:
+            with TemporaryDirectory(prefix="kbindex-", ignore_cleanup_errors=True) as scratch:
+                self.segments += write_segments(store, covered(self.segments), Path(scratch))
+        stored = live_mask(store)
+        self.live, lengths = np.zeros_like(stored), np.zeros(len(stored))
+        for segment in self.segments:
+            self.live[segment.rows], lengths[segment.rows] = stored[segment.rows], segment.lengths
+        self.size = np.count_nonzero(self.live)
+        mean_length = max(lengths[self.live].sum(), 1) / max(self.size, 1)
+        self.saturation: Array = K1 * (1 - B + B * lengths / mean_length)  # the count that scores a half
+        # Where rows were freed, a key's live postings are counted when it is first asked for.
+        self._counted = [
+            None if self.live[segment.rows].all() else np.zeros(len(segment.keys), np.int32)
+            for segment in self.segments
+        ]
+
+    def idf(self, keys: Array) -> Array:
+        frequency = np.zeros(len(keys), np.int64)
+        for segment, counted in zip(self.segments, self._counted, strict=True):
+            found, places = _find(segment, keys)
+            offsets = segment.postings.offsets
+            if counted is None:
+                frequency[found] += offsets[places + 1] - offsets[places]
+            else:
+                _count_live(offsets, segment.postings.values, self.live, places, counted)
+                frequency[found] += counted[places] - 1
+        return np.log1p((self.size - frequency + 0.5) / (frequency + 0.5))
+
+    def add_bm25(self, keys: Array, weights: Array, scores: Array) -> None:
+        """Add each word's weight times its saturated count, which is under 1."""
+        for segment in self.segments:
+            found, places = _find(segment, keys)
+            lists = segment.postings.offsets, segment.postings.values, segment.weights
+            _add_saturated(*lists, places, weights[found], self.saturation, scores)
+
+    def add_products(self, keys: Array, weights: Array, scores: Array) -> None:
+        for segment in self.segments:
+            found, places = _find(segment, keys)
+            lists = segment.postings.offsets, segment.postings.values, segment.weights
+            _add_products(*lists, places, weights[found].astype(np.float64) / FULL, scores)
+
+    def holding(self, keys: Array) -> Array:
+        """A mask of the live rows that have any of the keys."""
+        held = np.zeros(len(self.live))
+        self.add_products(keys, np.ones(len(keys)), held)
+        return np.asarray((held > 0) & self.live)
+
+    def linked_entities(self) -> Array:
+        """Every entity that some document links to."""
+        bounds = keys_of(LINKED, np.array([0, KIND_SIZE], np.uint64))
+        keys = [segment.keys[slice(*segment.keys.searchsorted(bounds))] for segment in self.segments]
+        return (np.unique(np.concatenate([bounds[:0], *keys])) - LINKED).astype(np.int64)
+
+
+def _find(segment: Segment, keys: Array) -> tuple[Array, Array]:
+    """The positions of the keys that a segment has, and their places in it."""
+    places = segment.keys.searchsorted(keys)
+    found = np.flatnonzero(places < len(segment.keys))
+    found = found[segment.keys[places[found]] == keys[found]]
+    return found, places[found]
+
+
+@leaf
+def _count_live(offsets: Array, rows: Array, live: Array, places: Array, counted: Array) -> None:
+    """Counts are kept plus 1, so that 0 can mean not counted yet."""
+    for place in places:
+        if not counted[place]:
+            count = 1
+            for entry in range(offsets[place], offsets[place + 1]):
+                count += live[rows[entry]]
+            counted[place] = count
+
+
+@leaf
+def _add_saturated(
+    offsets: Array,
+    rows: Array,
+    counts: Array,
+    places: Array,
+    weights: Array,
+    saturation: Array,
+    scores: Array,
+) -> None:
+    for at in range(len(places)):
+        for entry in range(offsets[places[at]], offsets[places[at] + 1]):
+            scores[rows[entry]] += weights[at] * counts[entry] / (counts[entry] + saturation[rows[entry]])
+
+
+@leaf
+def _add_products(
+    offsets: Array, rows: Array, factors: Array, places: Array, weights: Array, scores: Array
+) -> None:
+    for at in range(len(places)):
+        for entry in range(offsets[places[at]], offsets[places[at] + 1]):
+            scores[rows[entry]] += weights[at] * factors[entry]

@@ -1,0 +1,164 @@
+"""The score of a stored document for a query: a weighted mean of seven parts, each from 0 to 1.
+
+The settings were chosen on tasks made from Inspec's training split; docs/search.md has them.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from kbindex.arrays import Array, Ragged, offsets_of, positions
+from kbindex.jit import leaf
+
+from ...measures.vectors import SparseVector, cosines
+from ...similarity.profile import Profile
+from ..entries import profile_from
+from ..store import Store
+from .extras import Extras
+from .inverted import InvertedIndex
+from .keys import CONCEPT, ENTITY, keys_of
+
+PARTS = ("words", "feedback", "neighbours", "entities", "context", "concepts", "theme", "identical")
+WEIGHTS = np.array([5, 5, 10, 1, 1, 1, 1]) / 24
+WORDS, FEEDBACK, NEIGHBOURS, ENTITIES, CONTEXT, CONCEPTS, THEME, IDENTICAL = range(len(PARTS))
+
+FEEDBACK_DOCUMENTS, FEEDBACK_WORDS = 10, 50
+ANCHORS, NEAREST = 50, 5  # the best documents by words and feedback, and how many of them a document heeds
+DOUBT = 0.5  # added to the neighbours' cosines in their mean, so that faint ones count for little
+CANDIDATES = 200
+_ROWS_AT_ONCE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Bag:
+    """Weighted words."""
+
+    keys: Array  # sorted
+    weights: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Vectors:
+    """The tf-idf of some texts' heaviest words, each text's of unit length."""
+
+    keys: Array  # of all the texts, sorted
+    words: Ragged  # places in `keys`
+    weights: Array  # beside `words.values`
+
+    @classmethod
+    def of(cls, inverted: InvertedIndex, profiles: list[Profile], extras: list[Extras]) -> Self:
+        counts = [e.counts[e.terms.searchsorted(p.words)] for p, e in zip(profiles, extras, strict=True)]
+        every_word = np.concatenate([np.empty(0, np.uint64), *(profile.words for profile in profiles)])
+        keys, places = np.unique(every_word, return_inverse=True)
+        words = Ragged(offsets_of(list(map(len, counts))), places)
+        weights = (1 + np.log(np.concatenate([np.empty(0), *counts]))) * inverted.idf(keys)[places]
+        texts = words.rows()
+        return cls(keys, words, weights / np.sqrt(np.bincount(texts, weights**2))[texts])
+
+    def sum(self, shares: Array, top: int) -> Bag:
+        """The `top` words of a weighted sum of the texts, with weights that add up to 1."""
+        totals = np.bincount(self.words.values, self.weights * shares[self.words.rows()], len(self.keys))
+        kept = np.sort(best(totals, totals > 0, top))
+        return Bag(self.keys[kept], totals[kept] / totals[kept].sum())
+
+    def cosines(self, others: "Vectors") -> Array:
+        """A row for each of these texts, and a column for each of the others."""
+        columns = np.zeros((len(others.keys) + 1, len(others.words)))  # the last row is for words they lack
+        columns[others.words.values, others.words.rows()] = others.weights
+        found = np.zeros((len(self.words), len(others.words)))
+        places = positions(others.keys, self.keys)[self.words.values]
+        _add_rows(self.words.offsets, places, self.weights, columns, found)
+        return found
+
+
+@leaf
+def _add_rows(offsets: Array, places: Array, weights: Array, matrix: Array, out: Array) -> None:
+    for text in range(len(out)):
+        for entry in range(offsets[text], offsets[text + 1]):
+            for column in range(matrix.shape[1]):
+                out[text, column] += weights[entry] * matrix[places[entry], column]
+
+
+class Ranking:
+    """One query against one corpus. A document's score does not depend on which others are scored."""
+
+    def __init__(self, store: Store, inverted: InvertedIndex, query: Profile, extras: Extras) -> None:
+        self._store, self.inverted, self.query = store, inverted, query
+        self._identical = inverted.holding(extras.text_key)
+        others = inverted.live & ~self._identical  # the query itself has nothing to add
+
+        self.words = Vectors.of(inverted, [query], [extras]).sum(np.ones(1), len(query.words))
+        self._by_words = self._bm25(self.words)
+        first = best(self._by_words, others & (self._by_words > 0), FEEDBACK_DOCUMENTS)
+        self.feedback = self._load(first)[1].sum(self._by_words[first] ** 2, FEEDBACK_WORDS)
+        self._by_feedback = self._bm25(self.feedback)
+
+        self._by_both = (self._by_words + self._by_feedback) / 2
+        self.anchors = best(self._by_both, others & (self._by_both > 0), ANCHORS)
+        self._anchor_vectors = self._load(self.anchors)[1]
+
+    def candidates(self, allowed: Array, top: int) -> Array:
+        """The rows that are best by what the inverted index knows of their scores."""
+        query = self.query
+        estimates = (WEIGHTS[WORDS] + WEIGHTS[FEEDBACK]) * self._by_both + self._identical
+        for kind, vector, weight in (
+            (ENTITY, _entity_vector(query), WEIGHTS[ENTITIES] + WEIGHTS[CONTEXT]),
+            (CONCEPT, query.concepts, WEIGHTS[CONCEPTS] + WEIGHTS[THEME]),
+        ):
+            self.inverted.add_products(keys_of(kind, vector.ids), weight * vector.weights, estimates)
+        return best(estimates, allowed, max(CANDIDATES, 2 * top))
+
+    def scores(self, rows: Array) -> Array:
+        starts = range(0, len(rows), _ROWS_AT_ONCE)
+        sums = [self.parts(rows[start : start + _ROWS_AT_ONCE]).sum(axis=1) for start in starts]
+        return np.where(self._identical[rows], 1, np.concatenate([np.empty(0), *sums]))
+
+    def parts(self, rows: Array) -> Array:
+        """What each part adds to each row's score. `identical` makes that of the query's own text up to 1."""
+        profiles, vectors = self._load(rows)
+        both, pairs = [self.query, *profiles], [(0, at + 1) for at in range(len(rows))]
+        found = np.zeros((len(rows), len(PARTS)))
+        found[:, WORDS], found[:, FEEDBACK] = self._by_words[rows], self._by_feedback[rows]
+        found[:, NEIGHBOURS] = self._support(rows, vectors).sum(axis=1)
+        found[:, ENTITIES] = cosines(list(map(_entity_vector, both)), pairs)
+        found[:, CONTEXT] = cosines([profile.context for profile in both], pairs)
+        found[:, CONCEPTS] = cosines([profile.concepts for profile in both], pairs)
+        found[:, THEME] = (np.array([profile.theme for profile in profiles]) * self.query.theme).sum(axis=1)
+        found[:, :IDENTICAL] = found[:, :IDENTICAL].clip(0, 1) * WEIGHTS
+        found[:, IDENTICAL] = self._identical[rows] * (1 - found.sum(axis=1))
+        return found
+
+    def support(self, row: int) -> Array:
+        """What each anchor gives to a row's `neighbours`."""
+        rows = np.array([row])
+        return np.asarray(self._support(rows, self._load(rows)[1])[0])
+
+    def _support(self, rows: Array, vectors: Vectors) -> Array:
+        """Documents that are alike tend to answer the same queries, so each takes of its nearest' scores."""
+        alike = vectors.cosines(self._anchor_vectors)
+        alike[rows[:, None] == self.anchors] = 0
+        np.put_along_axis(alike, np.argsort(-alike, axis=1, kind="stable")[:, NEAREST:], 0, axis=1)
+        return np.asarray(alike * self._by_both[self.anchors] / (alike.sum(axis=1, keepdims=True) + DOUBT))
+
+    def _bm25(self, bag: Bag) -> Array:
+        scores = np.zeros(len(self.inverted.live))
+        self.inverted.add_bm25(bag.keys, bag.weights, scores)
+        return scores
+
+    def _load(self, rows: Array) -> tuple[list[Profile], Vectors]:
+        profiles = list(map(profile_from, self._store.packed_profiles(rows)))
+        return profiles, Vectors.of(self.inverted, profiles, self._store.extras(rows))
+
+
+def best(scores: Array, allowed: Array, top: int) -> Array:
+    """The positions of the highest allowed scores, the best first. Of equals, the earliest wins."""
+    chosen = np.flatnonzero(allowed)
+    if len(chosen) > top:
+        values = scores[chosen]
+        chosen = chosen[values >= np.partition(values, -top)[-top]]
+    return chosen[np.argsort(-scores[chosen], kind="stable")[:top]]
+
+
+def _entity_vector(profile: Profile) -> SparseVector:
+    return SparseVector(profile.entities.astype(np.uint32), np.sqrt(profile.entity_weights))

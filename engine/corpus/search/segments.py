@@ -1,0 +1,177 @@
+"""The inverted index on disk: immutable folders of mapped columns, each for a range of rows."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from kbindex.arrays import Array, Ragged, run_starts
+from kbindex.store.columns import Columns, ColumnWriter
+
+from ..store import Store
+from .keys import postings_of
+
+FOLDER = "search"
+POSTINGS_AT_ONCE = 1_000_000  # bounds the memory of writing and of merging
+FAN_IN = 4
+
+Postings = tuple[Array, Array, Array]  # keys, rows and weights, side by side
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """Its folder's name gives `after`, `last` and the number of its documents."""
+
+    folder: Path
+    after: int  # it covers the rows after this one
+    last: int
+    rows: Array
+    lengths: Array  # of those rows' documents, in words
+    keys: Array  # sorted
+    postings: Ragged  # the sorted rows of each key
+    weights: Array  # beside `postings.values`
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        after, last, size = map(int, folder.name.split("-"))
+        columns = Columns(folder)
+        rows, lengths, keys, weights = (columns[name] for name in ("rows", "lengths", "keys", "weights"))
+        postings = columns.ragged("postings")
+        if not (
+            len(rows) == len(lengths) == size
+            and len(keys) == len(postings)
+            and len(weights) == len(postings.values) == postings.offsets[-1]
+        ):
+            raise ValueError(f"{folder} is cut short")
+        return cls(folder, after, last, rows, lengths, keys, postings, weights)
+
+    def between(self, low: np.uint64, high: np.uint64 | None) -> Postings:
+        """The postings of the keys from `low` up to `high`."""
+        first, end = (
+            self.keys.searchsorted(low),
+            len(self.keys) if high is None else self.keys.searchsorted(high),
+        )
+        offsets = self.postings.offsets[first : end + 1]
+        span = slice(offsets[0], offsets[-1])
+        return self.keys[first:end].repeat(np.diff(offsets)), self.postings.values[span], self.weights[span]
+
+
+def update(store: Store) -> None:
+    """Bring the inverted index up to date. Only the holder of the corpus's lock may call this."""
+    folder = store.folder / FOLDER
+    segments = open_segments(store)
+    for stale in set(folder.glob("*")) - {segment.folder for segment in segments}:
+        shutil.rmtree(stale, ignore_errors=True)
+    live = live_mask(store)
+    segments = _tidied(segments, live)
+    for segment in write_segments(store, covered(segments), folder):
+        segments = _tidied([*segments, segment], live)
+
+
+def live_mask(store: Store) -> Array:
+    live = np.zeros(store.last_row + 1, np.bool_)
+    live[store.live_rows()] = True
+    return live
+
+
+def covered(segments: Sequence[Segment]) -> int:
+    return segments[-1].last if segments else 0
+
+
+def open_segments(store: Store) -> list[Segment]:
+    """The segments that cover the rows from the first on, with no gap.
+
+    A damaged one ends the run, as the store can give its rows again. A merged one outranks its sources.
+    """
+    folder = store.folder / FOLDER
+    while True:
+        paths, found = set(folder.glob("*-*-*")), []
+        for path in paths:
+            with suppress(OSError, KeyError, ValueError):
+                found.append(Segment.open(path))
+        if paths == set(folder.glob("*-*-*")):  # or else a merge has just ended
+            break
+    chain: list[Segment] = []
+    for segment in sorted(found, key=lambda segment: (segment.after, -segment.last, len(segment.rows))):
+        if segment.after == covered(chain) and segment.last <= store.last_row:
+            chain.append(segment)
+    return chain
+
+
+def write_segments(store: Store, after: int, folder: Path) -> Iterator[Segment]:
+    """File the documents that come after a row."""
+    documents = store.scan(after)
+    while True:
+        filed, size = [], 0
+        for row, profile, extras in documents:
+            filed.append((row, extras.counts.sum(), *postings_of(profile, extras)))
+            if (size := size + len(filed[-1][2])) >= POSTINGS_AT_ONCE:
+                break
+        if not filed:
+            return
+        numbers, lengths, keys, weights = zip(*filed, strict=True)
+        rows = np.array(numbers, np.uint32)
+        postings = np.concatenate(keys), rows.repeat(list(map(len, keys))), np.concatenate(weights)
+        yield _write(folder, after, numbers[-1], rows, np.array(lengths, np.uint32), [postings])
+        after = numbers[-1]
+
+
+def _tidied(segments: list[Segment], live: Array) -> list[Segment]:
+    """Merge from the first segment that is half freed, or small beside all those after it."""
+    sizes = [np.count_nonzero(live[segment.rows]) for segment in segments]
+    for at, segment in enumerate(segments):
+        if 2 * sizes[at] < len(segment.rows) or 0 < sum(sizes[at + 1 :]) >= (FAN_IN - 1) * sizes[at]:
+            return [*segments[:at], _merged(segments[at:], live)]
+    return segments
+
+
+def _merged(segments: list[Segment], live: Array) -> Segment:
+    rows = np.concatenate([segment.rows for segment in segments])
+    lengths = np.concatenate([segment.lengths for segment in segments])
+    first, kept = segments[0], live[rows]
+    slices = _slices(segments, live)
+    merged = _write(first.folder.parent, first.after, segments[-1].last, rows[kept], lengths[kept], slices)
+    for segment in segments:
+        shutil.rmtree(segment.folder, ignore_errors=True)
+    return merged
+
+
+def _slices(segments: list[Segment], live: Array) -> Iterator[Postings]:
+    """The live postings, a range of keys at a time."""
+    step = POSTINGS_AT_ONCE // len(segments) + 1
+    samples = [
+        segment.keys[
+            segment.postings.offsets.searchsorted(np.arange(0, len(segment.weights), step), "right") - 1
+        ]
+        for segment in segments
+    ]
+    cuts = np.sort(np.concatenate(samples))[len(segments) :: len(segments)]
+    for low, high in zip([np.uint64(0), *cuts], [*cuts, None], strict=True):
+        pieces = [segment.between(low, high) for segment in segments]
+        keys, rows, weights = map(np.concatenate, zip(*pieces, strict=True))
+        kept = live[rows]
+        yield keys[kept], rows[kept], weights[kept]
+
+
+def _write(
+    folder: Path, after: int, last: int, rows: Array, lengths: Array, slices: Iterable[Postings]
+) -> Segment:
+    writer = ColumnWriter(folder / "unfinished")
+    writer.append("rows", rows)
+    writer.append("lengths", lengths)
+    for keys, holders, weights in slices:
+        order = keys.argsort(kind="stable")
+        keys = keys[order]
+        starts = np.flatnonzero(run_starts(keys))
+        writer.append("keys", keys[starts])
+        writer.append_ragged("postings", Ragged(np.append(starts, len(keys)), holders[order]))
+        writer.append("weights", weights[order])
+    for path in writer.folder.iterdir():
+        with path.open("ab") as file:
+            os.fsync(file.fileno())
+    return Segment.open(writer.folder.rename(folder / f"{after}-{last}-{len(rows)}"))
