@@ -14,14 +14,14 @@ def offsets_of(lengths: ArrayLike) -> Array:
     """Where each of some consecutive runs begins, and last where they all end."""
     lengths = np.asarray(lengths, np.int64)
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(lengths, out=offsets[1:])
     return offsets
 
 
 def spans(starts: Array, lengths: Array) -> tuple[Array, Array]:
     """The offsets and the concatenation of `range(start, start + length)` for each pair."""
     offsets = offsets_of(lengths)
-    return offsets, np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    return offsets, (starts - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1])
 
 
 def run_starts(values: Array) -> Array:
@@ -61,11 +61,11 @@ class Ragged:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
 
     def lengths(self) -> Array:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def rows(self) -> Array:
         """The row of each value."""
-        return np.repeat(np.arange(len(self)), self.lengths())
+        return np.arange(len(self)).repeat(self.lengths())
 
     def take(self, rows: Array) -> "Ragged":
         starts = self.offsets[rows]

@@ -1,13 +1,20 @@
 """`lookup` and `link`: what a document mentions."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import astuple, fields
 
 import click
 
-from ..linking import DEFAULT_LINKER, LINKERS
+from kbindex import Index
+
+from ..corpus import tasks
+from ..corpus.workers import Task, analyse
+from ..documents.records import Failure, Identifier, Record, Result
+from ..linking import DEFAULT_LINKER, LINKERS, TypeFilter
 from ..results import Evidence, LookupMention, Mention
+from ..text.pipeline import Pipeline
 from .options import Documents, document_options, index_option, json_option
-from .output import Cell, print_each, print_table, styled
+from .output import Cell, json_line, print_lines, print_table, show_each, styled
 
 _CANDIDATES_SHOWN = 3
 
@@ -19,10 +26,27 @@ _CANDIDATES_SHOWN = 3
 def lookup(documents: Documents, index: str | None, as_json: bool) -> None:
     """Find the names of entities in DOCS, without using context (Lookup Entity)."""
     with documents.engine(index) as engine:
-        outcomes = engine.lookup_many(
-            documents.read(), workers=documents.workers, scheduler=documents.scheduler
-        )
-        print_each(outcomes, as_json, lambda mentions: {"mentions": mentions}, _show_lookup)
+        _report(engine.index, tasks.lookup_task(), documents, documents.read(), as_json, _show_lookup)
+
+
+def _report(
+    index: Index,
+    task: Task[Result],
+    documents: Documents,
+    records: Iterable[Record | Failure],
+    as_json: bool,
+    show: Callable[[Result], None],
+) -> None:
+    """Mentions are so many that the workers write their JSON, or else this process would hold them up."""
+    pipeline, where = Pipeline(index.pipeline), (documents.workers, documents.scheduler)
+    if as_json:
+        print_lines(analyse(index, pipeline, task.then(_json), records, *where))
+    else:
+        show_each(analyse(index, pipeline, task, records, *where), show)
+
+
+def _json(name: Identifier, mentions: object) -> str:
+    return json_line({"id": name, "mentions": mentions})
 
 
 def _class_names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -64,21 +88,9 @@ def link(
 ) -> None:
     """Link the phrases of DOCS to entities, in context."""
     with documents.engine(index) as engine:
-        outcomes = engine.link_many(
-            documents.read(given_spans),
-            linker=linker,
-            threshold=threshold,
-            types=types,
-            exclude_types=exclude_types,
-            workers=documents.workers,
-            scheduler=documents.scheduler,
-        )
-        print_each(
-            outcomes,
-            as_json,
-            lambda mentions: {"mentions": mentions},
-            _explain_links if explain else _show_links,
-        )
+        task = tasks.link_task(linker, threshold, TypeFilter.of(engine.index, types, exclude_types))
+        show = _explain_links if explain else _show_links
+        _report(engine.index, task, documents, documents.read(given_spans), as_json, show)
 
 
 def _show_lookup(mentions: tuple[LookupMention, ...]) -> None:

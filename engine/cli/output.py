@@ -1,5 +1,6 @@
 """Printing. What users and dumps supply is shown as text, never as markup or terminal escapes."""
 
+import codecs
 import json
 import re
 import sys
@@ -9,12 +10,14 @@ from itertools import islice
 from typing import Any
 
 import click
+import orjson
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from ..documents.records import Analysed, Failure, Result
+from .progress import erase_progress
 
 SOME_FAILED = 3
 
@@ -32,6 +35,7 @@ class _Console(Console):
 
 
 def console(*, stderr: bool = False) -> Console:
+    erase_progress(sys.stderr if stderr else sys.stdout)
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else _WIDTH_OF_A_PIPE
     return _Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
@@ -87,11 +91,30 @@ def as_fields(result: Any) -> dict[str, Any]:
     return {field.name: getattr(result, field.name) for field in fields(result)}
 
 
-_to_json = json.JSONEncoder(default=as_fields).encode
+def _as_escapes(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error("kbindex-json", _as_escapes)
+
+
+def json_line(result: Any) -> str:
+    """In ASCII, so that it survives any console's encoding and holds no terminal controls."""
+    try:
+        line = orjson.dumps(result, as_fields, orjson.OPT_SERIALIZE_NUMPY).decode()
+    except TypeError:  # orjson refuses lone surrogates and integers past 64 bits, which an id may hold
+        line = json.dumps(result, default=as_fields, separators=(",", ":"))
+    return line.encode("ascii", "kbindex-json").decode().replace("\x7f", "\\u007f") + "\n"
 
 
 def print_json(result: Any) -> None:
-    sys.stdout.write(_to_json(result) + "\n")
+    _write(json_line(result))
+
+
+def _write(line: str) -> None:
+    erase_progress(sys.stdout)
+    sys.stdout.write(line)
 
 
 class Failures:
@@ -118,6 +141,14 @@ class Failures:
             raise click.exceptions.Exit(SOME_FAILED)
 
 
+def print_lines(outcomes: Iterable[Analysed[str] | Failure]) -> None:
+    """Results that were made into a `json_line` each by the workers."""
+    failures = Failures(as_json=True)
+    for document in failures.without(outcomes):
+        _write(document.result)
+    failures.exit_if_any()
+
+
 def print_each(
     outcomes: Iterable[Analysed[Result] | Failure],
     as_json: bool,
@@ -125,12 +156,19 @@ def print_each(
     show: Callable[[Result], None],
 ) -> None:
     """Each document's result: as a line of JSON, or shown under its id."""
+    if not as_json:
+        show_each(outcomes, show)
+        return
     failures = Failures(as_json)
     for document in failures.without(outcomes):
-        if as_json:
-            print_json({"id": document.id, **json_fields(document.result)})
-        else:
-            say(styled(str(document.id), "bold cyan"))
-            show(document.result)
-            say()
+        print_json({"id": document.id, **json_fields(document.result)})
+    failures.exit_if_any()
+
+
+def show_each(outcomes: Iterable[Analysed[Result] | Failure], show: Callable[[Result], None]) -> None:
+    failures = Failures(as_json=False)
+    for document in failures.without(outcomes):
+        say(styled(str(document.id), "bold cyan"))
+        show(document.result)
+        say()
     failures.exit_if_any()

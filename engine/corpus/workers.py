@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic
+from typing import Generic, TypeVar
 
 from kbindex.errors import KbindexError, PipelineError, QueryError, StoreError
 from kbindex.store import Index
 
-from ..documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Record, Result
+from ..documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
 from ..text.document import Document
 from ..text.pipeline import Pipeline
 from .executor import spread
 
+Other = TypeVar("Other")
 Batch = list[Record | Failure]
 Outcomes = list[Analysed[Result] | Failure]
 
@@ -32,6 +33,10 @@ class Task(Generic[Result]):
 
     analyse: Callable[[Document, Record], Result]
     needs_words: bool = True
+
+    def then(self, finish: Callable[[Identifier, Result], Other]) -> "Task[Other]":
+        """Go on with each result where it was made, which spares the parent its unpickling."""
+        return Task(partial(_finished, self.analyse, finish), self.needs_words)
 
     def run(self, index: Index | None, pipeline: Pipeline, batch: Batch) -> Outcomes[Result]:
         batch = [
@@ -58,6 +63,15 @@ class Task(Generic[Result]):
             return Failure(record.id, str(error))
         except Exception as error:  # one odd document must not cost a long run its other results
             return Failure(record.id, f"kbindex failed on this document ({error!r}); please report it")
+
+
+def _finished(
+    analyse: Callable[[Document, Record], Result],
+    finish: Callable[[Identifier, Result], Other],
+    document: Document,
+    record: Record,
+) -> Other:
+    return finish(record.id, analyse(document, record))
 
 
 def analyse(

@@ -1,9 +1,11 @@
 """Lookup Entity (Huynh, PhamNguyen and Do): entities by name alone, without regard to context."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from kbindex import Index
 from kbindex.arrays import Array
 from kbindex.jit import kernel
 from kbindex.names.characters import IS_UPPER, TABLE, code_points
@@ -22,6 +24,10 @@ _VERB, _PUNCTUATION = int(Tag.VERB), int(Tag.PUNCTUATION)
 _LOWER, _MIXED, _UPPER = int(Shape.LOWER), int(Shape.MIXED), int(Shape.UPPER)
 _LISTED = int(Origin.DISAMBIGUATION)
 _COMMAS_AND_STOPS = tuple(map(ord, ",.，。"))
+
+_Meaning = tuple[str | None, str | None, tuple[str, ...]]  # the entity and its URI, or else the candidates
+_MEANINGS: WeakKeyDictionary[Index, dict[int, _Meaning]] = WeakKeyDictionary()  # by the key of a form
+_MOST_MEANINGS = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +100,7 @@ def main_entities(document: Document) -> tuple[LookupMention, ...]:
     sentences = document.words.sentences[bags.first_tokens].tolist()
     firsts, lasts = bags.first_tokens.tolist(), bags.end_tokens.tolist()
 
-    def meaning(form: int) -> tuple[str | None, str | None, tuple[str, ...]]:
+    def meaning(form: int) -> _Meaning:
         if (row := titled[form]) >= 0:
             entity = int(senses.entities[row])
             return index.title(entity), index.uri(entity), ()
@@ -102,12 +108,15 @@ def main_entities(document: Document) -> tuple[LookupMention, ...]:
         listed = senses.entities[rows][senses.origins[rows] & _LISTED > 0]
         return None, None, tuple(map(index.title, listed.tolist()))
 
-    meanings = {form: meaning(form) for form in set(forms)}
+    known, keys = _MEANINGS.setdefault(index, {}), bags.forms.keys.tolist()
+    if len(known) > _MOST_MEANINGS:
+        known.clear()
+    meanings = [known.get(keys[form]) or known.setdefault(keys[form], meaning(form)) for form in forms]
 
     def mention(at: int, children: tuple[LookupMention, ...] = ()) -> LookupMention:
         start, end = starts[at], ends[at]
         return LookupMention(
-            start, end, text[start:end], *meanings[forms[at]], children, sentences[at], firsts[at], lasts[at]
+            start, end, text[start:end], *meanings[at], children, sentences[at], firsts[at], lasts[at]
         )
 
     def children(main: int) -> tuple[LookupMention, ...]:

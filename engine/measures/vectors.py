@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _LOW = np.uint64(0xFFFFFFFF)
 _HALF = np.uint64(32)
+_SCATTER = 0x61C88647
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,9 @@ def cosines(vectors: Sequence[SparseVector], pairs: ArrayLike) -> Array:
         used, sides = np.unique(pairs.ravel(), return_inverse=True)
         chosen = [vectors[at] for at in used.tolist()]
         ids, weights = np.concatenate([v.ids for v in chosen]), np.concatenate([v.weights for v in chosen])
-        _dot(offsets_of([len(vector) for vector in chosen]), ids, weights, sides, found)
+        lengths = [len(vector) for vector in chosen]
+        table = np.empty(16 << max(lengths).bit_length(), np.uint32)  # so sparse that most probes end at once
+        _dot(offsets_of(lengths), ids, weights, sides, table, found)
     return found
 
 
@@ -102,7 +105,7 @@ def _sum(offsets: Array, values: Array, weights: Array, chosen: Array, row_weigh
             continue
         for entry in range(offsets[row], offsets[row + 1]):
             value = np.uint32(values[entry])
-            slot = (np.int64(value) * 0x61C88647 >> 12) & (size - 1)
+            slot = (np.int64(value) * _SCATTER >> 12) & (size - 1)
             ids[0] = value  # so that an empty slot ends the search too
             while ids[table[slot]] != value:
                 slot = (slot + 1) & (size - 1)
@@ -154,13 +157,24 @@ def _main(
 
 
 @leaf
-def _dot(offsets: Array, ids: Array, weights: Array, sides: Array, found: Array) -> None:
+def _dot(offsets: Array, ids: Array, weights: Array, sides: Array, table: Array, found: Array) -> None:
+    """`table` holds the places of the first vector's ids, from 1, for as long as the pairs share it."""
+    held, mask = -1, len(table) - 1
     for pair in range(len(found)):
         a, b = sides[2 * pair], sides[2 * pair + 1]
-        i, j, total = offsets[a], offsets[b], 0.0
-        while i < offsets[a + 1] and j < offsets[b + 1]:
-            x, y = ids[i], ids[j]
-            if x == y:
-                total += np.float64(weights[i]) * weights[j]
-            i, j = i + (x <= y), j + (y <= x)
+        before, total = offsets[a] - 1, 0.0
+        if a != held:
+            table[:], held = 0, a
+            for at in range(offsets[a], offsets[a + 1]):
+                slot = (np.int64(ids[at]) * _SCATTER >> 16) & mask
+                while table[slot]:
+                    slot = (slot + 1) & mask
+                table[slot] = at - before
+        for at in range(offsets[b], offsets[b + 1]):
+            slot = (np.int64(ids[at]) * _SCATTER >> 16) & mask
+            while table[slot]:
+                if ids[before + table[slot]] == ids[at]:
+                    total += np.float64(weights[before + table[slot]]) * weights[at]
+                    break
+                slot = (slot + 1) & mask
         found[pair] = min(total, 1.0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array, offsets_of, spans
+from ..arrays import Array, offsets_of, run_starts, spans
 from ..names.flags import Shape
 from .columns import Columns
 from .tables import Table
@@ -60,7 +60,8 @@ class Lexicon:
     def _candidates(self, tokens: "Tokens") -> Iterable[tuple[str, int]]:
         from ..names.keys import key_bytes, token_and_pair_keys
 
-        keys = np.unique(token_and_pair_keys(tokens.hashes))
+        keys = np.sort(token_and_pair_keys(tokens.hashes), axis=None)
+        keys = keys[run_starts(keys)]
         fields = self._table.joined(key_bytes(keys)).decode().split("\t")
         return zip(fields[:-1:2], map(int, fields[1::2]), strict=True)
 
@@ -77,9 +78,8 @@ class Lexicon:
         starts = self._senses.offsets[names]
         counts = self._senses.offsets[1:][names] - starts
         offsets, rows = spans(starts, counts if limit is None else np.minimum(counts, limit))
-        return Senses(
-            offsets, self._senses.values[rows], self._links[rows], self._origins[rows], self._spellings[rows]
-        )
+        links = self._links.take(rows, axis=0)  # several times as fast as indexing
+        return Senses(offsets, self._senses.values[rows], links, self._origins[rows], self._spellings[rows])
 
     def senses_as_written(self, names: Array, shapes: Array) -> Senses:
         """The senses that a linker may choose from, where each name is written in the given `Shape`."""

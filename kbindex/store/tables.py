@@ -3,12 +3,15 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache, partial
+from itertools import repeat
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 import lmdb
 
 _MAP_SIZE = 1 << 40  # address space only
+_REMEMBERED = 1 << 16  # keys; a few common words and entities make most of the lookups in any text
 
 
 class Table:
@@ -18,6 +21,7 @@ class Table:
         self._env = lmdb.open(str(path), subdir=False, readonly=True, lock=False, readahead=False)
         # Nothing ever writes, so a view into the map stays valid for as long as the table lives.
         self._views = self._env.begin(buffers=True)
+        self._head = lru_cache(_REMEMBERED)(partial(_head, self._views))
 
     def view(self, key: bytes) -> bytes | memoryview:
         """A value without a copy; empty if there is none."""
@@ -29,7 +33,11 @@ class Table:
 
     def heads(self, keys: list[bytes], size: int) -> bytes:
         """As `joined`, but only the first `size` bytes of each value."""
-        return b"".join([value[:size] for value in map(self._views.get, keys) if value])
+        return b"".join(map(self._head, keys, repeat(size)))
+
+
+def _head(views: lmdb.Transaction, key: bytes, size: int) -> bytes:
+    return bytes(views.get(key, b"")[:size])
 
 
 _open: WeakValueDictionary[Path, Table] = WeakValueDictionary()

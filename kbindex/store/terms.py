@@ -38,8 +38,8 @@ class TermIndex:
 
     def vectors(self, ids: Array) -> Array:
         """Unit word vectors, with zeros for a term that is rare, or unknown and so has the id -1."""
-        return unit_rows(self._word_vectors[self._word_rows[ids]].astype(np.float32))
+        return unit_rows(self._word_vectors.take(self._word_rows[ids], axis=0).astype(np.float32))
 
     def of_entity(self, entities: Array) -> Array:
         """The unit vector of each entity's own text, with zeros for one that has none."""
-        return unit_rows(self._text_vectors[self._text_rows[entities]].astype(np.float32))
+        return unit_rows(self._text_vectors.take(self._text_rows[entities], axis=0).astype(np.float32))

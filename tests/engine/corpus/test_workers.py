@@ -1,4 +1,4 @@
-import concurrent.futures
+import multiprocessing
 from itertools import count, islice
 
 import pytest
@@ -9,39 +9,33 @@ from kbengine.corpus import workers
 TEXTS = ["The Elbe flooded Dresden.", "Mad cow disease in Britain.", "", "A NASA probe reached Mars."] * 5
 
 
-@pytest.fixture
-def pools(monkeypatch):
-    """Makes batches small, and lists the size of each pool that is started."""
-    sizes = []
-
-    class Pool(concurrent.futures.ProcessPoolExecutor):
-        def __init__(self, size, *arguments):
-            sizes.append(size)
-            super().__init__(size, *arguments)
-
-    monkeypatch.setattr(concurrent.futures, "ProcessPoolExecutor", Pool)
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
     monkeypatch.setattr(workers, "BATCH_CHARACTERS", 200)
-    return sizes
 
 
-def test_workers_change_neither_results_nor_order(demo_index, pools):
+def test_workers_change_neither_results_nor_order(demo_index):
     documents = [*TEXTS, Failure("bad", "unreadable"), *TEXTS[:3]]
     engine = Engine(demo_index)
     alone = list(engine.similarity_many(documents, explain=True))
     assert list(engine.similarity_many(documents, explain=True, workers=2)) == alone
-    assert pools == [2]
 
 
-def test_a_small_input_starts_no_workers_by_default(demo_index, pools):
-    assert len(list(Engine(demo_index).link_many(TEXTS, workers=None))) == len(TEXTS)
-    assert pools == []
+def test_a_small_input_starts_no_workers_by_default(demo_index):
+    before = set(multiprocessing.active_children())
+    stream = Engine(demo_index).link_many(TEXTS, workers=None)
+    assert next(stream).id == 0
+    assert set(multiprocessing.active_children()) <= before
 
 
-def test_an_endless_input_streams(demo_index, pools):
-    endless = (Record(number, "Dresden") for number in count())
-    stream = Engine(demo_index).link_many(endless, workers=2)
-    assert [document.id for document in islice(stream, 50)] == list(range(50))
+def test_an_endless_input_is_read_only_a_little_ahead_and_closing_ends_the_workers(demo_index):
+    before, numbers = set(multiprocessing.active_children()), count()
+    stream = Engine(demo_index).link_many((Record(number, "Dresden") for number in numbers), workers=2)
+    assert [document.id for document in islice(stream, 500)] == list(range(500))
+    assert next(numbers) < 530
+    assert len(set(multiprocessing.active_children()) - before) == 2
     stream.close()
+    assert set(multiprocessing.active_children()) <= before
 
 
 def test_a_crash_on_one_document_is_that_documents_failure(demo_index):

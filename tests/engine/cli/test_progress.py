@@ -1,0 +1,25 @@
+import json
+import sys
+from itertools import count
+
+from kbengine.cli import progress
+from kbengine.cli.output import json_line
+
+
+def test_a_terminal_sees_the_time_left_and_a_pipe_nothing(capsys, monkeypatch):
+    monkeypatch.setattr(progress, "time", type("Clock", (), {"monotonic": count(step=10).__next__}))
+    assert list(progress.with_progress("abcd", "documents", lambda done: done / 4)) == list("abcd")
+    assert capsys.readouterr().err == ""
+
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert list(progress.with_progress("abcd", "documents", lambda done: done / 4)) == list("abcd")
+    drawn = capsys.readouterr().err.strip("\r").split("\r\r")
+    assert drawn[1] == "2 documents, 50%, 0:00:20 left"
+    assert drawn[-1].isspace()
+
+
+def test_json_is_printable_ascii_whatever_it_holds():
+    for value in ("é😀\u202e\x9b\x7f\x1b", "\ud800", 2**70):
+        line = json_line({"id": value})
+        assert line.isascii() and line[:-1].isprintable()
+        assert json.loads(line) == {"id": value}
