@@ -7,9 +7,11 @@ from kbindex.errors import DocumentError, QueryError
 from kbindex.pipelines import locate
 
 from .corpus import tasks
+from .corpus.texts import Texts, as_records
 from .corpus.workers import analyse
 from .documents import Analysed, Failure
-from .engine import DEFAULT_TOP, Stream, Texts, as_records
+from .documents.pages import with_pages
+from .engine import DEFAULT_TOP, Stream
 from .keyphrases import STANDALONE_METHODS, check_request
 from .keyphrases.tfidf import tfidf_within
 from .linking import PAPER_LINKER
@@ -58,10 +60,13 @@ def extract_keyphrases_many(
 
     def within_collection() -> Iterator[Analysed[tuple[Keyphrase, ...]] | Failure]:
         outcomes = list(analyse(None, tagger, tasks.phrases_task(), records, workers, scheduler))
-        collection = [outcome.result for outcome in outcomes if isinstance(outcome, Analysed)]
+        collection = [outcome.result[:2] for outcome in outcomes if isinstance(outcome, Analysed)]
         ranked = tfidf_within(collection, top)
         for outcome in outcomes:
-            yield outcome if isinstance(outcome, Failure) else Analysed(outcome.id, next(ranked))
+            if isinstance(outcome, Failure):
+                yield outcome
+            else:
+                yield Analysed(outcome.id, with_pages(next(ranked), outcome.result[2]))
 
     return within_collection()
 

@@ -4,31 +4,27 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
-from typing import TextIO
 
 from .errors import DocumentError
 
 Row = dict[str, str]
 
+LINES_ABOVE_HEADER = 50
+LONGEST_ROW = 20_000_000
+NOT_TEXT = "not text: it holds NULs or stray bytes; save it as UTF-8, or name its encoding with --encoding"
+
 _SEPARATORS = "\t,;|"
-_LINES_ABOVE_HEADER = 50
+_ROW_TOO_LONG = (
+    f"a row of over {LONGEST_ROW:,} characters, after which nothing was read; split it, or close its quotes"
+)
 _BROKEN_QUOTING = 'a stray quotation mark, which may hide the rows below; write " as "" in a quoted cell'
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what the `surrogateescape` handler makes of a stray byte
 
 
 def why_not_text(decoded: str) -> str | None:
     """The fault in what was read from a file, if it is not text in the encoding that was used."""
-    if "\0" in decoded or _UNDECODED.search(decoded):
-        return (
-            "not text: it holds NULs or stray bytes; save it as UTF-8, or name its encoding with --encoding"
-        )
-    return None
-
-
-def open_text(file: Path | int, encoding: str) -> TextIO:
-    """Line ends stay as they are, as offsets count them. Stray bytes are left for `why_not_text`."""
-    return open(file, encoding=encoding, errors="surrogateescape", newline="", closefd=isinstance(file, Path))
+    stray = "\0" in decoded or (not decoded.isascii() and _UNDECODED.search(decoded))
+    return NOT_TEXT if stray else None
 
 
 def column_key(name: str) -> str:
@@ -43,8 +39,16 @@ def read_table(
     The header is the first line that has the required columns. `separator` is the likeliest one.
     """
     csv.field_size_limit(2**31 - 1)
-    top = list(islice(lines, _LINES_ABOVE_HEADER))
-    above, separator, header = _find_header(top, required, separator, key)
+    top = list(islice(_bounded(lines), LINES_ABOVE_HEADER))
+    readings = [
+        (number, each, [key(cell) for cell in next(csv.reader([line], delimiter=each), [])])
+        for number, line in enumerate(top, 1)
+        for each in dict.fromkeys(separator + _SEPARATORS)
+    ]
+    try:
+        above, separator, header = readings[find_header([cells for *_, cells in readings], required)]
+    except DocumentError as error:
+        raise DocumentError(why_not_text("".join(top)) or str(error)) from error
     needed = max(header.index(column_key(name)) for name in required) + 1
     spaced = f"{separator} " in top[above - 1]
     for number, cells in _split(chain(top[above:], lines), separator, len(header), spaced):
@@ -59,26 +63,24 @@ def read_table(
         yield above + number, fault or dict(zip(header, cells or [], strict=False))
 
 
-def _find_header(
-    top: list[str], required: Sequence[str], likeliest: str, key: Callable[[str], str]
-) -> tuple[int, str, list[str]]:
+def find_header(rows: Sequence[list[str]], required: Sequence[str]) -> int:
+    """Which of some rows, given as keys, is the header."""
     wanted = set(map(column_key, required))
-    headers = [
-        (number, separator, [key(cell) for cell in next(csv.reader([line], delimiter=separator), [])])
-        for number, line in enumerate(top, 1)
-        for separator in dict.fromkeys(likeliest + _SEPARATORS)
-    ]
-    headers = [found for found in headers if wanted <= set(found[2])]
+    headers = [at for at, row in enumerate(rows) if wanted <= set(row)]
     if not headers:
-        columns = " and ".join(map(repr, required))
-        raise DocumentError(
-            why_not_text("".join(top)) or f"no header row names {columns}; add or correct one"
-        )
+        raise DocumentError(f"no header row names {' and '.join(map(repr, required))}; add or correct one")
     # A title that reads "Text" is no header if a wider one follows.
-    number, separator, header = next((found for found in headers if sum(map(bool, found[2])) > 1), headers[0])
-    if twice := [name for name in required if header.count(column_key(name)) > 1]:
-        raise DocumentError(f"line {number} has two columns named {twice[0]!r}; rename one")
-    return number, separator, header
+    found = next((at for at in headers if sum(map(bool, rows[at])) > 1), headers[0])
+    if twice := [name for name in (*required, "id") if rows[found].count(column_key(name)) > 1]:
+        raise DocumentError(f"the header has two columns named {twice[0]!r}; rename one")
+    return found
+
+
+def _bounded(lines: Iterable[str]) -> Iterator[str]:
+    for line in lines:
+        if len(line) > LONGEST_ROW:
+            raise DocumentError(_ROW_TOO_LONG)
+        yield line
 
 
 def _split(
@@ -88,7 +90,11 @@ def _split(
     taken: list[str] = []
 
     def remembered() -> Iterator[str]:
+        length = 0
         for line in lines:
+            length = len(line) + (length if taken else 0)
+            if length > LONGEST_ROW:
+                raise DocumentError(_ROW_TOO_LONG)
             taken.append(line)
             yield line
 

@@ -13,7 +13,7 @@ from ..keyphrases.topicrank import LINKAGES, PICKS
 from ..results import Keyphrase
 from ..standalone import DEFAULT_PIPELINE, extract_keyphrases_many
 from .options import Documents, document_options, index_option, json_option, linker_option
-from .output import print_each, print_table, styled
+from .output import Cell, print_each, print_table, styled
 
 _METHOD_HELP = (
     f"{', '.join(name for name in METHODS if '-' not in name)}; "
@@ -80,8 +80,12 @@ def keyphrases(
 
 
 def _show(phrases: tuple[Keyphrase, ...]) -> None:
-    rows = [
+    columns = ["keyphrase", "score", "entities"]
+    rows: list[tuple[Cell, ...]] = [
         (phrase.text, phrase.score, styled(", ".join(linked.entity for linked in phrase.entities), "green"))
         for phrase in phrases
     ]
-    print_table(("keyphrase", "score", "entities"), rows, "No keyphrases.")
+    if any(phrase.pages for phrase in phrases):
+        columns.append("pages")
+        rows = [(*row, ", ".join(map(str, phrase.pages))) for row, phrase in zip(rows, phrases, strict=True)]
+    print_table(columns, rows, "No keyphrases.")

@@ -1,6 +1,6 @@
 """`lookup` and `link`: what a document mentions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, fields
 
 import click
@@ -93,6 +93,15 @@ def link(
         _report(engine.index, task, documents, documents.read(given_spans), as_json, show)
 
 
+def _print_mentions(
+    columns: Sequence[str], rows: Sequence[Sequence[Cell]], mentions: Sequence[Mention | LookupMention]
+) -> None:
+    if mentions and mentions[0].page:
+        columns = ("page", *columns)
+        rows = [(found.page, *row) for found, row in zip(mentions, rows, strict=True)]
+    print_table(columns, rows, "No entities.")
+
+
 def _show_lookup(mentions: tuple[LookupMention, ...]) -> None:
     rows = [
         (
@@ -104,7 +113,7 @@ def _show_lookup(mentions: tuple[LookupMention, ...]) -> None:
         )
         for found in mentions
     ]
-    print_table(("start", "end", "text", "entity", "children"), rows, "No entities.")
+    _print_mentions(("start", "end", "text", "entity", "children"), rows, mentions)
 
 
 def _identity(mention: LookupMention) -> Cell:
@@ -119,7 +128,7 @@ def _show_links(mentions: tuple[Mention, ...]) -> None:
     rows = [
         (found.start, found.end, found.text, styled(found.entity, "green"), found.score) for found in mentions
     ]
-    print_table(("start", "end", "text", "entity", "score"), rows, "No entities.")
+    _print_mentions(("start", "end", "text", "entity", "score"), rows, mentions)
 
 
 def _explain_links(mentions: tuple[Mention, ...]) -> None:
@@ -131,4 +140,4 @@ def _explain_links(mentions: tuple[Mention, ...]) -> None:
         others = ", ".join(f"{other.entity} {other.score:.2f}" for other in found.alternatives)
         return found.text, styled(found.entity, "green"), found.score, *numbers, styled(others, "dim")
 
-    print_table(("text", "entity", "score", *parts, "alternatives"), list(map(row, mentions)), "No entities.")
+    _print_mentions(("text", "entity", "score", *parts, "alternatives"), list(map(row, mentions)), mentions)

@@ -8,10 +8,11 @@ from typing import Any
 import click
 
 from ..documents import Failure, Record, read_documents
-from ..documents.formats import READERS
-from ..documents.sources import STANDARD_INPUT
+from ..documents.meter import Meter
+from ..documents.sources import FORMATS, STANDARD_INPUT
 from ..engine import Engine
 from ..linking import DEFAULT_LINKER, LINKERS, PAPER_LINKER
+from .progress import with_progress
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -45,7 +46,7 @@ class Documents:
     id_field: str | None
     text_field: str
     input_format: str | None
-    encoding: str
+    encoding: str | None
     workers: int | None
     scheduler: str | None
     names: tuple[str, ...]
@@ -64,7 +65,8 @@ class Documents:
     def read_from(
         self, sources: Sequence[str], texts: Sequence[str] = (), given_spans: bool = False
     ) -> Iterator[Record | Failure]:
-        return read_documents(
+        meter = Meter()
+        records = read_documents(
             sources,
             texts,
             lines=self.lines,
@@ -73,7 +75,9 @@ class Documents:
             given_spans=given_spans,
             input_format=self.input_format,
             encoding=self.encoding,
+            meter=meter,
         )
+        return with_progress(records, "documents", lambda count: meter.share())
 
     def check_standard_input(self, *others: str) -> None:
         if [*self.docs, *others].count(STANDARD_INPUT) > 1:
@@ -96,9 +100,9 @@ def gathered(name: str, group: type, *parameters: Decorator) -> Decorator:
     return decorate
 
 
-def _known_encoding(ctx: click.Context, parameter: click.Parameter, name: str) -> str:
+def _known_encoding(ctx: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
     try:
-        "a".encode(name)
+        "a".encode("utf-8" if name is None else name)
     except (LookupError, UnicodeError) as error:
         raise click.BadParameter(f"{name!r} is no text encoding; try utf-16 or cp1252.") from error
     return name
@@ -114,10 +118,8 @@ document_options = gathered(
     click.option(
         "--text-field", metavar="NAME", default="text", help="The one with its text.  [default: text]"
     ),
-    click.option("--input-format", type=click.Choice(list(READERS)), help="[default: by each file's suffix]"),
-    click.option(
-        "--encoding", metavar="NAME", default="utf-8-sig", callback=_known_encoding, help="[default: UTF-8]"
-    ),
+    click.option("--input-format", type=click.Choice(FORMATS), help="[default: by each file's suffix]"),
+    click.option("--encoding", metavar="NAME", callback=_known_encoding, help="[default: detected]"),
     workers_option,
     scheduler_option,
     names_option,

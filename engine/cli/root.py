@@ -11,6 +11,7 @@ import click
 from kbindex import KbindexError
 
 from .output import printable
+from .progress import erase_progress
 
 # A command's module is imported only when it runs, so that none waits for another's libraries.
 _MODULE_OF_COMMAND = {
@@ -24,12 +25,15 @@ _MODULE_OF_COMMAND = {
     "entity": "entities",
     "related": "entities",
     "sparql": "entities",
+    "text": "text",
     "lookup": "mentions",
     "link": "mentions",
     "keyphrases": "keyphrases",
     "topics": "topics",
     "graph": "graphs",
     "similarity": "graphs",
+    "corpus": "corpus",
+    "search": "search",
     "eval": "evaluate",
 }
 _INTERRUPTED, _BROKEN_PIPE = 130, 141  # what a shell reports for SIGINT and SIGPIPE
@@ -50,6 +54,7 @@ class _Commands(click.Group):
             try:
                 return super().invoke(ctx)
             finally:
+                erase_progress(sys.stderr)
                 sys.stdout.flush()
         except KbindexError as error:
             raise click.ClickException(printable(str(error))) from error

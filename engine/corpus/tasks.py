@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from .. import linking
+from ..documents.pages import with_pages
 from ..documents.records import Record
 from ..keyphrases import keyphrases
 from ..keyphrases.phrases import Phrase, find_phrases
@@ -29,7 +30,7 @@ def keyphrases_task(method: str, top: int, linker: str | None) -> Task[tuple[Key
     return Task(partial(_keyphrases, method, top, linker))
 
 
-def phrases_task() -> Task[tuple[list[Phrase], int]]:
+def phrases_task() -> Task[tuple[list[Phrase], int, tuple[int, ...]]]:
     return Task(_phrases)
 
 
@@ -46,23 +47,24 @@ def prepare_task(method: str, settings: GraphSettings) -> Task[Any]:
 
 
 def _lookup(document: Document, record: Record) -> tuple[LookupMention, ...]:
-    return linking.lookup(document)
+    return with_pages(linking.lookup(document), record.pages)
 
 
 def _link(
     linker: str, threshold: float | None, types: linking.TypeFilter | None, document: Document, record: Record
 ) -> tuple[Mention, ...]:
-    return linking.mentions(document, linking.link(document, linker, record.spans, threshold, types))
+    links = linking.link(document, linker, record.spans, threshold, types)
+    return with_pages(linking.mentions(document, links), record.pages)
 
 
 def _keyphrases(
     method: str, top: int, linker: str | None, document: Document, record: Record
 ) -> tuple[Keyphrase, ...]:
-    return keyphrases(document, method, top, linker)
+    return with_pages(keyphrases(document, method, top, linker), record.pages)
 
 
-def _phrases(document: Document, record: Record) -> tuple[list[Phrase], int]:
-    return find_phrases(document.words), word_count(document.words)
+def _phrases(document: Document, record: Record) -> tuple[list[Phrase], int, tuple[int, ...]]:
+    return find_phrases(document.words), word_count(document.words), record.pages
 
 
 def _topics(settings: TopicSettings, document: Document, record: Record) -> Topics:

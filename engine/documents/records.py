@@ -1,5 +1,6 @@
 """A document as it was given, and what became of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -8,6 +9,8 @@ Result = TypeVar("Result")
 
 MAX_CHARACTERS = 20_000_000
 TOO_LONG = f"longer than {MAX_CHARACTERS:,} characters; split it into several documents"
+MAX_UNPACKED_BYTES = 500_000_000  # of a file that cannot be parsed as a stream
+UNPACKS_TOO_LARGE = f"unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB; split it into smaller files"
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +18,7 @@ class Record:
     id: Identifier
     text: str
     spans: tuple[tuple[int, int], ...] | None = None  # where given, `link` resolves these and finds no others
+    pages: tuple[int, ...] = ()  # of a PDF: the offset at which each page starts
 
 
 @dataclass(frozen=True)
@@ -29,3 +33,6 @@ class Failure:
 
     id: Identifier
     error: str
+
+
+Records = Iterator[Record | Failure]

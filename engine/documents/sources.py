@@ -1,29 +1,49 @@
 """From files, folders, standard input and strings to one stream of records."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from kbindex.errors import DocumentError
-from kbindex.tables import open_text, why_not_text
+from kbindex.tables import why_not_text
 
-from .formats import READERS, Fields, Records, is_json_row, read_lines
-from .records import Failure, Record
+from .formats import READERS, is_json_row, read_lines
+from .isolation import ParserProcess
+from .meter import Meter
+from .parsers import PARSERS, Job
+from .records import Failure, Record, Records
+from .rows import Fields
+from .streams import COMPRESSED_SUFFIXES, UNICODE, USUAL_ENCODINGS, Content, Text, open_content
 
 STANDARD_INPUT = "-"
+FORMATS = (*READERS, *PARSERS)
 
-_FORMAT_OF_SUFFIX = {
-    ".csv": "csv",
-    ".json": "json",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".tab": "tsv",
-    ".tsv": "tsv",
+_SUFFIXES = {
+    "csv": ".csv",
+    "docx": ".docx",
+    "excel": ".xlsx .xlsm .xlsb .xls .ods",
+    "html": ".html .htm .xhtml",
+    "json": ".json",
+    "jsonl": ".jsonl .ndjson",
+    "markdown": ".md .markdown",
+    "parquet": ".parquet",
+    "pdf": ".pdf",
+    "tsv": ".tsv .tab",
 }
+_FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_ARCHIVES = {".7z", ".rar", ".tar", ".tgz", ".zip"}
 # Some of these decode as text, and their markup would be taken for words.
-_UNREAD_SUFFIXES = {".doc", ".docx", ".htm", ".html", ".odt", ".parquet", ".pdf", ".rtf", ".xls", ".xlsx"}
+_UNREAD_SUFFIXES = {".doc", ".epub", ".mht", ".mhtml", ".odt", ".ppt", ".pptx", ".rtf"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    fields: Fields
+    input_format: str | None
+    by_line: bool
+    encoding: str | None
 
 
 def read_documents(
@@ -35,19 +55,19 @@ def read_documents(
     text_field: str = "text",
     given_spans: bool = False,
     input_format: str | None = None,
-    encoding: str = "utf-8-sig",
+    encoding: str | None = None,
+    meter: Meter | None = None,
 ) -> Records:
     """The documents in files, folders and `-`, then `texts`, read only as they are asked for.
 
     A source that does not exist is an error at once. A file or row that cannot be read is a `Failure`.
     """
-    if input_format not in (None, *READERS):
-        raise DocumentError(f"{input_format!r} is not an input format; choose from {', '.join(READERS)}")
+    if input_format not in (None, *FORMATS):
+        raise DocumentError(f"{input_format!r} is not an input format; choose from {', '.join(FORMATS)}")
     sources = [sources] if isinstance(sources, str | os.PathLike) else sources
     files = [found for source in sources for found in _files(os.fspath(source))]
-    fields = Fields(id_field, text_field, given_spans)
-    read = (_read(path, name, fields, input_format, lines, encoding) for path, name in files)
-    records = chain(chain.from_iterable(read), _given(texts))
+    how = _Reading(Fields(id_field, text_field, given_spans), input_format, lines, encoding)
+    records = chain(_read_all(files, how, meter or Meter()), _given(texts))
     return map(_with_spans, records) if given_spans else records
 
 
@@ -69,7 +89,7 @@ def _files(source: str) -> list[tuple[Path | None, str]]:
 def _walk(folder: Path) -> Iterator[Path]:
     """Every file below a folder but the hidden ones. Links to folders are not followed."""
     for path in folder.iterdir():
-        if path.name.startswith("."):
+        if path.name.startswith((".", "~$")):  # the second: the lock of an open Office file
             continue
         if not path.is_dir():
             yield path
@@ -77,27 +97,49 @@ def _walk(folder: Path) -> Iterator[Path]:
             yield from _walk(path)
 
 
-def _read(
-    path: Path | None, name: str, fields: Fields, input_format: str | None, by_line: bool, encoding: str
-) -> Records:
-    suffix = path.suffix.lower() if path else ""
-    if input_format is None and suffix in _UNREAD_SUFFIXES:
-        yield Failure(name, f"kbindex does not read {suffix} files; save it as plain text, CSV or JSON Lines")
-        return
-    try:
-        with open_text(path or sys.stdin.fileno(), encoding) as file:
-            first = file.readline()
-            # A pipe has no suffix to tell its format.
-            unnamed = "jsonl" if not suffix and is_json_row(first, fields) else "text"
-            chosen = input_format or _FORMAT_OF_SUFFIX.get(suffix, unnamed)
-            reader = read_lines if chosen == "text" and by_line else READERS[chosen]
-            yield from reader(chain([first], file), name, fields)
-    except OSError as error:
-        yield Failure(name, f"cannot be read ({error.strerror}); check the file and its permissions")
-    except UnicodeError as error:
-        yield Failure(name, f"not text in the encoding {encoding} ({error}); check --encoding")
-    except DocumentError as error:
-        yield Failure(name, str(error))
+def _read_all(files: list[tuple[Path | None, str]], how: _Reading, meter: Meter) -> Records:
+    meter.paths = [path for path, _ in files]
+    with ParserProcess() as parser:
+        for position, (path, name) in enumerate(files):
+            try:
+                with open_content(path) as content:
+                    meter.reach(position, content)
+                    yield from _read(content, name, _suffix(path), how, parser)
+            except OSError as error:
+                yield Failure(name, f"cannot be read ({error.strerror}); check the file and its permissions")
+            except UnicodeError as error:
+                yield Failure(name, f"cannot be decoded ({error}); check --encoding")
+            except DocumentError as error:
+                yield Failure(name, str(error))
+
+
+def _suffix(path: Path | None) -> str:
+    if path is None:
+        return ""
+    return (Path(path.stem) if path.suffix.lower() in COMPRESSED_SUFFIXES else path).suffix.lower()
+
+
+def _format(content: Content, suffix: str, by_line: bool) -> str:
+    if content.head.startswith(b"%PDF-"):
+        return "pdf"
+    if suffix in _ARCHIVES:
+        raise DocumentError("an archive of files; unpack it, and give the folder")
+    if suffix in _UNREAD_SUFFIXES or content.head.startswith(b"{\\rtf"):
+        raise DocumentError("kbindex does not read this format; save it as DOCX, PDF or plain text")
+    named = _FORMAT_OF_SUFFIX.get(suffix, "text")
+    return "text" if by_line and named == "markdown" else named
+
+
+def _read(content: Content, name: str, suffix: str, how: _Reading, parser: ParserProcess) -> Records:
+    chosen = how.input_format or _format(content, suffix, how.by_line)
+    if chosen in PARSERS:
+        return parser.read(content, Job(chosen, name, how.fields, how.encoding))
+    # JSON is Unicode by its standard, so a stray byte there spoils one row, not the reading of all.
+    text = Text(content, how.encoding, UNICODE if chosen in ("json", "jsonl") else USUAL_ENCODINGS)
+    if not suffix and not how.input_format and is_json_row(text.first_line, how.fields):
+        chosen = "jsonl"  # a pipe has no suffix to tell its format
+    reader = read_lines if chosen == "text" and how.by_line else READERS[chosen]
+    return reader(text, name, how.fields)
 
 
 def _given(texts: Iterable[str]) -> Records:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kbindex.errors import DocumentError
-from kbindex.tables import column_key, open_text, read_table, why_not_text
+from kbindex.tables import column_key, read_table, why_not_text
 
 EVERY_SPLIT = "all"
 
@@ -71,7 +71,7 @@ def in_split(rows: list[Row], split: str | None, path: Path) -> tuple[list[Row],
 def _lines(path: Path) -> list[str]:
     if not path.is_file():
         raise DocumentError(f"{path}: no such file; give the folder of a set that is laid out for this task")
-    with open_text(path, "utf-8-sig") as file:
+    with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
         lines = list(file)
     if any(map(why_not_text, lines)):
         raise DocumentError(f"{path}: not text: it holds NULs or stray bytes; save it as UTF-8")

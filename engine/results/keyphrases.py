@@ -17,3 +17,4 @@ class Keyphrase:
     score: float
     offsets: Offsets
     entities: tuple[LinkedEntity, ...]
+    pages: tuple[int, ...] = ()  # of a PDF: those on which it occurs, from 1

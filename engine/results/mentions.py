@@ -44,6 +44,7 @@ class Mention:
     score: float
     confidence: Confidence | None = None  # this and the alternatives come from the context linker alone
     alternatives: tuple[Alternative, ...] = ()  # the best first
+    page: int | None = None  # in a PDF, from 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +61,4 @@ class LookupMention:
     sentence: int
     start_token: int  # among spaCy's tokens, without white space
     end_token: int  # exclusive
+    page: int | None = None  # in a PDF, from 1

@@ -55,9 +55,12 @@ def test_every_command_but_fetch_works_without_the_network(run, sample, texts, t
         ["entity", "Elbe"],
         ["related", "Elbe", "Dresden"],
         ["sparql", "SELECT * { ?river a dbo:River }"],
-        *([name, str(texts)] for name in ("lookup", "link", "keyphrases", "topics")),
+        *([name, str(texts)] for name in ("text", "lookup", "link", "keyphrases", "topics")),
         ["graph", str(texts), "--format", "turtle"],
         ["similarity", str(texts), "--explain"],
+        ["corpus", "add", str(texts), "--corpus", "stored"],
+        ["corpus", "matrix", "--out", "scores.parquet", "--corpus", "stored"],
+        ["search", str(texts), "--corpus", "stored", "--explain"],
         ["eval", "relatedness", "."],
     ]
     (tmp_path / "pairs.tsv").write_text("a\tb\tscore\nElbe\tDresden\t2\nElbe\tBeef\t0\nCattle\tBeef\t3\n")

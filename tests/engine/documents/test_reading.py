@@ -1,20 +1,21 @@
-import pytest
+import bz2
+import gzip
+import json
+import lzma
+import tracemalloc
+from pathlib import Path
 
+import pytest
+import zstandard
+from click.testing import CliRunner
+
+from kbengine.cli import main
 from kbengine.documents import Failure, Record, read_documents, read_pairs
+from kbengine.documents.records import MAX_CHARACTERS, TOO_LONG
 from kbindex.errors import DocumentError
 
+LEE = Path(__file__).parents[4] / "shared/eval/similarity/lp50/original/lee.cor"
 TWO = [Record("a", "Paris, France"), Record("b", 'The "Elbe"')]
-
-
-@pytest.fixture
-def read(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def read(name, content, **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read_documents(name, **options))
-
-    return read
 
 
 def test_plain_text_keeps_its_line_ends(read):
@@ -91,10 +92,11 @@ def test_a_bad_row_fails_alone(read):
     ("name", "content", "message"),
     [
         ("a.png", b"\x89PNG\r\n\x1a\n\0\0", "not text"),
-        ("a.txt", "café".encode("cp1252"), "--encoding"),
-        ("a.jsonl", '{"text": "x"}\n{"text": "y"}\n'.encode("utf-16"), "--encoding"),
-        ("report", b"%PDF-1.4\n", "PDF"),
-        ("a.html", b"<p>x</p>", "does not read"),
+        ("report", b"%PDF-1.4\n", "not pdf"),
+        ("a.txt", b"{\\rtf1 x}", "does not read"),
+        ("a.tar.gz", gzip.compress(b"x"), "unpack it"),
+        ("a.txt.gz", gzip.compress(b"some words")[:-6], "cut short"),
+        ("a.csv", b"id,text,ID\n1,x,2\n", "two columns"),
         ("a.csv", b"id,body\n1,x\n", "no header row names 'text'"),
         ("a.csv", b"text,Text\n1,x\n", "two columns"),
     ],
@@ -106,7 +108,8 @@ def test_a_file_that_would_be_misread_is_reported(read, name, content, message):
 
 
 def test_a_named_encoding(read):
-    assert read("a.txt", "café".encode("utf-16"), encoding="utf-16") == [Record("a.txt", "café")]
+    assert read("a.txt", "Łódź".encode("cp1250"), encoding="cp1250") == [Record("a.txt", "Łódź")]
+    assert "--encoding" in read("a.txt", b"caf\xe9 noir", encoding="utf-8")[0].error
 
 
 def test_given_spans(read):
@@ -123,3 +126,58 @@ def test_pairs(tmp_path):
     path.write_text("a\tb\nx\t\n")
     with pytest.raises(DocumentError, match=r"pairs\.tsv: line 2"):
         list(read_pairs(path))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["café", "naïve", "It’s", "£5", "½ cup", "São Paulo", "“Hi” – Señor Núñez…", "+AGE- ~{ab~}"]
+)
+def test_short_texts_are_decoded(read, text, encoding):
+    assert read("a.txt", text.encode(encoding)) == [Record("a.txt", text)]
+
+
+def test_utf8_after_a_long_plain_beginning(read):
+    text = "plain words " * 100_000 + "Zürich"
+    assert read("a.txt", text) == [Record("a.txt", text)]
+
+
+@pytest.mark.skipif(not LEE.exists(), reason="needs LP50")
+def test_latin1_scores_as_its_utf8_copy(tmp_path, demo_folder):
+    copy = tmp_path / "lee.cor"
+    copy.write_bytes(LEE.read_bytes().decode("latin-1").encode())
+    assert copy.read_bytes() != LEE.read_bytes()
+    texts, scores = [], []
+    for path in (LEE, copy):
+        texts.append([record.text for record in read_documents(path, lines=True)])
+        result = CliRunner().invoke(
+            main, ["similarity", str(path), "--lines", "--json"], env={"KBINDEX": str(demo_folder)}
+        )
+        scores.append([json.loads(line)["score"] for line in result.stdout.splitlines()])
+    assert texts[0] == texts[1]
+    assert scores[0] == scores[1]
+    assert len(scores[0]) == 1225
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma), ("zst", zstandard)])
+def test_compressed_files(read, suffix, module):
+    content = module.compress(b'id,text\na,"Paris, France"\n') + module.compress(b'b,The "Elbe"\n')
+    assert read(f"a.csv.{suffix}", content) == read("a.csv", content) == TWO
+    assert "cut short" in read(f"a.csv.{suffix}", content[:-5])[-1].error
+
+
+@pytest.mark.parametrize("name", ["a.txt.gz", "a.csv.gz", "a.jsonl.gz"])
+def test_a_bomb_is_refused_without_being_unpacked(read, name):
+    bomb = gzip.compress(b"a" * 10**7) * 1000
+    tracemalloc.start()
+    first = read(name, bomb)[0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "20,000,000 characters" in first.error
+    assert peak < 2 * 10**8
+
+
+def test_a_huge_line_fails_alone(read):
+    assert read("a.txt", "a" * (MAX_CHARACTERS + 9) + "\nElbe", lines=True) == [
+        Failure("a.txt:1", TOO_LONG),
+        Record("a.txt:2", "Elbe"),
+    ]

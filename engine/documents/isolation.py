@@ -1,0 +1,159 @@
+"""Parsing in a child process, so that a file which hangs or crashes its parser costs only itself.
+
+The two speak JSON Lines: a request, then lists of records, then an empty list. `multiprocessing` is not
+used, as it would run the caller's script again.
+"""
+
+import faulthandler
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import astuple
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from kbindex.errors import DocumentError
+
+from .parsers import PARSERS, Job
+from .records import MAX_CHARACTERS, MAX_UNPACKED_BYTES, TOO_LONG, UNPACKS_TOO_LARGE, Failure, Record, Records
+from .rows import Fields
+from .streams import Content
+
+SECONDS = 120.0  # for a document, or for a table's next rows
+_MEMORY = 4 << 30
+_CHARACTERS_AT_ONCE = 100_000
+_INSTALL = "pip install 'kbindex[documents]'"
+
+
+class ParserProcess:
+    """One child serves file after file. It starts when it is first needed, and again after it has died."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stop()
+
+    def read(self, content: Content, job: Job) -> Records:
+        with _on_disk(content) as path:
+            if self._child is None or self._child.poll() is not None:
+                self._stop()
+                self._child = subprocess.Popen(
+                    [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                )
+            requests, answers = self._child.stdin, self._child.stdout
+            assert requests and answers
+            requests.write(_line([str(path.absolute()), SECONDS, *astuple(job)]))
+            requests.flush()
+            while True:
+                asked = time.monotonic()
+                answer = answers.readline()
+                if not answer.endswith(b"\n"):
+                    self._stop()
+                    late = time.monotonic() - asked >= SECONDS
+                    cause = f"took over {SECONDS:g} seconds" if late else "crashed or ran out of memory"
+                    raise DocumentError(f"its parser {cause}; save the file again, or split it")
+                if not (rows := json.loads(answer)):
+                    return
+                yield from map(_from_row, rows)
+
+    def _stop(self) -> None:
+        if self._child is not None:
+            with suppress(BrokenPipeError), self._child:
+                self._child.kill()
+            self._child = None
+
+
+@contextmanager
+def _on_disk(content: Content) -> Iterator[Path]:
+    """Parsers seek, so what is piped or compressed is copied out first."""
+    if content.path:
+        yield content.path
+        return
+    with TemporaryDirectory(prefix="kbindex-") as folder:
+        path = Path(folder, "document")
+        with path.open("wb") as file:
+            while block := content.read(1 << 20):
+                if file.tell() + len(block) > MAX_UNPACKED_BYTES:
+                    raise DocumentError(UNPACKS_TOO_LARGE)
+                file.write(block)
+        yield path
+
+
+def _line(message: object) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def _from_row(row: list[Any]) -> Record | Failure:
+    if len(row) == 2:
+        return Failure(*row)
+    identifier, text, spans, pages = row
+    return Record(identifier, text, spans if spans is None else tuple(map(tuple, spans)), tuple(pages))
+
+
+def serve() -> None:
+    """The child's whole life. It ends with its standard input, so it never outlives the parent for long."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # the limit is lower already
+            resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.environ["POLARS_MAX_THREADS"] = "2"  # each thread reads ahead, which counts against the memory
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints must not pass for an answer
+    for request in sys.stdin.buffer:
+        path, seconds, kind, name, fields, encoding = json.loads(request)
+        records = _parse(Path(path), Job(kind, name, Fields(*fields), encoding))
+        while True:
+            # This watchdog is a thread in C, so it fires even while native code holds the interpreter.
+            faulthandler.dump_traceback_later(seconds, exit=True)
+            rows = _next_rows(records)
+            faulthandler.cancel_dump_traceback_later()
+            answers.write(_line(rows))
+            answers.flush()
+            if not rows:
+                break
+
+
+def _next_rows(records: Records) -> list[tuple[Any, ...]]:
+    rows: list[tuple[Any, ...]] = []
+    size = 0
+    for record in records:
+        if isinstance(record, Failure):
+            rows.append((record.id, record.error))
+        elif len(record.text) > MAX_CHARACTERS:
+            rows.append((record.id, TOO_LONG))
+        else:
+            rows.append((record.id, record.text, record.spans, record.pages))
+        size += 100 + len(rows[-1][1])
+        if size >= _CHARACTERS_AT_ONCE:
+            break
+    return rows
+
+
+def _parse(path: Path, job: Job) -> Records:
+    try:
+        yield from PARSERS[job.format](path, job)
+    except ModuleNotFoundError as error:
+        yield Failure(job.name, f"reading {job.format} needs {error.name}; run {_INSTALL}")
+    except DocumentError as error:
+        yield Failure(job.name, str(error))
+    except UnicodeError as error:
+        yield Failure(job.name, f"cannot be decoded ({error}); check --encoding")
+    except Exception as error:  # each library has errors of its own
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        yield Failure(
+            job.name, f"damaged, encrypted or not {job.format} ({cause}); save it again, without a password"
+        )

@@ -1,0 +1,72 @@
+"""Tables whose cells have types: workbooks and Parquet."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from kbindex.errors import DocumentError
+from kbindex.tables import LINES_ABOVE_HEADER, column_key, find_header
+
+from ..records import Failure, Records
+from ..rows import EXACT_BELOW, Fields, record_of
+from .job import Job, refuse_zip_bomb
+
+_ROWS_AT_ONCE = 1000
+
+
+def read_excel(path: Path, job: Job) -> Records:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    refuse_zip_bomb(path)
+    filled = False
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        for about in book.sheets_metadata:
+            if about.visible != SheetVisibleEnum.Visible:
+                continue
+            sheet = book.get_sheet_by_name(about.name)
+            if sheet.start is None:
+                continue
+            filled, place = True, f"{job.name}:{about.name}"
+            try:
+                yield from _read_sheet(sheet.iter_rows(), place, job.fields)
+            except DocumentError as error:
+                yield Failure(place, str(error))
+    if not filled:
+        raise DocumentError("every visible sheet is empty; add a header row and the documents")
+
+
+def _read_sheet(cells: Iterator[Sequence[Any]], place: str, fields: Fields) -> Records:
+    shown = (list(map(_shown, row)) for row in cells)
+    rows = ((number, row) for number, row in enumerate(shown, 1) if any(map(_key, row)))
+    top = list(islice(rows, LINES_ABOVE_HEADER))
+    keys = [list(map(_key, row)) for _, row in top]
+    at = find_header(keys, fields.required)
+    for number, row in chain(top[at + 1 :], rows):
+        if list(map(_key, row)) != keys[at]:
+            yield record_of(dict(zip(keys[at], row, strict=True)), f"{place}:{number}", fields)
+
+
+def _shown(cell: Any) -> str | float:
+    """A cell as it would be in CSV. A number too long to be exact stays one, so that no id is made of it."""
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return float(cell) if abs(cell) >= EXACT_BELOW else f"{cell:.15g}"
+    return str(cell)
+
+
+def _key(cell: str | float) -> str:
+    return column_key(str(cell))
+
+
+def read_parquet(path: Path, job: Job) -> Records:
+    import polars as pl
+
+    fields = job.fields
+    table = pl.scan_parquet(path, glob=False)
+    names = table.collect_schema().names()
+    find_header([list(map(column_key, names))], fields.required)
+    wanted = set(map(column_key, [fields.id or "id", fields.text, *["mentions"] * fields.spans]))
+    table = table.select(pl.nth(at) for at, name in enumerate(names) if column_key(name) in wanted)
+    batches = table.collect_batches(chunk_size=_ROWS_AT_ONCE)
+    for number, row in enumerate((row for batch in batches for row in batch.iter_rows(named=True)), 1):
+        yield record_of(row, f"{job.name}:{number}", fields)

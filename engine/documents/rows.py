@@ -1,0 +1,84 @@
+"""From a row of any table to its document."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kbindex.errors import DocumentError
+from kbindex.tables import column_key
+
+from .records import MAX_CHARACTERS, TOO_LONG, Failure, Identifier, Record
+
+EXACT_BELOW = 1e15  # spreadsheets keep 15 digits
+
+
+@dataclass(frozen=True, slots=True)
+class Fields:
+    """Where a row keeps the parts of its document."""
+
+    id: str | None  # None: `id` if the row has one, else the row's place in its file
+    text: str
+    spans: bool
+
+    @property
+    def required(self) -> list[str]:
+        return [self.id, self.text] if self.id else [self.text]
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise DocumentError(f"not valid JSON ({error}); correct it there") from error
+
+
+def field_of(row: Mapping[str, Any], name: str) -> Any:
+    if name in row:
+        return row[name]
+    return next((value for key, value in row.items() if column_key(key) == column_key(name)), None)
+
+
+def record_of(row: Mapping[str, Any] | str, place: str, fields: Fields) -> Record | Failure:
+    """The document in a row, which is a string if its reader found a fault."""
+    if isinstance(row, str):
+        return Failure(place, row)
+    given = field_of(row, fields.id or "id")
+    if given is None and fields.id:
+        return Failure(place, f"no field {fields.id!r}; correct the row, or --id-field")
+    if isinstance(given, float) and abs(given) >= EXACT_BELOW:
+        return Failure(place, f"the id {given} is a number that may have lost digits; store ids as text")
+    identifier = _identifier(given, place)
+    text = field_of(row, fields.text)
+    if not isinstance(text, str):
+        return Failure(
+            identifier, f"no text in the field {fields.text!r}; name the right one with --text-field"
+        )
+    if len(text) > MAX_CHARACTERS:
+        return Failure(identifier, TOO_LONG)
+    if not fields.spans:
+        return Record(identifier, text)
+    try:
+        return Record(identifier, text, _spans(field_of(row, "mentions")))
+    except DocumentError as error:
+        return Failure(identifier, str(error))
+
+
+def _identifier(given: Any, place: str) -> Identifier:
+    if type(given) is int:
+        return given
+    if isinstance(given, float) and (given.is_integer() or math.isnan(given)):  # as data frames keep integers
+        return place if math.isnan(given) else int(given)
+    return place if given is None else str(given).strip() or place
+
+
+def _spans(mentions: Any) -> tuple[tuple[int, int], ...]:
+    if isinstance(mentions, str):  # a table's cell
+        mentions = parse_json(mentions or "[]")
+    if not isinstance(mentions, list) or not all(
+        isinstance(mention, dict) and type(mention.get("start")) is type(mention.get("end")) is int
+        for mention in mentions
+    ):
+        raise DocumentError('"mentions" is missing or malformed; write it as [{"start": 0, "end": 5}, ...]')
+    return tuple((mention["start"], mention["end"]) for mention in mentions)
