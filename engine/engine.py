@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
 from typing import Any, Self
 
 from kbindex.errors import DocumentError, QueryError, StoreError, UnknownEntityError
@@ -11,7 +10,10 @@ from kbindex.store.overlay import Files
 
 from . import keyphrases, similarity
 from .corpus import tasks
+from .corpus.corpus import Corpus
 from .corpus.pairs import Compared, all_pairs, compare, each_against_each, listed_pairs
+from .corpus.search.filters import EVERYTHING, SearchFilter
+from .corpus.texts import Texts, as_records
 from .corpus.workers import Task, analyse
 from .documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
 from .entities import DEFAULT_MEASURE, describe, relatedness_measure
@@ -19,6 +21,7 @@ from .linking import DEFAULT_LINKER, TypeFilter
 from .results import (
     Entity,
     Evaluation,
+    Hit,
     Info,
     Keyphrase,
     KeyphraseGraph,
@@ -33,7 +36,6 @@ from .text.document import Document
 from .text.pipeline import Pipeline
 from .topics import LINK_PROBABILITY, TopicSettings
 
-Texts = Iterable[str | Record | Failure]
 Stream = Iterator[Analysed[Result] | Failure]
 
 DEFAULT_TOP = 10
@@ -260,6 +262,22 @@ class Engine:
         prepared = self._many(tasks.prepare_task(method, settings), records, workers, scheduler)
         return compare(measure, prepared, positions, method, self.index.fingerprint, explain)
 
+    def corpus(self, folder: str | os.PathLike[str]) -> Corpus:
+        """The stored corpus in a folder, which its first `add` makes."""
+        return Corpus(folder, self.index)
+
+    def search(
+        self,
+        text: str,
+        *,
+        corpus: str | os.PathLike[str],
+        top: int = DEFAULT_TOP,
+        only: SearchFilter = EVERYTHING,
+        explain: bool = False,
+    ) -> tuple[Hit, ...]:
+        """The documents of a stored corpus that are nearest to a text. See `Corpus.search`."""
+        return self.corpus(corpus).search(text, top=top, only=only, explain=explain)
+
     def eval(
         self,
         task: str,
@@ -296,20 +314,6 @@ class Engine:
         self, task: Task[Result], documents: Texts, workers: int | None, scheduler: str | None = None
     ) -> Stream[Result]:
         return analyse(self.index, self._pipeline, task, as_records(documents), workers, scheduler)
-
-
-def as_records(documents: Texts) -> Iterator[Record | Failure]:
-    if isinstance(documents, str):
-        raise TypeError("documents must be several texts, not one str; put it in a list")
-    return map(_record, count(), documents)
-
-
-def _record(position: int, document: object) -> Record | Failure:
-    if isinstance(document, str):
-        return Record(position, document)
-    if isinstance(document, Record | Failure):
-        return document
-    return Failure(position, f"a {type(document).__name__} is not a text; give a str or a Record")
 
 
 def _background_text(record: Record | Failure) -> str:

@@ -8,7 +8,8 @@ import click
 
 from ..engine import Engine
 from ..evaluation import TASKS
-from ..evaluation.plot import check_plot, plot
+from ..evaluation.plot import plot
+from ..plots import check_plot
 from ..results import Evaluation
 from ..similarity import GraphSettings
 from .graphs import GraphOptions, graph_options

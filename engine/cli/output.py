@@ -126,14 +126,17 @@ class Failures:
 
     def without(self, outcomes: Iterable[Result | Failure]) -> Iterable[Result]:
         for outcome in outcomes:
-            if not isinstance(outcome, Failure):
-                yield outcome
-                continue
-            self._count += 1
-            if self._as_json:
-                print_json(outcome)
+            if isinstance(outcome, Failure):
+                self.report(outcome)
             else:
-                warn(f"{outcome.id}: {outcome.error}")
+                yield outcome
+
+    def report(self, failure: Failure) -> None:
+        self._count += 1
+        if self._as_json:
+            print_json(failure)
+        else:
+            warn(f"{failure.id}: {failure.error}")
 
     def exit_if_any(self) -> None:
         if self._count:

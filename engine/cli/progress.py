@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TextIO, TypeVar
 
@@ -18,24 +19,39 @@ def with_progress(
     items: Iterable[Item], unit: str, share: Callable[[int], float | None] = lambda count: None
 ) -> Iterator[Item]:
     """Count items as they pass. `share` says from their count how much is done, from 0 to 1, if it knows."""
-    if not sys.stderr.isatty():
-        yield from items
-        return
-    due = time.monotonic() + QUIET_SECONDS
-    first: tuple[float, float] | None = None  # the pace is taken from here, so that start-up does not count
-    try:
+    with _line(unit) as report:
         for count, item in enumerate(items, 1):
             yield item
-            if (now := time.monotonic()) < due:
-                continue
-            due, line = now + REDRAW_SECONDS, f"{count:,} {unit}"
-            if (done := share(count)) is not None:
-                first = first or (now, done)
-                line += f", {done:.0%}"
-                if done > first[1]:
-                    left = (now - first[0]) * (1 - done) / (done - first[1])
-                    line += f", {timedelta(seconds=round(left))} left"
-            _draw(line)
+            report(count, share)
+
+
+@contextmanager
+def progress_reports(unit: str) -> Iterator[Callable[[int, int], None]]:
+    """The same, for work that says how much of how much it has done."""
+    with _line(unit) as report:
+        yield lambda done, total: report(done, lambda count: count / total)
+
+
+@contextmanager
+def _line(unit: str) -> Iterator[Callable[[int, Callable[[int], float | None]], None]]:
+    due = time.monotonic() + QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+    first: tuple[float, float] | None = None  # the pace is taken from here, so that start-up does not count
+
+    def report(count: int, share: Callable[[int], float | None]) -> None:
+        nonlocal due, first
+        if (now := time.monotonic()) < due:
+            return
+        due, line = now + REDRAW_SECONDS, f"{count:,} {unit}"
+        if (done := share(count)) is not None:
+            first = first or (now, done)
+            line += f", {done:.0%}"
+            if done > first[1]:
+                left = (now - first[0]) * (1 - done) / (done - first[1])
+                line += f", {timedelta(seconds=round(left))} left"
+        _draw(line)
+
+    try:
+        yield report
     finally:
         erase_progress(sys.stderr)
 

@@ -32,7 +32,7 @@ def entry_of(document: Document, record: Record) -> Entry:
         digest=digest_of(record),
         words=len(record.text.split()),
         text=encoded(record.text),
-        pages=json.dumps(None),
+        pages=json.dumps(record.pages),
         profile=profile_bytes(profile_of(document)),
         extras=extras_of(document).to_bytes(),
     )
@@ -57,7 +57,7 @@ def id_of(key: bytes, numbered: bool) -> Identifier:
 
 
 def digest_of(record: Record) -> bytes:
-    return hashlib.sha256(encoded(record.text)).digest()[:16]
+    return hashlib.sha256(encoded(f"{list(record.pages)}{record.text}")).digest()[:16]
 
 
 def profile_bytes(profile: Profile) -> bytes:

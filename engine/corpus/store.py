@@ -66,13 +66,10 @@ class Store:
     def extras(self, rows: ArrayLike) -> list[Extras]:
         return [Extras.from_bytes(extras) for (extras,) in self._select("extras", "contents", rows)]
 
-    def digests(self, rows: ArrayLike) -> list[bytes]:
-        return [digest for (digest,) in self._select("digest", "documents", rows)]
-
     def record(self, row: int) -> Record:
         query = "SELECT key, numbered, text, pages FROM documents JOIN contents USING (row) WHERE row = ?"
-        key, numbered, text, _ = self._query(query, (row,)).fetchone()
-        return Record(id_of(key, numbered), decoded(text))
+        key, numbered, text, pages = self._query(query, (row,)).fetchone()
+        return Record(id_of(key, numbered), decoded(text), pages=tuple(json.loads(pages)))
 
     def scan(self, after_row: int = 0) -> Iterator[tuple[int, Profile, Extras]]:
         """The live rows in order. These profiles come without their texts."""

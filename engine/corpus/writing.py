@@ -13,7 +13,7 @@ from kbindex.errors import CorpusError
 from kbindex.store.publish import locked, sync_tree
 
 from ..documents.records import MAX_CHARACTERS, Analysed, Failure, Identifier, Record
-from ..results.corpus import Added, Removed
+from ..results.corpus import Added, Reindexed, Removed
 from .database import explained, snapshot, writable
 from .entries import Entry, digest_of, key_of
 from .header import DATA_FOLDER, HEADER, NEXT_HEADER, Header
@@ -56,23 +56,30 @@ def remove(root: Path, identifiers: Iterable[Identifier]) -> Removed:
     return Removed(len(wanted) - len(missing), missing)
 
 
-def reindex(root: Path, index: Index, analyse: Analyse) -> Added:
+def reindex(root: Path, index: Index, analyse: Analyse, progress: Callable[[int, int], None]) -> Reindexed:
     """Analyse the texts into a new folder, which takes the place of the old one only when it is complete."""
     Header.read(root)
     header = Header.of(index)
     with _writing(root):
         with reading(root) as old:
-            added = Added(unchanged=len(old))
+            size, reindexed = len(old), 0
             _drop_other_folders(root, old.header, header)
             if old.header != header:
                 _make_database(root / header.data)
                 with writable(root / header.data) as connection:
-                    records = (old.record(int(row)) for row in old.live_rows())
-                    added = _Run(connection).file(records, analyse, _refuse_to_lose)
+                    added = _Run(connection).file(_records(old, progress), analyse, _refuse_to_lose)
+                reindexed = added.added + added.replaced
         _update_search(root, header)
         header.write(root)
         _drop_other_folders(root, header)
-    return added
+    return Reindexed(reindexed, size - reindexed)
+
+
+def _records(store: Store, progress: Callable[[int, int], None]) -> Iterator[Record]:
+    rows = store.live_rows()
+    for done, row in enumerate(rows):
+        progress(done, len(rows))
+        yield store.record(int(row))
 
 
 def _refuse_to_lose(failure: Failure) -> None:

@@ -4,24 +4,10 @@ from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
-from kbindex.errors import QueryError
-
+from ..plots import check_plot
 from ..results import Evaluation
 
-FORMATS = ("png", "svg", "pdf")
 _METHOD, _BASELINE = "#1f5fa8", "#777777"
-
-
-def check_plot(path: Path) -> None:
-    """Refuse what would fail only after a long evaluation."""
-    if path.suffix[1:].lower() not in FORMATS:
-        raise QueryError(f"{path}: not a name for a plot; end it with .{', .'.join(FORMATS)}")
-    if not path.parent.is_dir():
-        raise QueryError(f"{path.parent}: no such folder; make it first")
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError as error:
-        raise QueryError("plots need matplotlib; run pip install 'kbindex[plot]'") from error
 
 
 def plot(rows: Sequence[Evaluation], path: Path) -> None:

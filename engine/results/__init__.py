@@ -1,5 +1,6 @@
 """What users get: typed, frozen dataclasses."""
 
+from .corpus import Added, CorpusInfo, Duplicate, DuplicateGroup, Matrix, Reindexed, Removed
 from .entities import Entity, Relatedness
 from .evaluation import Evaluation
 from .graph import Edge, KeyphraseGraph, Node
@@ -11,11 +12,15 @@ from .similarity import Explanation, Match, Part, Similarity
 from .topics import Broader, Concept, ConceptGraph, Keyword, Rival, Sense, Support, Topic, Topics
 
 __all__ = [
+    "Added",
     "Alternative",
     "Broader",
     "Concept",
     "ConceptGraph",
     "Confidence",
+    "CorpusInfo",
+    "Duplicate",
+    "DuplicateGroup",
     "Edge",
     "Entity",
     "Evaluation",
@@ -30,10 +35,13 @@ __all__ = [
     "LinkedEntity",
     "LookupMention",
     "Match",
+    "Matrix",
     "Mention",
     "Node",
     "Part",
+    "Reindexed",
     "Relatedness",
+    "Removed",
     "Rival",
     "Sense",
     "Similarity",

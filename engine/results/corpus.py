@@ -7,10 +7,16 @@ from dataclasses import dataclass
 class Added:
     """Counts of documents."""
 
-    added: int = 0
-    replaced: int = 0
-    unchanged: int = 0
-    failed: int = 0
+    added: int
+    replaced: int
+    unchanged: int
+    failed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Reindexed:
+    reindexed: int
+    unchanged: int  # up to date already, or done by a run that was cut short
 
 
 @dataclass(frozen=True, slots=True)

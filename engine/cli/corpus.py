@@ -1,0 +1,240 @@
+"""`corpus`: a stored collection of analysed documents."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+
+import click
+from rich.filesize import decimal
+
+from kbindex.errors import StoreError
+
+from ..corpus.corpus import DUPLICATE_THRESHOLD, NOT_STORED, Corpus
+from ..documents import Failure, Record, read_documents
+from ..engine import Engine
+from .options import (
+    Command,
+    Documents,
+    block_option,
+    document_options,
+    gathered,
+    index_option,
+    json_option,
+    names_option,
+    scheduler_option,
+    workers_option,
+)
+from .output import Failures, console, print_json, print_table, printable, say, styled, table, warn
+from .progress import progress_reports
+
+
+@dataclass(frozen=True, slots=True)
+class _Analysis:
+    """How to open the index, and where to work, for the commands that read no documents."""
+
+    workers: int | None
+    scheduler: str | None
+    names: tuple[str, ...]
+    block: tuple[str, ...]
+
+    @contextmanager
+    def corpus(self, folder: str, index: str | None) -> Iterator[Corpus]:
+        with Engine.open(index, names=self.names, block=self.block) as engine:
+            yield engine.corpus(folder)
+
+
+_analysis_options = gathered("how", _Analysis, workers_option, scheduler_option, names_option, block_option)
+
+
+def _common_options(command: Command) -> Command:
+    corpus_option = click.option("--corpus", "folder", metavar="DIR", required=True, help="The corpus.")
+    return corpus_option(index_option(json_option(command)))
+
+
+@click.group()
+def corpus() -> None:
+    """Store documents once analysed, to search and compare them."""
+
+
+@corpus.command()
+@_common_options
+@click.option("--prefix", metavar="TEXT", help="Put this before each id, to keep two sources apart.")
+@document_options
+def add(documents: Documents, prefix: str | None, folder: str, index: str | None, as_json: bool) -> None:
+    """Analyse and store DOCS. A document replaces the one with its id.
+
+    Unchanged documents are skipped, so the same command resumes a run that was cut short.
+    """
+    failures = Failures(as_json)
+    with documents.engine(index) as engine:
+        records = () if documents.texts and not documents.docs else replace(documents, texts=()).read()
+        if prefix:
+            records = (replace(record, id=f"{prefix}{record.id}") for record in records)
+        texts = (r.text if isinstance(r, Record) else r for r in read_documents((), documents.texts))
+        added = engine.corpus(folder).add(
+            chain(records, texts),
+            on_failure=failures.report,
+            workers=documents.workers,
+            scheduler=documents.scheduler,
+        )
+    if as_json:
+        print_json(added)
+    else:
+        say("Added ", added.added, ", replaced ", added.replaced, ", unchanged ", added.unchanged, ".")
+        if added.replaced:
+            warn("Those replaced had the same id and another text. To keep two sources apart, give --prefix.")
+    failures.exit_if_any()
+
+
+@corpus.command()
+@click.argument("ids", nargs=-1, required=True)
+@_common_options
+def remove(ids: tuple[str, ...], folder: str, index: str | None, as_json: bool) -> None:
+    """Remove the documents with these IDS."""
+    removed, failures = Corpus(folder).remove(ids), Failures(as_json)
+    for name in removed.missing:
+        failures.report(Failure(name, NOT_STORED))
+    if as_json:
+        print_json(removed)
+    else:
+        say("Removed ", removed.removed, ".")
+    failures.exit_if_any()
+
+
+@corpus.command()
+@_common_options
+@names_option
+@block_option
+def info(
+    names: tuple[str, ...], block: tuple[str, ...], folder: str, index: str | None, as_json: bool
+) -> None:
+    """Describe a corpus, and check that it matches the index."""
+    try:
+        opened = Engine.open(index, names=names, block=block).corpus(folder)
+    except StoreError as error:
+        found = replace(Corpus(folder).info(), mismatch=str(error))
+    else:
+        found = opened.info()
+    if as_json:
+        print_json(found)
+        return
+    facts = {
+        "corpus": found.folder,
+        "documents": f"{found.documents:,}",
+        "words": f"{found.words:,}",
+        "size": decimal(found.bytes),
+        "index": found.index + (", with extra or blocked names" if found.overlay else ""),
+        "analysis": f"{found.analysis}, with the {found.linker} linker",
+    }
+    console().print(
+        table(("", ""), [(styled(name, "dim"), fact) for name, fact in facts.items()], header=False)
+    )
+    if found.mismatch:
+        warn(f"Not ready to search: {found.mismatch}")
+
+
+@corpus.command()
+@click.argument("ids", nargs=-1)
+@_common_options
+def show(ids: tuple[str, ...], folder: str, index: str | None, as_json: bool) -> None:
+    """Print the stored texts with these IDS, or without any, list all ids."""
+    stored, failures = Corpus(folder), Failures(as_json)
+    for name in () if ids else stored.ids():
+        if as_json:
+            print_json({"id": name})
+        else:
+            click.echo(printable(str(name)))
+    for record in failures.without(stored.show_many(ids)):
+        if as_json:
+            print_json({"id": record.id, "text": record.text, "pages": record.pages})
+            continue
+        if len(ids) > 1:
+            say(styled(str(record.id), "bold cyan"))
+        if sys.stdout.isatty():
+            _show_pages(record)
+        else:
+            sys.stdout.write(record.text if record.text.endswith("\n") else f"{record.text}\n")
+    failures.exit_if_any()
+
+
+def _show_pages(record: Record) -> None:
+    for page, (start, end) in enumerate(pairwise((*(record.pages or (0,)), len(record.text))), 1):
+        if record.pages:
+            say(styled(f"Page {page}", "dim"))
+        click.echo("\n".join(map(printable, record.text[start:end].splitlines())))
+
+
+@corpus.command()
+@_common_options
+@_analysis_options
+def reindex(how: _Analysis, folder: str, index: str | None, as_json: bool) -> None:
+    """Analyse the stored texts again, after the index has changed.
+
+    The old corpus stays whole until the new one is complete. Run it again to resume.
+    """
+    with how.corpus(folder, index) as stored, progress_reports("documents") as progress:
+        done = stored.reindex(workers=how.workers, scheduler=how.scheduler, progress=progress)
+    if as_json:
+        print_json(done)
+    else:
+        say("Reindexed ", done.reindexed, ", already up to date ", done.unchanged, ".")
+
+
+@corpus.command()
+@_common_options
+@click.option(
+    "--threshold",
+    metavar="X",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=DUPLICATE_THRESHOLD,
+    show_default=True,
+    help="The least similarity of two duplicates.",
+)
+@click.option("--exact", is_flag=True, help="Score all pairs, not just those that share many words. Slow.")
+@_analysis_options
+def duplicates(
+    how: _Analysis, threshold: float, exact: bool, folder: str, index: str | None, as_json: bool
+) -> None:
+    """Find groups of documents that are copies, or nearly so."""
+    with how.corpus(folder, index) as stored, progress_reports("pairs") as progress:
+        groups = stored.duplicates(
+            threshold=threshold, exact=exact, workers=how.workers, scheduler=how.scheduler, progress=progress
+        )
+    if as_json:
+        for group in groups:
+            print_json(group)
+        return
+    rows = (
+        (number, str(duplicate.id), str(duplicate.like), duplicate.score)
+        for number, group in enumerate(groups, 1)
+        for duplicate in group.duplicates
+    )
+    print_table(("group", "document", "is like", "score"), rows, "No duplicates.")
+
+
+@corpus.command()
+@_common_options
+@click.option("--out", metavar="FILE", help="Where to write the scores: .npy, .parquet or .csv.")
+@click.option("--top", metavar="K", type=click.IntRange(min=1), help="Keep only each document's K nearest.")
+@click.option("--heat-map", metavar="FILE", help="Draw all scores: .png, .svg or .pdf.")
+@_analysis_options
+def matrix(
+    how: _Analysis,
+    out: str | None,
+    top: int | None,
+    heat_map: str | None,
+    folder: str,
+    index: str | None,
+    as_json: bool,
+) -> None:
+    """Write the similarity of all pairs of documents."""
+    with how.corpus(folder, index) as stored, progress_reports("pairs") as progress:
+        written = stored.matrix(
+            out, top=top, heat_map=heat_map, workers=how.workers, scheduler=how.scheduler, progress=progress
+        )
+    if as_json:
+        print_json(written)
+    else:
+        say("Compared ", written.documents, " documents, and wrote ", ", ".join(written.files), ".")

@@ -1,0 +1,238 @@
+"""The front door of a stored corpus. Its methods import what they need, since much of that loads Numba."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kbindex import Index
+from kbindex.errors import DocumentError, QueryError
+
+from ..documents.records import Analysed, Failure, Identifier, Record
+from ..results.corpus import Added, CorpusInfo, DuplicateGroup, Matrix, Reindexed, Removed
+from ..results.search import Hit
+from ..text.pipeline import Pipeline
+from .search.filters import EVERYTHING, SearchFilter
+from .texts import Texts, as_records, by_content
+from .workers import Task, analyse
+
+if TYPE_CHECKING:
+    from .search.searcher import Searcher
+    from .writing import Analyse
+
+File = str | os.PathLike[str]
+Progress = Callable[[int, int], None]  # told how much is done, and how much there is
+
+DUPLICATE_THRESHOLD = 0.9
+NOT_STORED = "not in the corpus; `kbindex corpus show` lists the ids"
+HITS = 10
+
+
+class Corpus:
+    """Documents, analysed once and kept in a folder. Each call sees the corpus as it is at that moment.
+
+    `Engine.corpus(folder)` gives one. Without an index, only `info`, `show` and `remove` work.
+    """
+
+    def __init__(self, folder: File, index: Index | None = None) -> None:
+        self.folder = Path(folder)
+        self._index = index
+
+    @property
+    def index(self) -> Index:
+        if self._index is None:
+            raise QueryError(f"{self.folder}: this needs an index; open the corpus with `Engine.corpus`")
+        return self._index
+
+    def add(
+        self,
+        documents: Texts,
+        *,
+        on_failure: Callable[[Failure], None] | None = None,
+        workers: int | None = 1,
+        scheduler: str | None = None,
+    ) -> Added:
+        """Store the documents that are new or changed, making the corpus if need be.
+
+        A bare string has no id, so it gets one made from its text. A document that fails goes to
+        `on_failure`; without that, the others are stored and then the first failure is raised.
+        """
+        from . import writing
+
+        first: list[Failure] = []
+
+        def remember(failure: Failure) -> None:
+            first[:] = first or [failure]
+
+        records = as_records(documents, by_content)
+        analyser = self._analyser(workers, scheduler)
+        added = writing.add(self.folder, self.index, records, analyser, on_failure or remember)
+        if first:
+            raise DocumentError(
+                f"{first[0].id}: {first[0].error} ({added.failed:,} failed; the rest are stored)"
+            )
+        return added
+
+    def remove(self, ids: Iterable[Identifier]) -> Removed:
+        from . import writing
+
+        if isinstance(ids, str):
+            raise TypeError("ids must be several, not one str; put it in a list")
+        return writing.remove(self.folder, ids)
+
+    def reindex(
+        self, *, workers: int | None = 1, scheduler: str | None = None, progress: Progress | None = None
+    ) -> Reindexed:
+        """Analyse the stored texts with this index. A run that is cut short changes nothing, and resumes."""
+        from . import writing
+
+        analyser = self._analyser(workers, scheduler)
+        return writing.reindex(self.folder, self.index, analyser, progress or _quiet)
+
+    def info(self) -> CorpusInfo:
+        from .header import FORMAT_VERSION
+        from .store import reading
+
+        with reading(self.folder) as store:
+            return CorpusInfo(
+                folder=str(self.folder),
+                documents=len(store),
+                words=store.word_count(),
+                bytes=_size(self.folder),
+                format_version=FORMAT_VERSION,
+                mismatch=None if self._index is None else store.header.mismatch(self._index),
+                **asdict(store.header),
+            )
+
+    def ids(self) -> list[Identifier]:
+        """In the order in which they were stored."""
+        from .store import reading
+
+        with reading(self.folder) as store:
+            return store.ids(store.live_rows())
+
+    def show(self, id: Identifier) -> Record:
+        (found,) = self.show_many([id])
+        if isinstance(found, Failure):
+            raise DocumentError(f"{id}: {found.error}")
+        return found
+
+    def show_many(self, ids: Iterable[Identifier]) -> Iterator[Record | Failure]:
+        from .store import reading
+
+        with reading(self.folder) as store:
+            for name in ids:
+                row = store.row_of(name)
+                yield Failure(name, NOT_STORED) if row is None else store.record(row)
+
+    def search(
+        self,
+        text: str,
+        *,
+        top: int = HITS,
+        only: SearchFilter = EVERYTHING,
+        explain: bool = False,
+        exhaustive: bool = False,
+    ) -> tuple[Hit, ...]:
+        """The stored documents nearest to a text, the best first. `exhaustive` scores them all."""
+        (found,) = self.search_many([text], top=top, only=only, explain=explain, exhaustive=exhaustive)
+        if isinstance(found, Failure):
+            raise DocumentError(f"the query: {found.error}")
+        return found.result
+
+    def search_by_id(
+        self,
+        id: Identifier,
+        *,
+        top: int = HITS,
+        only: SearchFilter = EVERYTHING,
+        explain: bool = False,
+        exhaustive: bool = False,
+    ) -> tuple[Hit, ...]:
+        """Search with a stored document, which is the first hit if it passes `only`."""
+        from .search.searcher import Wanted
+
+        return self._searcher.by_id(id, Wanted(top, only, explain, exhaustive))
+
+    def search_many(
+        self,
+        documents: Texts,
+        *,
+        top: int = HITS,
+        only: SearchFilter = EVERYTHING,
+        explain: bool = False,
+        exhaustive: bool = False,
+        workers: int | None = 1,
+        scheduler: str | None = None,
+    ) -> Iterator[Analysed[tuple[Hit, ...]] | Failure]:
+        """Workers analyse the queries, and this process ranks."""
+        from .search.searcher import Wanted, query_of
+
+        task, pipeline = Task(query_of, needs_words=False), Pipeline(self.index.pipeline)
+        queries = analyse(self.index, pipeline, task, as_records(documents), workers, scheduler)
+        return self._searcher.each(queries, Wanted(top, only, explain, exhaustive))
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from .search.searcher import Searcher
+
+        return Searcher(self.folder, self.index)
+
+    def duplicates(
+        self,
+        *,
+        threshold: float = DUPLICATE_THRESHOLD,
+        exact: bool = False,
+        workers: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> tuple[DuplicateGroup, ...]:
+        """Groups in which each document scores `threshold` or more with another. `exact` tries all pairs."""
+        from .duplicates import duplicates
+        from .scoring import Scorer
+        from .store import reading
+
+        with reading(self.folder, self.index) as store:
+            scorer = Scorer(store, self.index, workers, scheduler, progress or _quiet)
+            return duplicates(scorer, threshold, exact)
+
+    def matrix(
+        self,
+        out: File | None = None,
+        *,
+        top: int | None = None,
+        heat_map: File | None = None,
+        workers: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> Matrix:
+        """Write the scores of all pairs, or of each document's `top` nearest, to .npy, .parquet or .csv."""
+        from .matrix import write_matrix
+        from .scoring import Scorer
+        from .store import reading
+
+        with reading(self.folder, self.index) as store:
+            scorer = Scorer(store, self.index, workers, scheduler, progress or _quiet)
+            return write_matrix(scorer, Path(out) if out else None, top, Path(heat_map) if heat_map else None)
+
+    def _analyser(self, workers: int | None, scheduler: str | None) -> "Analyse":
+        from .entries import entry_of
+
+        task, pipeline = Task(entry_of, needs_words=False), Pipeline(self.index.pipeline)
+        return partial(analyse, self.index, pipeline, task, workers=workers, scheduler=scheduler)
+
+
+def _quiet(done: int, total: int) -> None:
+    pass
+
+
+def _size(folder: Path) -> int:
+    size = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):  # a writer may be at work
+                size += Path(parent, name).stat().st_size
+    return size

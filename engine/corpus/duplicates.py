@@ -1,0 +1,106 @@
+"""Groups of documents that are copies, or nearly so. Only the choice of pairs is approximate, never a score."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from kbindex.arrays import Array, run_starts
+from kbindex.errors import QueryError
+
+from ..results.corpus import Duplicate, DuplicateGroup
+from .minhash import candidates, signatures_of
+from .scoring import Scorer
+
+FEW = 500  # documents, of which all pairs are scored
+LEAST_THRESHOLD = 0.8  # texts can score less than this with few words in common, and MinHash misses those
+_ROUND = 20_000  # the fewest candidates that are scored together
+
+
+def duplicates(scorer: Scorer, threshold: float, exact: bool) -> tuple[DuplicateGroup, ...]:
+    if not 0 < threshold <= 1:
+        raise QueryError(f"the threshold is {threshold}; give a number above 0, up to 1")
+    forest = _Forest(len(scorer))
+    if exact or len(scorer) <= FEW:
+        scorer.check_all_pairs("drop --exact")
+        for a, b, scores in scorer.tiles():
+            alike = scores >= threshold
+            forest.join(np.argwhere(alike) + np.array([a.start, b.start]), scores[alike])
+    elif threshold < LEAST_THRESHOLD:
+        raise QueryError(
+            f"under a threshold of {LEAST_THRESHOLD}, the quick search would miss many pairs; "
+            "raise it, or score all pairs with --exact"
+        )
+    else:
+        for pairs in _rounds(scorer, forest, threshold):
+            scores = scorer.scores(pairs)
+            forest.join(pairs[scores >= threshold], scores[scores >= threshold])
+    return tuple(_groups(scorer, forest))
+
+
+def _rounds(scorer: Scorer, forest: "_Forest", threshold: float) -> Iterator[Array]:
+    """Candidates, less those that earlier rounds have scored or put in one group."""
+    size = len(scorer)
+    tried = waiting = np.empty(0, np.int64)
+    for pairs in candidates(signatures_of(scorer.store, scorer.rows), agreement=threshold - 0.6):
+        keys = pairs[forest.apart(pairs)] @ np.array([size, 1])
+        if len(tried):
+            keys = keys[tried.take(np.searchsorted(tried, keys), mode="clip") != keys]
+        waiting = _merged(waiting, keys)
+        if len(waiting) >= max(_ROUND, size):
+            yield np.column_stack(np.divmod(waiting, size))
+            tried, waiting = _merged(tried, waiting), waiting[:0]
+    if len(waiting):
+        yield np.column_stack(np.divmod(waiting, size))
+
+
+def _merged(ordered: Array, others: Array) -> Array:
+    both = np.sort(np.concatenate((ordered, others)), kind="stable")
+    return both[run_starts(both)]
+
+
+class _Forest:
+    """Kruskal's algorithm: of the pairs that it is given, it keeps the best that join two groups."""
+
+    def __init__(self, size: int) -> None:
+        self._parents = np.arange(size)
+        self.edges: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
+
+    def apart(self, pairs: Array) -> Array:
+        roots = self._parents[pairs]
+        while not np.array_equal(higher := self._parents[roots], roots):
+            roots = higher
+        self._parents[pairs] = roots
+        return np.asarray(roots[:, 0] != roots[:, 1])
+
+    def join(self, pairs: Array, scores: Array) -> None:
+        useful = np.flatnonzero(self.apart(pairs))
+        order = useful[np.argsort(-scores[useful], kind="stable")]
+        for (a, b), score in zip(pairs[order].tolist(), scores[order].tolist(), strict=True):
+            low, high = sorted((self._root(a), self._root(b)))
+            if low != high:
+                self._parents[high] = low
+                self.edges[a].append((b, score))
+                self.edges[b].append((a, score))
+
+    def _root(self, member: int) -> int:
+        parents = self._parents
+        while parents[member] != member:
+            parents[member] = parents[parents[member]]
+            member = parents[member]
+        return member
+
+
+def _groups(scorer: Scorer, forest: _Forest) -> Iterator[DuplicateGroup]:
+    members = sorted(forest.edges)
+    unplaced = dict(zip(members, scorer.store.ids(scorer.rows[members]), strict=True))
+    for first in members:
+        if first not in unplaced:
+            continue
+        reached, found = [(first, unplaced.pop(first))], []
+        for member, member_id in reached:
+            for other, score in forest.edges[member]:
+                if other in unplaced:
+                    found.append(Duplicate(unplaced[other], member_id, score))
+                    reached.append((other, unplaced.pop(other)))
+        yield DuplicateGroup(reached[0][1], tuple(found))

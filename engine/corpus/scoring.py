@@ -1,0 +1,99 @@
+"""Score many pairs of stored documents. Profiles travel with the work, so workers need only the index."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.arrays import Array
+from kbindex.errors import QueryError
+
+from ..similarity import GraphSettings
+from ..similarity.blend import Blend
+from .entries import profile_from
+from .executor import spread
+from .store import Store
+
+TILE = 256  # documents on each side
+MOST_DOCUMENTS = 200_000  # for all pairs on one machine, where they take about a day
+_PAIRS_AT_ONCE = 1000
+_PIECES_TO_GAIN = 15  # fewer do not pay for starting workers
+
+Tile = tuple[slice, slice, Array]
+
+
+class Scorer:
+    """Documents go by their positions, from 0, in the order in which they were stored."""
+
+    def __init__(
+        self,
+        store: Store,
+        index: Index,
+        workers: int | None,
+        scheduler: str | None,
+        progress: Callable[[int, int], None],
+    ) -> None:
+        self.store = store
+        self.rows = store.live_rows()
+        self.progress = progress
+        self._index, self._workers, self._scheduler = index, workers, scheduler
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def check_all_pairs(self, instead: str) -> None:
+        if len(self) > MOST_DOCUMENTS and self._scheduler is None:
+            raise QueryError(
+                f"{self.store.root}: {len(self):,} documents make {len(self) * (len(self) - 1) // 2:,} pairs, "
+                f"too many for one machine (the limit is {MOST_DOCUMENTS:,} documents); "
+                f"{instead}, or give a --scheduler"
+            )
+
+    def tiles(self) -> Iterator[Tile]:
+        """The matrix on and above its diagonal, from left to right and then downwards."""
+        sides = [slice(start, min(start + TILE, len(self))) for start in range(0, len(self), TILE)]
+        pieces = (
+            (self._packed(a), None if a == b else self._packed(b))
+            for a, b in combinations_with_replacement(sides, 2)
+        )
+        scored = spread(self._index, _tile, pieces, self._workers, self._scheduler, enough=_PIECES_TO_GAIN)
+        done = 0
+        for scores, (a, b) in zip(scored, combinations_with_replacement(sides, 2), strict=True):
+            done += scores.size if a != b else (scores.size - len(scores)) // 2
+            self.progress(done, len(self) * (len(self) - 1) // 2)
+            yield a, b, scores
+
+    def scores(self, pairs: Array) -> Array:
+        pieces = (self._piece(pairs[at : at + _PAIRS_AT_ONCE]) for at in range(0, len(pairs), _PAIRS_AT_ONCE))
+        scores, done = np.empty(len(pairs)), 0
+        for some in spread(
+            self._index, _listed, pieces, self._workers, self._scheduler, enough=_PIECES_TO_GAIN
+        ):
+            scores[done : done + len(some)] = some
+            done += len(some)
+            self.progress(done, len(pairs))
+        return scores
+
+    def _packed(self, positions: slice | Array) -> list[bytes]:
+        return self.store.packed_profiles(self.rows[positions])
+
+    def _piece(self, pairs: Array) -> tuple[list[bytes], Array]:
+        used, places = np.unique(pairs, return_inverse=True)
+        return self._packed(used), places.reshape(-1, 2)
+
+
+def _listed(index: Index, piece: tuple[list[bytes], Array]) -> Array:
+    packed, pairs = piece
+    return Blend(index, GraphSettings()).scores([profile_from(profile) for profile in packed], pairs)
+
+
+def _tile(index: Index, sides: tuple[list[bytes], list[bytes] | None]) -> Array:
+    left, right = sides
+    if right is not None:
+        pairs = np.indices((len(left), len(right))).reshape(2, -1).T + np.array([0, len(left)])
+        return _listed(index, (left + right, pairs)).reshape(len(left), len(right))
+    a, b = np.triu_indices(len(left))
+    scores = np.empty((len(left), len(left)))
+    scores[a, b] = scores[b, a] = _listed(index, (left, np.column_stack((a, b))))
+    return scores
