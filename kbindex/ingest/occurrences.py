@@ -5,7 +5,6 @@ this walks each text with a growing hash and stops where no name goes on.
 """
 
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -56,8 +55,11 @@ def count_occurrences(job: Job) -> Occurrences:
     frequency, found, linked = np.zeros(size, np.uint32), *np.zeros((2, size, _SHAPES), np.uint32)
 
     def scan(frame: pl.DataFrame) -> tuple[int, Array]:
-        anchors = "\n\n" + pl.col("anchors") if exact else pl.lit("")
-        tokens, bounds = tokenise_many(list(chain(*frame.select("text", anchors=anchors).iter_rows())))
+        stretches = [""] * (2 * frame.height)
+        stretches[::2] = frame["text"].to_list()
+        if exact:
+            stretches[1::2] = ("\n\n" + frame["anchors"]).to_list()
+        tokens, bounds = tokenise_many(stretches)
         entities = frame["entity"].to_numpy(writable=True)
         hits = np.empty(LONGEST_NAME * len(tokens), np.int64)  # only the part in use takes memory
         slots = np.empty(8 * int(np.diff(bounds[::2]).max()) + 64, np.int32)

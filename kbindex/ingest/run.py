@@ -14,6 +14,7 @@ from ..readers.survey import Survey, survey
 from ..store.index import PIPELINE, IndexPath, index_folder
 from ..store.manifest import Input, Manifest
 from ..store.publish import checksums, fingerprint, publish
+from .allocator import reuse_freed_memory
 from .budget import Budget
 from .categories import index_categories
 from .classes import index_classes
@@ -75,6 +76,8 @@ def build(
         found = replace(found, language=chosen.language)
     target = index_folder(index).resolve()
     bars = Bars(progress)
+    if budget.roomy:
+        reuse_freed_memory()
     with workspace(target) as work:
         return _Build(found, chosen, partial, budget, work, bars).run(target)
 
