@@ -22,7 +22,7 @@ TASKS: dict[str, tuple[tuple[str, ...], str]] = {
     "relatedness": (tuple(entities.MEASURES), entities.DEFAULT_MEASURE),
     "keyphrases": (tuple(keyphrases.METHODS), keyphrases.DEFAULT_METHOD),
     "topics": (("conceptual", *linking.LINKERS), "conceptual"),
-    "retrieval": (tuple(similarity.METHODS), similarity.DEFAULT_METHOD),
+    "retrieval": (("search", *similarity.METHODS), "search"),
 }
 
 

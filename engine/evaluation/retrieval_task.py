@@ -1,6 +1,7 @@
 """Rank all documents for each query, and score the rankings with binary relevance."""
 
 from collections.abc import Sequence
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from .lexical import bm25, stem_counts
 from .metrics import ranking_metrics
 from .sets import read_retrieval
 from .trials import Request, Run, Scorer, Trial, mean_of
+
+SEARCH_DEPTH = 1000  # as at TREC
 
 
 def trial(request: Request) -> Trial:
@@ -30,6 +33,8 @@ def trial(request: Request) -> Trial:
 
 def _scores(request: Request, method: str, queries: Sequence[Record], documents: Sequence[Record]) -> Array:
     """A row of all documents' scores for each query."""
+    if method == "search":
+        return _searched(request, queries, documents)
     if len(queries) * len(documents) > MAX_PAIRS:
         raise QueryError(
             f"{request.folder}: its queries and documents make more than {MAX_PAIRS:,} pairs; "
@@ -44,3 +49,16 @@ def _scores(request: Request, method: str, queries: Sequence[Record], documents:
         scheduler=request.scheduler,
     )
     return np.array([pair.result.score for pair in request.sound(compared)]).reshape(len(queries), -1)
+
+
+def _searched(request: Request, queries: Sequence[Record], documents: Sequence[Record]) -> Array:
+    """First come the hits of a search with the default settings, and then the others of a deeper one."""
+    columns = {document.id: column for column, document in enumerate(documents)}
+    scores = np.zeros((len(queries), len(documents)))
+    with TemporaryDirectory(prefix="kbindex-") as folder:
+        corpus = request.engine.corpus(folder)
+        corpus.add(documents, workers=request.workers, scheduler=request.scheduler)
+        for found in corpus.search_many(queries), corpus.search_many(queries, top=SEARCH_DEPTH):
+            for row, hits in zip(scores, request.results(found), strict=True):
+                row[[columns[hit.id] for hit in hits]] += [1 + hit.score for hit in hits]
+    return scores

@@ -13,7 +13,6 @@ from kbindex.store.hierarchy import Hierarchy
 
 from ...linking.types import find_classes
 from ...topics.taxonomy import category_named
-from .keys import LINKED, keys_of
 
 if TYPE_CHECKING:
     from .inverted import InvertedIndex
@@ -41,6 +40,9 @@ class SearchFilter:
             raise QueryError(f"depth is {self.depth}; give 0 or more")
 
 
+EVERYTHING = SearchFilter()
+
+
 def allowed_rows(index: Index, inverted: "InvertedIndex", only: SearchFilter) -> Array:
     """A mask of the live rows that pass."""
     groups = [np.array([index.resolve(name)]) for name in only.entities]
@@ -54,7 +56,7 @@ def allowed_rows(index: Index, inverted: "InvertedIndex", only: SearchFilter) ->
             groups.append(_members(index.categories, [category_named(index, name)], only.depth, linked))
     allowed = inverted.live.copy()
     for entities in groups:
-        allowed &= inverted.holding(keys_of(LINKED, entities))
+        allowed &= inverted.linking_to(entities)
     return allowed
 
 

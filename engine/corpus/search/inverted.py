@@ -28,7 +28,7 @@ class InvertedIndex:
         self.live, lengths = np.zeros_like(stored), np.zeros(len(stored))
         for segment in self.segments:
             self.live[segment.rows], lengths[segment.rows] = stored[segment.rows], segment.lengths
-        self.size = np.count_nonzero(self.live)
+        self.size = int(self.live.sum())
         mean_length = max(lengths[self.live].sum(), 1) / max(self.size, 1)
         self.saturation: Array = K1 * (1 - B + B * lengths / mean_length)  # the count that scores a half
         # Where rows were freed, a key's live postings are counted when it is first asked for.
@@ -47,7 +47,7 @@ class InvertedIndex:
             else:
                 _count_live(offsets, segment.postings.values, self.live, places, counted)
                 frequency[found] += counted[places] - 1
-        return np.log1p((self.size - frequency + 0.5) / (frequency + 0.5))
+        return np.asarray(np.log1p((self.size - frequency + 0.5) / (frequency + 0.5)))
 
     def add_bm25(self, keys: Array, weights: Array, scores: Array) -> None:
         """Add each word's weight times its saturated count, which is under 1."""
@@ -68,11 +68,14 @@ class InvertedIndex:
         self.add_products(keys, np.ones(len(keys)), held)
         return np.asarray((held > 0) & self.live)
 
+    def linking_to(self, entities: Array) -> Array:
+        return self.holding(keys_of(LINKED, entities))
+
     def linked_entities(self) -> Array:
         """Every entity that some document links to."""
         bounds = keys_of(LINKED, np.array([0, KIND_SIZE], np.uint64))
         keys = [segment.keys[slice(*segment.keys.searchsorted(bounds))] for segment in self.segments]
-        return (np.unique(np.concatenate([bounds[:0], *keys])) - LINKED).astype(np.int64)
+        return np.asarray(np.unique(np.concatenate([bounds[:0], *keys])) - LINKED, np.int64)
 
 
 def _find(segment: Segment, keys: Array) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """The score of a stored document for a query: a weighted mean of seven parts, each from 0 to 1.
 
-The settings were chosen on tasks made from Inspec's training split; docs/search.md has them.
+The settings were chosen on tasks made from Inspec's training split; see docs/accuracy.md.
 """
 
 from dataclasses import dataclass

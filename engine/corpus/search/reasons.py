@@ -10,7 +10,7 @@ from kbindex.arrays import positions
 
 from ...results.keyphrases import Offsets
 from ...results.similarity import Explanation, Part
-from ...similarity.reasons import MOST_ENTITIES_SHOWN, TIES, Side, Tie, matches_of, strongest
+from ...similarity.reasons import MOST_ENTITIES_SHOWN, TIES, Side, Tie, Ties, matches_of, strongest
 from ..store import Store
 from .keys import FULL
 from .ranking import PARTS, Bag, Ranking
@@ -20,7 +20,8 @@ def explain(index: Index, store: Store, ranking: Ranking, row: int) -> Explanati
     rows = np.array([row])
     parts = tuple(map(Part, PARTS, ranking.parts(rows)[0].tolist()))
     saturation = float(ranking.inverted.saturation[row])
-    ties = TIES | {
+    ties: Ties = {
+        **TIES,
         "words": partial(_words, ranking.words, saturation, "the same word"),
         "feedback": partial(_words, ranking.feedback, saturation, "a word of the best hits"),
         "neighbours": lambda query, hit: _neighbours(store, ranking, row),

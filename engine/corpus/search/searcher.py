@@ -1,18 +1,20 @@
 """Answer queries on a corpus, keeping its inverted index open for as long as the corpus stays the same."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from kbindex import Index
 from kbindex.arrays import Array
-from kbindex.errors import QueryError
+from kbindex.errors import DocumentError, QueryError
 
-from ...documents.records import Record
+from ...documents.records import Analysed, Failure, Identifier, Record
 from ...results.search import Hit
 from ...similarity.profile import Profile, profile_of
 from ...text.document import Document
-from ..store import Store
+from ..store import Store, reading
 from .extras import Extras, extras_of
 from .filters import SearchFilter, allowed_rows
 from .inverted import InvertedIndex
@@ -47,13 +49,32 @@ class _View:
 
 
 class Searcher:
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, folder: Path, index: Index) -> None:
+        self._folder, self._index = folder, index
         self._view: _View | None = None
 
-    def hits(self, store: Store, query: Query, wanted: Wanted, own_row: int = 0) -> tuple[Hit, ...]:
+    def each(
+        self, queries: Iterable[Analysed[Query] | Failure], wanted: Wanted
+    ) -> Iterator[Analysed[tuple[Hit, ...]] | Failure]:
+        with reading(self._folder, self._index) as store:
+            view = self._view_of(store, wanted.only)
+            for query in queries:
+                if isinstance(query, Failure):
+                    yield query
+                else:
+                    yield Analysed(query.id, self._hits(store, view, query.result, wanted))
+
+    def by_id(self, name: Identifier, wanted: Wanted) -> tuple[Hit, ...]:
+        with reading(self._folder, self._index) as store:
+            if (row := store.row_of(name)) is None:
+                raise DocumentError(f"{name!r} is not in {self._folder}; `kbindex corpus show` lists the ids")
+            query = store.profiles([row])[0], store.extras([row])[0]
+            return self._hits(store, self._view_of(store, wanted.only), query, wanted, row)
+
+    def _hits(
+        self, store: Store, view: _View, query: Query, wanted: Wanted, own_row: int = 0
+    ) -> tuple[Hit, ...]:
         """Of equal scores, the query's own row comes first, and then the earliest."""
-        view = self.prepare(store, wanted.only)
         ranking = Ranking(store, view.inverted, *query)
         if wanted.exhaustive:
             rows = np.flatnonzero(view.allowed)
@@ -68,7 +89,7 @@ class Searcher:
             for name, score, row in zip(store.ids(rows[kept]), scores[kept].tolist(), rows[kept], strict=True)
         )
 
-    def prepare(self, store: Store, only: SearchFilter) -> _View:
+    def _view_of(self, store: Store, only: SearchFilter) -> _View:
         """Open the inverted index and apply a filter, unless the last query has done so."""
         # The time tells a corpus from another of its size that was made in its place.
         state = store.folder, store.folder.stat().st_mtime_ns, store.last_row, len(store)

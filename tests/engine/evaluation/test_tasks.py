@@ -113,6 +113,9 @@ def test_retrieval_leaves_out_queries_with_nothing_relevant(engine, write_set):
     assert bm25.metrics == pytest.approx(expected)
     assert found.count == 2
     assert found.metrics["map"] >= (1 + 2 / 5) / 2  # the story about the disease is first
+    searched, _ = engine.eval("retrieval", folder)
+    assert searched.method == "search"
+    assert searched.metrics["map"] >= (1 + 2 / 5) / 2
 
 
 @pytest.mark.parametrize(
