@@ -3,9 +3,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from serving import serving
 from support import SAMPLE, write_dbpedia
 
 import kbindex
+from kbengine import Engine
 from kbindex.errors import PipelineError
 from kbindex.pipelines import locate
 
@@ -63,3 +65,24 @@ def make_index(tmp_path_factory):
         return kbindex.Index.open(folder / "kb")
 
     return make
+
+
+@pytest.fixture(scope="session")
+def served_corpus(tmp_path_factory, demo_folder):
+    """The stored corpus that `server` searches. Its ids are 0, 1 and 2."""
+    folder = tmp_path_factory.mktemp("served") / "corpus"
+    texts = [
+        "Apollo 11 landed Neil Armstrong on the Moon for NASA.",
+        "Paris is the capital of France, and lies on the Seine.",
+        "Albert Einstein developed the theory of relativity, a pillar of physics.",
+    ]
+    with Engine.open(demo_folder) as engine:
+        engine.corpus(folder).add(texts)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(demo_folder, served_corpus):
+    """The URL of a running server, with no slash at its end."""
+    with serving(demo_folder, "--corpus", served_corpus) as (url, _):
+        yield url

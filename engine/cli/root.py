@@ -35,6 +35,7 @@ _MODULE_OF_COMMAND = {
     "corpus": "corpus",
     "search": "search",
     "eval": "evaluate",
+    "serve": "serve",
 }
 _INTERRUPTED, _BROKEN_PIPE = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 

@@ -1,0 +1,166 @@
+"""Worker processes, each killed and replaced when a query takes too long or too much memory.
+
+An executor of `concurrent.futures` will not do: it cannot stop one call without breaking all the others.
+"""
+
+import asyncio
+import multiprocessing
+import pickle
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self
+
+import psutil
+
+from .settings import RefusedError, Settings
+from .worker import LENGTH, framed, work
+
+_WATCH_EVERY = 0.05  # seconds
+
+
+class _Worker:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._channel, theirs = socket.socketpair()
+        with theirs:
+            spawn = multiprocessing.get_context("spawn")
+            self._process = spawn.Process(target=work, args=(theirs, settings), daemon=True)
+            self._process.start()
+        self._channel.setblocking(False)
+        self._usage = psutil.Process(self._process.pid)
+
+    async def receive(self) -> Any:
+        (length,) = LENGTH.unpack(await self._read(LENGTH.size))
+        return pickle.loads(await self._read(length))
+
+    async def call(self, message: bytes) -> Any:
+        """The worker's answer. After any exception the worker is of no more use."""
+        limit = self._settings.time_limit
+        deadline = time.monotonic() + limit
+        exchange = asyncio.create_task(self._exchange(message))
+        try:
+            while not (await asyncio.wait([exchange], timeout=_WATCH_EVERY))[0]:
+                if time.monotonic() > deadline:
+                    raise RefusedError(
+                        422, f"the query was stopped after {limit:g} s; ask for less at a time"
+                    )
+                if self._memory() > self._settings.max_memory:
+                    megabytes = self._settings.max_memory >> 20
+                    raise RefusedError(422, f"the query needs over {megabytes} MB; ask for less at a time")
+            return exchange.result()
+        except (ConnectionError, psutil.NoSuchProcess):
+            raise RefusedError(422, "the query's worker ended; try a smaller or simpler query") from None
+        finally:
+            exchange.cancel()
+            await asyncio.gather(exchange, return_exceptions=True)  # so that the loop lets go of the socket
+
+    def is_fit(self) -> bool:
+        """Whether it lives, and what earlier queries left behind leaves room for the next."""
+        with suppress(psutil.NoSuchProcess):
+            return self._process.is_alive() and self._memory() < self._settings.max_memory * 0.75
+        return False
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._channel.close()
+
+    def join(self) -> None:
+        self._process.join()
+
+    def _memory(self) -> int:
+        usage = self._usage.memory_info()
+        return int(usage.rss - getattr(usage, "shared", 0))
+
+    async def _exchange(self, message: bytes) -> Any:
+        await asyncio.get_running_loop().sock_sendall(self._channel, message)
+        return await self.receive()
+
+    async def _read(self, length: int) -> bytearray:
+        data = bytearray(length)
+        rest = memoryview(data)
+        while rest:
+            count = await asyncio.get_running_loop().sock_recv_into(self._channel, rest)
+            if not count:
+                raise ConnectionResetError("a worker ended")
+            rest = rest[count:]
+        return data
+
+
+class Pool:
+    """The processes start at once, so they load the index while the server loads its web framework."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._workers = {_Worker(settings) for _ in range(settings.workers)}
+        self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()  # the last used has the warmest caches
+        self._turns = asyncio.Semaphore(0)  # one for each idle worker; first come, first served
+        self._starting: set[asyncio.Task[None]] = set()
+        self.waiting = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for worker in self._workers:
+            worker.kill()
+            worker.join()
+
+    async def start(self) -> None:
+        """Wait until the workers can answer, or raise why they cannot."""
+        for worker in self._workers:
+            await self._admit(worker)
+
+    async def run(self, function: Callable[..., Any], *arguments: object) -> Any:
+        message = framed((function, arguments))
+        worker = await self._take()
+        try:
+            answer = await worker.call(message)
+        except BaseException:
+            self._replace(worker)
+            raise
+        self._release(worker)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    async def _take(self) -> _Worker:
+        if self.waiting < self.settings.max_waiting:
+            self.waiting += 1
+            try:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(self.settings.time_limit):
+                        return await self._next_fit()
+            finally:
+                self.waiting -= 1
+        raise RefusedError(429, "the server is busy; try again shortly, or start it with more --workers")
+
+    async def _next_fit(self) -> _Worker:
+        while True:
+            await self._turns.acquire()
+            worker = self._idle.get_nowait()
+            if worker.is_fit():
+                return worker
+            self._replace(worker)
+
+    def _release(self, worker: _Worker) -> None:
+        self._idle.put_nowait(worker)
+        self._turns.release()
+
+    async def _admit(self, worker: _Worker) -> None:
+        if error := await worker.receive():
+            raise error
+        self._release(worker)
+
+    def _replace(self, worker: _Worker) -> None:
+        worker.kill()
+        self._workers.remove(worker)
+        task = asyncio.create_task(self._recruit())
+        self._starting.add(task)  # the loop itself keeps only a weak reference
+        task.add_done_callback(self._starting.remove)
+
+    async def _recruit(self) -> None:
+        worker = _Worker(self.settings)
+        self._workers.add(worker)
+        await self._admit(worker)

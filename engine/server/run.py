@@ -1,0 +1,50 @@
+"""Starting and stopping a server."""
+
+import asyncio
+import socket
+from collections.abc import Callable
+
+from .pool import Pool
+from .settings import ServerError, Settings
+
+_BACKLOG = 2048
+_SHUTDOWN_SECONDS = 3
+
+
+def serve(settings: Settings, announce: Callable[[str], None]) -> None:
+    """Answer requests until interrupted. `announce` is given the URL once the server is ready."""
+    with _listen(settings) as listener, Pool(settings) as pool:
+        import uvicorn  # while the workers start
+
+        from .app import create_app
+
+        config = uvicorn.Config(
+            create_app(pool),
+            access_log=False,  # URLs hold users' texts and tokens
+            log_level="warning",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            backlog=_BACKLOG,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        config.load()
+
+        async def run() -> None:
+            await pool.start()
+            host = f"[{settings.host}]" if ":" in settings.host else settings.host
+            announce(f"http://{host}:{listener.getsockname()[1]}")
+            await uvicorn.Server(config).serve([listener])
+
+        asyncio.run(run())
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family, backlog=_BACKLOG)
+    except OSError as error:
+        raise ServerError(f"cannot listen: {error.strerror}; choose another --port or --host") from error
+    # Connections inherit this. Without it each reply's body waits 40 ms for the header's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,66 @@
+"""What a server serves, to whom, and within which limits."""
+
+import ipaddress
+from dataclasses import dataclass, field
+
+from kbindex.errors import KbindexError
+
+MAX_BATCH = 1000  # documents or pairs in one request
+MAX_TOP = 1000
+MAX_NAME = 2000  # characters of a title, a URL or an id
+MIN_TOKEN = 16
+
+
+class ServerError(KbindexError):
+    """A server cannot start as it was asked to."""
+
+
+class RefusedError(KbindexError):
+    """A request is turned away, with this HTTP status."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(status, message)
+        self.status = status
+
+    def __str__(self) -> str:
+        return str(self.args[1])
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a name or an address can only mean this machine. No name is resolved."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+@dataclass(frozen=True)
+class Settings:
+    index: str | None = None
+    corpus: str | None = None
+    names: tuple[str, ...] = ()
+    block: tuple[str, ...] = ()
+    host: str = "127.0.0.1"
+    port: int = 2222  # Spotlight's, so that its clients' local set-ups carry over
+    token: str | None = field(default=None, repr=False)
+    origins: tuple[str, ...] = ()  # the other sites whose pages may call the server
+    workers: int = 2
+    time_limit: float = 30  # seconds, for each of: sending a body, waiting for a worker, and the query
+    max_characters: int = 500_000
+    max_memory: int = 2 << 30  # bytes of one worker, without the mapped index
+    max_waiting: int = 512
+
+    def __post_init__(self) -> None:
+        if self.token is None and not is_loopback(self.host):
+            raise ServerError(
+                f"other machines could reach {self.host!r}, so it needs a token; set KBINDEX_TOKEN to a secret"
+            )
+        if self.token is not None and len(self.token) < MIN_TOKEN:
+            raise ServerError(
+                f"the token is easy to guess; give KBINDEX_TOKEN {MIN_TOKEN} characters or more"
+            )
+
+    @property
+    def max_body(self) -> int:
+        """Bytes of a request: room for the longest text however it is escaped, and for the options."""
+        return 12 * self.max_characters + 2_000_000

@@ -1,0 +1,75 @@
+"""The life of a worker process: open the index, then answer one call after another."""
+
+import faulthandler
+import multiprocessing
+import os
+import pickle
+import signal
+import socket
+import struct
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import wait
+from typing import Any
+
+from kbindex.errors import KbindexError
+
+from ..engine import Engine
+from .settings import RefusedError, Settings
+
+LENGTH = struct.Struct("<Q")
+_MAX_ANSWER = 64 << 20
+_GRACE = 5  # seconds past the time limit, by which a living server would have killed the worker
+
+
+def framed(message: object) -> bytes:
+    body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(body)) + body
+
+
+def work(channel: socket.socket, settings: Settings) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
+    threading.Thread(target=_end_with_server, daemon=True).start()
+    os.environ.setdefault("RAYON_NUM_THREADS", "1")
+    with suppress(ConnectionError), channel, channel.makefile("rb") as calls:
+        try:
+            engine = Engine.open(settings.index, names=settings.names, block=settings.block)
+            _warm_up(engine)
+        except KbindexError as error:
+            channel.sendall(framed(error))
+            return
+        channel.sendall(framed(None))
+        while header := calls.read(LENGTH.size):
+            function, arguments = pickle.loads(calls.read(*LENGTH.unpack(header)))
+            # Unlike the thread above, this watchdog works while compiled code holds the interpreter's lock.
+            faulthandler.dump_traceback_later(settings.time_limit + _GRACE, exit=True)
+            answer = _answer(engine, function, arguments)
+            faulthandler.cancel_dump_traceback_later()
+            channel.sendall(answer)
+
+
+def _end_with_server() -> None:
+    if server := multiprocessing.parent_process():
+        wait([server.sentinel])
+        os._exit(1)
+
+
+def _warm_up(engine: Engine) -> None:
+    """Load the linker's kernels, or after an installation compile them, outside any query's time limit."""
+    with suppress(KbindexError):  # an index that cannot link still answers other queries
+        engine.link("Paris is the capital of France, and London is that of England.")
+
+
+def _answer(engine: Engine, function: Callable[..., Any], arguments: tuple[Any, ...]) -> bytes:
+    """The function's result, or the exception for the server to raise."""
+    try:
+        answer = framed(function(engine, *arguments))
+    except KbindexError as error:
+        return framed(error)
+    except Exception:
+        return framed(RuntimeError(f"in a worker:\n{traceback.format_exc()}"))
+    if len(answer) > _MAX_ANSWER:
+        return framed(RefusedError(413, f"the answer is over {_MAX_ANSWER >> 20} MB; ask for less at a time"))
+    return answer
