@@ -22,9 +22,9 @@ KILLED = "it killed its worker process, perhaps for lack of memory; split it, or
 # Batches never depend on the number of workers, so neither does the tagger's rounding.
 BATCH_CHARACTERS = 40_000
 _OVERHEAD_CHARACTERS = 100  # what a document costs beyond its text
-# With fewer batches, a worker's second or two of start-up outweighs what it saves.
+# With fewer batches, a worker's start-up outweighs what it saves.
 BATCHES_TO_GAIN_TAGGED = 16
-BATCHES_TO_GAIN_UNTAGGED = 100
+BATCHES_TO_GAIN_UNTAGGED = 25
 
 
 @dataclass(frozen=True)

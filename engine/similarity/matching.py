@@ -7,12 +7,12 @@ A 0 in the first forbids the mapping; a 0 in the second means that no edge carri
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from kbindex.arrays import Array, offsets_of
-from kbindex.jit import kernel
+from kbindex.jit import kernel, leaf
 
 from ..results.graph import Edge
 
@@ -47,8 +47,7 @@ class Bundles:
         return self.offsets, self.weights, self.directions
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Projection:
+class Projection(NamedTuple):
     mapping: Array  # for each node of the first graph, its node in the second, or -1
     node_term: float
     edge_term: float
@@ -67,13 +66,7 @@ def match(nodes: Array, a: Bundles, b: Bundles, beta: float) -> Projection:
         beta = 1.0
     per_node, per_edge = beta / most_nodes, (1 - beta) / most_edges
     nodes = nodes.copy()  # contiguous, so that one compiled form serves every call
-    edges = _edge_table(nodes, a.arrays, b.arrays)
-    score, node_sum, edge_sum, mapping = _project(nodes, edges, per_node, per_edge)
-    backward = _project(nodes.T.copy(), edges.transpose(2, 3, 0, 1).copy(), per_node, per_edge)
-    if backward[0] > score:
-        _, node_sum, edge_sum, inverse = backward
-        sources = {u: x for x, u in enumerate(inverse.tolist())}
-        mapping = np.array([sources.get(u, -1) for u in range(a.size)])
+    node_sum, edge_sum, mapping = _better_way(nodes, a.arrays, b.arrays, per_node, per_edge)
     # Dividing first makes a graph score exactly 1 with itself.
     node_term, edge_term = beta * (node_sum / most_nodes), (1 - beta) * (edge_sum / most_edges)
     return Projection(mapping, node_term, edge_term, per_node, per_edge)
@@ -94,6 +87,26 @@ def matched_edges(a: Bundles, b: Bundles, mapping: Array) -> Iterator[tuple[int,
 
 
 @kernel
+def _better_way(
+    nodes: Array,
+    a: tuple[Array, Array, Array],
+    b: tuple[Array, Array, Array],
+    per_node: float,
+    per_edge: float,
+) -> tuple[float, float, Array]:
+    edges = _edge_table(nodes, a, b)
+    score, node_sum, edge_sum, mapping = _project(nodes, edges, per_node, per_edge)
+    backward = _project(nodes.T, edges.transpose(2, 3, 0, 1), per_node, per_edge)
+    if backward[0] > score:
+        _, node_sum, edge_sum, inverse = backward
+        mapping[:] = -1
+        for x, u in enumerate(inverse):
+            if u >= 0:
+                mapping[u] = x
+    return node_sum, edge_sum, mapping
+
+
+@leaf
 def _pair_edges(
     a: tuple[Array, Array, Array], a_cell: int, b: tuple[Array, Array, Array], b_cell: int, partners: Array
 ) -> float:
@@ -137,7 +150,7 @@ def _edge_table(nodes: Array, a: tuple[Array, Array, Array], b: tuple[Array, Arr
     return edges
 
 
-@kernel
+@leaf
 def _sums(nodes: Array, edges: Array, mapping: Array) -> tuple[float, float]:
     node_sum = edge_sum = 0.0
     for u in range(len(mapping)):
@@ -155,10 +168,10 @@ def _project(
 ) -> tuple[float, float, float, Array]:
     """Grow a mapping from each edge, and once from the nodes alone. Give the best with its score and sums."""
     n, m = nodes.shape
-    mapping = np.full(n, -1)
-    _grow(nodes, edges, per_node, per_edge, mapping, False)
+    mapping, scratch = np.full(n, -1), np.empty(n + m, np.int64)
+    _grow(nodes, edges, per_node, per_edge, mapping, False, scratch)
     node_sum, edge_sum = _sums(nodes, edges, mapping)
-    best = per_node * node_sum + per_edge * edge_sum, node_sum, edge_sum, mapping
+    best = per_node * node_sum + per_edge * edge_sum, node_sum, edge_sum, mapping.copy()
     for u in range(n):
         for v in range(u + 1, n):
             most, u_image, v_image = -1.0, -1, -1
@@ -170,23 +183,30 @@ def _project(
                             most, u_image, v_image = gain, x, y
             if u_image < 0:
                 continue
-            mapping = np.full(n, -1)
+            mapping[:] = -1
             mapping[u], mapping[v] = u_image, v_image
-            _grow(nodes, edges, per_node, per_edge, mapping, True)
+            _grow(nodes, edges, per_node, per_edge, mapping, True, scratch)
             node_sum, edge_sum = _sums(nodes, edges, mapping)
             score = per_node * node_sum + per_edge * edge_sum
             if score > best[0]:
-                best = score, node_sum, edge_sum, mapping
+                best = score, node_sum, edge_sum, mapping.copy()
     return best
 
 
-@kernel
+@leaf
 def _grow(
-    nodes: Array, edges: Array, per_node: float, per_edge: float, mapping: Array, follow_edges: bool
+    nodes: Array,
+    edges: Array,
+    per_node: float,
+    per_edge: float,
+    mapping: Array,
+    follow_edges: bool,
+    scratch: Array,
 ) -> None:
     """Extend a mapping breadth first. When the queue runs dry, go on from the best pair of free nodes."""
     n, m = nodes.shape
-    queue, taken = np.full(n, -1), np.full(m, 0)
+    queue, taken = scratch[:n], scratch[n:]
+    taken[:] = 0
     head = tail = 0
     for u in range(n):
         if mapping[u] >= 0:
