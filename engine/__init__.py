@@ -1,13 +1,17 @@
 """Link entities, find keyphrases and explain similarity, offline, on an index that `kbindex` built."""
 
-from .corpus import Compared
-from .corpus.corpus import Corpus
-from .corpus.search.filters import SearchFilter
-from .documents import Analysed, Failure, Record, read_documents, read_pairs
-from .engine import Engine
-from .evaluation import evaluate
-from .similarity import GraphSettings
-from .standalone import extract_keyphrases, extract_keyphrases_many
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .corpus import Compared
+    from .corpus.corpus import Corpus
+    from .corpus.search.filters import SearchFilter
+    from .documents import Analysed, Failure, Record, read_documents, read_pairs
+    from .engine import Engine
+    from .evaluation import evaluate
+    from .similarity import GraphSettings
+    from .standalone import extract_keyphrases, extract_keyphrases_many
 
 __all__ = [
     "Analysed",
@@ -24,3 +28,30 @@ __all__ = [
     "read_documents",
     "read_pairs",
 ]
+
+_MODULE_OF = {
+    "Compared": ".corpus",
+    "Corpus": ".corpus.corpus",
+    "SearchFilter": ".corpus.search.filters",
+    "Analysed": ".documents",
+    "Failure": ".documents",
+    "Record": ".documents",
+    "read_documents": ".documents",
+    "read_pairs": ".documents",
+    "Engine": ".engine",
+    "evaluate": ".evaluation",
+    "GraphSettings": ".similarity",
+    "extract_keyphrases": ".standalone",
+    "extract_keyphrases_many": ".standalone",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Every spaCy program imports this package for its component, and must not pay for the rest.
+    if name in _MODULE_OF:
+        return getattr(import_module(_MODULE_OF[name], __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -134,15 +134,32 @@ class _Tagger:
 
     def _words(self, text: str, table: Array) -> Words:
         traits = self.traits.of(table[:, 0])
-        tags = self._tags.of(table[:, 3]) if self._tagged else UNTAGGED[traits]
-        starts = table[:, 1].astype(np.int64)
-        ends = starts + table[:, 2].astype(np.int64)
-        sentences = sentence_numbers(traits, starts, ends)
-        kept = (traits & SPACE == 0).nonzero()[0]
-        stop = traits[kept] & STOP > 0
-        return Words(
-            text, starts[kept], ends[kept], tags[kept], stop, sentences[kept], self._tagged, self.language
-        )
+        tags = self._tags.of(table[:, 3]) if self._tagged else None
+        return _words_of(text, table, traits, tags, self.language)
+
+
+def tagged_words(doc: "Doc") -> Words | None:
+    """The words of a Doc from someone else's pipeline, if that gave it parts of speech."""
+    usable = ("TAG", "POS") if doc.lang_ == "en" else ("POS",)  # only English taggers give Penn tags
+    column = next((name for name in usable if doc.has_annotation(name)), None)
+    if column is None or not len(doc):
+        return None
+    table = np.asarray(doc.to_array(["ORTH", "IDX", "LENGTH", column]))
+    traits = Memo(lambda word: traits_of(doc.vocab[word])).of(table[:, 0])
+    tags = Memo(lambda tag: tag_named(doc.vocab.strings[tag])).of(table[:, 3])
+    return _words_of(doc.text, table, traits, tags, doc.lang_)
+
+
+def _words_of(text: str, table: Array, traits: Array, tags: Array | None, language: str) -> Words:
+    starts = table[:, 1].astype(np.int64)
+    ends = starts + table[:, 2].astype(np.int64)
+    sentences = sentence_numbers(traits, starts, ends)
+    kept = (traits & SPACE == 0).nonzero()[0]
+    stop = traits[kept] & STOP > 0
+    known = UNTAGGED[traits] if tags is None else tags
+    return Words(
+        text, starts[kept], ends[kept], known[kept], stop, sentences[kept], tags is not None, language
+    )
 
 
 def _pieces(text: str) -> list[str]:

@@ -1,0 +1,117 @@
+"""The spaCy component: linked spans and keyphrases, set on a Doc."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.util import filter_spans
+
+from kbindex import Index
+from kbindex.errors import DocumentError, QueryError
+
+from . import keyphrases, linking
+from .documents.records import MAX_CHARACTERS, TOO_LONG
+from .text.document import Document
+from .text.pipeline import Pipeline, tagged_words
+
+ENTS = ("keep", "link", "replace")
+UNTYPED = "Thing"
+
+Span.set_extension("kb_score", default=None, force=True)
+
+
+class Annotator:
+    """Fills `doc.spans[name]` with links, and `doc.spans[name + "_keyphrases"]` with keyphrases."""
+
+    def __init__(
+        self,
+        name: str,
+        index: str | Path | None,
+        names: Sequence[str | Path],
+        block: Sequence[str | Path],
+        linker: str | None,
+        threshold: float | None,
+        types: Sequence[str],
+        exclude_types: Sequence[str],
+        method: str | None,
+        top: int,
+        ents: str,
+    ) -> None:
+        if ents not in ENTS:
+            raise QueryError(f"ents is {ents!r}; choose one of {', '.join(ENTS)}")
+        if linker and linker not in linking.LINKERS:
+            raise QueryError(f"{linker!r} is not a linker; choose one of {', '.join(linking.LINKERS)}")
+        self._method = method or keyphrases.DEFAULT_METHOD
+        if top:
+            keyphrases.check_request(self._method, top)
+        self.name = name
+        self._index = Index.open(index, names=names, block=block)
+        self._pipeline = Pipeline(self._index.pipeline)
+        self._types = linking.TypeFilter.of(self._index, types, exclude_types)
+        self._linker, self._threshold, self._top, self._ents = linker, threshold, top, ents
+        files = [[Path(file).absolute() for file in given] for given in (names, block)]
+        settings = linker, threshold, types, exclude_types, method, top, ents
+        self._arguments = name, self._index.folder, *files, *settings
+
+    def __reduce__(self) -> tuple[type["Annotator"], tuple[Any, ...]]:
+        return Annotator, self._arguments  # another process opens the index for itself
+
+    def __call__(self, doc: Doc) -> Doc:
+        text = doc.text
+        if len(text) > MAX_CHARACTERS:
+            raise DocumentError(f"the text is {TOO_LONG}")
+        document = Document(self._index, text, self._pipeline, tagged_words(doc))
+        linked = self._linked_spans(doc, self._link(document))
+        _set_group(doc, self.name, linked)
+        for span, score in linked:
+            span._.kb_score = score
+        if self._top:
+            _set_group(doc, f"{self.name}_keyphrases", self._keyphrase_spans(doc, document))
+        if self._ents == "replace":
+            doc.set_ents(filter_spans(span for span, _ in linked))
+        elif self._ents == "link":
+            self._link_ents(doc, document)
+        return doc
+
+    def _link(self, document: Document, spans: list[tuple[int, int]] | None = None) -> linking.Links:
+        linker = self._linker or linking.DEFAULT_LINKER
+        links = linking.link(document, linker, spans, self._threshold, self._types)
+        return links.take(links.entities != linking.NO_ENTITY)
+
+    def _linked_spans(self, doc: Doc, links: linking.Links) -> list[tuple[Span, float]]:
+        """A link that cuts one of the Doc's tokens takes all of it. Of links on one span, the best stays."""
+        index, classes = self._index, self._index.classes
+        best: dict[tuple[int, int], tuple[Span, float]] = {}
+        columns = links.starts, links.ends, links.entities, links.scores
+        for start, end, entity, score in zip(*(column.tolist() for column in columns), strict=True):
+            own = classes.of_entity[entity]
+            label = classes.names[own[0]] if len(own) else UNTYPED
+            span = doc.char_span(start, end, label, index.uri(entity), alignment_mode="expand")
+            if span is not None and score > best.get((span.start, span.end), (span, -1.0))[1]:
+                span.id_ = index.title(entity)
+                best[span.start, span.end] = span, score
+        return list(best.values())
+
+    def _keyphrase_spans(self, doc: Doc, document: Document) -> Iterable[tuple[Span, float]]:
+        for phrase in keyphrases.keyphrases(document, self._method, self._top, self._linker):
+            span = doc.char_span(*phrase.offsets[0], "KEYPHRASE", alignment_mode="expand")
+            if span is not None:
+                yield span, float(phrase.score)
+
+    def _link_ents(self, doc: Doc, document: Document) -> None:
+        ents = {(ent.start_char, ent.end_char): ent for ent in doc.ents}
+        if not ents:
+            return
+        for span, score in self._linked_spans(doc, self._link(document, list(ents))):
+            ent = ents[span.start_char, span.end_char]
+            for token in ent:
+                token.ent_kb_id_ = span.kb_id_
+            ent._.kb_score = score
+
+
+def _set_group(doc: Doc, name: str, scored: Iterable[tuple[Span, float]]) -> None:
+    """The scores stand beside the spans, where spaCy's own span categoriser puts them."""
+    pairs = list(scored)
+    scores = [score for _, score in pairs]
+    doc.spans[name] = SpanGroup(doc, name=name, spans=[span for span, _ in pairs], attrs={"scores": scores})
