@@ -1,5 +1,6 @@
 """The formats that are read line by line. A reader takes a file's text and gives its records."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from .streams import Text
 
 _LONGEST_JSON = 200_000_000  # an array is parsed whole
 _JSON_TOO_LONG = f"a JSON file of over {_LONGEST_JSON:,} characters; save it as JSON Lines"
+_OPENS_ARRAY = re.compile(r"\s*\[\s*(\{|$)")
 _PIECES_SKIPPED = 10  # of a line past the limit, in search of its end
 
 
@@ -26,6 +28,9 @@ def read_lines(text: Text, name: str, fields: Fields) -> Records:
 
 
 def read_json_lines(text: Text, name: str, fields: Fields) -> Records:
+    if _OPENS_ARRAY.match(text.first_line):
+        yield from read_json(text, name, fields)
+        return
     for place, line, fault in _filled(text, name):
         try:
             row = fault or _object(parse_json(line))

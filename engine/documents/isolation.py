@@ -26,6 +26,7 @@ from .streams import Content
 
 SECONDS = 120.0  # for a document, or for a table's next rows
 _MEMORY = 4 << 30
+_FEW_THREADS = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "2"}  # each reserves memory
 _CHARACTERS_AT_ONCE = 100_000
 _INSTALL = "pip install 'kbindex[documents]'"
 
@@ -51,6 +52,7 @@ class ParserProcess:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
+                    env=os.environ | _FEW_THREADS,
                 )
             requests, answers = self._child.stdin, self._child.stdout
             assert requests and answers
@@ -110,7 +112,6 @@ def serve() -> None:
         with suppress(ValueError):  # the limit is lower already
             resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.environ["POLARS_MAX_THREADS"] = "2"  # each thread reads ahead, which counts against the memory
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not pass for an answer
     for request in sys.stdin.buffer:

@@ -8,11 +8,14 @@ from typing import Any
 from kbindex.errors import DocumentError
 from kbindex.tables import LINES_ABOVE_HEADER, column_key, find_header
 
-from ..records import Failure, Records
+from ..records import Failure, Record, Records
 from ..rows import EXACT_BELOW, Fields, record_of
 from .job import Job, refuse_zip_bomb
 
 _ROWS_AT_ONCE = 1000
+_NO_VALUE = (
+    "its text cell is empty, an error, or a formula never calculated; fill it in and save the workbook"
+)
 
 
 def read_excel(path: Path, job: Job) -> Records:
@@ -31,7 +34,7 @@ def read_excel(path: Path, job: Job) -> Records:
             try:
                 yield from _read_sheet(sheet.iter_rows(), place, job.fields)
             except DocumentError as error:
-                yield Failure(place, str(error))
+                yield Failure(place, f"this sheet was not read: {error}, or hide the sheet")
     if not filled:
         raise DocumentError("every visible sheet is empty; add a header row and the documents")
 
@@ -44,7 +47,8 @@ def _read_sheet(cells: Iterator[Sequence[Any]], place: str, fields: Fields) -> R
     at = find_header(keys, fields.required)
     for number, row in chain(top[at + 1 :], rows):
         if list(map(_key, row)) != keys[at]:
-            yield record_of(dict(zip(keys[at], row, strict=True)), f"{place}:{number}", fields)
+            record = record_of(dict(zip(keys[at], row, strict=True)), f"{place}:{number}", fields)
+            yield Failure(record.id, _NO_VALUE) if isinstance(record, Record) and not record.text else record
 
 
 def _shown(cell: Any) -> str | float:

@@ -115,6 +115,12 @@ def test_a_workbook_as_people_keep_one(read):
     assert "no header row names 'text'" in notes.error
 
 
+@pytest.mark.parametrize("cell", ["#N/A", "=A2"])
+def test_a_cell_without_a_value_is_no_empty_document(read, cell):
+    (failure,) = read("a.xlsx", workbook(A=[["id", "text"], [1, cell]]))
+    assert "never calculated" in failure.error
+
+
 def test_parquet(read):
     table = pl.DataFrame({"ID": [7.0, None, 9.0], "Text": ["Elbe", "Paris", None], "other": [1, 2, 3]})
     *records, empty = read("a[1].parquet", saved(table.write_parquet))

@@ -54,6 +54,7 @@ def test_a_missing_source_or_empty_folder_fails_before_any_reading(tmp_path):
         ("a.tsv", 'id\ttext\na\tParis, France\nid\ttext\nb\t"The ""Elbe"""\n'),
         ("a.jsonl", '{"id": "a", "text": "Paris, France"}\n\n{"ID": "b", "Text": "The \\"Elbe\\""}'),
         ("a.json", '[{"id": "a", "text": "Paris, France"},\n{"id": "b", "text": "The \\"Elbe\\""}]'),
+        ("a.jsonl", '[\n{"id": "a", "text": "Paris, France"},\n{"id": "b", "text": "The \\"Elbe\\""}]'),
         ("piped", '{"id": "a", "text": "Paris, France"}\n{"id": "b", "text": "The \\"Elbe\\""}\n'),
     ],
 )
