@@ -26,6 +26,7 @@ from ..similarity import (
 from .explain import print_explanation
 from .options import Documents, document_options, gathered, index_option, json_option
 from .output import Failures, as_fields, print_each, print_json, print_table, say, styled
+from .progress import with_progress
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,7 +169,7 @@ def similarity(
             workers=documents.workers,
             scheduler=documents.scheduler,
         )
-        compared: Iterable[Compared] = failures.without(outcomes)
+        compared: Iterable[Compared] = with_progress(failures.without(outcomes), "pairs")
         if as_json:
             for pair in compared:
                 print_json({"a": pair.a, "b": pair.b, **as_fields(pair.result)})

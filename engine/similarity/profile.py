@@ -6,6 +6,7 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.arrays import Array, Ragged, offsets_of
+from kbindex.jit import kernel
 
 from ..linking import DEFAULT_LINKER, Links, link
 from ..measures.vectors import SparseVector, concept_vector, strongest_sum
@@ -48,7 +49,9 @@ def profile_of(document: Document, linker: str = DEFAULT_LINKER) -> Profile:
 
 
 def document_links(document: Document, linker: str) -> Links:
-    return link(document, linker, threshold=LEAST_CONFIDENCE)
+    if linker not in document.links:
+        document.links[linker] = link(document, linker, threshold=LEAST_CONFIDENCE)
+    return document.links[linker]
 
 
 def _heaviest(weights: Array, most: int) -> Array:
@@ -88,7 +91,19 @@ def sampled_inlinks(index: Index, entities: Array) -> Ragged:
 def _context(index: Index, entities: Array, weights: Array) -> SparseVector:
     """The sum of the entities' inlink vectors. A page that links to everything says little."""
     inlinks = sampled_inlinks(index, entities)
-    offsets = index.outlinks.offsets
-    focus = 1 / np.sqrt(offsets[1:][inlinks.values] - offsets[inlinks.values], dtype=np.float32)
-    lengths = np.sqrt(np.bincount(inlinks.rows(), focus * focus, len(inlinks)) + 1e-9)
+    focus, lengths = _focus(inlinks.offsets, inlinks.values, index.outlinks.offsets)
     return strongest_sum(inlinks, weights / lengths, focus, MOST_PAGES)
+
+
+@kernel
+def _focus(offsets: Array, pages: Array, outlinks: Array) -> tuple[Array, Array]:
+    """The weight of each page, and the length of each entity's vector."""
+    focus, lengths = np.empty(len(pages), np.float32), np.empty(len(offsets) - 1)
+    for at, page in enumerate(pages):
+        focus[at] = np.float32(1) / np.sqrt(np.float32(outlinks[page + 1] - outlinks[page]))
+    for row in range(len(lengths)):
+        squares = 0.0
+        for weight in focus[offsets[row] : offsets[row + 1]]:
+            squares += weight * weight
+        lengths[row] = np.sqrt(squares + 1e-9)
+    return focus, lengths

@@ -1,7 +1,7 @@
 """A text with its analyses, each made once and only if it is asked for."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kbindex import Index
 from kbindex.errors import QueryError
@@ -25,6 +25,7 @@ class Document:
         self.has_index = index is not None
         self.text = text
         self.pipeline = pipeline
+        self.links: dict[str, Any] = {}  # by linker, for `document_links`, which is built on this class
         if words is not None:
             self.words = words
 

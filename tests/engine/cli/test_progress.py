@@ -2,8 +2,10 @@ import json
 import sys
 from itertools import count
 
+from kbengine import read_documents
 from kbengine.cli import progress
 from kbengine.cli.output import json_line
+from kbengine.documents.meter import Meter
 
 
 def test_a_terminal_sees_the_time_left_and_a_pipe_nothing(capsys, monkeypatch):
@@ -23,3 +25,12 @@ def test_json_is_printable_ascii_whatever_it_holds():
         line = json_line({"id": value})
         assert line.isascii() and line[:-1].isprintable()
         assert json.loads(line) == {"id": value}
+
+
+def test_the_share_read_follows_the_bytes_of_the_files(tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_text(("word " * 200 + "\n") * 3000)
+    meter = Meter()
+    shares = [meter.share() for _ in read_documents(tmp_path, lines=True, meter=meter)]
+    assert shares == sorted(shares)
+    assert [round(shares[at], 2) for at in (1500, 4500, -1)] == [0.25, 0.75, 1]
