@@ -1,22 +1,20 @@
 """Printing. What users and dumps supply is shown as text, never as markup or terminal escapes."""
 
-import codecs
-import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
 from itertools import islice
 from typing import Any
 
 import click
-import orjson
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from ..documents.records import Analysed, Failure, Result
+from ..results.json_lines import as_fields as as_fields
+from ..results.json_lines import json_line as json_line
 from .progress import erase_progress
 
 SOME_FAILED = 3
@@ -85,27 +83,6 @@ def print_table(
     while page:
         console().print(table(columns, page))
         page = list(islice(rows, _ROWS_AT_ONCE))
-
-
-def as_fields(result: Any) -> dict[str, Any]:
-    return {field.name: getattr(result, field.name) for field in fields(result)}
-
-
-def _as_escapes(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
-
-
-codecs.register_error("kbindex-json", _as_escapes)
-
-
-def json_line(result: Any) -> str:
-    """In ASCII, so that it survives any console's encoding and holds no terminal controls."""
-    try:
-        line = orjson.dumps(result, as_fields, orjson.OPT_SERIALIZE_NUMPY).decode()
-    except TypeError:  # orjson refuses lone surrogates and integers past 64 bits, which an id may hold
-        line = json.dumps(result, default=as_fields, separators=(",", ":"))
-    return line.encode("ascii", "kbindex-json").decode().replace("\x7f", "\\u007f") + "\n"
 
 
 def print_json(result: Any) -> None:

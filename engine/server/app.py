@@ -3,22 +3,70 @@
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 
-from kbindex.errors import KbindexError
+from kbindex.errors import KbindexError, UnknownEntityError
 
+from . import api, sparql
+from .compat.routes import ROUTERS
+from .guard import Guard
 from .pool import Pool
+from .replies import Error, Health, error_reply
 from .service import Service
 from .settings import RefusedError
 
 
 def create_app(pool: Pool) -> FastAPI:
-    # FastAPI's own documentation pages load their scripts from another site.
-    app = FastAPI(title="kbindex", version=version("kbindex"), docs_url=None, redoc_url=None)
+    """The pool must be started before the first query."""
+    app = FastAPI(
+        title="kbindex",
+        summary="Entity linking, keyphrases and explained similarity. Offsets are code points.",
+        version=version("kbindex"),
+        docs_url=None,  # FastAPI's own documentation pages load their scripts from another site
+        redoc_url=None,
+        redirect_slashes=False,
+        responses={"4XX": {"model": Error, "description": "The cause and the fix, in one line."}},
+        generate_unique_id_function=lambda route: route.name,
+    )
     app.state.service = Service(pool)
+    app.include_router(api.router)
+    app.include_router(sparql.router)
+    for router in ROUTERS:
+        app.include_router(router)
+
+    @app.get("/health")
+    async def health() -> Health:
+        """Needs no token, and waits for no worker."""
+        return Health(pool.ready, pool.waiting)
+
     app.exception_handler(KbindexError)(_refused)
+    app.exception_handler(RequestValidationError)(_invalid)
+    app.exception_handler(HTTPException)(_unrouted)
+    app.add_middleware(Guard, settings=pool.settings)
+    if origins := pool.settings.origins:  # outside the guard, as a browser's preflight carries no token
+        app.add_middleware(
+            CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"]
+        )
     return app
 
 
 async def _refused(request: Request, error: KbindexError) -> Response:
-    return JSONResponse({"error": str(error)}, error.status if isinstance(error, RefusedError) else 400)
+    if isinstance(error, RefusedError):
+        return error_reply(error.status, str(error))
+    return error_reply(404 if isinstance(error, UnknownEntityError) else 400, str(error))
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    if isinstance(error.body, bytes):
+        return error_reply(415, "the body is not marked as JSON; send `Content-Type: application/json`")
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"]))
+    return error_reply(422, f"{place[:200]}: {first['msg']}; /openapi.json describes each route")
+
+
+async def _unrouted(request: Request, error: HTTPException) -> Response:
+    reply = error_reply(error.status_code, f"{error.detail}; /openapi.json describes each route")
+    reply.headers.update(error.headers or {})
+    return reply

@@ -4,6 +4,7 @@ An executor of `concurrent.futures` will not do: it cannot stop one call without
 """
 
 import asyncio
+import logging
 import multiprocessing
 import pickle
 import socket
@@ -14,10 +15,13 @@ from typing import Any, Self
 
 import psutil
 
-from .settings import RefusedError, Settings
+from kbindex.errors import KbindexError
+
+from .settings import BUSY, RefusedError, ServerError, Settings
 from .worker import LENGTH, framed, work
 
 _WATCH_EVERY = 0.05  # seconds
+_RETRY_AFTER = 5
 
 
 class _Worker:
@@ -30,8 +34,18 @@ class _Worker:
             self._process.start()
         self._channel.setblocking(False)
         self._usage = psutil.Process(self._process.pid)
+        self.fingerprint: str | None = None  # of its index, once that is open
 
-    async def receive(self) -> Any:
+    async def start(self) -> None:
+        try:
+            greeting = await self._receive()
+        except ConnectionError:
+            raise ServerError("a worker ended as it started; check the free memory") from None
+        if isinstance(greeting, Exception):
+            raise greeting
+        self.fingerprint = greeting
+
+    async def _receive(self) -> Any:
         (length,) = LENGTH.unpack(await self._read(LENGTH.size))
         return pickle.loads(await self._read(length))
 
@@ -46,8 +60,8 @@ class _Worker:
                     raise RefusedError(
                         422, f"the query was stopped after {limit:g} s; ask for less at a time"
                     )
-                if self._memory() > self._settings.max_memory:
-                    megabytes = self._settings.max_memory >> 20
+                if self._megabytes() > self._settings.max_memory:
+                    megabytes = self._settings.max_memory
                     raise RefusedError(422, f"the query needs over {megabytes} MB; ask for less at a time")
             return exchange.result()
         except (ConnectionError, psutil.NoSuchProcess):
@@ -59,7 +73,7 @@ class _Worker:
     def is_fit(self) -> bool:
         """Whether it lives, and what earlier queries left behind leaves room for the next."""
         with suppress(psutil.NoSuchProcess):
-            return self._process.is_alive() and self._memory() < self._settings.max_memory * 0.75
+            return self._process.is_alive() and self._megabytes() < self._settings.max_memory * 0.75
         return False
 
     def kill(self) -> None:
@@ -69,13 +83,13 @@ class _Worker:
     def join(self) -> None:
         self._process.join()
 
-    def _memory(self) -> int:
+    def _megabytes(self) -> int:
         usage = self._usage.memory_info()
-        return int(usage.rss - getattr(usage, "shared", 0))
+        return int(usage.rss - getattr(usage, "shared", 0)) >> 20
 
     async def _exchange(self, message: bytes) -> Any:
         await asyncio.get_running_loop().sock_sendall(self._channel, message)
-        return await self.receive()
+        return await self._receive()
 
     async def _read(self, length: int) -> bytearray:
         data = bytearray(length)
@@ -97,7 +111,12 @@ class Pool:
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()  # the last used has the warmest caches
         self._turns = asyncio.Semaphore(0)  # one for each idle worker; first come, first served
         self._starting: set[asyncio.Task[None]] = set()
+        self._fingerprint: str | None = None
         self.waiting = 0
+
+    @property
+    def ready(self) -> int:
+        return sum(worker.fingerprint is not None for worker in self._workers)
 
     def __enter__(self) -> Self:
         return self
@@ -134,13 +153,14 @@ class Pool:
                         return await self._next_fit()
             finally:
                 self.waiting -= 1
-        raise RefusedError(429, "the server is busy; try again shortly, or start it with more --workers")
+        raise RefusedError(429, BUSY)
 
     async def _next_fit(self) -> _Worker:
         while True:
             await self._turns.acquire()
             worker = self._idle.get_nowait()
-            if worker.is_fit():
+            # A worker that replaces another may have opened a rebuilt index. Then the rest follow it.
+            if worker.fingerprint == self._fingerprint and worker.is_fit():
                 return worker
             self._replace(worker)
 
@@ -149,18 +169,24 @@ class Pool:
         self._turns.release()
 
     async def _admit(self, worker: _Worker) -> None:
-        if error := await worker.receive():
-            raise error
+        await worker.start()
+        self._fingerprint = worker.fingerprint
         self._release(worker)
 
     def _replace(self, worker: _Worker) -> None:
         worker.kill()
         self._workers.remove(worker)
-        task = asyncio.create_task(self._recruit())
+        task = asyncio.create_task(self._recruit(worker))
         self._starting.add(task)  # the loop itself keeps only a weak reference
         task.add_done_callback(self._starting.remove)
 
-    async def _recruit(self) -> None:
+    async def _recruit(self, killed: _Worker) -> None:
+        await asyncio.to_thread(killed.join)
         worker = _Worker(self.settings)
         self._workers.add(worker)
-        await self._admit(worker)
+        try:
+            await self._admit(worker)
+        except KbindexError as error:
+            logging.getLogger(__name__).warning("Cannot replace a worker yet: %s", error)
+            await asyncio.sleep(_RETRY_AFTER)
+            self._replace(worker)

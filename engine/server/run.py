@@ -8,6 +8,7 @@ from .pool import Pool
 from .settings import ServerError, Settings
 
 _BACKLOG = 2048
+_MAX_HEAD = 256 << 10
 _SHUTDOWN_SECONDS = 3
 
 
@@ -22,6 +23,8 @@ def serve(settings: Settings, announce: Callable[[str], None]) -> None:
             create_app(pool),
             access_log=False,  # URLs hold users' texts and tokens
             log_level="warning",
+            http="h11",  # unlike httptools, it bounds the URL and the headers
+            h11_max_incomplete_event_size=_MAX_HEAD,
             ws="none",
             proxy_headers=False,
             server_header=False,

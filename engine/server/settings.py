@@ -1,13 +1,13 @@
 """What a server serves, to whom, and within which limits."""
 
 import ipaddress
+import re
 from dataclasses import dataclass, field
 
 from kbindex.errors import KbindexError
 
-MAX_BATCH = 1000  # documents or pairs in one request
-MAX_TOP = 1000
-MAX_NAME = 2000  # characters of a title, a URL or an id
+MAX_ANSWER = 64 << 20  # bytes
+BUSY = "the server is busy; try again shortly, or start it with more --workers"
 MIN_TOKEN = 16
 
 
@@ -44,21 +44,27 @@ class Settings:
     port: int = 2222  # Spotlight's, so that its clients' local set-ups carry over
     token: str | None = field(default=None, repr=False)
     origins: tuple[str, ...] = ()  # the other sites whose pages may call the server
+    spotlight_offsets: str = "utf-16"  # as Spotlight counts; or "code-points", as Python does
     workers: int = 2
     time_limit: float = 30  # seconds, for each of: sending a body, waiting for a worker, and the query
     max_characters: int = 500_000
-    max_memory: int = 2 << 30  # bytes of one worker, without the mapped index
+    max_memory: int = 2000  # megabytes of one worker, without the mapped index
     max_waiting: int = 512
 
     def __post_init__(self) -> None:
         if self.token is None and not is_loopback(self.host):
             raise ServerError(
-                f"other machines could reach {self.host!r}, so it needs a token; set KBINDEX_TOKEN to a secret"
+                f"other machines could reach {self.host!r}; set KBINDEX_TOKEN to a secret that clients send"
             )
         if self.token is not None and len(self.token) < MIN_TOKEN:
             raise ServerError(
                 f"the token is easy to guess; give KBINDEX_TOKEN {MIN_TOKEN} characters or more"
             )
+        if self.token is not None and not re.fullmatch("[!-~]+", self.token):
+            raise ServerError("the token would not survive a header; keep KBINDEX_TOKEN to ASCII, no spaces")
+        for origin in self.origins:
+            if not re.fullmatch(r"https?://[^/\s*A-Z]+", origin):
+                raise ServerError(f"{origin!r} is not an origin; write it like https://example.org:8443")
 
     @property
     def max_body(self) -> int:

@@ -16,11 +16,12 @@ from typing import Any
 
 from kbindex.errors import KbindexError
 
+from ..corpus.store import reading
 from ..engine import Engine
-from .settings import RefusedError, Settings
+from .queries import open_corpus
+from .settings import MAX_ANSWER, RefusedError, Settings
 
 LENGTH = struct.Struct("<Q")
-_MAX_ANSWER = 64 << 20
 _GRACE = 5  # seconds past the time limit, by which a living server would have killed the worker
 
 
@@ -32,15 +33,16 @@ def framed(message: object) -> bytes:
 def work(channel: socket.socket, settings: Settings) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
     threading.Thread(target=_end_with_server, daemon=True).start()
-    os.environ.setdefault("RAYON_NUM_THREADS", "1")
     with suppress(ConnectionError), channel, channel.makefile("rb") as calls:
         try:
             engine = Engine.open(settings.index, names=settings.names, block=settings.block)
+            if settings.corpus is not None:
+                _check_corpus(engine, settings.corpus)
             _warm_up(engine)
         except KbindexError as error:
             channel.sendall(framed(error))
             return
-        channel.sendall(framed(None))
+        channel.sendall(framed(engine.index.fingerprint))
         while header := calls.read(LENGTH.size):
             function, arguments = pickle.loads(calls.read(*LENGTH.unpack(header)))
             # Unlike the thread above, this watchdog works while compiled code holds the interpreter's lock.
@@ -54,6 +56,11 @@ def _end_with_server() -> None:
     if server := multiprocessing.parent_process():
         wait([server.sentinel])
         os._exit(1)
+
+
+def _check_corpus(engine: Engine, folder: str) -> None:
+    with reading(open_corpus(engine, folder).folder, engine.index):
+        pass
 
 
 def _warm_up(engine: Engine) -> None:
@@ -70,6 +77,6 @@ def _answer(engine: Engine, function: Callable[..., Any], arguments: tuple[Any, 
         return framed(error)
     except Exception:
         return framed(RuntimeError(f"in a worker:\n{traceback.format_exc()}"))
-    if len(answer) > _MAX_ANSWER:
-        return framed(RefusedError(413, f"the answer is over {_MAX_ANSWER >> 20} MB; ask for less at a time"))
+    if len(answer) > MAX_ANSWER:
+        return framed(RefusedError(413, f"the answer is over {MAX_ANSWER >> 20} MB; ask for less at a time"))
     return answer

@@ -1,10 +1,23 @@
 """Read-only SPARQL on an index's Oxigraph store, with no way out to the network."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
 from itertools import islice
 from typing import Any
 
-from pyoxigraph import BlankNode, Literal, NamedNode, QueryBoolean, QuerySolutions, Store
+from pyoxigraph import (
+    BlankNode,
+    Literal,
+    NamedNode,
+    QueryBoolean,
+    QueryResultsFormat,
+    QuerySolutions,
+    QueryTriples,
+    RdfFormat,
+    Store,
+)
 
 from ..errors import QueryError, StoreError
 from ..titles import ONTOLOGY, resource_prefix
@@ -45,20 +58,13 @@ def prefixes(index: Index) -> dict[str, str]:
 
 def query(index: Index, text: str) -> dict[str, Any]:
     """The answer as SPARQL results JSON. Triples come as rows of `subject`, `predicate` and `object`."""
-    declared = prefixes(index)
-    _check(text, declared)
-    try:
-        answer = Store.read_only(str(index.data / GRAPH)).query(text, prefixes=declared)
+    with _evaluating(index, text) as answer:
         if isinstance(answer, QueryBoolean):
             return {"head": {}, "boolean": bool(answer)}
         variables = ["subject", "predicate", "object"]
         if isinstance(answer, QuerySolutions):
             variables = [variable.value for variable in answer.variables]
         rows: list[Any] = list(islice(answer, MAX_ROWS + 1))
-    except OSError as error:
-        raise StoreError(f"{index.data / GRAPH}: cannot be read ({error}); copy or build it again") from error
-    except RuntimeError as error:
-        raise QueryError(f"the query cannot be evaluated: {error}") from error
     if len(rows) > MAX_ROWS:
         raise QueryError(
             f"the query gives more than {MAX_ROWS:,} rows; page through them with LIMIT and OFFSET"
@@ -68,6 +74,42 @@ def query(index: Index, text: str) -> dict[str, Any]:
         for row in rows
     ]
     return {"head": {"vars": variables}, "results": {"bindings": bindings}}
+
+
+def serialised(index: Index, text: str, row_type: str, triple_type: str, max_bytes: int) -> tuple[str, bytes]:
+    """The answer in whichever of the two media types suits the query, with that type."""
+    output = _Bounded(max_bytes)
+    with _evaluating(index, text) as answer:
+        if isinstance(answer, QueryTriples):
+            answer.serialize(output, RdfFormat.from_media_type(triple_type))
+            return triple_type, output.getvalue()
+        answer.serialize(output, QueryResultsFormat.from_media_type(row_type))
+        return row_type, output.getvalue()
+
+
+class _Bounded(BytesIO):
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+
+    def write(self, data: Any) -> int:
+        if self.tell() + len(data) > self._max_bytes:
+            raise QueryError(
+                f"the answer is over {self._max_bytes >> 20} MB; page through it with LIMIT and OFFSET"
+            )
+        return super().write(data)
+
+
+@contextmanager
+def _evaluating(index: Index, text: str) -> Iterator[QuerySolutions | QueryBoolean | QueryTriples]:
+    """Oxigraph evaluates as its answer is read, so errors can come from the whole block."""
+    declared = prefixes(index)
+    _check(text, declared)
+    try:
+        yield Store.read_only(str(index.data / GRAPH)).query(text, prefixes=declared)
+    except OSError as error:
+        raise StoreError(f"{index.data / GRAPH}: cannot be read ({error}); copy or build it again") from error
+    except RuntimeError as error:
+        raise QueryError(f"the query cannot be evaluated: {error}") from error
 
 
 def _check(text: str, declared: dict[str, str]) -> None:

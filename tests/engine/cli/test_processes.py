@@ -65,7 +65,7 @@ def test_every_command_but_fetch_works_without_the_network(run, sample, texts, t
     ]
     (tmp_path / "pairs.tsv").write_text("a\tb\tscore\nElbe\tDresden\t2\nElbe\tBeef\t0\nCattle\tBeef\t3\n")
     listed = {line.split()[0] for line in run("--help").stdout.partition("Commands:\n")[2].splitlines()}
-    assert listed == {"fetch", *(arguments[0] for arguments in commands)}
+    assert listed == {"fetch", "serve", *(arguments[0] for arguments in commands)}
     done = subprocess.run(
         [*without_network(), sys.executable, "-c", OFFLINE, json.dumps(commands)],
         cwd=tmp_path,

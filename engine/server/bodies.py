@@ -1,0 +1,216 @@
+"""What the API takes. No field names a file or a URL, and an unknown field is refused."""
+
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
+
+from .. import keyphrases, linking, similarity
+from ..corpus.search.filters import DEPTH, SearchFilter
+from ..documents.records import Record
+from ..engine import DEFAULT_TOP
+from ..entities import DEFAULT_MEASURE, MEASURES
+from ..similarity import GraphSettings
+from ..topics import LINK_PROBABILITY
+from .queries import MAX_PAIRS, Options
+
+MAX_BATCH = 1000
+MAX_TOP = 1000
+MAX_SPANS = 100_000
+
+if TYPE_CHECKING:  # the choices are the engine's, which a type checker cannot read as literals
+    Linker = Measure = KeyphraseMethod = SimilarityMethod = EdgeKind = PageRank = ClassMatch = PartName = str
+else:
+    Linker = Literal[linking.LINKERS]
+    Measure = Literal[MEASURES]
+    KeyphraseMethod = Literal[tuple(keyphrases.METHODS)]
+    SimilarityMethod = Literal[similarity.METHODS]
+    EdgeKind = Literal[similarity.EDGE_KINDS]
+    PageRank = Literal[similarity.PAGERANK_SOURCES]
+    ClassMatch = Literal[similarity.CLASS_MATCHES]
+    PartName = Literal[similarity.PARTS]
+
+Name = Annotated[str, Field(max_length=2000)]
+Names = Annotated[tuple[Name, ...], Field(max_length=MAX_BATCH)]
+Id = Name | StrictInt
+Top = Annotated[int, Field(ge=1, le=MAX_TOP)]
+Count = Annotated[int, Field(ge=0, le=MAX_TOP)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Offset = Annotated[int, Field(ge=0, lt=2**31)]
+Text = Annotated[str, Field(examples=["Dresden lies on the Elbe, in Germany."])]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    def options(self) -> Options:
+        """The fields that are no documents, as the keywords of `Engine`."""
+        return self.model_dump(exclude={"id", "text", "mentions", "documents", "against", "a", "b"})
+
+
+class Document(Body):
+    text: Text
+    id: Id | None = Field(None, description="By default, the document's position.")
+
+    def record(self, position: int = 0) -> Record:
+        return Record(position if self.id is None else self.id, self.text, self.spans())
+
+    def spans(self) -> tuple[tuple[int, int], ...] | None:
+        return None
+
+
+class Span(BaseModel):
+    """Other fields are passed over, so that the mentions of an answer can be sent back."""
+
+    start: Offset
+    end: Offset
+
+
+class SpannedDocument(Document):
+    mentions: list[Span] | None = Field(None, max_length=MAX_SPANS, description="Link just these spans.")
+
+    def spans(self) -> tuple[tuple[int, int], ...] | None:
+        return None if self.mentions is None else tuple((span.start, span.end) for span in self.mentions)
+
+
+def _or_text(kind: type[Document]) -> BeforeValidator:
+    return BeforeValidator(
+        lambda given: {"text": given} if isinstance(given, str) else given, json_schema_input_type=kind | str
+    )
+
+
+Documents = Annotated[list[Annotated[Document, _or_text(Document)]], Field(max_length=MAX_BATCH)]
+
+
+class Batch(Body):
+    documents: Documents
+
+
+class LinkOptions(Body):
+    linker: Linker = linking.DEFAULT_LINKER
+    threshold: Share | None = Field(None, description="Drop links that score less.")
+    types: Names = Field((), description="Keep only entities of these ontology classes.")
+    exclude_types: Names = ()
+
+
+class LinkOne(LinkOptions, SpannedDocument): ...
+
+
+class LinkBatch(LinkOptions):
+    documents: list[Annotated[SpannedDocument, _or_text(SpannedDocument)]] = Field(max_length=MAX_BATCH)
+
+
+class KeyphrasesOptions(Body):
+    method: KeyphraseMethod = keyphrases.DEFAULT_METHOD
+    top: Top = DEFAULT_TOP
+    linker: Linker | None = None
+
+
+class KeyphrasesOne(KeyphrasesOptions, Document): ...
+
+
+class KeyphrasesBatch(KeyphrasesOptions, Batch): ...
+
+
+class TopicsOptions(Body):
+    top: Top = DEFAULT_TOP
+    skip: Count = 0
+    exclude: Names = Field((), description="Names of categories.")
+    levels: Top = 1
+    link_probability: Share = LINK_PROBABILITY
+    graph: bool = Field(False, description="Add the document's whole DAG.")
+
+
+class TopicsOne(TopicsOptions, Document): ...
+
+
+class TopicsBatch(TopicsOptions, Batch): ...
+
+
+class GraphOptions(Body):
+    preset: Literal["paper"] | None = Field(None, description="Start from the published parameters.")
+    linker: Linker | None = None
+    keyphrases: KeyphraseMethod | None = None
+    edges: list[EdgeKind] | None = Field(None, max_length=len(similarity.EDGE_KINDS))
+    pagerank: PageRank | None = None
+    class_match: ClassMatch | None = None
+
+    def options(self) -> Options:
+        preset = GraphSettings.paper() if self.preset else GraphSettings()
+        return {"settings": replace(preset, **self._settings())}
+
+    def _settings(self) -> dict[str, Any]:
+        given = self.model_dump(include={field.name for field in fields(GraphSettings)}, exclude_none=True)
+        for name, choices in (("edges", similarity.EDGE_KINDS), ("parts", similarity.PARTS)):
+            if name in given:
+                given[name] = tuple(choice for choice in choices if choice in given[name])
+        return given
+
+
+class GraphOne(GraphOptions, Document): ...
+
+
+class GraphBatch(GraphOptions, Batch): ...
+
+
+class SimilarityOptions(GraphOptions):
+    method: SimilarityMethod | None = Field(None, description="By default blend; with a preset, kgm.")
+    parts: list[PartName] | None = Field(None, min_length=1, max_length=len(similarity.PARTS))
+    explain: bool = False
+
+    def options(self) -> Options:
+        method = self.method or ("kgm" if self.preset else similarity.DEFAULT_METHOD)
+        return {**super().options(), "method": method, "explain": self.explain}
+
+
+class SimilarityOne(SimilarityOptions):
+    a: Text
+    b: Text
+
+
+class Pair(Body):
+    a: Id
+    b: Id
+
+
+class SimilarityBatch(SimilarityOptions, Batch):
+    against: Documents | None = Field(None, description="Compare each document with each of these.")
+    pairs: list[Pair] | None = Field(None, max_length=MAX_PAIRS, description="Compare only these ids.")
+
+    def options(self) -> Options:
+        pairs = None if self.pairs is None else [(pair.a, pair.b) for pair in self.pairs]
+        return {**super().options(), "pairs": pairs}
+
+
+class EntityPair(Body):
+    a: Name
+    b: Name
+
+
+class RelatedBatch(Body):
+    pairs: list[EntityPair] = Field(max_length=MAX_PAIRS)
+    measure: Measure = DEFAULT_MEASURE
+
+
+class SearchOptions(Body):
+    top: Top = DEFAULT_TOP
+    explain: bool = False
+    exhaustive: bool = False
+    entities: Names = ()
+    types: Names = ()
+    categories: Names = ()
+    depth: Count = DEPTH
+
+    def options(self) -> Options:
+        only = SearchFilter(self.entities, self.types, self.categories, self.depth)
+        return {"only": only, "top": self.top, "explain": self.explain, "exhaustive": self.exhaustive}
+
+
+class SearchOne(SearchOptions, Document): ...
+
+
+class SearchBatch(SearchOptions, Batch): ...
+
+
+class SearchById(SearchOptions):
+    id: Id

@@ -1,0 +1,118 @@
+"""What the API's routes have a worker do. Each answer is encoded there, to keep the server's loop free."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from kbindex.errors import DocumentError, QueryError
+
+from ..corpus import Compared
+from ..corpus.corpus import Corpus
+from ..documents.records import Analysed, Failure, Identifier, Record
+from ..engine import Engine
+from ..results.json_lines import as_fields, json_line
+from .settings import MAX_ANSWER
+
+Options = dict[str, Any]
+Documents = Sequence[Record | Failure]
+Rows = Iterator[dict[str, Any] | Failure]
+Command = Callable[..., Rows]  # takes an engine, documents and options
+
+MAX_PAIRS = 10_000
+ROW_TYPES = (
+    "application/sparql-results+json",
+    "application/sparql-results+xml",
+    "text/csv",
+    "text/tab-separated-values",
+)
+TRIPLE_TYPES = ("text/turtle", "application/n-triples", "application/rdf+xml", "application/ld+json")
+
+
+@cache
+def open_corpus(engine: Engine, folder: str) -> Corpus:
+    """Kept, as it holds the inverted index open between searches."""
+    return engine.corpus(folder)
+
+
+def info(engine: Engine) -> str:
+    described = engine.info()
+    return json_line({**described.counts, **as_fields(described)})
+
+
+def entity(engine: Engine, name: str) -> str:
+    return json_line(engine.entity(name))
+
+
+def related(engine: Engine, a: str, b: str, measure: str) -> str:
+    return json_line(engine.related(a, b, measure=measure))
+
+
+def nearest(engine: Engine, a: str, measure: str, top: int) -> str:
+    return json_line({"results": engine.nearest(a, measure=measure, top=top)})
+
+
+def related_batch(engine: Engine, pairs: list[tuple[str, str]], measure: str) -> str:
+    return json_line({"results": list(engine.related_many(pairs, measure=measure))})
+
+
+def sparql(engine: Engine, text: str, row_type: str, triple_type: str) -> tuple[str, bytes]:
+    from kbindex.store.sparql import serialised
+
+    return serialised(engine.index, text, row_type, triple_type, MAX_ANSWER)
+
+
+def one(engine: Engine, command: Command, documents: Documents, options: Options) -> str:
+    row = next(command(engine, documents, **options))
+    if isinstance(row, Failure):
+        raise DocumentError(row.error)
+    return json_line(row)
+
+
+def batch(engine: Engine, command: Command, documents: Documents, options: Options) -> str:
+    return json_line({"results": list(command(engine, documents, **options))})
+
+
+def lookup(engine: Engine, documents: Documents) -> Rows:
+    return _rows(engine.lookup_many(documents), lambda found: {"mentions": found})
+
+
+def link(engine: Engine, documents: Documents, **options: Any) -> Rows:
+    return _rows(engine.link_many(documents, **options), lambda found: {"mentions": found})
+
+
+def keyphrases(engine: Engine, documents: Documents, **options: Any) -> Rows:
+    return _rows(engine.keyphrases_many(documents, **options), lambda found: {"keyphrases": found})
+
+
+def topics(engine: Engine, documents: Documents, graph: bool, **options: Any) -> Rows:
+    return _rows(
+        engine.topics_many(documents, **options),
+        lambda found: {name: value for name, value in as_fields(found).items() if graph or name != "graph"},
+    )
+
+
+def graph(engine: Engine, documents: Documents, **options: Any) -> Rows:
+    return _rows(engine.graph_many(documents, **options), as_fields)
+
+
+def search(engine: Engine, documents: Documents, corpus: str, **options: Any) -> Rows:
+    return _rows(open_corpus(engine, corpus).search_many(documents, **options), lambda found: {"hits": found})
+
+
+def search_by_id(engine: Engine, name: Identifier, options: Options) -> str:
+    corpus = open_corpus(engine, options.pop("corpus"))
+    return json_line({"id": name, "hits": corpus.search_by_id(name, **options)})
+
+
+def similarity(engine: Engine, documents: Documents, **options: Any) -> Rows:
+    count, against = len(documents), options.get("against")
+    pairs = count * (count - 1) // 2 if against is None else count * len(against)
+    if options.get("pairs") is None and pairs > MAX_PAIRS:
+        raise QueryError(f"these documents make {pairs:,} pairs; ask for at most {MAX_PAIRS:,} at a time")
+    for pair in engine.similarity_many(documents, **options):
+        yield {"a": pair.a, "b": pair.b, **as_fields(pair.result)} if isinstance(pair, Compared) else pair
+
+
+def _rows(outcomes: Iterable[Analysed[Any] | Failure], fields: Callable[[Any], dict[str, Any]]) -> Rows:
+    for outcome in outcomes:
+        yield outcome if isinstance(outcome, Failure) else {"id": outcome.id, **fields(outcome.result)}

@@ -1,0 +1,101 @@
+"""What the API gives: the shapes that OpenAPI declares, and the reply to an error."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from fastapi import Response
+from pydantic import BaseModel
+
+from .. import results
+from ..documents.records import Failure, Identifier
+from ..results.json_lines import json_line
+
+Row = TypeVar("Row")
+
+
+def json_reply(line: str, status: int = 200) -> Response:
+    return Response(line, status, media_type="application/json")
+
+
+def error_reply(status: int, message: str) -> Response:
+    reply = json_reply(json_line(Error(" ".join(message.split()))), status)
+    if status == 401:
+        reply.headers["WWW-Authenticate"] = "Bearer"
+    if status == 429:
+        reply.headers["Retry-After"] = "1"
+    return reply
+
+
+@dataclass(frozen=True)
+class Error:
+    error: str
+
+
+@dataclass(frozen=True)
+class Health:
+    workers: int  # that are ready or at work
+    waiting: int  # requests
+
+
+class Results(BaseModel, Generic[Row]):
+    results: list[Row | Failure]
+
+
+@dataclass(frozen=True)
+class Nearest:
+    results: list[results.Relatedness]
+
+
+@dataclass(frozen=True)
+class Described(results.Info):
+    entities: int
+    links: int
+    redirects: int
+    names: int
+    classes: int
+    categories: int
+
+
+@dataclass(frozen=True)
+class LookedUp:
+    id: Identifier
+    mentions: list[results.LookupMention]
+
+
+@dataclass(frozen=True)
+class Linked:
+    id: Identifier
+    mentions: list[results.Mention]
+
+
+@dataclass(frozen=True)
+class Keyphrases:
+    id: Identifier
+    keyphrases: list[results.Keyphrase]
+
+
+@dataclass(frozen=True)
+class Topics:
+    id: Identifier
+    topics: list[results.Topic]
+    concepts: list[results.Concept]
+    keywords: list[results.Keyword]
+    senses: list[results.Sense]
+    graph: results.ConceptGraph | None = None
+
+
+@dataclass(frozen=True)
+class Graph(results.KeyphraseGraph):
+    id: Identifier
+
+
+@dataclass(frozen=True)
+class Compared(results.Similarity):
+    a: Identifier
+    b: Identifier
+
+
+@dataclass(frozen=True)
+class Hits:
+    id: Identifier
+    hits: list[results.Hit]
