@@ -1,7 +1,8 @@
 """What each command does with one document, in a form that can be sent to a worker."""
 
 from functools import partial
-from typing import Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 from .. import linking
 from ..documents.pages import with_pages
@@ -15,9 +16,14 @@ from ..text.document import Document
 from ..topics import TopicSettings, topics
 from .workers import Task
 
+if TYPE_CHECKING:
+    from .entries import Entry
+
+_NAME_STEPS = attrgetter("tokens"), attrgetter("matches")
+
 
 def lookup_task() -> Task[tuple[LookupMention, ...]]:
-    return Task(_lookup)
+    return Task(_lookup, steps=_NAME_STEPS)
 
 
 def link_task(
@@ -44,6 +50,14 @@ def graph_task(settings: GraphSettings) -> Task[KeyphraseGraph]:
 
 def prepare_task(method: str, settings: GraphSettings) -> Task[Any]:
     return Task(partial(_prepare, method, settings), needs_words=needs_words(method, settings))
+
+
+def entry_task() -> "Task[Entry]":
+    from ..similarity.profile import document_links  # loads Numba
+    from .entries import entry_of
+
+    steps = *_NAME_STEPS, attrgetter("terms"), partial(document_links, linker=linking.DEFAULT_LINKER)
+    return Task(entry_of, needs_words=False, steps=steps)
 
 
 def _lookup(document: Document, record: Record) -> tuple[LookupMention, ...]:

@@ -1,8 +1,10 @@
 """Analyse a stream of documents, in this process or in several, with the same results in the same order."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Generic, TypeVar
 
 from kbindex.errors import KbindexError, PipelineError, QueryError, StoreError
@@ -33,10 +35,12 @@ class Task(Generic[Result]):
 
     analyse: Callable[[Document, Record], Result]
     needs_words: bool = True
+    # Analyses that a document keeps. Making each for a whole batch in turn suits the processor's caches.
+    steps: tuple[Callable[[Document], object], ...] = ()
 
     def then(self, finish: Callable[[Identifier, Result], Other]) -> "Task[Other]":
         """Go on with each result where it was made, which spares the parent its unpickling."""
-        return Task(partial(_finished, self.analyse, finish), self.needs_words)
+        return Task(partial(_finished, self.analyse, finish), self.needs_words, self.steps)
 
     def run(self, index: Index | None, pipeline: Pipeline, batch: Batch) -> Outcomes[Result]:
         batch = [
@@ -47,12 +51,12 @@ class Task(Generic[Result]):
         ]
         texts = [record.text for record in batch if isinstance(record, Record)]
         words = pipeline.tag(texts if self.needs_words else [])
-        return [
-            self._attempt(Document(index, record.text, pipeline, next(words, None)), record)
-            if isinstance(record, Record)
-            else record
-            for record in batch
-        ]
+        documents = [Document(index, text, pipeline, next(words, None)) for text in texts]
+        for step, document in product(self.steps, documents):
+            with suppress(Exception):  # `analyse` meets the same fault, and that is reported
+                step(document)
+        ready = iter(documents)
+        return [self._attempt(next(ready), each) if isinstance(each, Record) else each for each in batch]
 
     def _attempt(self, document: Document, record: Record) -> Analysed[Result] | Failure:
         try:

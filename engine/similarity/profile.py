@@ -51,7 +51,8 @@ def profile_of(document: Document, linker: str = DEFAULT_LINKER) -> Profile:
 def document_links(document: Document, linker: str) -> Links:
     if linker not in document.links:
         document.links[linker] = link(document, linker, threshold=LEAST_CONFIDENCE)
-    return document.links[linker]
+    links: Links = document.links[linker]
+    return links
 
 
 def _heaviest(weights: Array, most: int) -> Array:
