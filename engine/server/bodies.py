@@ -13,13 +13,19 @@ from ..entities import DEFAULT_MEASURE, MEASURES
 from ..similarity import GraphSettings
 from ..topics import LINK_PROBABILITY
 from .queries import MAX_PAIRS, Options
+from .settings import MAX_BATCH, MAX_NAME, MAX_TOP
 
-MAX_BATCH = 1000
-MAX_TOP = 1000
 MAX_SPANS = 100_000
 
 if TYPE_CHECKING:  # the choices are the engine's, which a type checker cannot read as literals
-    Linker = Measure = KeyphraseMethod = SimilarityMethod = EdgeKind = PageRank = ClassMatch = PartName = str
+    Linker = str
+    Measure = str
+    KeyphraseMethod = str
+    SimilarityMethod = str
+    EdgeKind = str
+    PageRank = str
+    ClassMatch = str
+    PartName = str
 else:
     Linker = Literal[linking.LINKERS]
     Measure = Literal[MEASURES]
@@ -30,7 +36,7 @@ else:
     ClassMatch = Literal[similarity.CLASS_MATCHES]
     PartName = Literal[similarity.PARTS]
 
-Name = Annotated[str, Field(max_length=2000)]
+Name = Annotated[str, Field(max_length=MAX_NAME)]
 Names = Annotated[tuple[Name, ...], Field(max_length=MAX_BATCH)]
 Id = Name | StrictInt
 Top = Annotated[int, Field(ge=1, le=MAX_TOP)]

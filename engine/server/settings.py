@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 
 from kbindex.errors import KbindexError
 
+MAX_BATCH = 1000  # documents in one request
+MAX_TOP = 1000
+MAX_NAME = 2000  # characters of a title, a URL or an id
 MAX_ANSWER = 64 << 20  # bytes
 BUSY = "the server is busy; try again shortly, or start it with more --workers"
 MIN_TOKEN = 16
