@@ -23,7 +23,7 @@ EDGE_KINDS = (CO_OCCURRENCE, RELATEDNESS, ALT_NAME, SUBCLASS, ENTITY_TYPE)
 VOCABULARY = "urn:kbindex:graph:"
 
 _MEASURES = ("weight", "closeness", "tf", "idf", "pagerank")
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Both writers leave these bare, where a parser would change them or a terminal obey them.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _NOT_IN_UTF8 = re.compile(r"[\ud800-\udfff]")
@@ -84,7 +84,7 @@ class KeyphraseGraph:
 
         graph = self.to_networkx()
         for _, fields in graph.nodes(data=True):
-            fields["text"] = _NOT_IN_XML.sub("\ufffd", fields["text"])
+            fields["text"] = NOT_IN_XML.sub("\ufffd", fields["text"])
             fields["offsets"] = " ".join(f"{start}-{end}" for start, end in fields["offsets"])
             fields["entities"] = " ".join(fields["entities"])
             fields["classes"] = " ".join(fields["classes"])

@@ -1,0 +1,104 @@
+"""Reading requests as the services that we stand in for do, and describing that in the OpenAPI schema."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, TypeVar, get_origin
+from urllib.parse import parse_qs
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, ValidationError
+
+from ..bodies import MAX_BATCH
+from ..guard import FORM, media_type
+from ..settings import RefusedError
+
+_MOST_FIELDS = 2 * MAX_BATCH
+
+Model = TypeVar("Model", bound=BaseModel)
+Route = TypeVar("Route", bound=Callable[..., Awaitable[Response]])
+
+
+async def read(request: Request, model: type[Model]) -> Model:
+    """The query string and the form together. The form wins, and an empty value is no value."""
+    body = await request.body()
+    if body and media_type(request.headers) != FORM:
+        raise RefusedError(415, f"the body is not a form; send it as {FORM}")
+    latin = "iso-8859-1" in request.headers.get("content-type", "").lower()  # the default of Java's clients
+    fields = _fields(request.scope["query_string"], "utf-8") | _fields(body, "latin-1" if latin else "utf-8")
+    values = {
+        name: fields[name] if get_origin(field.annotation) is list else fields[name][0]
+        for name, field in model.model_fields.items()
+        if name in fields
+    }
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RefusedError(400, f"{first['loc'][0]}: {first['msg']}") from None
+
+
+def _fields(encoded: bytes, charset: str) -> dict[str, list[str]]:
+    try:
+        return parse_qs(
+            encoded.decode(charset), encoding=charset, errors="strict", max_num_fields=_MOST_FIELDS
+        )
+    except UnicodeDecodeError:
+        raise RefusedError(400, "the parameters are not UTF-8; encode them so") from None
+    except ValueError:
+        raise RefusedError(413, f"there are over {_MOST_FIELDS:,} parameters; send fewer") from None
+
+
+def negotiate(request: Request, offered: Sequence[str]) -> str:
+    """The offered media type that the client likes best. Ties go to its first, then to ours."""
+    qualities: dict[str, float] = {}
+    for item in (request.headers.get("accept") or "*/*").lower().replace(" ", "").split(","):
+        pattern, *options = item.split(";")
+        try:
+            qualities[pattern] = next((float(text[2:]) for text in options if text.startswith("q=")), 1)
+        except ValueError:
+            raise RefusedError(400, "a q in the Accept header is not a number; give 0 to 1") from None
+
+    def liking(media: str) -> tuple[float, int, int]:
+        for vagueness, pattern in enumerate((media, media.partition("/")[0] + "/*", "*/*")):
+            if pattern in qualities:
+                return qualities[pattern], -vagueness, -list(qualities).index(pattern)
+        return 0, 0, 0
+
+    best = max(offered, key=liking)
+    if not liking(best)[0] > 0:
+        raise RefusedError(406, f"no reply suits the Accept header; accept one of {', '.join(offered)}")
+    return best
+
+
+def replies(offered: Sequence[str]) -> dict[int | str, dict[str, Any]]:
+    return {200: {"content": {media: {} for media in offered}}}
+
+
+def get_or_post(
+    router: APIRouter, path: str, model: type[BaseModel], offered: Sequence[str]
+) -> Callable[[Route], Route]:
+    """Add a route that takes the fields of `model` through `read`."""
+    schema = model.model_json_schema()
+    in_query = [
+        {"name": name, "in": "query", "required": name in schema.get("required", ()), "schema": field}
+        for name, field in schema["properties"].items()
+    ]
+    descriptions: dict[str, dict[str, Any]] = {
+        "GET": {"parameters": in_query},
+        "POST": {"requestBody": {"content": {FORM: {"schema": schema}}}},
+    }
+
+    def add(route: Route) -> Route:
+        for method, description in descriptions.items():
+            router.add_api_route(
+                path,
+                route,
+                methods=[method],
+                name=f"{method.lower()}{router.prefix}{path}".replace("/", "_"),
+                summary=path[1:].title(),
+                response_class=Response,
+                responses=replies(offered),
+                openapi_extra=description,
+            )
+        return route
+
+    return add

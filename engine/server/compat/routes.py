@@ -1,0 +1,168 @@
+"""A router for each protocol. Parameters that are not listed here are accepted and ignored."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from ..bodies import MAX_BATCH, MAX_TOP
+from ..guard import media_type
+from ..service import Served, Service
+from ..settings import RefusedError
+from . import annif, nif, spotlight, tagme
+from .parameters import get_or_post, negotiate, read, replies
+from .spotlight_formats import ANNOTATE_FORMATS, CANDIDATES_FORMATS, JSON, SPOT_FORMATS
+
+_TEXT = "A NASA probe reached Mars."
+_SPANS = f'<annotation text="{_TEXT}"><surfaceForm name="Mars" offset="21"/></annotation>'
+_CONTEXT = f'<http://example.org/1#char=0,26> <{nif.NIF}isString> "{_TEXT}" .'
+_TURTLE = ("text/turtle", "application/x-turtle")
+
+_spotlight = APIRouter(prefix="/rest", tags=["DBpedia Spotlight"])
+_tagme = APIRouter(prefix="/tagme", tags=["TagMe"])
+_nif = APIRouter(tags=["NIF"])
+_annif = APIRouter(prefix="/annif", tags=["Annif"])
+ROUTERS = (_spotlight, _tagme, _nif, _annif)
+
+
+class Spot(BaseModel):
+    text: str = Field("", examples=[_TEXT])
+    url: str = Field("", description="Refused: the server fetches nothing")
+    prefix: str = Field(nif.DOCUMENT, max_length=2000, description="The document's IRI in a NIF reply")
+
+
+class Annotate(Spot):
+    confidence: float = Field(spotlight.CONFIDENCE, ge=0, le=1)
+    support: int = Field(0, description="Keeps entities with more inlinks than this")
+    types: str = Field("", max_length=20_000, examples=["DBpedia:Place,Schema:Person"])
+    policy: str = Field("whitelist", description="`blacklist` inverts `types`")
+    sparql: str = Field("", description="Refused")
+
+
+class Disambiguate(Annotate):
+    text: str = Field("", examples=[_SPANS])
+
+
+async def _spotlight_query(request: Request, service: Service, model: type[Spot]) -> spotlight.Query:
+    fields = (await read(request, model)).model_dump()
+    if fields.pop("sparql", "").strip():
+        raise RefusedError(400, "`sparql` is not supported; filter with `types` and `support`")
+    if fields.pop("url") and not fields["text"]:
+        raise RefusedError(400, "this server fetches no `url`; send the page's text as `text`")
+    if not fields["text"]:
+        raise RefusedError(400, "there is no text; send it as `text`")
+    service.check_text(fields["text"])
+    return spotlight.Query(utf16=service.settings.spotlight_offsets == "utf-16", **fields)
+
+
+def _negotiated(body: bytes, media: str) -> Response:
+    return Response(body, media_type=media, headers={"Vary": "Accept"})
+
+
+@get_or_post(_spotlight, "/annotate", Annotate, ANNOTATE_FORMATS)
+async def annotate(request: Request, service: Served) -> Response:
+    """Find the phrases that name entities, and link them."""
+    query, media = await _spotlight_query(request, service, Annotate), negotiate(request, ANNOTATE_FORMATS)
+    return _negotiated(await service.run(spotlight.annotate, query, media), media)
+
+
+@get_or_post(_spotlight, "/disambiguate", Disambiguate, ANNOTATE_FORMATS)
+async def disambiguate(request: Request, service: Served) -> Response:
+    """Link the phrases that the XML in `text` lists."""
+    query = await _spotlight_query(request, service, Disambiguate)
+    media = negotiate(request, ANNOTATE_FORMATS)
+    return _negotiated(await service.run(spotlight.disambiguate, query, media), media)
+
+
+@get_or_post(_spotlight, "/spot", Spot, SPOT_FORMATS)
+async def spot(request: Request, service: Served) -> Response:
+    """Find the phrases that name entities."""
+    query, media = await _spotlight_query(request, service, Spot), negotiate(request, SPOT_FORMATS)
+    return _negotiated(await service.run(spotlight.spot, query, media), media)
+
+
+@get_or_post(_spotlight, "/candidates", Annotate, CANDIDATES_FORMATS)
+async def candidates(request: Request, service: Served) -> Response:
+    """List the entities that each phrase may mean."""
+    query, media = await _spotlight_query(request, service, Annotate), negotiate(request, CANDIDATES_FORMATS)
+    return _negotiated(await service.run(spotlight.candidates, query, media), media)
+
+
+class TagMe(BaseModel):
+    lang: str = Field("", max_length=20, examples=["en"], description="If given, the index's language")
+
+
+class TagMeSpot(TagMe):
+    text: str = Field("", examples=[_TEXT])
+
+
+class TagMeTag(TagMeSpot):
+    include_abstract: bool = False
+    include_categories: bool = False
+    include_all_spots: bool = False
+
+
+class TagMeRel(TagMe):
+    tt: list[str] = Field([], max_length=MAX_BATCH, examples=[["Mars NASA"]], description="Pairs of titles")
+    id: list[str] = Field([], max_length=MAX_BATCH, description="Pairs of ids")
+
+
+@get_or_post(_tagme, "/tag", TagMeTag, [JSON])
+async def tag(request: Request, service: Served) -> Response:
+    """Link a text. The client is to cut on `rho`."""
+    query = await read(request, TagMeTag)
+    service.check_text(query.text)
+    included = query.include_abstract, query.include_categories, query.include_all_spots
+    return Response(await service.run(tagme.tag, query.lang, query.text, *included), media_type=JSON)
+
+
+@get_or_post(_tagme, "/spot", TagMeSpot, [JSON])
+async def spots(request: Request, service: Served) -> Response:
+    """Find the phrases that may be links, with their link probabilities."""
+    query = await read(request, TagMeSpot)
+    service.check_text(query.text)
+    return Response(await service.run(tagme.spot, query.lang, query.text), media_type=JSON)
+
+
+@get_or_post(_tagme, "/rel", TagMeRel, [JSON])
+async def rel(request: Request, service: Served) -> Response:
+    """The Milne-Witten relatedness of pairs of entities."""
+    query = await read(request, TagMeRel)
+    if not query.tt and not query.id:
+        raise RefusedError(400, "there is no pair; send two titles as `tt`, or two ids as `id`")
+    return Response(await service.run(tagme.rel, query.lang, query.id, query.tt), media_type=JSON)
+
+
+@_nif.post(
+    "/nif",
+    response_class=Response,
+    responses=replies(_TURTLE),
+    openapi_extra={
+        "requestBody": {
+            "required": True,
+            "content": {"text/plain": {"schema": {"type": "string"}, "example": _CONTEXT}}
+            | {media: {"schema": {"type": "string"}} for media in _TURTLE},
+        }
+    },
+)
+async def link_nif(request: Request, service: Served) -> Response:
+    """Link the spans of a NIF document in Turtle (D2KB), or its whole text if it has none (A2KB)."""
+    body = await service.run(nif.link, await request.body(), service.settings.max_characters)
+    sent = media_type(request.headers)
+    return Response(body, media_type=sent if sent in _TURTLE else _TURTLE[0])
+
+
+class Suggest(BaseModel):
+    text: str = Field("", examples=[_TEXT])
+    project: Literal["topics", "entities"] = "topics"
+    limit: int = Field(10, ge=1, le=MAX_TOP)
+    threshold: float = Field(0, ge=0, le=1)
+
+
+@get_or_post(_annif, "/suggest", Suggest, [JSON])
+async def suggest(request: Request, service: Served) -> Response:
+    """Subjects for Annif's http backend."""
+    query = await read(request, Suggest)
+    service.check_text(query.text)
+    body = await service.run(annif.suggest, query.text, query.project, query.limit, query.threshold)
+    return Response(body, media_type=JSON)
