@@ -1,5 +1,6 @@
 """Write small dumps for tests."""
 
+import random
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,6 +13,13 @@ DBO = "http://dbpedia.org/ontology/"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 SAMPLE = Path(__file__).parents[1] / "dumps" / "sample"
+
+
+def made_up_texts(count, seed=0, words=40):
+    """Texts of the sample's words, in no order, so that no two are alike."""
+    abstracts = (SAMPLE / "long_abstracts_en.ttl").read_text("utf-8")
+    vocabulary, rng = sorted(set(filter(str.isalpha, abstracts.split()))), random.Random(seed)
+    return [" ".join(rng.sample(vocabulary, words)) for _ in range(count)]
 
 
 def resource(title):

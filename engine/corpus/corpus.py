@@ -1,7 +1,7 @@
 """The front door of a stored corpus. Its methods import what they need, since much of that loads Numba."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cached_property, partial
@@ -16,6 +16,7 @@ from ..results.corpus import Added, CorpusInfo, DuplicateGroup, Matrix, Reindexe
 from ..results.search import Hit
 from ..text.pipeline import Pipeline
 from .search.filters import EVERYTHING, SearchFilter
+from .tasks import entry_task
 from .texts import Texts, as_records, by_content
 from .workers import Task, analyse
 
@@ -219,9 +220,7 @@ class Corpus:
             return write_matrix(scorer, Path(out) if out else None, top, Path(heat_map) if heat_map else None)
 
     def _analyser(self, workers: int | None, scheduler: str | None) -> "Analyse":
-        from .entries import entry_of
-
-        task, pipeline = Task(entry_of, needs_words=False), Pipeline(self.index.pipeline)
+        task, pipeline = entry_task(), Pipeline(self.index.pipeline)
         return partial(analyse, self.index, pipeline, task, workers=workers, scheduler=scheduler)
 
 

@@ -1,4 +1,4 @@
-"""Groups of documents that are copies, or nearly so. Only the choice of pairs is approximate, never a score."""
+"""Groups of documents that are copies, or nearly so. The choice of pairs is approximate; no score is."""
 
 from collections import defaultdict
 from collections.abc import Iterator

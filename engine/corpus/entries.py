@@ -66,9 +66,9 @@ def profile_bytes(profile: Profile) -> bytes:
     return b"".join(
         (
             _SIZES.pack(len(profile.words), *map(len, ids), len(profile.theme), 0),
-            profile.words.astype("<u8"),
-            np.concatenate(ids).astype("<u4"),
-            np.concatenate([*weights, profile.word_weights, profile.theme]).astype("<f4"),
+            profile.words.astype("<u8").tobytes(),
+            np.concatenate(ids).astype("<u4").tobytes(),
+            np.concatenate([*weights, profile.word_weights, profile.theme]).astype("<f4").tobytes(),
         )
     )
 

@@ -76,6 +76,10 @@ class Header:
         (root / NEXT_HEADER).write_text(json.dumps(fields, indent=2) + "\n")
         replace_durably(root / NEXT_HEADER, root / HEADER)
 
+    def check(self, root: Path, index: Index) -> None:
+        if mismatch := self.mismatch(index):
+            raise CorpusError(f"{root}: {mismatch}")
+
     def mismatch(self, index: Index) -> str | None:
         """Why the stored analysis cannot be used with an index, and the fix."""
         wanted, reindex = self.of(index), "run `kbindex corpus reindex`"

@@ -27,8 +27,8 @@ class HeatMap:
         rows, columns = (np.arange(side.start, side.stop) // self._per_cell for side in (a, b))
         for axis, cells in enumerate((rows, columns)):
             scores = np.maximum.reduceat(scores, np.flatnonzero(run_starts(cells)), axis)
-        for cells in (self.cells, self.cells.T):
-            covered = cells[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        for half in (self.cells, self.cells.T):
+            covered = half[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
             np.maximum(covered, scores, out=covered)
         return tile
 

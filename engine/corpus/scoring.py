@@ -44,8 +44,9 @@ class Scorer:
 
     def check_all_pairs(self, instead: str) -> None:
         if len(self) > MOST_DOCUMENTS and self._scheduler is None:
+            pairs = len(self) * (len(self) - 1) // 2
             raise QueryError(
-                f"{self.store.root}: {len(self):,} documents make {len(self) * (len(self) - 1) // 2:,} pairs, "
+                f"{self.store.root}: {len(self):,} documents make {pairs:,} pairs, "
                 f"too many for one machine (the limit is {MOST_DOCUMENTS:,} documents); "
                 f"{instead}, or give a --scheduler"
             )

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from kbindex import Index
 from kbindex.arrays import Array
-from kbindex.errors import CorpusError
 
 from ..documents.records import Identifier, Record
 from ..similarity.profile import Profile
@@ -91,7 +90,7 @@ class Store:
 def reading(root: Path, index: Index | None = None) -> Iterator[Store]:
     """Open a corpus. Given an index, refuse one that was analysed with another."""
     header = Header.read(root)
-    if index is not None and (mismatch := header.mismatch(index)):
-        raise CorpusError(f"{root}: {mismatch}")
+    if index is not None:
+        header.check(root, index)
     with explained(root), closing(snapshot(root / header.data)) as connection:
         yield Store(root, header, connection)

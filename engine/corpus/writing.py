@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from kbindex import Index
@@ -14,7 +14,7 @@ from kbindex.store.publish import locked, sync_tree
 
 from ..documents.records import MAX_CHARACTERS, Analysed, Failure, Identifier, Record
 from ..results.corpus import Added, Reindexed, Removed
-from .database import explained, snapshot, writable
+from .database import DATABASE, explained, snapshot, writable
 from .entries import Entry, digest_of, key_of
 from .header import DATA_FOLDER, HEADER, NEXT_HEADER, Header
 from .search.segments import update
@@ -29,14 +29,14 @@ _REPEATED = "this id came earlier in the run, and only the first is used; give e
 
 
 def add(root: Path, index: Index, records: Records, analyse: Analyse, on_failure: OnFailure) -> Added:
-    is_new = _is_vacant(root)
+    header = Header.of(index)
+    is_new = _is_vacant(root, header)
     with _writing(root):
         if is_new and not (root / HEADER).exists():
-            _make_database(root / Header.of(index).data)
-            Header.of(index).write(root)
-        with reading(root, index) as store:
-            header = store.header
-        with writable(store.folder) as connection:
+            _make_database(root / header.data)
+            header.write(root)
+        Header.read(root).check(root, index)
+        with writable(root / header.data) as connection:
             added = _Run(connection).file(records, analyse, on_failure)
         _update_search(root, header)
     return added
@@ -153,15 +153,15 @@ def _delete(connection: sqlite3.Connection, key: bytes) -> bool:
     return connection.execute("DELETE FROM documents WHERE key = ?", (key,)).rowcount > 0
 
 
-def _is_vacant(root: Path) -> bool:
+def _is_vacant(root: Path, header: Header) -> bool:
     """Whether a corpus is still to be made here. A place that holds anything else is refused."""
     if (root / HEADER).is_file():
         Header.read(root)
         return False
     if not root.exists():
         return True
-    leftovers = ".lock", NEXT_HEADER, "lost+found", ".DS_Store"
-    if root.is_dir() and all(p.name in leftovers or DATA_FOLDER.fullmatch(p.name) for p in root.iterdir()):
+    leftovers = ".lock", NEXT_HEADER, header.data, "lost+found", ".DS_Store"
+    if root.is_dir() and all(path.name in leftovers for path in root.iterdir()):
         return True
     raise CorpusError(f"{root}: exists and is not a corpus, so it is left alone; choose another --corpus")
 
@@ -176,7 +176,9 @@ def _writing(root: Path) -> Iterator[None]:
 
 
 def _make_database(folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
+    if not (folder / DATABASE).exists():
+        shutil.rmtree(folder, ignore_errors=True)  # what is left there was derived from other rows
+        folder.mkdir()
     with writable(folder, create=True):
         pass
     sync_tree(folder)
@@ -185,6 +187,8 @@ def _make_database(folder: Path) -> None:
 def _drop_other_folders(root: Path, *kept: Header) -> None:
     for path in root.iterdir():
         if DATA_FOLDER.fullmatch(path.name) and all(path.name != header.data for header in kept):
+            with suppress(OSError):
+                (path / DATABASE).unlink()  # first, so that a half-deleted folder is never resumed
             shutil.rmtree(path, ignore_errors=True)
 
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 from click.testing import CliRunner
+from support import made_up_texts
 
 from kbengine import Engine
 from kbengine.cli import main
@@ -76,3 +77,11 @@ def test_a_scheduler_that_does_not_answer_is_named(demo_index, monkeypatch):
 def test_an_empty_address_starts_no_cluster(demo_index):
     with pytest.raises(QueryError, match="address is empty"):
         list(Engine(demo_index).link_many(TEXTS, scheduler=""))
+
+
+def test_dask_stores_and_compares_a_corpus_alike(demo_index, dask, tmp_path):
+    for name, scheduler in (("here", None), ("there", dask[0])):
+        corpus = Engine(demo_index).corpus(tmp_path / name)
+        corpus.add(made_up_texts(300), scheduler=scheduler)
+        corpus.matrix(tmp_path / f"{name}.csv", scheduler=scheduler)
+    assert (tmp_path / "here.csv").read_bytes() == (tmp_path / "there.csv").read_bytes()
