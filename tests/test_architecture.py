@@ -1,0 +1,66 @@
+"""Imports point one way, down the list in docs/architecture.md."""
+
+import ast
+import re
+import tomllib
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PACKAGES = {"engine": "kbengine", "kbindex": "kbindex"}
+# The front doors load these only when they are called.
+UPWARD = {("kbengine.engine", "kbengine.evaluation")}
+
+
+def documented_layers():
+    listing = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").split("```")[1]
+    layers, package = [], None
+    for indent, name in re.findall(r"(?m)^( *)(\w+)(?:/|\.py) ", listing):
+        if not indent:
+            package = PACKAGES.get(name)
+        elif package:
+            layers.append(f"{package}.{name}")
+    return layers
+
+
+def imports_of(path, package):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def modules():
+    for folder, name in PACKAGES.items():
+        for path in sorted((ROOT / folder).rglob("*.py")):
+            parts = (name, *path.relative_to(ROOT / folder).with_suffix("").parts)
+            yield path, ".".join(parts[:2]), ".".join(parts[:-1])
+
+
+@pytest.fixture(scope="module")
+def edges():
+    return {
+        (layer, ".".join(imported.split(".")[:2]))
+        for path, layer, package in modules()
+        for imported in imports_of(path, package)
+    }
+
+
+def test_no_import_points_up(edges):
+    rank = {layer: at for at, layer in enumerate(documented_layers())}
+    assert {layer for _, layer, _ in modules() if not layer.endswith("__init__")} == set(rank)
+    assert {(a, b) for a, b in edges if a in rank and b in rank and rank[b] < rank[a]} == UPWARD
+
+
+def test_only_fetch_imports_a_network_client(edges):
+    clients = re.compile(r"(requests|urllib3|rattler|httpx|urllib\.request|http\.client)\b")
+    assert {layer for layer, imported in edges if clients.match(imported)} == {"kbindex.fetch"}
+
+
+def test_the_wheel_lists_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    assert {package for _, _, package in modules()} <= set(listed)
