@@ -9,6 +9,7 @@ from spacy.util import filter_spans
 
 from kbindex import Index
 from kbindex.errors import DocumentError, QueryError
+from kbindex.store.hierarchy import THING
 
 from . import keyphrases, linking
 from .documents.records import MAX_CHARACTERS, TOO_LONG
@@ -16,7 +17,7 @@ from .text.document import Document
 from .text.pipeline import Pipeline, tagged_words
 
 ENTS = ("keep", "link", "replace")
-UNTYPED = "Thing"
+_NUMERIC = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}  # these name nothing
 
 Span.set_extension("kb_score", default=None, force=True)
 
@@ -86,7 +87,7 @@ class Annotator:
         columns = links.starts, links.ends, links.entities, links.scores
         for start, end, entity, score in zip(*(column.tolist() for column in columns), strict=True):
             own = classes.of_entity[entity]
-            label = classes.names[own[0]] if len(own) else UNTYPED
+            label = classes.names[own[0]] if len(own) else THING
             span = doc.char_span(start, end, label, index.uri(entity), alignment_mode="expand")
             if span is not None and score > best.get((span.start, span.end), (span, -1.0))[1]:
                 span.id_ = index.title(entity)
@@ -100,7 +101,7 @@ class Annotator:
                 yield span, float(phrase.score)
 
     def _link_ents(self, doc: Doc, document: Document) -> None:
-        ents = {(ent.start_char, ent.end_char): ent for ent in doc.ents}
+        ents = {(ent.start_char, ent.end_char): ent for ent in doc.ents if ent.label_ not in _NUMERIC}
         if not ents:
             return
         for span, score in self._linked_spans(doc, self._link(document, list(ents))):

@@ -77,6 +77,13 @@ def test_ents_change_only_on_request(make_nlp):
     assert replaced["Mars"] != "LOC"
 
 
+def test_dates_and_numbers_are_not_linked(make_nlp):
+    nlp = make_nlp(ents="link")
+    doc = nlp.make_doc(TEXT)
+    doc.ents = [Span(doc, 5, 6, "DATE")]
+    assert [ent.kb_id_ for ent in nlp(doc).ents] == [""]
+
+
 def test_results_survive_bytes_disk_and_other_processes(make_nlp, tmp_path):
     nlp = make_nlp(top=2)
     doc = nlp(TEXT)

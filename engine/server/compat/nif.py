@@ -31,6 +31,7 @@ _TEXT, _CONTEXT, _BEGIN, _END, _ANCHOR = (
 _ENTITY, _CONFIDENCE, _CLASS = (
     NamedNode(ITS + name) for name in ("taIdentRef", "taConfidence", "taClassRef")
 )
+_PHRASE = NamedNode(NIF + "Phrase")
 _STRUCTURE = {NamedNode(NIF + name) for name in ("Context", "Paragraph", "Sentence", "Title", "Word")}
 
 Properties = dict[NamedNode, list[Any]]
@@ -80,7 +81,9 @@ def _given_spans(resources: dict[Any, Properties]) -> dict[Any, dict[tuple[int, 
     """For each context, the resources at each span."""
     given: dict[Any, dict[tuple[int, int], list[Any]]] = {}
     for node, own in resources.items():
-        if own[_CONTEXT] and not own[_TEXT] and _STRUCTURE.isdisjoint(own[_TYPE]):
+        # A phrase that covers the whole text has the IRI, and so the types, of its context.
+        is_phrase = _PHRASE in own[_TYPE] or (not own[_TEXT] and _STRUCTURE.isdisjoint(own[_TYPE]))
+        if own[_CONTEXT] and is_phrase:
             try:
                 span = int(_one(node, own, _BEGIN)), int(_one(node, own, _END))
             except ValueError:

@@ -7,9 +7,8 @@ from urllib.parse import parse_qs
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ValidationError
 
-from ..bodies import MAX_BATCH
 from ..guard import FORM, media_type
-from ..settings import RefusedError
+from ..settings import MAX_BATCH, RefusedError
 
 _MOST_FIELDS = 2 * MAX_BATCH
 

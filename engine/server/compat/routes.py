@@ -5,10 +5,9 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
-from ..bodies import MAX_BATCH, MAX_TOP
 from ..guard import media_type
 from ..service import Served, Service
-from ..settings import RefusedError
+from ..settings import MAX_BATCH, MAX_TOP, RefusedError
 from . import annif, nif, spotlight, tagme
 from .parameters import get_or_post, negotiate, read, replies
 from .spotlight_formats import ANNOTATE_FORMATS, CANDIDATES_FORMATS, JSON, SPOT_FORMATS
