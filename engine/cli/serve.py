@@ -10,7 +10,7 @@ from ..documents.records import MAX_CHARACTERS
 from ..server.settings import ServerError, Settings
 from .options import block_option, index_option, names_option
 
-_EXTRA = ("fastapi", "psutil", "python_multipart", "uvicorn")
+_EXTRA = ("fastapi", "psutil", "uvicorn")
 
 
 @click.command()

@@ -3,7 +3,7 @@
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, model_validator
 
 from .. import keyphrases, linking, similarity
 from ..corpus.search.filters import DEPTH, SearchFilter
@@ -16,6 +16,7 @@ from .queries import MAX_PAIRS, Options
 from .settings import MAX_BATCH, MAX_NAME, MAX_TOP
 
 MAX_SPANS = 100_000
+_MAX_FIELDS = 100
 
 if TYPE_CHECKING:  # the choices are the engine's, which a type checker cannot read as literals
     Linker = str
@@ -37,7 +38,7 @@ else:
     PartName = Literal[similarity.PARTS]
 
 Name = Annotated[str, Field(max_length=MAX_NAME)]
-Names = Annotated[tuple[Name, ...], Field(max_length=MAX_BATCH)]
+Names = Annotated[tuple[Name, ...], Field(max_length=MAX_BATCH, fail_fast=True)]
 Id = Name | StrictInt
 Top = Annotated[int, Field(ge=1, le=MAX_TOP)]
 Count = Annotated[int, Field(ge=0, le=MAX_TOP)]
@@ -48,6 +49,14 @@ Text = Annotated[str, Field(examples=["Dresden lies on the Elbe, in Germany."])]
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, given: object) -> object:
+        """Listing a million faults would stall the server. Long lists fail fast for the same reason."""
+        if isinstance(given, dict) and len(given) > _MAX_FIELDS:
+            raise ValueError(f"over {_MAX_FIELDS} fields")
+        return given
 
     def options(self) -> Options:
         """The fields that are no documents, as the keywords of `Engine`."""
@@ -73,7 +82,9 @@ class Span(BaseModel):
 
 
 class SpannedDocument(Document):
-    mentions: list[Span] | None = Field(None, max_length=MAX_SPANS, description="Link just these spans.")
+    mentions: Annotated[list[Span], Field(max_length=MAX_SPANS, fail_fast=True)] | None = Field(
+        None, description="Link just these spans."
+    )
 
     def spans(self) -> tuple[tuple[int, int], ...] | None:
         return None if self.mentions is None else tuple((span.start, span.end) for span in self.mentions)
@@ -85,7 +96,9 @@ def _or_text(kind: type[Document]) -> BeforeValidator:
     )
 
 
-Documents = Annotated[list[Annotated[Document, _or_text(Document)]], Field(max_length=MAX_BATCH)]
+Documents = Annotated[
+    list[Annotated[Document, _or_text(Document)]], Field(max_length=MAX_BATCH, fail_fast=True)
+]
 
 
 class Batch(Body):
@@ -103,7 +116,9 @@ class LinkOne(LinkOptions, SpannedDocument): ...
 
 
 class LinkBatch(LinkOptions):
-    documents: list[Annotated[SpannedDocument, _or_text(SpannedDocument)]] = Field(max_length=MAX_BATCH)
+    documents: list[Annotated[SpannedDocument, _or_text(SpannedDocument)]] = Field(
+        max_length=MAX_BATCH, fail_fast=True
+    )
 
 
 class KeyphrasesOptions(Body):
@@ -181,7 +196,9 @@ class Pair(Body):
 
 class SimilarityBatch(SimilarityOptions, Batch):
     against: Documents | None = Field(None, description="Compare each document with each of these.")
-    pairs: list[Pair] | None = Field(None, max_length=MAX_PAIRS, description="Compare only these ids.")
+    pairs: Annotated[list[Pair], Field(max_length=MAX_PAIRS, fail_fast=True)] | None = Field(
+        None, description="Compare only these ids."
+    )
 
     def options(self) -> Options:
         pairs = None if self.pairs is None else [(pair.a, pair.b) for pair in self.pairs]
@@ -194,7 +211,7 @@ class EntityPair(Body):
 
 
 class RelatedBatch(Body):
-    pairs: list[EntityPair] = Field(max_length=MAX_PAIRS)
+    pairs: list[EntityPair] = Field(max_length=MAX_PAIRS, fail_fast=True)
     measure: Measure = DEFAULT_MEASURE
 
 

@@ -97,6 +97,7 @@ def test_failures_are_reported_in_place(client):
     ("route", "body", "status", "words"),
     [
         ("link", {"text": "x" * 500_001}, 413, "500,000"),
+        ("link", dict.fromkeys(map(str, range(101))), 422, "100 fields"),
         ("link", {}, 422, "body.text"),
         ("link", {"text": A, "threshold": float("nan")}, 422, "threshold"),
         ("link", {"text": A, "types": ["Qqqq"]}, 400, "Qqqq"),
