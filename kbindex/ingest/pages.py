@@ -77,18 +77,20 @@ def number_pages(job: Job, output: Output) -> Report:
 def _all_titles(job: Job) -> pl.Series:
     """Every page, sorted. Where the dumps list their pages, being linked to does not make one."""
     listed = job.rows(Kind.PAGES) > 0 and not job.partial
-    titles, hashes = pl.Series("title", dtype=pl.String), np.empty(0, np.uint64)
-    for segment in job.segments:
-        more = segment.titles()
-        kept = is_article(more).to_numpy()
+
+    def pages_in(segment: Segment) -> pl.Series:
+        titles = segment.titles()
+        kept = is_article(titles).to_numpy()
         if listed:
-            kept = kept & _subjects(segment, more.len(), *_SHOW_A_PAGE)
-        kept = kept | _subjects(segment, more.len(), Kind.PAGES, Kind.CONCEPTS)
-        more = more.filter(kept)
-        # Adding makes a copy, which lets go of the titles that were dropped.
-        more = more.filter(positions(hashes, more.hash().to_numpy()) == len(hashes)) + ""
-        titles.append(more)
-        hashes = np.sort(np.append(hashes, more.hash().to_numpy()))
+            kept = kept & _subjects(segment, titles.len(), *_SHOW_A_PAGE)
+        return titles.filter(kept | _subjects(segment, titles.len(), Kind.PAGES, Kind.CONCEPTS))
+
+    titles, hashes = pl.Series("title", dtype=pl.String), np.empty(0, np.uint64)
+    for more in in_threads(pages_in, job.segments):
+        their_hashes = more.hash().to_numpy()
+        new = positions(hashes, their_hashes) == len(hashes)
+        titles.append(more.filter(new) + "")  # a copy, which lets go of the titles that were dropped
+        hashes = np.sort(np.append(hashes, their_hashes[new]))
     return titles.sort()
 
 

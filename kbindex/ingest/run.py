@@ -190,16 +190,18 @@ class _Build:
 
     def _run_stages(self, job: Job) -> list[Report]:
         with self._threads(1) as aside:
-            reports = []
-            running: list[Future[Report]] = []
+            reports = {}
+            running: dict[str, Future[Report]] = {}
             for name in STAGES:
-                for future in filter(Future.done, running):
+                for future in filter(Future.done, running.values()):
                     future.result()  # a failure stops the build now, not at its end
                 if name in _ASIDE and self.budget.roomy:
-                    running.append(aside.submit(self._run_stage, job, name))
+                    running[name] = aside.submit(self._run_stage, job, name)
                 else:
-                    reports.append(self._run_stage(job, name))
-            return reports + [future.result() for future in running]
+                    reports[name] = self._run_stage(job, name)
+            for name, future in reversed(running.items()):  # with nothing else to do, take the last in line
+                reports[name] = self._run_stage(job, name) if future.cancel() else future.result()
+            return [reports[name] for name in STAGES]
 
     def _run_stage(self, job: Job, name: str) -> Report:
         description, stage = STAGES[name]

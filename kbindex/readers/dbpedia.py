@@ -15,6 +15,7 @@ from ..threads import in_threads
 from ..titles import ONTOLOGY
 from . import ntriples
 from .namespaces import is_article
+from .plain_lines import PlainLines
 from .records import BadLines, Batch, Kind, ReadOptions, Records, Source, Summary, Unusable
 from .streams import chunks
 
@@ -38,6 +39,12 @@ KINDS = {
 _LEADING = {Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ANCHORS}
 _BESIDE_THE_CATEGORY_GRAPH = {f"{SKOS}prefLabel", f"{SKOS}related"}
 _UNTAGGED = "^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
+_PLAIN_COLUMNS = {
+    Kind.LINKS: ["page", "target"],
+    Kind.REDIRECTS: ["page", "target"],
+    Kind.ANCHORS: ["target", "text"],
+    Kind.PAGES: ["page", "text"],
+}
 _EXTRACTION_DAYS = 90  # the files of one release were begun up to half a year apart
 _STARTED = re.compile(rb"(?:\xef\xbb\xbf)?# started (20\d\d-(?:0[1-9]|1[0-2])-\d\d)?")
 _RESOURCE = r"^<(https?://(?:[a-z-]+\.)?dbpedia\.org/resource/)"
@@ -59,11 +66,13 @@ def recognise(path: Path, head: bytes) -> Source | None:
     ):
         raise Unusable("one language's data under the IRIs of another; use the chapter's own file")
     started = _STARTED.match(head)
+    kinds, language = _kinds(statements, prefix), chapter[1] if chapter else "en"
+    predicate = str(statements["predicate"].mode().min()).removeprefix(" <")
     return Source(
         path,
-        _kinds(statements, prefix),
-        chapter[1] if chapter else "en",
-        partial(_Reader(prefix).read, path),
+        kinds,
+        language,
+        partial(_Reader(prefix, language, predicate).read, path),
         date=started[1].decode() if started and started[1] else None,
         date_slack=_EXTRACTION_DAYS,
     )
@@ -116,17 +125,35 @@ def _category(titles: pl.Series) -> pl.Series:
     return titles.str.splitn(":", 2).struct[1]
 
 
+def _batches(kind: Kind, frame: pl.DataFrame) -> Iterator[Batch]:
+    if kind is Kind.TYPES:
+        frame = frame.filter(pl.col("class") != "")
+    if kind is Kind.PAGES:
+        yield Batch(Kind.NAMES, frame.filter(pl.col("text") != pl.col("page").str.replace_all("_", " ")))
+        frame = frame.select("page").filter(is_article(frame["page"]))
+    yield Batch(kind, frame)
+
+
 @dataclass(frozen=True, slots=True)
 class _Reader:
     prefix: str
+    language: str
+    predicate: str  # that of most lines
 
     def read(self, path: Path, options: ReadOptions) -> Records:
         for records in in_threads(self._parse, _checked(path, chunks(path, options), options.partial)):
             yield from records
 
     def _parse(self, chunk: bytes) -> list[Batch | BadLines | Summary]:
+        records: list[Batch | BadLines | Summary] = []
+        if (kind := KINDS.get(self.predicate)) in _PLAIN_COLUMNS:
+            columns = _PLAIN_COLUMNS[kind]
+            lines = PlainLines.of(self.prefix, self.predicate, self.language if "text" in columns else None)
+            frame, chunk = lines.split(chunk)
+            frame.columns = columns
+            records += _batches(kind, frame)
         statements, bad = ntriples.parse(chunk)
-        records: list[Batch | BadLines | Summary] = [BadLines(bad)]
+        records.append(BadLines(bad))
         while statements.height:  # nearly every file has one predicate
             predicate = statements["predicate"][0]
             same = statements["predicate"] == predicate
@@ -145,12 +172,7 @@ class _Reader:
             abroad = (target.str.extract(_RESOURCE) != self.prefix).fill_null(False) & (kind in _LEADING)
             yield BadLines(ntriples.as_lines(statements.filter(~whole & ~abroad)))
             frame = frame.filter(whole | (abroad & subjects.is_not_null()))
-        if kind is Kind.TYPES:
-            frame = frame.filter(pl.col("class") != "")
-        if kind is Kind.PAGES:
-            yield Batch(Kind.NAMES, frame.filter(pl.col("text") != pl.col("page").str.replace_all("_", " ")))
-            frame = frame.select("page").filter(is_article(frame["page"]))
-        yield Batch(kind, frame)
+        yield from _batches(kind, frame)
 
     def _frame(self, kind: Kind, subjects: pl.Series, objects: pl.Series) -> pl.DataFrame:
         """The records of one kind, with a null wherever a line is bad."""

@@ -22,7 +22,7 @@ _ESCAPE = re.compile(r"(?:\\u[0-9A-Fa-f]{4})+|\\U[0-9A-Fa-f]{8}|\\.")
 _ESCAPED = dict(zip("tbnrf\"'\\", "\t\b\n\r\f\"'\\", strict=True))
 
 
-def _cut(chunk: bytes, separator: str, *columns: str) -> pl.DataFrame:
+def cut(chunk: bytes | memoryview, separator: str, *columns: str) -> pl.DataFrame:
     """Bytes that are no UTF-8 become U+FFFD, which spoils only their own line."""
     return pl.read_csv(
         b"".join([separator.encode() * (len(columns) - 1), b"#\n", chunk]),  # a first row with every column
@@ -37,7 +37,7 @@ def _cut(chunk: bytes, separator: str, *columns: str) -> pl.DataFrame:
 
 def parse(chunk: bytes) -> tuple[pl.DataFrame, pl.Series]:
     """A frame of `subject`, `predicate` and `object`, and the bad lines. IRIs are left to be checked."""
-    fields = _cut(chunk, ">", "subject", "predicate", "object", "fourth", "fifth")
+    fields = cut(chunk, ">", "subject", "predicate", "object", "fourth", "fifth")
     term, fourth = pl.col("object"), pl.col("fourth")
     ended = (fourth == " .") | (fourth.str.starts_with(" <") & (pl.col("fifth") == " ."))
     is_iri = term.str.starts_with(" <")
@@ -51,7 +51,7 @@ def parse(chunk: bytes) -> tuple[pl.DataFrame, pl.Series]:
     if usual.all():
         return statements, pl.Series(dtype=pl.String)
 
-    lines = _cut(chunk.replace(b"\0", b"\xff"), "\0", "line").to_series().filter(~usual)
+    lines = cut(chunk.replace(b"\0", b"\xff"), "\0", "line").to_series().filter(~usual)
     lines = lines.filter(~lines.str.contains(rf"{_BLANK}(?:#|$)"))
     terms = lines.str.extract_groups(_STATEMENT).struct.unnest()
     others = terms.select(
