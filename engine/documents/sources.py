@@ -15,7 +15,7 @@ from .meter import Meter
 from .parsers import PARSERS, Job
 from .records import Failure, Record, Records
 from .rows import Fields
-from .streams import COMPRESSED_SUFFIXES, UNICODE, USUAL_ENCODINGS, Content, Text, open_content
+from .streams import COMPRESSED_SUFFIXES, UNICODE, USUAL_ENCODINGS, Content, Text, encoding_of, open_content
 
 STANDARD_INPUT = "-"
 FORMATS = (*READERS, *PARSERS)
@@ -132,10 +132,16 @@ def _format(content: Content, suffix: str, by_line: bool) -> str:
 
 def _read(content: Content, name: str, suffix: str, how: _Reading, parser: ParserProcess) -> Records:
     chosen = how.input_format or _format(content, suffix, how.by_line)
+    if chosen in ("html", "markdown"):
+        declares = chosen == "html" and b"charset" in content.head[:4096].lower()
+        among = None if declares else USUAL_ENCODINGS  # a page may name any encoding
+        encoding = how.encoding or encoding_of(content, name, among)
+        return parser.read(content, Job(chosen, name, how.fields, encoding))
     if chosen in PARSERS:
-        return parser.read(content, Job(chosen, name, how.fields, how.encoding))
+        return parser.read(content, Job(chosen, name, how.fields, None))
     # JSON is Unicode by its standard, so a stray byte there spoils one row, not the reading of all.
-    text = Text(content, how.encoding, UNICODE if chosen in ("json", "jsonl") else USUAL_ENCODINGS)
+    usual = UNICODE if chosen in ("json", "jsonl") else USUAL_ENCODINGS
+    text = Text(content, how.encoding or encoding_of(content, name, usual))
     if not suffix and not how.input_format and is_json_row(text.first_line, how.fields):
         chosen = "jsonl"  # a pipe has no suffix to tell its format
     reader = read_lines if chosen == "text" and how.by_line else READERS[chosen]

@@ -1,6 +1,7 @@
 """A file's bytes, decompressed, and its text, decoded. Neither is ever held whole unless it is asked for."""
 
 import io
+import logging
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,10 @@ USUAL_ENCODINGS = (*UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 _HEAD_BYTES = 1 << 20
 # What follows a plain beginning is UTF-8, and pages that declare Latin-1 mean Windows-1252.
 _SUPERSETS = {"ascii": "utf-8", "ISO-8859-1": "cp1252"}
+_GUESSED = (
+    "%r is not UTF-8, or has stray bytes, and was read as %s; "
+    "if its letters come out wrong, name its encoding with --encoding"
+)
 
 
 class Content(io.RawIOBase):
@@ -63,21 +68,25 @@ def open_content(path: Path | None) -> Iterator[Content]:
         yield Content(stream, path if stream is file and path and path.is_file() else None, file)
 
 
+def encoding_of(content: Content, name: str, among: Sequence[str] | None = USUAL_ENCODINGS) -> str:
+    """chardet's choice. Any but Unicode is a guess, and wrong for UTF-8 with a stray byte, so it is told."""
+    import chardet
+
+    found = chardet.detect(
+        content.head, max_bytes=_HEAD_BYTES, include_encodings=among, no_match_encoding="utf-8"
+    )["encoding"]
+    if found is None:
+        raise DocumentError(NOT_TEXT)
+    encoding = _SUPERSETS.get(found, found)
+    if not encoding.lower().startswith("utf"):
+        logging.getLogger(__name__).warning(_GUESSED, name, encoding)
+    return encoding
+
+
 class Text:
     """Line ends stay as they are, as offsets count them. Stray bytes are left for `why_not_text`."""
 
-    def __init__(
-        self, content: Content, encoding: str | None, among: Sequence[str] | None = USUAL_ENCODINGS
-    ) -> None:
-        import chardet
-
-        if encoding is None:
-            found = chardet.detect(
-                content.head, max_bytes=_HEAD_BYTES, include_encodings=among, no_match_encoding="utf-8"
-            )["encoding"]
-            if found is None:
-                raise DocumentError(NOT_TEXT)
-            encoding = _SUPERSETS.get(found, found)
+    def __init__(self, content: Content, encoding: str) -> None:
         self._file = io.TextIOWrapper(io.BufferedReader(content), encoding, "surrogateescape", newline="")
         self._next_line = partial(self._file.readline, MAX_CHARACTERS + 1)
         first = self._next_line()

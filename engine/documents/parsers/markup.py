@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ..records import Record, Records
-from ..streams import USUAL_ENCODINGS, Text, open_content
+from ..streams import Text, open_content
 from .job import Job
 
 _LONGEST_MARKUP = 100_000_000
@@ -32,10 +32,9 @@ def read_markdown(path: Path, job: Job) -> Records:
 
 
 def _source(path: Path, job: Job) -> str:
+    assert job.encoding
     with open_content(path) as content:
-        declares = job.format == "html" and b"charset" in content.head[:4096].lower()
-        among = None if declares else USUAL_ENCODINGS  # a page may name any encoding
-        return Text(content, job.encoding, among).whole(_LONGEST_MARKUP, _TOO_MUCH_MARKUP)
+        return Text(content, job.encoding).whole(_LONGEST_MARKUP, _TOO_MUCH_MARKUP)
 
 
 def _visible(html: str) -> str:

@@ -137,6 +137,18 @@ def test_short_texts_are_decoded(read, text, encoding):
     assert read("a.txt", text.encode(encoding)) == [Record("a.txt", text)]
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html"])
+def test_a_guessed_encoding_is_reported(read, caplog, name):
+    clean = "Zürich and São Paulo".encode()
+    read(name, clean)
+    read(name, clean + b" \x92s", encoding="cp1252")
+    assert not caplog.messages
+    read(name, clean + b" \x92s")
+    (message,) = caplog.messages
+    assert name in message
+    assert "stray bytes" in message
+
+
 def test_utf8_after_a_long_plain_beginning(read):
     text = "plain words " * 100_000 + "Zürich"
     assert read("a.txt", text) == [Record("a.txt", text)]
