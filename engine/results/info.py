@@ -20,6 +20,34 @@ _FEATURES = (
     ("Broader categories", "category_edges", "SKOS categories"),
     ("Wikipedia page ids", "page_ids", "page ids"),
 )
+# What gives those counts where the dumps are not DBpedia's.
+_XML = {
+    "redirects": "a dump that has the redirect pages",
+    "disambiguations": "a dump that has the disambiguation pages",
+    "categories": "a dump whose articles have categories",
+    "category_edges": "a dump that has the category pages",
+}
+_SQL = {
+    "redirects": "the redirect table",
+    "disambiguations": "the page_props table",
+    "categories": "the categorylinks table",
+    "category_edges": "the categorylinks table",
+}
+_VOCABULARY = {
+    "typed_entities": "types of the concepts",
+    "texts": "definitions of the concepts",
+    "terms": "definitions of the concepts",
+    "categories": "broader concepts",
+    "category_edges": "broader concepts, two levels deep",
+}
+
+
+def _needs(inputs: list[Input]) -> dict[str, str]:
+    if any("texts" in read.rows for read in inputs):
+        return _XML
+    if any(".sql" in read.name.lower() for read in inputs):
+        return _SQL
+    return _VOCABULARY if all("concepts" in read.rows for read in inputs) else {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +73,7 @@ class Info:
 
     @classmethod
     def of(cls, folder: Path, manifest: Manifest) -> Self:
+        needs = _needs(manifest.inputs)
         return cls(
             folder=str(folder),
             fingerprint=manifest.fingerprint,
@@ -54,7 +83,8 @@ class Info:
             size=sum(file.size for file in manifest.files.values()),
             counts=dict(manifest.counts),
             features=tuple(
-                Feature(name, manifest.counts[count] > 0, needs) for name, count, needs in _FEATURES
+                Feature(name, manifest.counts[count] > 0, needs.get(count, file))
+                for name, count, file in _FEATURES
             ),
             inputs=tuple(manifest.inputs),
             ignored=dict(manifest.ignored),

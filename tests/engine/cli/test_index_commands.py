@@ -2,6 +2,7 @@ import shlex
 import shutil
 
 import pytest
+from xml_dumps import write_xml
 
 from kbengine.cli import demo
 from kbindex.errors import PipelineError
@@ -22,6 +23,18 @@ def test_build_reports_what_it_read_and_what_is_missing(run, rows, sample, tmp_p
         assert expected in report
     assert report.startswith(run("info", "--index", tmp_path / "kb").stdout)
     assert rows("info", "--index", tmp_path / "kb")[0]["anchors"] == 0
+
+
+def test_what_is_missing_is_named_in_the_terms_of_the_dumps(run, tmp_path):
+    xml = write_xml(
+        tmp_path / "wiki.xml", {"Elbe": "It flows past [[Dresden]].", "Dresden": "On the [[Elbe]]."}
+    )
+    table = tmp_path / "names.csv"
+    table.write_text("name\nZorbex\n")
+    for dump, advice in ((xml, "the category pages"), (table, "broader concepts")):
+        report = run("build", dump, "--pipeline", "blank:en", "--index", tmp_path / dump.stem, COLUMNS="120")
+        assert advice in report.stdout
+        assert "SKOS categories" not in report.stdout
 
 
 def test_info(rows, demo_index):
