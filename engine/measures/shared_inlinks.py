@@ -1,12 +1,16 @@
 """Count the shared inlinks of many pairs of entities in one pass over their inlink lists."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
+from kbindex.arrays import Array, Ragged, offsets_of
 from kbindex.jit import kernel
 
 _BLOCK = 1 << 15  # source ids swept at once, so that their table stays in the processor's cache
+INLINKS_AT_ONCE = 1 << 22  # copied out of the index, at four bytes each
 
 
 def shared_inlinks(index: Index, rows: Array, columns: Array) -> Array:
@@ -20,12 +24,26 @@ def shared_inlinks(index: Index, rows: Array, columns: Array) -> Array:
     members = order.argsort()[places]
     first_row, column_count = len(entities) - int(is_row.sum()), int(is_column.sum())
 
-    inlinks = index.inlinks_of(entities[order])
     counts = np.zeros((len(entities) - first_row, column_count), np.int32)
-    _sweep(inlinks.offsets, inlinks.values, len(index), first_row, counts)
+    for inlinks in _stretches(index, entities[order]):
+        _sweep(inlinks.offsets, inlinks.values, len(index), first_row, counts)
     both = counts[: column_count - first_row, first_row:]
     both += both.T.copy()
     return counts[members[: len(rows)] - first_row][:, members[len(rows) :]]
+
+
+def _stretches(index: Index, entities: Array) -> Iterator[Ragged]:
+    """The inlink lists, cut by source id if they are long together, so that hubs are never copied whole."""
+    count = -(-int(index.indegree[entities].sum()) // INLINKS_AT_ONCE)
+    if count <= 1:
+        yield index.inlinks_of(entities)
+        return
+    lists = list(map(index.inlinks, entities.tolist()))
+    bounds = np.linspace(0, len(index), count + 1).astype(np.uint32)
+    cuts = np.array([inlinks.searchsorted(bounds) for inlinks in lists])
+    for starts, ends in pairwise(cuts.T):
+        pieces = [inlinks[start:end] for inlinks, start, end in zip(lists, starts, ends, strict=True)]
+        yield Ragged(offsets_of(ends - starts), np.concatenate(pieces))
 
 
 @kernel

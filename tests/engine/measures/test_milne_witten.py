@@ -55,7 +55,9 @@ def test_any_matrix_is_symmetric_in_range_and_equal_to_its_pairs(demo_index, dat
     assert matrix.ravel().tolist() == pytest.approx(pairs)
 
 
-def test_the_sweep_counts_across_blocks_of_sources():
+@pytest.mark.parametrize("at_once", [1_000_000, 7_000])
+def test_the_sweep_counts_across_blocks_of_sources(monkeypatch, at_once):
+    monkeypatch.setattr("kbengine.measures.shared_inlinks.INLINKS_AT_ONCE", at_once)
     chance = random.Random(2)
     edges = [0, 32_767, 32_768, 65_536, 99_999]
     lists = [
@@ -63,10 +65,16 @@ def test_the_sweep_counts_across_blocks_of_sources():
     ]
 
     class Large:
+        indegree = np.array(list(map(len, lists)))
+
+        def inlinks(self, entity):
+            return np.array(lists[entity], np.uint32)
+
         def __len__(self):
             return 100_000
 
         def inlinks_of(self, entities):
+            assert self.indegree[entities].sum() <= at_once
             return Ragged.of(lists).take(entities)
 
     rows, columns = [4, 0, 1, 2], [2, 3, 0]
