@@ -20,7 +20,7 @@ from .output import Failures, say, styled
 
 _TAGGER, _NO_TAGGER = "en_core_web_sm", "blank:en"
 _PAIRS = (("mad-cow", "farm-outbreak"), ("hubble", "mars-probe"), ("mad-cow", "hubble"))
-_MATCHES_SHOWN = 6
+_MATCHES_SHOWN = 8
 _OPENING = 150
 
 

@@ -43,13 +43,13 @@ def _matches(pair: Compared, explanation: Explanation, most: int | None) -> Tabl
         grid.add_column(styled(heading), overflow="fold")
     grid.add_column("adds", no_wrap=True)
     shown = explanation.matches[:most]
-    largest = shown[0].contribution or 1
+    largest = max(match.contribution for match in shown) or 1
     for match in shown:
         adds = Text.assemble(styled(match.contribution), " ", _bar(match.contribution / largest, _MATCH_BAR))
         grid.add_row(styled(match.a, FIRST), styled(match.b, SECOND), styled(match.via), adds)
     if rest := explanation.matches[len(shown) :]:
         total = sum(match.contribution for match in rest)
-        grid.add_row(styled(f"{len(rest)} more", "dim"), "", "", styled(total, "dim"))
+        grid.add_row(styled("all the rest", "dim"), "", "", styled(total, "dim"))
     return grid
 
 

@@ -138,7 +138,7 @@ def _names(document: Document, spans: Spans, links: Links) -> Features:
 
 
 def _terms(document: Document, spans: Spans) -> Features:
-    terms, units = document.terms, spans.units
+    terms, units = document.content_terms, spans.units
     if not document.index.terms.texts or not len(terms):
         return {}
     vectors = document.index.terms.vectors(terms.ids)

@@ -33,7 +33,7 @@ def passages(document: Document, phrases: Phrases) -> Iterator[Passage]:
     count = len(phrases.rows)
     if not count:
         return
-    index, terms = document.index, document.terms
+    index, terms = document.index, document.content_terms
     words = (terms.of_token, terms.rarity, index.terms.vectors(terms.ids))
     typed = index.classes.of_entity
     pieces = -(-count // PASSAGE)

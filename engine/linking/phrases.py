@@ -85,7 +85,7 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
     rows, readings = _phrases(
         (matches.names, matches.starts, matches.ends, names.is_own(known, matches.shapes), is_given),
         probabilities,
-        (tokens.starts, tokens.ends, tokens.traits, tokens.hashes, document.terms.of_token, cues),
+        (tokens.starts, tokens.ends, tokens.traits, tokens.hashes, document.content_terms.of_token, cues),
         one_case,
     )
     return Phrases(rows, readings, {})

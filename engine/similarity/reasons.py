@@ -78,7 +78,9 @@ def matches_of(
             matches.append(
                 Match(left.wording(here), right.wording(there), via, added, part.name, here, there)
             )
-    return tuple(sorted(matches, key=lambda match: -match.contribution))
+    # What remains of a part after the ties that name words says least, however much it adds.
+    named = {match.part for match in matches if match.a}
+    return tuple(sorted(matches, key=lambda m: (m.part in named and not m.a, -m.contribution)))
 
 
 def _words(a: Side, b: Side) -> Iterator[Tie]:

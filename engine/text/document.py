@@ -46,8 +46,13 @@ class Document:
         return self.index.names.match(self.tokens)
 
     @cached_property
-    def terms(self) -> "Terms":
+    def content_terms(self) -> "Terms":
         return self.index.terms.of_tokens(self.tokens)
+
+    @cached_property
+    def terms(self) -> "Terms":
+        """What texts are compared by: the content terms, or all tokens in a text that has none."""
+        return self.content_terms or self.index.terms.of_every_token(self.tokens)
 
     @cached_property
     def words(self) -> Words:

@@ -36,6 +36,10 @@ class TermIndex:
     def of_tokens(self, tokens: Tokens) -> Terms:
         return gather_terms(self._keys_of(tokens), self.keys, self.frequency, self.texts)
 
+    def of_every_token(self, tokens: Tokens) -> Terms:
+        """Stop words and symbols too. The keys are not those of stems, so the index knows none of them."""
+        return gather_terms(tokens.hashes, self.keys, self.frequency, self.texts)
+
     def vectors(self, ids: Array) -> Array:
         """Unit word vectors, with zeros for a term that is rare, or unknown and so has the id -1."""
         return unit_rows(self._word_vectors.take(self._word_rows[ids], axis=0).astype(np.float32))

@@ -65,6 +65,22 @@ def test_a_text_scores_one_with_itself_and_nothing_with_an_empty_one(engine, tex
     assert engine.similarity(text, "").score == 0
 
 
+@pytest.mark.parametrize("text", ["To be or not to be", "😀🎉", "?!"])
+def test_a_text_of_only_stop_words_or_symbols_is_compared_by_them(engine, text):
+    result = engine.similarity(text, text.upper())
+    assert result.score == 1
+    assert sum(match.contribution for match in result.explanation.matches) == pytest.approx(1)
+    assert 0 < engine.similarity(text, f"{text} with us").score < 1
+    assert engine.similarity(text, "It was his").score == engine.similarity(text, f"{text} Elbe").score == 0
+
+
+def test_matches_that_name_words_come_before_the_remainders(engine):
+    matches = engine.similarity(TEXTS["mad-cow"], TEXTS["farm-outbreak"]).explanation.matches
+    named = [bool(match.a) for match in matches]
+    assert named[0] and not named[-1]
+    assert named == sorted(named, reverse=True)
+
+
 def test_the_evidence_equals_plain_python(demo_index, profiles):
     def cosine(a, b):
         other = dict(zip(b.ids.tolist(), b.weights, strict=True))
