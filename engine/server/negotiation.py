@@ -3,18 +3,21 @@
 import re
 from collections.abc import Sequence
 
-_QUALITY = re.compile(r";\s*q=([01](?:\.\d*)?)")
+_QUALITY = re.compile(r";\s*q=(\d*\.?\d+)")
 
 
-def accepted(accept: str, offered: Sequence[str]) -> str:
-    """The offered type that the client likes best. The first wins a tie, even when it likes none."""
+def accepted(accept: str, offered: Sequence[str]) -> str | None:
+    """The offered type that the client likes best, if it likes any. Ties go to its first, then to ours."""
     qualities = {}
-    for wanted in accept.lower().split(","):
+    for wanted in (accept or "*/*").lower().split(","):
         quality = _QUALITY.search(wanted)
         qualities[wanted.partition(";")[0].strip()] = float(quality[1]) if quality else 1.0
 
-    def liking(kind: str) -> float:
-        ranges = (kind, f"{kind.partition('/')[0]}/*", "*/*")
-        return next((qualities[name] for name in ranges if name in qualities), 0)
+    def liking(media: str) -> tuple[float, int, int]:
+        for vagueness, pattern in enumerate((media, f"{media.partition('/')[0]}/*", "*/*")):
+            if pattern in qualities:
+                return qualities[pattern], -vagueness, -list(qualities).index(pattern)
+        return 0, 0, 0
 
-    return max(offered, key=liking)
+    best = max(offered, key=liking)
+    return best if liking(best)[0] else None

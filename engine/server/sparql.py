@@ -1,5 +1,6 @@
 """The query operation of the SPARQL 1.1 Protocol."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -69,6 +70,10 @@ async def _answer(service: Service, request: Request, parameters: dict[str, list
     (text,) = parameters["query"]
     service.check_text(text)
     accept = request.headers.get("accept", "")
-    types = accepted(accept, queries.ROW_TYPES), accepted(accept, queries.TRIPLE_TYPES)
+    types = _chosen(accept, queries.ROW_TYPES), _chosen(accept, queries.TRIPLE_TYPES)
     kind, answer = await service.run(queries.sparql, text, *types)
     return Response(answer, media_type=kind, headers={"Vary": "Accept"})
+
+
+def _chosen(accept: str, offered: Sequence[str]) -> str:
+    return accepted(accept, offered) or offered[0]

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ValidationError
 
 from ..guard import FORM, media_type
+from ..negotiation import accepted
 from ..settings import MAX_BATCH, RefusedError
 
 _MOST_FIELDS = 2 * MAX_BATCH
@@ -47,23 +48,8 @@ def _fields(encoded: bytes, charset: str) -> dict[str, list[str]]:
 
 
 def negotiate(request: Request, offered: Sequence[str]) -> str:
-    """The offered media type that the client likes best. Ties go to its first, then to ours."""
-    qualities: dict[str, float] = {}
-    for item in (request.headers.get("accept") or "*/*").lower().replace(" ", "").split(","):
-        pattern, *options = item.split(";")
-        try:
-            qualities[pattern] = next((float(text[2:]) for text in options if text.startswith("q=")), 1)
-        except ValueError:
-            raise RefusedError(400, "a q in the Accept header is not a number; give 0 to 1") from None
-
-    def liking(media: str) -> tuple[float, int, int]:
-        for vagueness, pattern in enumerate((media, media.partition("/")[0] + "/*", "*/*")):
-            if pattern in qualities:
-                return qualities[pattern], -vagueness, -list(qualities).index(pattern)
-        return 0, 0, 0
-
-    best = max(offered, key=liking)
-    if not liking(best)[0] > 0:
+    best = accepted(request.headers.get("accept", ""), offered)
+    if best is None:
         raise RefusedError(406, f"no reply suits the Accept header; accept one of {', '.join(offered)}")
     return best
 
