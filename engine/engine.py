@@ -31,6 +31,7 @@ from .results import (
     Similarity,
     Topics,
 )
+from .results.display import Keyphrases, Mentions
 from .similarity import Background, GraphSettings
 from .text.document import Document
 from .text.pipeline import Pipeline
@@ -139,7 +140,7 @@ class Engine:
         Only entities of one of the ontology classes in `types`, and of none in `exclude_types`, are given.
         """
         task = tasks.link_task(linker, threshold, TypeFilter.of(self.index, types, exclude_types))
-        return self._one(task, text, None if spans is None else tuple(spans))
+        return Mentions.of(self._one(task, text, None if spans is None else tuple(spans)), text)
 
     def link_many(
         self,
@@ -163,7 +164,7 @@ class Engine:
         top: int = DEFAULT_TOP,
         linker: str | None = None,
     ) -> tuple[Keyphrase, ...]:
-        return self._one(tasks.keyphrases_task(method, top, linker), text)
+        return Keyphrases.of(self._one(tasks.keyphrases_task(method, top, linker), text), text)
 
     def keyphrases_many(
         self,

@@ -2,19 +2,18 @@
 
 import shlex
 import sys
-from importlib.util import find_spec
-from pathlib import Path
 from shutil import which
 from textwrap import shorten
 
 import click
 
 import kbindex
-from kbindex.errors import DumpError, PipelineError
+from kbindex.errors import PipelineError
 from kbindex.pipelines import home, locate
 
 from ..documents import read_documents
 from ..engine import Engine
+from ..sample import sample_folder
 from .explain import print_explanation
 from .output import Failures, say, styled
 
@@ -27,7 +26,7 @@ _OPENING = 150
 @click.command()
 def demo() -> None:
     """Build the bundled sample and explain a few similarities."""
-    sample = _sample()
+    sample = sample_folder()
     folder = home() / "demo"  # never ./kb or $KBINDEX, which are the user's
     pipeline = _pipeline()
     say(
@@ -58,14 +57,6 @@ def demo() -> None:
     text = "Mad cow disease was found in Britain."
     for arguments in (["link", "--text", text], ["similarity", str(texts)]):
         say("  ", shlex.join([_program(), *arguments, "--index", str(folder)]))
-
-
-def _sample() -> Path:
-    package = find_spec("kbdumps")
-    for folder in package.submodule_search_locations or [] if package else []:
-        if (sample := Path(folder) / "sample").is_dir():
-            return sample
-    raise DumpError("the bundled sample is missing; install kbindex again")
 
 
 def _pipeline() -> str:

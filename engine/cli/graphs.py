@@ -24,6 +24,7 @@ from ..similarity import (
     GraphSettings,
 )
 from .explain import print_explanation
+from .html import graph_page, write_comparison
 from .options import Documents, document_options, gathered, index_option, json_option
 from .output import Failures, as_fields, print_each, print_json, print_table, say, styled
 from .progress import with_progress
@@ -103,7 +104,9 @@ graph_options = gathered(
 
 
 @click.command()
-@click.option("--format", "form", type=click.Choice(["json", "graphml", "turtle"]), help="[default: tables]")
+@click.option(
+    "--format", "form", type=click.Choice(["json", "graphml", "turtle", "html"]), help="[default: tables]"
+)
 @graph_options
 @document_options
 @index_option
@@ -116,18 +119,19 @@ def graph(
         raise click.UsageError(f"--json and --format {form} contradict each other.")
     documents.check_standard_input(*options.background)
     records = documents.read()
-    if form == "graphml":
+    if form in ("graphml", "html"):
         records = iter(first := list(islice(records, 2)))
         if len(first) > 1:
             raise click.UsageError(
-                "A GraphML file holds one graph; give one document, or use --format turtle."
+                f"{'A GraphML' if form == 'graphml' else 'An HTML'} file holds one graph; "
+                "give one document, or use --format turtle."
             )
     with documents.engine(index) as engine:
         settings = options.settings(engine, documents)
         outcomes = engine.graph_many(
             records, settings=settings, workers=documents.workers, scheduler=documents.scheduler
         )
-        if form in ("graphml", "turtle"):
+        if form in ("graphml", "turtle", "html"):
             _export(outcomes, form)
         else:
             print_each(outcomes, as_json or form == "json", as_fields, _show_graph)
@@ -140,6 +144,7 @@ def graph(
 )
 @click.option("--method", type=click.Choice(METHODS), help=f"[default: {DEFAULT_METHOD}; kgm with --preset]")
 @click.option("--explain", is_flag=True, help="Show what matched, through what, and what each match added.")
+@click.option("--html", "page", metavar="FILE", help="Write the explanation of two documents as a web page.")
 @graph_options
 @document_options
 @index_option
@@ -151,6 +156,7 @@ def similarity(
     against: tuple[str, ...],
     method: str | None,
     explain: bool,
+    page: str | None,
     index: str | None,
     as_json: bool,
 ) -> None:
@@ -159,16 +165,23 @@ def similarity(
     method = method or ("kgm" if options.preset else DEFAULT_METHOD)
     failures = Failures(as_json)
     with documents.engine(index) as engine:
-        outcomes = engine.similarity_many(
-            documents.read(),
-            against=documents.read_from(against) if against else None,
-            pairs=None if pairs is None else read_pairs(pairs),
-            method=method,
-            settings=options.settings(engine, documents),
-            explain=explain,
-            workers=documents.workers,
-            scheduler=documents.scheduler,
-        )
+        records, settings = documents.read(), options.settings(engine, documents)
+        others = documents.read_from(against) if against else None
+        listed = None if pairs is None else read_pairs(pairs)
+        outcomes: Iterable[Compared | Failure]
+        if page is not None:
+            outcomes = [write_comparison(engine, page, records, others, listed, method, settings, explain)]
+        else:
+            outcomes = engine.similarity_many(
+                records,
+                against=others,
+                pairs=listed,
+                method=method,
+                settings=settings,
+                explain=explain,
+                workers=documents.workers,
+                scheduler=documents.scheduler,
+            )
         compared: Iterable[Compared] = with_progress(failures.without(outcomes), "pairs")
         if as_json:
             for pair in compared:
@@ -186,8 +199,11 @@ def _export(outcomes: Iterable[Analysed[KeyphraseGraph] | Failure], form: str) -
     failures = Failures(as_json=False)
     for document in failures.without(outcomes):
         found = document.result
-        text = found.to_graphml() if form == "graphml" else found.to_turtle(str(document.id))
-        sys.stdout.buffer.write(text.encode())  # both formats are UTF-8, whatever the locale
+        if form == "html":
+            text = graph_page(str(document.id), found)
+        else:
+            text = found.to_graphml() if form == "graphml" else found.to_turtle(str(document.id))
+        sys.stdout.buffer.write(text.encode())  # each format is UTF-8, whatever the locale
     failures.exit_if_any()
 
 

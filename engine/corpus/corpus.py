@@ -13,6 +13,7 @@ from kbindex.errors import DocumentError, QueryError
 
 from ..documents.records import Analysed, Failure, Identifier, Record
 from ..results.corpus import Added, CorpusInfo, DuplicateGroup, Matrix, Reindexed, Removed
+from ..results.display import Hits
 from ..results.search import Hit
 from ..text.pipeline import Pipeline
 from .search.filters import EVERYTHING, SearchFilter
@@ -142,7 +143,7 @@ class Corpus:
         (found,) = self.search_many([text], top=top, only=only, explain=explain, exhaustive=exhaustive)
         if isinstance(found, Failure):
             raise DocumentError(f"the query: {found.error}")
-        return found.result
+        return Hits(found.result)
 
     def search_by_id(
         self,
@@ -156,7 +157,7 @@ class Corpus:
         """Search with a stored document, which is the first hit if it passes `only`."""
         from .search.searcher import Wanted
 
-        return self._searcher.by_id(id, Wanted(top, only, explain, exhaustive))
+        return Hits(self._searcher.by_id(id, Wanted(top, only, explain, exhaustive)))
 
     def search_many(
         self,

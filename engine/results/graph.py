@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kbindex.titles import ONTOLOGY, escape
 
+from .display import as_html
 from .keyphrases import LinkedEntity, Offsets
 
 if TYPE_CHECKING:
@@ -60,6 +61,9 @@ class Edge:
 class KeyphraseGraph:
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
+
+    def _repr_html_(self) -> str:
+        return as_html("graph", self)
 
     def to_networkx(self) -> "networkx.MultiDiGraph":
         import networkx

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from .display import as_html
 from .keyphrases import Offsets
 
 
@@ -38,3 +39,6 @@ class Similarity:
     method: str
     index: str  # its fingerprint
     explanation: Explanation | None
+
+    def _repr_html_(self) -> str:
+        return as_html("similarity", self)

@@ -6,6 +6,7 @@ from hashlib import sha256
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from .display import as_html
 from .keyphrases import Offsets
 
 if TYPE_CHECKING:
@@ -107,6 +108,9 @@ class Topics:
     keywords: tuple[Keyword, ...]
     senses: tuple[Sense, ...]
     graph: ConceptGraph
+
+    def _repr_html_(self) -> str:
+        return as_html("topics", self)
 
     def to_annif(self) -> str:
         """The topics as Annif's suggestions, whose scores end at 1: a score s is written as s / (1 + s)."""

@@ -9,7 +9,7 @@ from starlette.middleware.cors import CORSMiddleware
 
 from kbindex.errors import KbindexError, UnknownEntityError
 
-from . import api, sparql
+from . import api, page, sparql
 from .compat.routes import ROUTERS
 from .guard import Guard
 from .pool import Pool
@@ -33,6 +33,7 @@ def create_app(pool: Pool) -> FastAPI:
     app.state.service = Service(pool)
     app.include_router(api.router)
     app.include_router(sparql.router)
+    app.include_router(page.router)
     for router in ROUTERS:
         app.include_router(router)
 
