@@ -104,7 +104,7 @@ def _queries(engine: Engine) -> Examples:
 @cache
 def _hubs(engine: Engine) -> Examples:
     """These come from the index, since it may hold any vocabulary."""
-    inlinks = engine.index.indegree[np.arange(engine.index.manifest.counts["entities"])]
+    inlinks = engine.index.indegree[np.arange(len(engine.index))]
     most_linked = np.argsort(inlinks, kind="stable")[::-1][:_ENTITIES]
     titles = (engine.index.title(entity).replace("_", " ") for entity in most_linked.tolist())
     return [(title, {"entity": title}) for title in titles]
