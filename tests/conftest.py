@@ -69,7 +69,7 @@ def make_index(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def served_corpus(tmp_path_factory, demo_folder):
-    """The stored corpus that `server` searches. Its ids are 0, 1 and 2."""
+    """The stored corpus that `server` searches."""
     folder = tmp_path_factory.mktemp("served") / "corpus"
     texts = [
         "Apollo 11 landed Neil Armstrong on the Moon for NASA.",
