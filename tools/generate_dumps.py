@@ -158,7 +158,7 @@ class Release:
             yield self.iris(rows // 4) + " <http://purl.org/dc/terms/subject> " + categories + " ."
 
     def category_graph(self) -> Iterator[pl.Series]:
-        """Two or three parents each, of lower number; one in a hundred is any category, which makes cycles."""
+        """Two or three parents each, of lower number; one in a hundred is any, which makes cycles."""
         size = self.sized(CATEGORIES)
         for rows in _batches(size * 5 // 2):
             children = rows * 2 // 5

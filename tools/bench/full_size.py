@@ -22,9 +22,8 @@ kbindex.build(sys.argv[1], sys.argv[2], memory=sys.argv[3], pipeline="en_core_we
 def main(dumps: Path, index: Path, memory: str = "6GB") -> None:
     built = run(sys.executable, "-c", BUILD, dumps, index, memory)
     info = json.loads(run(KBINDEX, "info", "--index", index, "--json").output)
-    print(
-        f"build       {built.seconds:,.0f} s, {built.peak_mb:,.0f} MB resident, {built.private_mb:,.0f} MB private"
-    )
+    peaks = f"{built.peak_mb:,.0f} MB resident, {built.private_mb:,.0f} MB private"
+    print(f"build       {built.seconds:,.0f} s, {peaks}")
     print(f"index       {info['size'] / 1e9:.2f} GB, {info['counts']}")
     print(f"open        {open_milliseconds(index):.1f} ms")
 
