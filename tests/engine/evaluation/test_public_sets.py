@@ -17,7 +17,7 @@ from kbengine.evaluation.trials import Request
     ],
 )
 def test_baselines(shared, engine, task, name, count, metric, expected):
-    trial = task.trial(Request(engine, shared / "eval" / name, (), None, GraphSettings(), 1))
+    trial = task.trial(Request(engine, shared / "eval" / name, (), None, GraphSettings(), 1, None))
     (baseline,) = trial.runs
     assert sum(trial.counts) == count
     assert baseline.score(np.arange(len(trial.counts)))[metric] == pytest.approx(expected, abs=0.006)
