@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .corpus import Compared
+    from .bulk.pairs import Compared
     from .corpus.corpus import Corpus
     from .corpus.search.filters import SearchFilter
     from .documents import Analysed, Failure, Record, read_documents, read_pairs
@@ -30,7 +30,7 @@ __all__ = [
 ]
 
 _MODULE_OF = {
-    "Compared": ".corpus",
+    "Compared": ".bulk.pairs",
     "Corpus": ".corpus.corpus",
     "SearchFilter": ".corpus.search.filters",
     "Analysed": ".documents",

@@ -9,12 +9,12 @@ from kbindex.store.index import Index, IndexPath
 from kbindex.store.overlay import Files
 
 from . import keyphrases, similarity
-from .corpus import tasks
+from .bulk import tasks
+from .bulk.analysis import Task, analyse
+from .bulk.pairs import Compared, all_pairs, compare, each_against_each, listed_pairs
+from .bulk.texts import Texts, as_records
 from .corpus.corpus import Corpus
-from .corpus.pairs import Compared, all_pairs, compare, each_against_each, listed_pairs
 from .corpus.search.filters import EVERYTHING, SearchFilter
-from .corpus.texts import Texts, as_records
-from .corpus.workers import Task, analyse
 from .documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
 from .entities import DEFAULT_MEASURE, describe, relatedness_measure
 from .linking import DEFAULT_LINKER, TypeFilter

@@ -6,9 +6,9 @@ from functools import lru_cache
 from kbindex.errors import DocumentError, QueryError
 from kbindex.pipelines import locate
 
-from .corpus import tasks
-from .corpus.texts import Texts, as_records
-from .corpus.workers import analyse
+from .bulk import tasks
+from .bulk.analysis import analyse
+from .bulk.texts import Texts, as_records
 from .documents import Analysed, Failure
 from .documents.pages import with_pages
 from .engine import DEFAULT_TOP, Stream

@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from ..corpus import Compared
+from ..bulk.pairs import Compared
 from ..results import Explanation
 from .output import console, styled
 

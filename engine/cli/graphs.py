@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..corpus import Compared
+from ..bulk.pairs import Compared
 from ..documents import Analysed, Failure, read_documents, read_pairs
 from ..engine import Engine
 from ..keyphrases import METHODS as KEYPHRASE_METHODS

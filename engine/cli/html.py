@@ -9,8 +9,8 @@ import click
 
 from kbindex.errors import DocumentError
 
+from ..bulk.pairs import Compared
 from ..comparison import Comparison
-from ..corpus import Compared
 from ..documents.records import Failure, Identifier, Record
 from ..engine import Engine
 from ..results import KeyphraseGraph

@@ -7,8 +7,8 @@ import click
 
 from kbindex import Index
 
-from ..corpus import tasks
-from ..corpus.workers import Task, analyse
+from ..bulk import tasks
+from ..bulk.analysis import Task, analyse
 from ..documents.records import Failure, Identifier, Record, Result
 from ..linking import DEFAULT_LINKER, LINKERS, TypeFilter
 from ..results import Evidence, LookupMention, Mention

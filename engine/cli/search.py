@@ -4,7 +4,7 @@ from functools import partial
 
 import click
 
-from ..corpus import Compared
+from ..bulk.pairs import Compared
 from ..corpus.search.filters import DEPTH, SearchFilter
 from ..documents import Analysed
 from ..engine import DEFAULT_TOP

@@ -1,5 +1,8 @@
-"""Many documents: pairing them, and spreading their analysis over processes."""
+"""A stored corpus: documents analysed once, and kept in a folder to be searched and compared.
 
-from .pairs import Compared
-
-__all__ = ["Compared"]
+corpus      the front door
+writing     add, remove and reindex
+comparing/  duplicates, and the matrix of all pairs
+search/     the inverted index, and the ranking of its candidates
+storage/    the files, and a reader's view of them
+"""

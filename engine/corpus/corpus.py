@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 from kbindex import Index
 from kbindex.errors import DocumentError, QueryError
 
+from ..bulk.analysis import Task, analyse
+from ..bulk.tasks import entry_task
+from ..bulk.texts import Texts, as_records, by_content
 from ..documents.records import Analysed, Failure, Identifier, Record
 from ..results.corpus import Added, CorpusInfo, DuplicateGroup, Matrix, Reindexed, Removed
 from ..results.display import Hits
 from ..results.search import Hit
 from ..text.pipeline import Pipeline
 from .search.filters import EVERYTHING, SearchFilter
-from .tasks import entry_task
-from .texts import Texts, as_records, by_content
-from .workers import Task, analyse
 
 if TYPE_CHECKING:
     from .search.searcher import Searcher
@@ -95,8 +95,8 @@ class Corpus:
         return writing.reindex(self.folder, self.index, analyser, progress or _quiet)
 
     def info(self) -> CorpusInfo:
-        from .header import FORMAT_VERSION
-        from .store import reading
+        from .storage.header import FORMAT_VERSION
+        from .storage.snapshot import reading
 
         with reading(self.folder) as store:
             return CorpusInfo(
@@ -111,7 +111,7 @@ class Corpus:
 
     def ids(self) -> list[Identifier]:
         """In the order in which they were stored."""
-        from .store import reading
+        from .storage.snapshot import reading
 
         with reading(self.folder) as store:
             return store.ids(store.live_rows())
@@ -123,7 +123,7 @@ class Corpus:
         return found
 
     def show_many(self, ids: Iterable[Identifier]) -> Iterator[Record | Failure]:
-        from .store import reading
+        from .storage.snapshot import reading
 
         with reading(self.folder) as store:
             for name in ids:
@@ -193,9 +193,9 @@ class Corpus:
         progress: Progress | None = None,
     ) -> tuple[DuplicateGroup, ...]:
         """Groups in which each document scores `threshold` or more with another. `exact` tries all pairs."""
-        from .duplicates import duplicates
-        from .scoring import Scorer
-        from .store import reading
+        from .comparing.duplicates import duplicates
+        from .comparing.scoring import Scorer
+        from .storage.snapshot import reading
 
         with reading(self.folder, self.index) as store:
             scorer = Scorer(store, self.index, workers, scheduler, progress or _quiet)
@@ -212,9 +212,9 @@ class Corpus:
         progress: Progress | None = None,
     ) -> Matrix:
         """Write the scores of all pairs, or of each document's `top` nearest, to .npy, .parquet or .csv."""
-        from .matrix import write_matrix
-        from .scoring import Scorer
-        from .store import reading
+        from .comparing.matrix import write_matrix
+        from .comparing.scoring import Scorer
+        from .storage.snapshot import reading
 
         with reading(self.folder, self.index) as store:
             scorer = Scorer(store, self.index, workers, scheduler, progress or _quiet)

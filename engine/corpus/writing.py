@@ -14,11 +14,11 @@ from kbindex.store.publish import locked, sync_tree
 
 from ..documents.records import MAX_CHARACTERS, Analysed, Failure, Identifier, Record
 from ..results.corpus import Added, Reindexed, Removed
-from .database import DATABASE, explained, snapshot, writable
-from .entries import Entry, digest_of, key_of
-from .header import DATA_FOLDER, HEADER, NEXT_HEADER, Header
 from .search.segments import update
-from .store import Store, reading
+from .storage.database import DATABASE, explained, snapshot, writable
+from .storage.entries import Entry, digest_of, key_of
+from .storage.header import DATA_FOLDER, HEADER, NEXT_HEADER, Header
+from .storage.snapshot import Snapshot, reading
 
 Records = Iterable[Record | Failure]
 Analyse = Callable[[Records], Iterable[Analysed[Entry] | Failure]]
@@ -75,7 +75,7 @@ def reindex(root: Path, index: Index, analyse: Analyse, progress: Callable[[int,
     return Reindexed(reindexed, size - reindexed)
 
 
-def _records(store: Store, progress: Callable[[int, int], None]) -> Iterator[Record]:
+def _records(store: Snapshot, progress: Callable[[int, int], None]) -> Iterator[Record]:
     rows = store.live_rows()
     for done, row in enumerate(rows):
         progress(done, len(rows))
@@ -194,4 +194,4 @@ def _drop_other_folders(root: Path, *kept: Header) -> None:
 
 def _update_search(root: Path, header: Header) -> None:
     with closing(snapshot(root / header.data)) as connection:
-        update(Store(root, header, connection))
+        update(Snapshot(root, header, connection))

@@ -6,7 +6,7 @@ from functools import partial
 
 import Stemmer
 
-from ..corpus.workers import Task, analyse
+from ..bulk.analysis import Task, analyse
 from ..documents import Record
 from ..keyphrases import keyphrases
 from ..keyphrases.phrases import find_phrases

@@ -8,7 +8,7 @@ import numpy as np
 from kbindex.arrays import Array
 from kbindex.errors import QueryError
 
-from ..corpus.pairs import MAX_PAIRS
+from ..bulk.pairs import MAX_PAIRS
 from ..documents import Record
 from .lexical import bm25, stem_counts
 from .metrics import ranking_metrics

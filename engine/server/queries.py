@@ -6,7 +6,7 @@ from typing import Any
 
 from kbindex.errors import DocumentError, QueryError
 
-from ..corpus import Compared
+from ..bulk.pairs import Compared
 from ..corpus.corpus import Corpus
 from ..documents.records import Analysed, Failure, Identifier, Record
 from ..engine import Engine

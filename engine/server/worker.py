@@ -16,7 +16,7 @@ from typing import Any
 
 from kbindex.errors import KbindexError
 
-from ..corpus.store import reading
+from ..corpus.storage.snapshot import reading
 from ..engine import Engine
 from .queries import open_corpus
 from .settings import MAX_ANSWER, RefusedError, Settings

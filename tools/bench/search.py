@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 
 from kbengine import Corpus, Engine, Record
-from kbengine.corpus.store import reading
+from kbengine.corpus.storage.snapshot import reading
 
 TOP, SHORT = 10, 8
 

@@ -8,7 +8,7 @@ import numpy as np
 from kbindex.arrays import Array
 from kbindex.jit import leaf
 
-from ..store import Store
+from ..storage.snapshot import Snapshot
 from .keys import FULL, KIND_SIZE, LINKED, keys_of
 from .segments import Segment, covered, live_mask, open_segments, write_segments
 
@@ -18,7 +18,7 @@ K1, B = 1.2, 0.75  # BM25's usual settings
 class InvertedIndex:
     """A corpus as it stands when this is made. Arrays by row span all rows, freed ones too."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Snapshot) -> None:
         self.segments = open_segments(store)
         # What a killed or running `add` has not filed yet. A search never writes to the corpus.
         if covered(self.segments) < store.last_row:

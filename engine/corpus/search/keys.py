@@ -5,7 +5,7 @@ import numpy as np
 from kbindex.arrays import Array
 
 from ...similarity.profile import Profile
-from .extras import Extras
+from ..storage.extras import Extras
 
 ENTITY, CONCEPT, LINKED = (np.uint64(kind << 32) for kind in (1, 2, 3))
 KIND_SIZE = np.uint64(1 << 32)

@@ -13,9 +13,9 @@ from kbindex.jit import leaf
 
 from ...measures.vectors import SparseVector, cosines
 from ...similarity.profile import Profile
-from ..entries import profile_from
-from ..store import Store
-from .extras import Extras
+from ..storage.entries import profile_from
+from ..storage.extras import Extras
+from ..storage.snapshot import Snapshot
 from .inverted import InvertedIndex
 from .keys import CONCEPT, ENTITY, keys_of
 
@@ -83,7 +83,7 @@ def _add_rows(offsets: Array, places: Array, weights: Array, matrix: Array, out:
 class Ranking:
     """One query against one corpus. A document's score does not depend on which others are scored."""
 
-    def __init__(self, store: Store, inverted: InvertedIndex, query: Profile, extras: Extras) -> None:
+    def __init__(self, store: Snapshot, inverted: InvertedIndex, query: Profile, extras: Extras) -> None:
         self._store, self.inverted, self.query = store, inverted, query
         self._identical = inverted.holding(extras.text_key)
         others = inverted.live & ~self._identical  # the query itself has nothing to add

@@ -11,12 +11,12 @@ from kbindex.arrays import positions
 from ...results.keyphrases import Offsets
 from ...results.similarity import Explanation, Part
 from ...similarity.reasons import MOST_ENTITIES_SHOWN, TIES, Side, Tie, Ties, matches_of, strongest
-from ..store import Store
+from ..storage.snapshot import Snapshot
 from .keys import FULL
 from .ranking import PARTS, Bag, Ranking
 
 
-def explain(index: Index, store: Store, ranking: Ranking, row: int) -> Explanation:
+def explain(index: Index, store: Snapshot, ranking: Ranking, row: int) -> Explanation:
     rows = np.array([row])
     parts = tuple(map(Part, PARTS, ranking.parts(rows)[0].tolist()))
     saturation = float(ranking.inverted.saturation[row])
@@ -42,7 +42,7 @@ def _words(bag: Bag, saturation: float, via: str, query: Side, hit: Side) -> Ite
     return strongest(weights, describe, "more words", MOST_ENTITIES_SHOWN)
 
 
-def _neighbours(store: Store, ranking: Ranking, row: int) -> Iterator[Tie]:
+def _neighbours(store: Snapshot, ranking: Ranking, row: int) -> Iterator[Tie]:
     support = ranking.support(row)
     for weight, name in zip(
         support[support > 0].tolist(), store.ids(ranking.anchors[support > 0]), strict=True

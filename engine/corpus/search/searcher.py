@@ -14,8 +14,8 @@ from ...documents.records import Analysed, Failure, Identifier, Record
 from ...results.search import Hit
 from ...similarity.profile import Profile, profile_of
 from ...text.document import Document
-from ..store import Store, reading
-from .extras import Extras, extras_of
+from ..storage.extras import Extras, extras_of
+from ..storage.snapshot import Snapshot, reading
 from .filters import SearchFilter, allowed_rows
 from .inverted import InvertedIndex
 from .ranking import Ranking, best
@@ -72,7 +72,7 @@ class Searcher:
             return self._hits(store, self._view_of(store, wanted.only), query, wanted, row)
 
     def _hits(
-        self, store: Store, view: _View, query: Query, wanted: Wanted, own_row: int = 0
+        self, store: Snapshot, view: _View, query: Query, wanted: Wanted, own_row: int = 0
     ) -> tuple[Hit, ...]:
         """Of equal scores, the query's own row comes first, and then the earliest."""
         ranking = Ranking(store, view.inverted, *query)
@@ -89,7 +89,7 @@ class Searcher:
             for name, score, row in zip(store.ids(rows[kept]), scores[kept].tolist(), rows[kept], strict=True)
         )
 
-    def _view_of(self, store: Store, only: SearchFilter) -> _View:
+    def _view_of(self, store: Snapshot, only: SearchFilter) -> _View:
         """Open the inverted index and apply a filter, unless the last query has done so."""
         # The time tells a corpus from another of its size that was made in its place.
         state = store.folder, store.folder.stat().st_mtime_ns, store.last_row, len(store)

@@ -13,7 +13,7 @@ import numpy as np
 from kbindex.arrays import Array, Ragged, run_starts
 from kbindex.store.columns import Columns, ColumnWriter
 
-from ..store import Store
+from ..storage.snapshot import Snapshot
 from .keys import postings_of
 
 FOLDER = "search"
@@ -61,7 +61,7 @@ class Segment:
         return self.keys[first:end].repeat(np.diff(offsets)), self.postings.values[span], self.weights[span]
 
 
-def update(store: Store) -> None:
+def update(store: Snapshot) -> None:
     """Bring the inverted index up to date. Only the holder of the corpus's lock may call this."""
     folder = store.folder / FOLDER
     segments = open_segments(store)
@@ -73,7 +73,7 @@ def update(store: Store) -> None:
         segments = _tidied([*segments, segment], live)
 
 
-def live_mask(store: Store) -> Array:
+def live_mask(store: Snapshot) -> Array:
     live = np.zeros(store.last_row + 1, np.bool_)
     live[store.live_rows()] = True
     return live
@@ -83,7 +83,7 @@ def covered(segments: Sequence[Segment]) -> int:
     return segments[-1].last if segments else 0
 
 
-def open_segments(store: Store) -> list[Segment]:
+def open_segments(store: Snapshot) -> list[Segment]:
     """The segments that cover the rows from the first on, with no gap.
 
     A damaged one ends the run, as the store can give its rows again. A merged one outranks its sources.
@@ -103,7 +103,7 @@ def open_segments(store: Store) -> list[Segment]:
     return chain
 
 
-def write_segments(store: Store, after: int, folder: Path) -> Iterator[Segment]:
+def write_segments(store: Snapshot, after: int, folder: Path) -> Iterator[Segment]:
     """File the documents that come after a row."""
     documents = store.scan(after)
     while True:

@@ -4,7 +4,7 @@ import networkx
 import pytest
 import rdflib
 
-from kbengine.corpus import pairs
+from kbengine.bulk import pairs
 
 TEXT = "A farmer wrote:\r\n🐄 mad cow disease has reached Dresden."
 BSE = "Bovine_spongiform_encephalopathy"

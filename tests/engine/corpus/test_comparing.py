@@ -10,7 +10,7 @@ import pytest
 from support import SAMPLE, made_up_texts
 
 from kbengine import Corpus, Engine, Record, read_documents
-from kbengine.corpus import duplicates, heat_map, matrix, scoring
+from kbengine.corpus.comparing import duplicates, heat_map, matrix, scoring
 from kbindex.errors import QueryError
 
 NEWS = [record.text for record in read_documents(SAMPLE / "texts.jsonl")]

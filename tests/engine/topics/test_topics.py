@@ -11,8 +11,8 @@ from support import SAMPLE
 
 import kbindex
 from kbengine import Engine, GraphSettings, similarity
+from kbengine.bulk.tasks import prepare_task
 from kbengine.cli import main
-from kbengine.corpus.tasks import prepare_task
 from kbengine.topics.administrative import administrative
 from kbengine.topics.taxonomy import DEPTH
 from kbindex.errors import QueryError

@@ -4,14 +4,14 @@ from itertools import count, islice
 import pytest
 
 from kbengine import Engine, Failure, Record
-from kbengine.corpus import workers
+from kbengine.bulk import analysis
 
 TEXTS = ["The Elbe flooded Dresden.", "Mad cow disease in Britain.", "", "A NASA probe reached Mars."] * 5
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(workers, "BATCH_CHARACTERS", 200)
+    monkeypatch.setattr(analysis, "BATCH_CHARACTERS", 200)
 
 
 def test_workers_change_neither_results_nor_order(demo_index):
@@ -39,8 +39,8 @@ def test_an_endless_input_is_read_only_a_little_ahead_and_closing_ends_the_worke
 
 
 def test_a_crash_on_one_document_is_that_documents_failure(demo_index):
-    task = workers.Task(lambda document, record: 1 // len(document.text), needs_words=False)
-    pipeline = workers.Pipeline(demo_index.pipeline)
+    task = analysis.Task(lambda document, record: 1 // len(document.text), needs_words=False)
+    pipeline = analysis.Pipeline(demo_index.pipeline)
     failed, done = task.run(demo_index, pipeline, [Record("a", ""), Record("b", "x")])
     assert "ZeroDivisionError" in failed.error
     assert done.result == 1

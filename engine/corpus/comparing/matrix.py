@@ -11,9 +11,9 @@ from kbindex.arrays import Array
 from kbindex.errors import QueryError
 from kbindex.store.publish import free_space
 
-from ..documents.records import Identifier
-from ..plots import check_plot
-from ..results.corpus import Matrix
+from ...documents.records import Identifier
+from ...plots import check_plot
+from ...results.corpus import Matrix
 from .heat_map import HeatMap
 from .matrix_files import Scored, replacing, write_csv, write_parquet, write_square
 from .scoring import Scorer, Tile

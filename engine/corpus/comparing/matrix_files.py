@@ -13,7 +13,7 @@ from kbindex.arrays import Array
 from kbindex.errors import QueryError
 from kbindex.store.publish import replace_durably
 
-from ..documents.records import Identifier
+from ...documents.records import Identifier
 from .scoring import Tile
 
 if TYPE_CHECKING:

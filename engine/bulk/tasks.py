@@ -14,10 +14,10 @@ from ..results import Keyphrase, KeyphraseGraph, LookupMention, Mention, Topics
 from ..similarity import GraphSettings, describe_graph, measure, needs_words
 from ..text.document import Document
 from ..topics import TopicSettings, topics
-from .workers import Task
+from .analysis import Task
 
 if TYPE_CHECKING:
-    from .entries import Entry
+    from ..corpus.storage.entries import Entry
 
 _NAME_STEPS = attrgetter("tokens"), attrgetter("matches")
 
@@ -53,8 +53,8 @@ def prepare_task(method: str, settings: GraphSettings) -> Task[Any]:
 
 
 def entry_task() -> "Task[Entry]":
+    from ..corpus.storage.entries import entry_of
     from ..similarity.profile import document_links  # loads Numba
-    from .entries import entry_of
 
     steps = *_NAME_STEPS, attrgetter("terms"), partial(document_links, linker=linking.DEFAULT_LINKER)
     return Task(entry_of, needs_words=False, steps=steps)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..documents.records import Identifier, Record
-from ..linking import DEFAULT_LINKER
-from ..measures.vectors import SparseVector
-from ..similarity.profile import Profile, profile_of
-from ..text.document import Document
-from .search.extras import extras_of
+from ...documents.records import Identifier, Record
+from ...linking import DEFAULT_LINKER
+from ...measures.vectors import SparseVector
+from ...similarity.profile import Profile, profile_of
+from ...text.document import Document
+from .extras import extras_of
 
 _SIZES = struct.Struct("<6I")  # the last is padding, so that the 64-bit keys after it are aligned
 

@@ -9,17 +9,17 @@ import psutil
 import pytest
 
 from kbengine import Failure, Record
-from kbengine.corpus import workers
-from kbengine.corpus.executor import spread
+from kbengine.bulk import analysis
+from kbengine.bulk.spreading import spread
 from kbindex import Index
 from kbindex.errors import QueryError, StoreError
 
 
 def test_a_document_that_kills_its_worker_fails_alone():
     records = [Record("a", "x"), Record("b", "poison"), Record("c", "x" * 40_000), Record("d", "xy")]
-    task = workers.Task(jobs.length_unless_poison, needs_words=False)
-    a, b, c, d = workers.analyse(None, workers.Pipeline("blank:en"), task, records, 2)
-    assert b == Failure("b", workers.KILLED)
+    task = analysis.Task(jobs.length_unless_poison, needs_words=False)
+    a, b, c, d = analysis.analyse(None, analysis.Pipeline("blank:en"), task, records, 2)
+    assert b == Failure("b", analysis.KILLED)
     assert [a.result, c.result, d.result] == [1, 40_000, 2]
 
 

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from support import made_up_texts
 
 from kbengine import Engine
+from kbengine.bulk import analysis, dask_pool
 from kbengine.cli import main
-from kbengine.corpus import cluster, workers
 from kbindex.errors import QueryError
 
 TEXTS = ["The Elbe flooded Dresden.", "Mad cow disease in Britain.", "", "Zorblat went to Mars."] * 50
@@ -47,7 +47,7 @@ def dask(tmp_path):
 
 def test_dask_gives_the_same_output_even_if_a_worker_is_killed(demo_index, dask, tmp_path, monkeypatch):
     address, processes = dask
-    monkeypatch.setattr(workers, "BATCH_CHARACTERS", 500)
+    monkeypatch.setattr(analysis, "BATCH_CHARACTERS", 500)
     (tmp_path / "names.csv").write_text("name,uri\nZorblat,https://example.org/zorblat\n")
     (tmp_path / "texts.txt").write_text("\n".join(TEXTS))
     command = ["link", f"{tmp_path}/texts.txt", "--lines", "--json", "--names", f"{tmp_path}/names.csv"]
@@ -66,7 +66,7 @@ def test_dask_gives_the_same_output_even_if_a_worker_is_killed(demo_index, dask,
 
 
 def test_a_scheduler_that_does_not_answer_is_named(demo_index, monkeypatch):
-    monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(dask_pool, "SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from kbindex.arrays import run_starts
 
-from ..documents.records import Identifier
+from ...documents.records import Identifier
 from .scoring import Tile
 
 MOST_CELLS = 400  # on a side, so that each has a few pixels

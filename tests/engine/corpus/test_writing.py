@@ -5,8 +5,9 @@ import pytest
 from support import SAMPLE, made_up_texts
 
 from kbengine import Corpus, Engine, Failure, Record, read_documents
-from kbengine.corpus import entries, header, writing
-from kbengine.corpus.store import reading
+from kbengine.corpus import writing
+from kbengine.corpus.storage import entries, header
+from kbengine.corpus.storage.snapshot import reading
 from kbengine.results import Added, Reindexed, Removed
 from kbindex.errors import CorpusError, DocumentError, QueryError
 

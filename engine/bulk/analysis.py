@@ -13,7 +13,7 @@ from kbindex.store import Index
 from ..documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
 from ..text.document import Document
 from ..text.pipeline import Pipeline
-from .executor import spread
+from .spreading import spread
 
 Other = TypeVar("Other")
 Batch = list[Record | Failure]

@@ -13,15 +13,15 @@ from numpy.typing import ArrayLike
 from kbindex import Index
 from kbindex.arrays import Array
 
-from ..documents.records import Identifier, Record
-from ..similarity.profile import Profile
+from ...documents.records import Identifier, Record
+from ...similarity.profile import Profile
 from .database import explained, snapshot
 from .entries import decoded, id_of, key_of, profile_from
+from .extras import Extras
 from .header import Header
-from .search.extras import Extras
 
 
-class Store:
+class Snapshot:
     """One unchanging view of a corpus. Rows count from 1 and are never reused: a new text gets a new row.
 
     `root` is the folder that the user named. `folder`, inside it, holds the database and all that is
@@ -87,10 +87,10 @@ class Store:
 
 
 @contextmanager
-def reading(root: Path, index: Index | None = None) -> Iterator[Store]:
+def reading(root: Path, index: Index | None = None) -> Iterator[Snapshot]:
     """Open a corpus. Given an index, refuse one that was analysed with another."""
     header = Header.read(root)
     if index is not None:
         header.check(root, index)
     with explained(root), closing(snapshot(root / header.data)) as connection:
-        yield Store(root, header, connection)
+        yield Snapshot(root, header, connection)

@@ -9,11 +9,11 @@ from kbindex import Index
 from kbindex.arrays import Array
 from kbindex.errors import QueryError
 
-from ..similarity import GraphSettings
-from ..similarity.blend import Blend
-from .entries import profile_from
-from .executor import spread
-from .store import Store
+from ...bulk.spreading import spread
+from ...similarity import GraphSettings
+from ...similarity.blend import Blend
+from ..storage.entries import profile_from
+from ..storage.snapshot import Snapshot
 
 TILE = 256  # documents on each side
 MOST_DOCUMENTS = 200_000  # for all pairs on one machine, where they take about a day
@@ -28,7 +28,7 @@ class Scorer:
 
     def __init__(
         self,
-        store: Store,
+        store: Snapshot,
         index: Index,
         workers: int | None,
         scheduler: str | None,

@@ -18,8 +18,8 @@ from kbindex.store import Index
 from kbindex.store.overlay import Overlay
 
 if TYPE_CHECKING:
-    from .cluster import Cluster
-    from .processes import Processes
+    from .dask_pool import DaskPool
+    from .local_pool import LocalPool
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -56,12 +56,12 @@ def spread(
         yield from (work(index, item) for item in items)
         return
 
-    from .cluster import Cluster
-    from .processes import Processes
+    from .dask_pool import DaskPool
+    from .local_pool import LocalPool
 
     opening = None if index is None else (index.folder, index.manifest.fingerprint, index.overlay)
     job = pickle.dumps((opening, work))
-    pool = Processes(_serve, job, workers or 1) if scheduler is None else Cluster(_serve, job, scheduler)
+    pool = LocalPool(_serve, job, workers or 1) if scheduler is None else DaskPool(_serve, job, scheduler)
     with closing(pool):
         for item, future in _in_flight(pool, items):
             yield _outcome(pool, item, future, rescue)
@@ -71,7 +71,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _in_flight(pool: "Processes | Cluster", items: Iterator[Item]) -> Iterator[tuple[Item, Future[bytes]]]:
+def _in_flight(pool: "LocalPool | DaskPool", items: Iterator[Item]) -> Iterator[tuple[Item, Future[bytes]]]:
     pending: deque[tuple[Item, Future[bytes]]] = deque()
     try:
         for item in items:
@@ -85,12 +85,12 @@ def _in_flight(pool: "Processes | Cluster", items: Iterator[Item]) -> Iterator[t
 
 
 def _outcome(
-    pool: "Processes | Cluster",
+    pool: "LocalPool | DaskPool",
     item: Item,
     future: Future[bytes],
     rescue: Callable[[Item, Callable[[Item], Result | None]], Result] | None,
 ) -> Result:
-    from .processes import WorkerDiedError
+    from .local_pool import WorkerDiedError
 
     def attempt(part: Item) -> Result | None:
         with suppress(WorkerDiedError):

@@ -12,9 +12,9 @@ from kbindex import Index
 from kbindex.errors import CorpusError
 from kbindex.store.publish import replace_durably
 
-from ..linking import DEFAULT_LINKER, LEAST_SCORE
-from ..linking.features import WEIGHTS
-from ..similarity import profile
+from ...linking import DEFAULT_LINKER, LEAST_SCORE
+from ...linking.features import WEIGHTS
+from ...similarity import profile
 
 FORMAT_VERSION = 1
 HEADER, NEXT_HEADER = "corpus.json", ".corpus.json.next"

@@ -23,7 +23,7 @@ class WorkerDiedError(Exception):
     """The process ended while it held an item."""
 
 
-class Processes:
+class LocalPool:
     """A thread here waits on each process, and starts another if it has died."""
 
     def __init__(self, serve: Serve, job: bytes, size: int) -> None:

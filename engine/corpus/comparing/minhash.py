@@ -7,8 +7,8 @@ import numpy as np
 from kbindex.arrays import Array, offsets_of
 from kbindex.jit import leaf
 
-from .entries import profile_from
-from .store import Store
+from ..storage.entries import profile_from
+from ..storage.snapshot import Snapshot
 
 HASHES = 192  # a byte each
 BAND = 3
@@ -16,7 +16,7 @@ NEIGHBOURS = 8  # that a document meets in its bucket, so that a crowded bucket 
 _AT_ONCE = 2000
 
 
-def signatures_of(store: Store, rows: Array) -> Array:
+def signatures_of(store: Snapshot, rows: Array) -> Array:
     multipliers = np.random.PCG64(0).random_raw(HASHES) | np.uint64(1)
     signatures = np.zeros((len(rows), HASHES), np.uint8)
     for start in range(0, len(rows), _AT_ONCE):

@@ -5,13 +5,13 @@ from typing import Any
 
 from kbindex.errors import QueryError
 
-from .processes import Serve, WorkerDiedError
+from .local_pool import Serve, WorkerDiedError
 
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 60
 
 
-class Cluster:
+class DaskPool:
     def __init__(self, serve: Serve, job: bytes, address: str) -> None:
         try:
             import distributed

@@ -8,7 +8,7 @@ import numpy as np
 from kbindex.arrays import Array, run_starts
 from kbindex.errors import QueryError
 
-from ..results.corpus import Duplicate, DuplicateGroup
+from ...results.corpus import Duplicate, DuplicateGroup
 from .minhash import candidates, signatures_of
 from .scoring import Scorer
 
