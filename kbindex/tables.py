@@ -11,7 +11,8 @@ Row = dict[str, str]
 
 LINES_ABOVE_HEADER = 50
 LONGEST_ROW = 20_000_000
-NOT_TEXT = "not text: it holds NULs or stray bytes; save it as UTF-8, or name its encoding with --encoding"
+NAME_THE_ENCODING = "save it as UTF-8, or name its encoding with --encoding"
+NOT_TEXT = f"not text: it holds NULs or stray bytes; {NAME_THE_ENCODING}"
 
 _SEPARATORS = "\t,;|"
 _ROW_TOO_LONG = (
