@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _LOW = np.uint64(0xFFFFFFFF)
 _HALF = np.uint64(32)
+_ZERO, _ONE, _WINDOW = np.uint64(0), np.uint64(1), np.uint64(1 << 16)
 _SCATTER = 0x61C88647
 
 
@@ -36,7 +37,7 @@ class SparseVector:
 
 
 def strongest_sum(rows: Ragged, row_weights: Array, value_weights: Array | None, top: int) -> SparseVector:
-    """The `top` heaviest entries of a weighted sum of rows; of equal ones, those with the lowest ids.
+    """The `top` heaviest entries of a weighted sum of sorted rows; of equal ones, the lowest ids.
 
     `value_weights` stand beside `rows.values`, and are all 1 if None. No weight may be negative.
     """
@@ -89,35 +90,30 @@ def _strongest(rows: Ragged, chosen: Array, row_weights: Array, weights: Array, 
 def _sum(offsets: Array, values: Array, weights: Array, chosen: Array, row_weights: Array) -> Array:
     """The positive sums, each as the bits of its weight above the inverted bits of its id.
 
-    Rows numbered -1 are skipped.
+    Rows numbered -1 are skipped. Rows are sorted, so ids are summed a window at a time, within the cache.
     """
-    total = 0
-    for row in chosen:
-        total += offsets[row + 1] - offsets[row] if row >= 0 else 0
-    size = 2
-    while size < 2 * total:
-        size *= 2
-    table = np.zeros(size, np.uint32)  # places in `ids` and `sums`, from 1, with open addressing
-    ids, sums, count = np.empty(total + 1, np.uint32), np.zeros(total + 1, np.float32), 0
-    for at in range(len(chosen)):
-        row = chosen[at]
-        if row < 0:
-            continue
-        for entry in range(offsets[row], offsets[row + 1]):
-            value = np.uint32(values[entry])
-            slot = (np.int64(value) * _SCATTER >> 12) & (size - 1)
-            ids[0] = value  # so that an empty slot ends the search too
-            while ids[table[slot]] != value:
-                slot = (slot + 1) & (size - 1)
-            is_new = table[slot] == 0  # too hard to predict for a branch
-            count += is_new
-            place = table[slot] = np.uint32(table[slot] + is_new * count)
-            ids[place] = value
-            sums[place] += row_weights[at] * weights[entry]
-    entries, bits, kept = np.empty(count, np.uint64), sums.view(np.uint32), 0
-    for at in range(1, count + 1):
-        entries[kept] = np.uint64(bits[at]) << _HALF | _LOW - np.uint64(ids[at])
-        kept += sums[at] > 0
+    nexts, ends, total = np.zeros(len(chosen), np.uint64), np.zeros(len(chosen), np.uint64), 0
+    for at, row in enumerate(chosen):
+        if row >= 0:
+            nexts[at], ends[at] = offsets[row], offsets[row + 1]
+            total += offsets[row + 1] - offsets[row]
+    entries, met, sums = np.empty(total, np.uint64), np.empty(total, np.uint32), np.zeros(_WINDOW, np.float32)
+    bits, kept, low = sums.view(np.uint32), _ZERO, _ZERO  # an unsigned index needs no check for a sign
+    while low <= _LOW:
+        high, low, count = low + _WINDOW, _LOW + _ONE, _ZERO
+        for at in range(len(chosen)):
+            entry, end, row_weight = nexts[at], ends[at], row_weights[at]
+            while entry < end and values[entry] < high:
+                met[count] = values[entry]
+                sums[values[entry] % _WINDOW] += row_weight * weights[entry]
+                entry, count = entry + _ONE, count + _ONE
+            nexts[at] = entry
+            if entry < end:
+                low = min(low, np.uint64(values[entry]))
+        for value in met[:count]:
+            weight, bits[value % _WINDOW] = bits[value % _WINDOW], 0
+            entries[kept] = np.uint64(weight) << _HALF | _LOW - value
+            kept += np.uint64(weight > 0)
     return entries[:kept]
 
 

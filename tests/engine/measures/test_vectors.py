@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from kbengine.measures.vectors import cosines, strongest_sum
 from kbindex.arrays import Ragged
 
-IDS = st.integers(0, 12) | st.sampled_from([1 << 20, 1 << 31, (1 << 32) - 1])
+IDS = st.integers(0, 12) | st.sampled_from([65535, 65536, 1 << 20, 1 << 31, (1 << 32) - 1])
 WEIGHTS = st.integers(0, 3)  # whole, so that sums are exact and tie often
-ROWS = st.lists(st.tuples(WEIGHTS, st.lists(st.tuples(IDS, WEIGHTS), max_size=8)), max_size=6)
+ROWS = st.lists(st.tuples(WEIGHTS, st.lists(st.tuples(IDS, WEIGHTS), max_size=8).map(sorted)), max_size=6)
 
 
 def summed(rows, top, weighted=True):
