@@ -1,19 +1,41 @@
 """The one way in which hot loops are compiled."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
+from numba import config, types
+from numba.core.registry import CPUDispatcher
+
+from .kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Requests hides this as spaCy imports it, but a compilation in another thread puts the old filters back.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the machine code on disk, and run without the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function)
 
 
 def leaf(function: Function) -> Function:
     """A kernel that allocates nothing. It counts no references, which an inner loop cannot afford."""
-    options: dict[str, Any] = {"_nrt": False}
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    if config.DISABLE_JIT:
+        return function
+    compiled = _Kernel(function, targetoptions=_OPTIONS | options)
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
+
+
+class _Kernel(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile a kernel once more for each constant that another passes to it."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)

@@ -16,6 +16,7 @@ from .progress import erase_progress
 # A command's module is imported only when it runs, so that none waits for another's libraries.
 _MODULE_OF_COMMAND = {
     "demo": "demo",
+    "compile": "compile",
     "fetch": "indexes",
     "build": "indexes",
     "info": "indexes",
