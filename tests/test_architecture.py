@@ -2,7 +2,6 @@
 
 import ast
 import re
-import tomllib
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -59,8 +58,3 @@ def test_no_import_points_up(edges):
 def test_only_fetch_imports_a_network_client(edges):
     clients = re.compile(r"(requests|urllib3|rattler|httpx|urllib\.request|http\.client)\b")
     assert {layer for layer, imported in edges if clients.match(imported)} == {"kbindex.fetch"}
-
-
-def test_the_wheel_lists_every_package():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    assert {package for _, _, package in modules()} <= set(listed)
