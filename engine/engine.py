@@ -1,7 +1,7 @@
 """The front door: every query, on one open index."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from kbindex.errors import DocumentError, QueryError, StoreError, UnknownEntityError
@@ -38,6 +38,7 @@ from .text.pipeline import Pipeline
 from .topics import LINK_PROBABILITY, TopicSettings
 
 Stream = Iterator[Analysed[Result] | Failure]
+Progress = Callable[[str, int, int], None]
 
 DEFAULT_TOP = 10
 _KEYPHRASE_METHOD = keyphrases.DEFAULT_METHOD
@@ -83,6 +84,7 @@ class Engine:
         return self._index
 
     def info(self) -> Info:
+        """The index's counts, inputs and features."""
         return Info.of(self.index.folder, self.index.manifest)
 
     def entity(self, name: str) -> Entity:
@@ -118,12 +120,13 @@ class Engine:
         return sparql.query(self.index, query)
 
     def lookup(self, text: str) -> tuple[LookupMention, ...]:
+        """Find the names of entities, without using context (Lookup Entity)."""
         return self._one(tasks.lookup_task(), text)
 
     def lookup_many(
         self, documents: Texts, *, workers: int | None = 1, scheduler: str | None = None
     ) -> Stream[tuple[LookupMention, ...]]:
-        return self._many(tasks.lookup_task(), documents, workers, scheduler)
+        return self.run_many(tasks.lookup_task(), documents, workers, scheduler)
 
     def link(
         self,
@@ -154,7 +157,7 @@ class Engine:
         scheduler: str | None = None,
     ) -> Stream[tuple[Mention, ...]]:
         task = tasks.link_task(linker, threshold, TypeFilter.of(self.index, types, exclude_types))
-        return self._many(task, documents, workers, scheduler)
+        return self.run_many(task, documents, workers, scheduler)
 
     def keyphrases(
         self,
@@ -164,6 +167,7 @@ class Engine:
         top: int = DEFAULT_TOP,
         linker: str | None = None,
     ) -> tuple[Keyphrase, ...]:
+        """A text's keyphrases, the best first."""
         return Keyphrases.of(self._one(tasks.keyphrases_task(method, top, linker), text), text)
 
     def keyphrases_many(
@@ -176,7 +180,7 @@ class Engine:
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Stream[tuple[Keyphrase, ...]]:
-        return self._many(tasks.keyphrases_task(method, top, linker), documents, workers, scheduler)
+        return self.run_many(tasks.keyphrases_task(method, top, linker), documents, workers, scheduler)
 
     def topics(
         self,
@@ -205,9 +209,10 @@ class Engine:
         scheduler: str | None = None,
     ) -> Stream[Topics]:
         settings = TopicSettings.of(self.index, top, skip, levels, exclude, link_probability)
-        return self._many(tasks.topics_task(settings), documents, workers, scheduler)
+        return self.run_many(tasks.topics_task(settings), documents, workers, scheduler)
 
     def graph(self, text: str, *, settings: GraphSettings = _SETTINGS) -> KeyphraseGraph:
+        """The labelled keyphrase graph of a text."""
         return self._one(tasks.graph_task(settings), text)
 
     def graph_many(
@@ -218,7 +223,7 @@ class Engine:
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Stream[KeyphraseGraph]:
-        return self._many(tasks.graph_task(settings), documents, workers, scheduler)
+        return self.run_many(tasks.graph_task(settings), documents, workers, scheduler)
 
     def background(self, documents: Texts) -> Background:
         """Counts over a collection, for `GraphSettings.background`. All of it must be readable."""
@@ -247,10 +252,12 @@ class Engine:
         explain: bool = False,
         workers: int | None = 1,
         scheduler: str | None = None,
+        progress: Progress | None = None,
     ) -> Iterator[Compared | Failure]:
         """Compare all pairs of documents, or each with each of `against`, or just the `pairs` of ids.
 
         Each document is analysed once. Those that fail come first, and their pairs are left out.
+        `progress(unit, done, total)` is told of the documents, and then of the pairs.
         """
         others = None if against is None else as_records(against)
         if pairs is not None:
@@ -260,8 +267,10 @@ class Engine:
         else:
             records, positions = all_pairs(as_records(documents))
         measure = similarity.measure(self.index, method, settings)
-        prepared = self._many(tasks.prepare_task(method, settings), records, workers, scheduler)
-        return compare(measure, prepared, positions, method, self.index.fingerprint, explain)
+        prepared = self.run_many(tasks.prepare_task(method, settings), records, workers, scheduler)
+        counted = _counted(prepared, "documents", len(records), progress)
+        compared = compare(measure, counted, positions, method, self.index.fingerprint, explain)
+        return _counted(compared, "pairs", len(positions), progress)
 
     def corpus(self, folder: str | os.PathLike[str]) -> Corpus:
         """The stored corpus in a folder, which its first `add` makes."""
@@ -304,17 +313,32 @@ class Engine:
             scheduler=scheduler,
         )
 
-    def _one(self, task: Task[Result], text: str, spans: tuple[tuple[int, int], ...] | None = None) -> Result:
+    def document(self, text: str) -> Document:
+        """A text whose tokens, names and links are worked out as they are asked for."""
         if not isinstance(text, str):
             raise TypeError(f"a text must be a str, not {type(text).__name__}")
         if len(text) > MAX_CHARACTERS:
             raise DocumentError(f"the text is {TOO_LONG}")
-        return task.analyse(Document(self.index, text, self._pipeline), Record(0, text, spans))
+        return Document(self.index, text, self._pipeline)
 
-    def _many(
-        self, task: Task[Result], documents: Texts, workers: int | None, scheduler: str | None = None
+    def run_many(
+        self, task: Task[Result], documents: Texts, workers: int | None = 1, scheduler: str | None = None
     ) -> Stream[Result]:
+        """Run any task on each document, as the other streaming methods do."""
         return analyse(self.index, self._pipeline, task, as_records(documents), workers, scheduler)
+
+    def _one(self, task: Task[Result], text: str, spans: tuple[tuple[int, int], ...] | None = None) -> Result:
+        return task.analyse(self.document(text), Record(0, text, spans))
+
+
+def _counted(
+    outcomes: Iterable[Result | Failure], unit: str, total: int, progress: Progress | None
+) -> Iterator[Result | Failure]:
+    done = 0
+    for outcome in outcomes:
+        if progress and not isinstance(outcome, Failure):
+            progress(unit, done := done + 1, total)
+        yield outcome
 
 
 def _background_text(record: Record | Failure) -> str:

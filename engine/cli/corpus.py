@@ -1,9 +1,8 @@
 """`corpus`: a stored collection of analysed documents."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from itertools import chain, pairwise
 
 import click
@@ -14,38 +13,11 @@ from kbindex.errors import StoreError
 from ..corpus.corpus import DUPLICATE_THRESHOLD, NOT_STORED, Corpus
 from ..documents import Failure, Record, read_documents
 from ..engine import Engine
-from .options import (
-    Command,
-    Documents,
-    block_option,
-    document_options,
-    gathered,
-    index_option,
-    json_option,
-    names_option,
-    scheduler_option,
-    workers_option,
-)
-from .output import Failures, console, print_json, print_table, printable, say, styled, table, warn
-from .progress import progress_reports
-
-
-@dataclass(frozen=True, slots=True)
-class _Analysis:
-    """How to open the index, and where to work, for the commands that read no documents."""
-
-    workers: int | None
-    scheduler: str | None
-    names: tuple[str, ...]
-    block: tuple[str, ...]
-
-    @contextmanager
-    def corpus(self, folder: str, index: str | None) -> Iterator[Corpus]:
-        with Engine.open(index, names=self.names, block=self.block) as engine:
-            yield engine.corpus(folder)
-
-
-_analysis_options = gathered("how", _Analysis, workers_option, scheduler_option, names_option, block_option)
+from .documents import Documents, document_options
+from .options import Command, Work, block_option, index_option, json_option, names_option, work_options
+from .output import Failures, print_facts, print_json, print_table, print_text, printable, say, styled, warn
+from .progress import Progress
+from .text import print_record
 
 
 def _common_options(command: Command) -> Command:
@@ -74,10 +46,7 @@ def add(documents: Documents, prefix: str | None, folder: str, index: str | None
             records = (replace(record, id=f"{prefix}{record.id}") for record in records)
         texts = (r.text if isinstance(r, Record) else r for r in read_documents((), documents.texts))
         added = engine.corpus(folder).add(
-            chain(records, texts),
-            on_failure=failures.report,
-            workers=documents.workers,
-            scheduler=documents.scheduler,
+            chain(records, texts), on_failure=failures.report, **documents.where
         )
     if as_json:
         print_json(added)
@@ -128,9 +97,7 @@ def info(
         "index": found.index + (", with extra or blocked names" if found.overlay else ""),
         "analysis": f"{found.analysis}, with the {found.linker} linker",
     }
-    console().print(
-        table(("", ""), [(styled(name, "dim"), fact) for name, fact in facts.items()], header=False)
-    )
+    print_facts(facts.items())
     if found.mismatch:
         warn(f"Not ready to search: {found.mismatch}")
 
@@ -148,7 +115,7 @@ def show(ids: tuple[str, ...], folder: str, index: str | None, as_json: bool) ->
             click.echo(printable(str(name)))
     for record in failures.without(stored.show_many(ids)):
         if as_json:
-            print_json({"id": record.id, "text": record.text, "pages": record.pages})
+            print_record(record)
             continue
         if len(ids) > 1:
             say(styled(str(record.id), "bold cyan"))
@@ -163,19 +130,19 @@ def _show_pages(record: Record) -> None:
     for page, (start, end) in enumerate(pairwise((*(record.pages or (0,)), len(record.text))), 1):
         if record.pages:
             say(styled(f"Page {page}", "dim"))
-        click.echo("\n".join(map(printable, record.text[start:end].splitlines())))
+        print_text(record.text[start:end])
 
 
 @corpus.command()
 @_common_options
-@_analysis_options
-def reindex(how: _Analysis, folder: str, index: str | None, as_json: bool) -> None:
+@work_options
+def reindex(work: Work, folder: str, index: str | None, as_json: bool) -> None:
     """Analyse the stored texts again, after the index has changed.
 
     The old corpus stays whole until the new one is complete. Run it again to resume.
     """
-    with how.corpus(folder, index) as stored, progress_reports("documents") as progress:
-        done = stored.reindex(workers=how.workers, scheduler=how.scheduler, progress=progress)
+    with work.engine(index) as engine, Progress() as line:
+        done = engine.corpus(folder).reindex(progress=partial(line.report, "documents"), **work.where)
     if as_json:
         print_json(done)
     else:
@@ -193,14 +160,14 @@ def reindex(how: _Analysis, folder: str, index: str | None, as_json: bool) -> No
     help="The least similarity of two duplicates.",
 )
 @click.option("--exact", is_flag=True, help="Score all pairs, not just those that share many words. Slow.")
-@_analysis_options
+@work_options
 def duplicates(
-    how: _Analysis, threshold: float, exact: bool, folder: str, index: str | None, as_json: bool
+    work: Work, threshold: float, exact: bool, folder: str, index: str | None, as_json: bool
 ) -> None:
     """Find groups of documents that are copies, or nearly so."""
-    with how.corpus(folder, index) as stored, progress_reports("pairs") as progress:
-        groups = stored.duplicates(
-            threshold=threshold, exact=exact, workers=how.workers, scheduler=how.scheduler, progress=progress
+    with work.engine(index) as engine, Progress() as line:
+        groups = engine.corpus(folder).duplicates(
+            threshold=threshold, exact=exact, progress=partial(line.report, "pairs"), **work.where
         )
     if as_json:
         for group in groups:
@@ -219,9 +186,9 @@ def duplicates(
 @click.option("--out", metavar="FILE", help="Where to write the scores: .npy, .parquet or .csv.")
 @click.option("--top", metavar="K", type=click.IntRange(min=1), help="Keep only each document's K nearest.")
 @click.option("--heat-map", metavar="FILE", help="Draw all scores: .png, .svg or .pdf.")
-@_analysis_options
+@work_options
 def matrix(
-    how: _Analysis,
+    work: Work,
     out: str | None,
     top: int | None,
     heat_map: str | None,
@@ -230,9 +197,9 @@ def matrix(
     as_json: bool,
 ) -> None:
     """Write the similarity of all pairs of documents."""
-    with how.corpus(folder, index) as stored, progress_reports("pairs") as progress:
-        written = stored.matrix(
-            out, top=top, heat_map=heat_map, workers=how.workers, scheduler=how.scheduler, progress=progress
+    with work.engine(index) as engine, Progress() as line:
+        written = engine.corpus(folder).matrix(
+            out, top=top, heat_map=heat_map, progress=partial(line.report, "pairs"), **work.where
         )
     if as_json:
         print_json(written)

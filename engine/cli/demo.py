@@ -29,12 +29,7 @@ def demo() -> None:
     sample = sample_folder()
     folder = home() / "demo"  # never ./kb or $KBINDEX, which are the user's
     pipeline = _pipeline()
-    say(
-        styled(
-            "Indexing the sample: a small model-written knowledge base in DBpedia's formats.",
-            "bold",
-        )
-    )
+    say(styled("Indexing the sample: a small model-written knowledge base in DBpedia's formats.", "bold"))
     counts = kbindex.build([sample], folder, pipeline=pipeline).counts
     held = ", ".join(f"{counts[name]:,} {name}" for name in ("entities", "links", "names"))
     say(f"{held}, in {folder}")

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 
 import click
 
+from kbindex.errors import QueryError
+
 from ..documents import Failure, read_pairs
 from ..engine import DEFAULT_TOP, Engine
 from ..entities import DEFAULT_MEASURE, MEASURES
 from ..results import Part, Relatedness
-from .options import index_option, json_option
-from .output import Cell, Failures, console, print_json, print_table, say, styled, table
+from .options import index_option, json_option, top_option
+from .output import Cell, Failures, print_facts, print_json, print_table, say, styled
 
 
 @click.command()
@@ -24,7 +26,7 @@ def entity(name: str, index: str | None, as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    facts: list[tuple[Cell, Cell]] = [
+    facts: list[tuple[str, Cell]] = [
         ("uri", found.uri),
         ("inlinks", found.inlinks),
         ("outlinks", found.outlinks),
@@ -34,8 +36,7 @@ def entity(name: str, index: str | None, as_json: bool) -> None:
         ("categories", ", ".join(found.categories)),
     ]
     say(styled(found.entity, "bold cyan"))
-    known = [(styled(label, "dim"), value) for label, value in facts if value != ""]
-    console().print(table(("", ""), known, header=False))
+    print_facts((name, fact) for name, fact in facts if fact != "")
 
 
 @click.command()
@@ -49,7 +50,7 @@ def entity(name: str, index: str | None, as_json: bool) -> None:
     show_default=True,
     help="wpath compares ontology classes.",
 )
-@click.option("--top", metavar="N", type=click.IntRange(min=1), default=DEFAULT_TOP, show_default=True)
+@top_option(DEFAULT_TOP)
 @index_option
 @json_option
 def related(
@@ -91,10 +92,12 @@ def sparql(query: str, index: str | None, as_json: bool) -> None:
 
     The prefixes dbo, dbr, dbc, dct, owl, rdf, rdfs, skos and xsd are declared.
     """
+    try:
+        query = sys.stdin.buffer.read().decode("utf-8-sig") if query == "-" else query
+    except UnicodeError as error:
+        raise QueryError("the query on standard input is not UTF-8; save it as that") from error
     with Engine.open(index) as engine:
-        answer = engine.sparql(
-            sys.stdin.buffer.read().decode("utf-8-sig", "replace") if query == "-" else query
-        )
+        answer = engine.sparql(query)
     if as_json:
         print_json(answer)
     elif "boolean" in answer:

@@ -11,48 +11,36 @@ from ..evaluation import TASKS
 from ..evaluation.plot import plot
 from ..plots import check_plot
 from ..results import Evaluation
+from ..results.json_lines import as_fields
 from ..similarity import GraphSettings
-from .graphs import GraphOptions, graph_options
-from .options import (
-    Command,
-    Decorator,
-    block_option,
-    gathered,
-    index_option,
-    json_option,
-    linker_option,
-    names_option,
-    scheduler_option,
-    workers_option,
-)
-from .output import Cell, as_fields, print_json, print_table, say, styled
+from .graph_options import GraphOptions, graph_options
+from .keyphrases import linker_option
+from .options import WORK_OPTIONS, Command, Decorator, Work, gathered, index_option, json_option
+from .output import Cell, print_json, print_table, say, styled
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
+@dataclass(frozen=True)
+class Job(Work):
+    """The arguments that every task has."""
+
     folder: Path
     methods: tuple[str, ...]
     split: str | None
     plot: Path | None
-    workers: int | None
-    scheduler: str | None
-    names: tuple[str, ...]
-    block: tuple[str, ...]
     index: str | None
     as_json: bool
 
     def run(self, task: str, settings: Callable[[Engine], GraphSettings] | None = None) -> None:
         if self.plot:
             check_plot(self.plot)
-        with Engine.open(self.index, names=self.names, block=self.block) as engine:
+        with self.engine(self.index) as engine:
             rows = engine.eval(
                 task,
                 self.folder,
                 methods=self.methods,
                 split=self.split,
                 settings=settings(engine) if settings else None,
-                workers=self.workers,
-                scheduler=self.scheduler,
+                **self.where,
             )
         if self.as_json:
             for row in rows:
@@ -85,10 +73,7 @@ def _task(name: str, flag: str) -> Decorator:
         ),
         click.option("--split", metavar="NAMES", help="Some joined by commas, or all.  [default: test]"),
         click.option("--plot", metavar="FILE", type=Path, help="Also draw a .png, .svg or .pdf."),
-        workers_option,
-        scheduler_option,
-        names_option,
-        block_option,
+        *WORK_OPTIONS,
         index_option,
         json_option,
     )

@@ -1,7 +1,6 @@
 """`keyphrases`, with an index or without one."""
 
 import os
-from contextlib import ExitStack
 
 import click
 
@@ -10,9 +9,11 @@ from kbindex.store.index import index_folder
 from ..engine import DEFAULT_TOP
 from ..keyphrases import DEFAULT_METHOD, METHODS, STANDALONE_METHODS
 from ..keyphrases.topicrank import LINKAGES, PICKS
-from ..results import Keyphrase
+from ..linking import DEFAULT_LINKER, LINKERS, PAPER_LINKER
+from ..results import Keyphrase, rows
 from ..standalone import DEFAULT_PIPELINE, extract_keyphrases_many
-from .options import Documents, document_options, index_option, json_option, linker_option
+from .documents import Documents, document_options
+from .options import index_option, json_option, top_option
 from .output import Cell, print_each, print_table, styled
 
 _METHOD_HELP = (
@@ -22,6 +23,10 @@ _METHOD_HELP = (
 _PIPELINE_HELP = (
     f"Use no index, and this spaCy pipeline or blank:xx. For {', '.join(STANDALONE_METHODS)}.  "
     f"[default where there is no index: {DEFAULT_PIPELINE}]"
+)
+
+linker_option = click.option(
+    "--linker", type=click.Choice(LINKERS), help=f"[default: {PAPER_LINKER}; for salience, {DEFAULT_LINKER}]"
 )
 
 
@@ -34,7 +39,7 @@ _PIPELINE_HELP = (
     show_default=True,
     help=_METHOD_HELP,
 )
-@click.option("--top", metavar="N", type=click.IntRange(min=1), default=DEFAULT_TOP, show_default=True)
+@top_option(DEFAULT_TOP)
 @click.option("--pipeline", metavar="NAME", help=_PIPELINE_HELP)
 @linker_option
 @document_options
@@ -57,35 +62,26 @@ def keyphrases(
         )
     # An index that was named and is missing is an error, never a reason to go without.
     has_index = asks_for_index or os.environ.get("KBINDEX") or index_folder(None).exists()
-    with ExitStack() as stack:
-        if has_index and not pipeline:
-            outcomes = stack.enter_context(documents.engine(index)).keyphrases_many(
-                documents.read(),
-                method=method,
-                top=top,
-                linker=linker,
-                workers=documents.workers,
-                scheduler=documents.scheduler,
-            )
-        else:
-            outcomes = extract_keyphrases_many(
-                documents.read(),
-                method,
-                top=top,
-                pipeline=pipeline or DEFAULT_PIPELINE,
-                workers=documents.workers,
-                scheduler=documents.scheduler,
-            )
-        print_each(outcomes, as_json, lambda phrases: {"keyphrases": phrases}, _show)
+    if has_index and not pipeline:
+        with documents.engine(index) as engine:
+            outcomes = documents.through(engine.keyphrases_many, method=method, top=top, linker=linker)
+            print_each(outcomes, as_json, rows.keyphrases, _show)
+    else:
+        outcomes = extract_keyphrases_many(
+            documents.read(), method, top=top, pipeline=pipeline or DEFAULT_PIPELINE, **documents.where
+        )
+        print_each(outcomes, as_json, rows.keyphrases, _show)
 
 
 def _show(phrases: tuple[Keyphrase, ...]) -> None:
     columns = ["keyphrase", "score", "entities"]
-    rows: list[tuple[Cell, ...]] = [
+    cells: list[tuple[Cell, ...]] = [
         (phrase.text, phrase.score, styled(", ".join(linked.entity for linked in phrase.entities), "green"))
         for phrase in phrases
     ]
     if any(phrase.pages for phrase in phrases):
         columns.append("pages")
-        rows = [(*row, ", ".join(map(str, phrase.pages))) for row, phrase in zip(rows, phrases, strict=True)]
-    print_table(columns, rows, "No keyphrases.")
+        cells = [
+            (*row, ", ".join(map(str, phrase.pages))) for row, phrase in zip(cells, phrases, strict=True)
+        ]
+    print_table(columns, cells, "No keyphrases.")

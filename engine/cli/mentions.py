@@ -1,20 +1,22 @@
 """`lookup` and `link`: what a document mentions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, fields
+from functools import partial
+from typing import Any
 
 import click
 
-from kbindex import Index
-
 from ..bulk import tasks
-from ..bulk.analysis import Task, analyse
-from ..documents.records import Failure, Identifier, Record, Result
+from ..bulk.analysis import Task
+from ..documents.records import Identifier, Result
+from ..engine import Engine
 from ..linking import DEFAULT_LINKER, LINKERS, TypeFilter
-from ..results import Evidence, LookupMention, Mention
-from ..text.pipeline import Pipeline
-from .options import Documents, document_options, index_option, json_option
-from .output import Cell, json_line, print_lines, print_table, show_each, styled
+from ..results import Evidence, LookupMention, Mention, rows
+from ..results.json_lines import json_line
+from .documents import Documents, document_options
+from .options import index_option, json_option
+from .output import Cell, for_each, print_each, print_table, styled, write
 
 _CANDIDATES_SHOWN = 3
 
@@ -26,27 +28,29 @@ _CANDIDATES_SHOWN = 3
 def lookup(documents: Documents, index: str | None, as_json: bool) -> None:
     """Find the names of entities in DOCS, without using context (Lookup Entity)."""
     with documents.engine(index) as engine:
-        _report(engine.index, tasks.lookup_task(), documents, documents.read(), as_json, _show_lookup)
+        _report(engine, tasks.lookup_task(), documents, as_json, _show_lookup)
 
 
 def _report(
-    index: Index,
+    engine: Engine,
     task: Task[Result],
     documents: Documents,
-    records: Iterable[Record | Failure],
     as_json: bool,
     show: Callable[[Result], None],
+    given_spans: bool = False,
 ) -> None:
     """Mentions are so many that the workers write their JSON, or else this process would hold them up."""
-    pipeline, where = Pipeline(index.pipeline), (documents.workers, documents.scheduler)
     if as_json:
-        print_lines(analyse(index, pipeline, task.then(_json), records, *where))
+        lines = documents.through(partial(engine.run_many, task.then(_json)), given_spans)
+        for_each(lines, as_json, lambda name, line: write(line))
     else:
-        show_each(analyse(index, pipeline, task, records, *where), show)
+        print_each(
+            documents.through(partial(engine.run_many, task), given_spans), as_json, rows.mentions, show
+        )
 
 
-def _json(name: Identifier, mentions: object) -> str:
-    return json_line({"id": name, "mentions": mentions})
+def _json(name: Identifier, found: Any) -> str:
+    return json_line(rows.mentions(name, found))
 
 
 def _class_names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -90,20 +94,20 @@ def link(
     with documents.engine(index) as engine:
         task = tasks.link_task(linker, threshold, TypeFilter.of(engine.index, types, exclude_types))
         show = _explain_links if explain else _show_links
-        _report(engine.index, task, documents, documents.read(given_spans), as_json, show)
+        _report(engine, task, documents, as_json, show, given_spans)
 
 
 def _print_mentions(
-    columns: Sequence[str], rows: Sequence[Sequence[Cell]], mentions: Sequence[Mention | LookupMention]
+    columns: Sequence[str], cells: Sequence[Sequence[Cell]], mentions: Sequence[Mention | LookupMention]
 ) -> None:
     if mentions and mentions[0].page:
         columns = ("page", *columns)
-        rows = [(found.page, *row) for found, row in zip(mentions, rows, strict=True)]
-    print_table(columns, rows, "No entities.")
+        cells = [(found.page, *row) for found, row in zip(mentions, cells, strict=True)]
+    print_table(columns, cells, "No entities.")
 
 
 def _show_lookup(mentions: tuple[LookupMention, ...]) -> None:
-    rows = [
+    cells = [
         (
             found.start,
             found.end,
@@ -113,7 +117,7 @@ def _show_lookup(mentions: tuple[LookupMention, ...]) -> None:
         )
         for found in mentions
     ]
-    _print_mentions(("start", "end", "text", "entity", "children"), rows, mentions)
+    _print_mentions(("start", "end", "text", "entity", "children"), cells, mentions)
 
 
 def _identity(mention: LookupMention) -> Cell:
@@ -125,10 +129,10 @@ def _identity(mention: LookupMention) -> Cell:
 
 
 def _show_links(mentions: tuple[Mention, ...]) -> None:
-    rows = [
+    cells = [
         (found.start, found.end, found.text, styled(found.entity, "green"), found.score) for found in mentions
     ]
-    _print_mentions(("start", "end", "text", "entity", "score"), rows, mentions)
+    _print_mentions(("start", "end", "text", "entity", "score"), cells, mentions)
 
 
 def _explain_links(mentions: tuple[Mention, ...]) -> None:

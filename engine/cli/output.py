@@ -12,9 +12,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..documents.records import Analysed, Failure, Result
-from ..results.json_lines import as_fields as as_fields
-from ..results.json_lines import json_line as json_line
+from ..documents.records import Analysed, Failure, Identifier, Result
+from ..results.json_lines import json_line
+from ..results.rows import RowOf
 from .progress import erase_progress
 
 SOME_FAILED = 3
@@ -44,6 +44,7 @@ def printable(text: str) -> str:
 
 
 def styled(value: Cell, style: str = "") -> Text:
+    """A number in its usual form, or a string made `printable`."""
     if isinstance(value, Text):
         return value
     if isinstance(value, float):
@@ -85,11 +86,19 @@ def print_table(
         page = list(islice(rows, _ROWS_AT_ONCE))
 
 
+def print_facts(facts: Iterable[tuple[str, Cell]]) -> None:
+    console().print(table(("", ""), [(styled(name, "dim"), fact) for name, fact in facts], header=False))
+
+
+def print_text(text: str) -> None:
+    click.echo("\n".join(map(printable, text.splitlines())))
+
+
 def print_json(result: Any) -> None:
-    _write(json_line(result))
+    write(json_line(result))
 
 
-def _write(line: str) -> None:
+def write(line: str) -> None:
     erase_progress(sys.stdout)
     sys.stdout.write(line)
 
@@ -121,34 +130,39 @@ class Failures:
             raise click.exceptions.Exit(SOME_FAILED)
 
 
-def print_lines(outcomes: Iterable[Analysed[str] | Failure]) -> None:
-    """Results that were made into a `json_line` each by the workers."""
-    failures = Failures(as_json=True)
+def for_each(
+    outcomes: Iterable[Analysed[Result] | Failure],
+    as_json: bool,
+    emit: Callable[[Identifier, Result], object],
+) -> None:
+    """Emit each document's result and report each failure, then exit if there was any."""
+    failures = Failures(as_json)
     for document in failures.without(outcomes):
-        _write(document.result)
+        emit(document.id, document.result)
     failures.exit_if_any()
 
 
 def print_each(
     outcomes: Iterable[Analysed[Result] | Failure],
     as_json: bool,
-    json_fields: Callable[[Result], dict[str, Any]],
+    row_of: RowOf,
     show: Callable[[Result], None],
 ) -> None:
     """Each document's result: as a line of JSON, or shown under its id."""
-    if not as_json:
-        show_each(outcomes, show)
-        return
-    failures = Failures(as_json)
-    for document in failures.without(outcomes):
-        print_json({"id": document.id, **json_fields(document.result)})
-    failures.exit_if_any()
+
+    def emit(name: Identifier, result: Result) -> None:
+        if as_json:
+            print_json(row_of(name, result))
+        else:
+            say(styled(str(name), "bold cyan"))
+            show(result)
+            say()
+
+    for_each(outcomes, as_json, emit)
 
 
-def show_each(outcomes: Iterable[Analysed[Result] | Failure], show: Callable[[Result], None]) -> None:
-    failures = Failures(as_json=False)
-    for document in failures.without(outcomes):
-        say(styled(str(document.id), "bold cyan"))
-        show(document.result)
-        say()
-    failures.exit_if_any()
+def export_each(
+    outcomes: Iterable[Analysed[Result] | Failure], text_of: Callable[[Identifier, Result], str]
+) -> None:
+    """Each result in a format of its own, which is UTF-8 whatever the locale."""
+    for_each(outcomes, False, lambda name, result: sys.stdout.buffer.write(text_of(name, result).encode()))

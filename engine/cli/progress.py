@@ -3,9 +3,8 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from datetime import timedelta
-from typing import TextIO, TypeVar
+from typing import Self, TextIO, TypeVar
 
 Item = TypeVar("Item")
 
@@ -15,45 +14,43 @@ REDRAW_SECONDS = 0.2
 _drawn = 0  # characters
 
 
-def with_progress(
-    items: Iterable[Item], unit: str, share: Callable[[int], float | None] = lambda count: None
-) -> Iterator[Item]:
-    """Count items as they pass. `share` says from their count how much is done, from 0 to 1, if it knows."""
-    with _line(unit) as report:
-        for count, item in enumerate(items, 1):
-            yield item
-            report(count, share)
+class Progress:
+    """The line, for the length of a `with` block."""
 
+    def __init__(self) -> None:
+        self._due = time.monotonic() + QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+        self._first: dict[str, tuple[float, float]] = {}  # the pace is taken from here, without the start-up
 
-@contextmanager
-def progress_reports(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """The same, for work that says how much of how much it has done."""
-    with _line(unit) as report:
-        yield lambda done, total: report(done, lambda count: count / total)
+    def __enter__(self) -> Self:
+        return self
 
+    def __exit__(self, *error: object) -> None:
+        erase_progress(sys.stderr)
 
-@contextmanager
-def _line(unit: str) -> Iterator[Callable[[int, Callable[[int], float | None]], None]]:
-    due = time.monotonic() + QUIET_SECONDS if sys.stderr.isatty() else float("inf")
-    first: tuple[float, float] | None = None  # the pace is taken from here, so that start-up does not count
+    def report(self, unit: str, done: int, total: int) -> None:
+        self.count(unit, done, lambda: done / total)
 
-    def report(count: int, share: Callable[[int], float | None]) -> None:
-        nonlocal due, first
-        if (now := time.monotonic()) < due:
+    def count(self, unit: str, done: int, share: Callable[[], float | None]) -> None:
+        """`share` says how much is done, from 0 to 1, if it knows."""
+        if (now := time.monotonic()) < self._due:
             return
-        due, line = now + REDRAW_SECONDS, f"{count:,} {unit}"
-        if (done := share(count)) is not None:
-            first = first or (now, done)
-            line += f", {done:.0%}"
-            if done > first[1]:
-                left = (now - first[0]) * (1 - done) / (done - first[1])
-                line += f", {timedelta(seconds=round(left))} left"
+        self._due, line = now + REDRAW_SECONDS, f"{done:,} {unit}"
+        if (reached := share()) is not None:
+            since, then = self._first.setdefault(unit, (now, reached))
+            line += f", {reached:.0%}"
+            if reached > then:
+                line += f", {timedelta(seconds=round((now - since) * (1 - reached) / (reached - then)))} left"
         _draw(line)
 
-    try:
-        yield report
-    finally:
-        erase_progress(sys.stderr)
+
+def with_progress(
+    items: Iterable[Item], unit: str, share: Callable[[], float | None] = lambda: None
+) -> Iterator[Item]:
+    """Count items as they pass."""
+    with Progress() as progress:
+        for done, item in enumerate(items, 1):
+            yield item
+            progress.count(unit, done, share)
 
 
 def erase_progress(stream: TextIO) -> None:

@@ -1,6 +1,7 @@
 """`search`: the stored documents nearest to each query."""
 
 from functools import partial
+from typing import Any
 
 import click
 
@@ -8,9 +9,10 @@ from ..bulk.pairs import Compared
 from ..corpus.search.filters import DEPTH, SearchFilter
 from ..documents import Analysed
 from ..engine import DEFAULT_TOP
-from ..results import Hit, Similarity
+from ..results import Hit, Similarity, rows
+from .documents import Documents, document_options
 from .explain import print_explanation
-from .options import Documents, document_options, gathered, index_option, json_option
+from .options import gathered, index_option, json_option, top_option
 from .output import print_each, print_table
 
 _MATCHES_SHOWN = 12
@@ -37,7 +39,7 @@ _filter_options = gathered(
 @click.command()
 @click.option("--corpus", "folder", metavar="DIR", required=True, help="What `kbindex corpus add` made.")
 @click.option("--id", "ids", metavar="ID", multiple=True, help="Take a stored document as the query.")
-@click.option("--top", metavar="N", type=click.IntRange(min=1), default=DEFAULT_TOP, show_default=True)
+@top_option(DEFAULT_TOP)
 @click.option("--explain", is_flag=True, help="Show what each score is made of.")
 @click.option("--exhaustive", is_flag=True, help="Score every document, not just the likely ones. Slow.")
 @_filter_options
@@ -48,12 +50,9 @@ def search(
     documents: Documents,
     folder: str,
     ids: tuple[str, ...],
-    top: int,
-    explain: bool,
-    exhaustive: bool,
-    only: SearchFilter,
     index: str | None,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Find the stored documents nearest to each of DOCS.
 
@@ -63,26 +62,9 @@ def search(
         raise click.UsageError("Give either documents or --id, not both.")
     with documents.engine(index) as engine:
         corpus = engine.corpus(folder)
-        outcomes = (
-            (
-                Analysed(
-                    name,
-                    corpus.search_by_id(name, top=top, only=only, explain=explain, exhaustive=exhaustive),
-                )
-                for name in ids
-            )
-            if ids
-            else corpus.search_many(
-                documents.read(),
-                top=top,
-                only=only,
-                explain=explain,
-                exhaustive=exhaustive,
-                workers=documents.workers,
-                scheduler=documents.scheduler,
-            )
-        )
-        print_each(outcomes, as_json, lambda hits: {"hits": hits}, partial(_show, engine.index.fingerprint))
+        by_id = (Analysed(name, corpus.search_by_id(name, **options)) for name in ids)
+        outcomes = by_id if ids else documents.through(corpus.search_many, **options)
+        print_each(outcomes, as_json, rows.hits, partial(_show, engine.index.fingerprint))
 
 
 def _show(fingerprint: str, hits: tuple[Hit, ...]) -> None:

@@ -1,28 +1,28 @@
 """`topics`: conceptual indexing."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import click
 
-from kbindex.errors import QueryError
-
-from ..documents import Analysed, Failure
+from ..documents import Analysed, Failure, Identifier
+from ..documents.side_files import read_list
 from ..engine import DEFAULT_TOP
-from ..results import Topic, Topics
+from ..results import Topic, Topics, rows
 from ..topics import LINK_PROBABILITY
-from .options import Documents, document_options, index_option, json_option
-from .output import Failures, as_fields, print_each, print_table, printable, say, styled
+from .documents import Documents, document_options
+from .options import index_option, json_option, top_option
+from .output import export_each, print_each, print_table, printable, say, styled
 
 _PATHS_SHOWN = 3
 
 
 @click.command()
-@click.option("--top", metavar="N", type=click.IntRange(min=1), default=DEFAULT_TOP, show_default=True)
+@top_option(DEFAULT_TOP)
 @click.option("--skip", metavar="N", type=click.IntRange(min=0), default=0, help="Pass over the best N.")
 @click.option(
     "--exclude",
@@ -65,45 +65,31 @@ def topics(
         raise click.UsageError(
             f"--{'json' if as_json else 'graph'} and --format {form} contradict each other."
         )
-
-    def json_fields(found: Topics) -> dict[str, Any]:
-        return {name: value for name, value in as_fields(found).items() if with_graph or name != "graph"}
-
     with documents.engine(index) as engine:
-        outcomes = engine.topics_many(
-            documents.read(),
-            exclude=_excluded(exclude),
-            workers=documents.workers,
-            scheduler=documents.scheduler,
-            **settings,
-        )
-        if form in ("turtle", "annif"):
-            _export(outcomes, form)
+        outcomes = documents.through(engine.topics_many, exclude=list(_excluded(exclude)), **settings)
+        if form == "turtle":
+            export_each(outcomes, lambda name, found: found.to_turtle(str(name)))
+        elif form == "annif":
+            _export_annif(outcomes)
         else:
-            print_each(outcomes, as_json or with_graph or form == "json", json_fields, _show)
+            row_of = partial(rows.topics, with_graph=with_graph)
+            print_each(outcomes, as_json or with_graph or form == "json", row_of, _show)
 
 
 def _excluded(values: Iterable[str]) -> Iterator[str]:
     for value in values:
-        if not os.path.isfile(value):  # noqa: PTH113, as Path raises on a name that is too long
-            yield value
-            continue
-        try:
-            yield from filter(str.strip, Path(value).read_text("utf-8-sig").splitlines())
-        except UnicodeError as error:
-            raise QueryError(f"{value}: not UTF-8 text; save it as UTF-8, one category a line") from error
+        is_file = os.path.isfile(value)  # noqa: PTH113 (Path raises on a name that is too long)
+        yield from read_list(Path(value)) if is_file else [value]
 
 
-def _export(outcomes: Iterator[Analysed[Topics] | Failure], form: str) -> None:
-    failures, first = Failures(as_json=False), list(islice(outcomes, 2))
-    for document in failures.without(chain(first, outcomes)):
-        if form == "turtle":
-            text = document.result.to_turtle(str(document.id))
-        else:
-            heading = f'Suggestions for "{printable(str(document.id))}"\n' if len(first) > 1 else ""
-            text = heading + document.result.to_annif()
-        sys.stdout.buffer.write(text.encode())
-    failures.exit_if_any()
+def _export_annif(outcomes: Iterator[Analysed[Topics] | Failure]) -> None:
+    """As Annif does, give the documents headings only if there are several."""
+    first = list(islice(outcomes, 2))
+
+    def suggestions(name: Identifier, found: Topics) -> str:
+        return (f'Suggestions for "{printable(str(name))}"\n' if first[1:] else "") + found.to_annif()
+
+    export_each(chain(first, outcomes), suggestions)
 
 
 def _show(found: Topics) -> None:
@@ -120,14 +106,14 @@ def _show(found: Topics) -> None:
         )
         for s in found.senses
     ]
-    for columns, rows in (
+    for columns, cells in (
         (("concept", "score", "frequency", "genericity", "diversity"), concepts),
         (("keyword", "score", "entity"), keywords),
         (("ambiguous term", "sense", "score", "alternatives"), senses),
     ):
-        if rows:
+        if cells:
             say()
-            print_table(columns, rows)
+            print_table(columns, cells)
 
 
 def _paths(topic: Topic) -> str:

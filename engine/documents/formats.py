@@ -1,15 +1,14 @@
 """The formats that are read line by line. A reader takes a file's text and gives its records."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 from kbindex.errors import DocumentError
 from kbindex.tables import NOT_TEXT, read_table, why_not_text
 
 from .records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
-from .rows import Fields, field_of, parse_json, record_of
+from .rows import Fields, as_object, field_of, parse_json, parse_object, record_of
 from .streams import Text
 
 _LONGEST_JSON = 200_000_000  # an array is parsed whole
@@ -32,11 +31,7 @@ def read_json_lines(text: Text, name: str, fields: Fields) -> Records:
         yield from read_json(text, name, fields)
         return
     for place, line, fault in _filled(text, name):
-        try:
-            row = fault or _object(parse_json(line))
-        except DocumentError as error:
-            row = str(error)
-        yield record_of(row, place, fields)
+        yield record_of(fault or parse_object(line), place, fields)
 
 
 def read_json(text: Text, name: str, fields: Fields) -> Records:
@@ -46,7 +41,7 @@ def read_json(text: Text, name: str, fields: Fields) -> Records:
         return
     rows = parse_json(text.whole(_LONGEST_JSON, _JSON_TOO_LONG))
     for number, row in enumerate(rows if isinstance(rows, list) else [rows], 1):
-        yield record_of(_object(row), f"{name}:{number}", fields)
+        yield record_of(as_object(row), f"{name}:{number}", fields)
 
 
 def read_separated(separator: str, text: Text, name: str, fields: Fields) -> Records:
@@ -64,10 +59,7 @@ READERS: dict[str, Callable[[Text, str, Fields], Records]] = {
 
 
 def is_json_row(line: str, fields: Fields) -> bool:
-    try:
-        row = _object(parse_json(line))
-    except DocumentError:
-        return False
+    row = parse_object(line)
     return not isinstance(row, str) and field_of(row, fields.text) is not None
 
 
@@ -90,7 +82,3 @@ def _skip_rest(piece: str, lines: Iterator[str], number: int) -> None:
             return
         piece = next(lines, "")
     raise DocumentError(f"line {number} has no end in sight, so nothing after it was read; remove that line")
-
-
-def _object(value: Any) -> Mapping[str, Any] | str:
-    return value if isinstance(value, dict) else 'not a JSON object; write each as {"id": ..., "text": ...}'

@@ -34,6 +34,18 @@ def parse_json(text: str) -> Any:
         raise DocumentError(f"not valid JSON ({error}); correct it there") from error
 
 
+def as_object(value: Any) -> Mapping[str, Any] | str:
+    """A JSON value as a row, or what is wrong with it."""
+    return value if isinstance(value, dict) else 'not a JSON object; write each as {"id": ..., "text": ...}'
+
+
+def parse_object(line: str) -> Mapping[str, Any] | str:
+    try:
+        return as_object(parse_json(line))
+    except DocumentError as error:
+        return str(error)
+
+
 def field_of(row: Mapping[str, Any], name: str) -> Any:
     if name in row:
         return row[name]

@@ -9,13 +9,14 @@ from pathlib import Path
 from kbindex.errors import DocumentError
 from kbindex.tables import why_not_text
 
+from .encodings import UNICODE, USUAL, encoding_of
 from .formats import READERS, is_json_row, read_lines
 from .isolation import ParserProcess
 from .meter import Meter
 from .parsers import PARSERS, Job
 from .records import Failure, Record, Records
 from .rows import Fields
-from .streams import COMPRESSED_SUFFIXES, UNICODE, USUAL_ENCODINGS, Content, Text, encoding_of, open_content
+from .streams import COMPRESSED_SUFFIXES, Content, Text, open_content
 
 STANDARD_INPUT = "-"
 FORMATS = (*READERS, *PARSERS)
@@ -134,14 +135,13 @@ def _read(content: Content, name: str, suffix: str, how: _Reading, parser: Parse
     chosen = how.input_format or _format(content, suffix, how.by_line)
     if chosen in ("html", "markdown"):
         declares = chosen == "html" and b"charset" in content.head[:4096].lower()
-        among = None if declares else USUAL_ENCODINGS  # a page may name any encoding
-        encoding = how.encoding or encoding_of(content, name, among)
+        encoding = how.encoding or encoding_of(content.head, None if declares else USUAL)
         return parser.read(content, Job(chosen, name, how.fields, encoding))
     if chosen in PARSERS:
         return parser.read(content, Job(chosen, name, how.fields, None))
     # JSON is Unicode by its standard, so a stray byte there spoils one row, not the reading of all.
-    usual = UNICODE if chosen in ("json", "jsonl") else USUAL_ENCODINGS
-    text = Text(content, how.encoding or encoding_of(content, name, usual))
+    among = UNICODE if chosen in ("json", "jsonl") else USUAL
+    text = Text(content, how.encoding or encoding_of(content.head, among))
     if not suffix and not how.input_format and is_json_row(text.first_line, how.fields):
         chosen = "jsonl"  # a pipe has no suffix to tell its format
     reader = read_lines if chosen == "text" and how.by_line else READERS[chosen]

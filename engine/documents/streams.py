@@ -1,9 +1,11 @@
 """A file's bytes, decompressed, and its text, decoded. Neither is ever held whole unless it is asked for."""
 
 import io
-import logging
+import os
+import select
 import sys
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -11,32 +13,26 @@ from pathlib import Path
 from typing import IO, Any
 
 from kbindex.errors import DocumentError
-from kbindex.tables import NOT_TEXT, why_not_text
+from kbindex.tables import why_not_text
 
 from .records import MAX_CHARACTERS
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Given every encoding that it knows, chardet takes short Western texts for rarer ones.
-USUAL_ENCODINGS = (*UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 
 _HEAD_BYTES = 1 << 20
-# What follows a plain beginning is UTF-8, and pages that declare Latin-1 mean Windows-1252.
-_SUPERSETS = {"ascii": "utf-8", "ISO-8859-1": "cp1252"}
-_GUESSED = (
-    "%r is not UTF-8, or has stray bytes, and was read as %s; "
-    "if its letters come out wrong, name its encoding with --encoding"
-)
+_HEAD_SECONDS = 0.5  # after which the beginning of a pipe is what has come so far
 
 
 class Content(io.RawIOBase):
     """A stream whose beginning can be looked at before it is read, even in a pipe."""
 
-    def __init__(self, stream: IO[bytes], path: Path | None, file: IO[bytes] | None = None) -> None:
-        self._file = file or stream  # as it is stored, where `stream` decompresses it
-        self.path = path  # of a file that holds just these bytes, if there is one
-        self._stream = stream
-        self.head = self._take(_HEAD_BYTES)
+    def __init__(self, file: io.BufferedReader, stream: IO[bytes], path: Path | None) -> None:
+        self._file = file  # as it is stored, where `stream` decompresses it
+        plain = stream is file
+        self.path = path if plain and path and path.is_file() else None  # of a file of just these bytes
+        piped = plain and not file.seekable() and os.name == "posix"
+        self._read = file.read1 if piped else stream.read
+        self.head = self._piped_head() if piped else self._take(_HEAD_BYTES)
         self._unread = io.BytesIO(self.head)
 
     def bytes_read(self) -> int:
@@ -49,9 +45,16 @@ class Content(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         return self._unread.readinto(buffer) or io.BytesIO(self._take(len(buffer))).readinto(buffer)
 
+    def _piped_head(self) -> bytes:
+        head = block = self._take(_HEAD_BYTES)
+        deadline = time.monotonic() + _HEAD_SECONDS
+        while block and select.select([self._file], [], [], max(deadline - time.monotonic(), 0))[0]:
+            head += (block := self._take(_HEAD_BYTES - len(head)))
+        return head
+
     def _take(self, size: int) -> bytes:
         try:
-            return self._stream.read(size)
+            return self._read(size)
         except Exception as error:  # each decompressor has errors of its own
             raise DocumentError(f"cut short or damaged ({error}); copy it again") from error
 
@@ -65,22 +68,7 @@ def open_content(path: Path | None) -> Iterator[Content]:
         open(path or sys.stdin.fileno(), "rb", closefd=path is not None) as file,
         xopen(file, "rb", threads=0) as stream,
     ):
-        yield Content(stream, path if stream is file and path and path.is_file() else None, file)
-
-
-def encoding_of(content: Content, name: str, among: Sequence[str] | None = USUAL_ENCODINGS) -> str:
-    """chardet's choice. Any but Unicode is a guess, and wrong for UTF-8 with a stray byte, so it is told."""
-    import chardet
-
-    found = chardet.detect(
-        content.head, max_bytes=_HEAD_BYTES, include_encodings=among, no_match_encoding="utf-8"
-    )["encoding"]
-    if found is None:
-        raise DocumentError(NOT_TEXT)
-    encoding = _SUPERSETS.get(found, found)
-    if not encoding.lower().startswith("utf"):
-        logging.getLogger(__name__).warning(_GUESSED, name, encoding)
-    return encoding
+        yield Content(file, stream, path)
 
 
 class Text:

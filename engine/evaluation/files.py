@@ -1,6 +1,5 @@
 """The files of a labelled set, as rows that know where they stand."""
 
-import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from kbindex.errors import DocumentError
-from kbindex.tables import column_key, read_table, why_not_text
+from kbindex.tables import column_key, read_table
+
+from ..documents.encodings import UNICODE, USUAL
+from ..documents.rows import parse_object
+from ..documents.side_files import lines_of, naming
 
 EVERY_SPLIT = "all"
 
@@ -41,16 +44,14 @@ class Row:
 
 
 def table_rows(path: Path, columns: Sequence[str]) -> list[Row]:
-    lines = _lines(path)
-    try:
+    lines = _lines(path, USUAL)
+    with naming(path):
         found = list(read_table(iter(lines), columns, "\t"))
-    except DocumentError as error:
-        raise DocumentError(f"{path}: {error}") from error
     return _sound(path, found)
 
 
 def json_rows(path: Path) -> list[Row]:
-    return _sound(path, list(_objects(_lines(path))))
+    return _sound(path, list(_objects(_lines(path, UNICODE))))
 
 
 def in_split(rows: list[Row], split: str | None, path: Path) -> tuple[list[Row], str | None]:
@@ -68,28 +69,18 @@ def in_split(rows: list[Row], split: str | None, path: Path) -> tuple[list[Row],
     return [row for row, name in zip(rows, splits, strict=True) if name in wanted], ",".join(wanted)
 
 
-def _lines(path: Path) -> list[str]:
+def _lines(path: Path, encodings: Sequence[str]) -> list[str]:
     if not path.is_file():
         raise DocumentError(f"{path}: no such file; give the folder of a set that is laid out for this task")
-    with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-        lines = list(file)
-    if any(map(why_not_text, lines)):
-        raise DocumentError(f"{path}: not text: it holds NULs or stray bytes; save it as UTF-8")
-    return lines
+    with naming(path):
+        return list(lines_of(path, encodings))
 
 
 def _objects(lines: list[str]) -> Iterator[tuple[int, Mapping[str, Any] | str]]:
     for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            value = json.loads(line)
-        except (ValueError, RecursionError):
-            value = None
-        if isinstance(value, dict):
-            yield number, {column_key(key): field for key, field in value.items()}
-        else:
-            yield number, 'not a JSON object; write one a line, as {"id": ..., "text": ...}'
+        if line.strip():
+            row = parse_object(line)
+            yield number, row if isinstance(row, str) else {column_key(key): row[key] for key in row}
 
 
 def _sound(path: Path, found: Sequence[tuple[int, Mapping[str, Any] | str]]) -> list[Row]:

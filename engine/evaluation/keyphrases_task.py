@@ -6,12 +6,11 @@ from functools import partial
 
 import Stemmer
 
-from ..bulk.analysis import Task, analyse
+from ..bulk.analysis import Task
 from ..documents import Record
 from ..keyphrases import keyphrases
 from ..keyphrases.phrases import find_phrases
 from ..text.document import Document
-from ..text.pipeline import Pipeline
 from .metrics import Metrics, precision_recall
 from .sets import read_keyphrases
 from .trials import Request, Run, Trial, mean_of
@@ -25,11 +24,9 @@ Tops = dict[int, list[str]]  # the phrases for each cut
 
 
 def trial(request: Request) -> Trial:
-    labelled, index = read_keyphrases(request.folder, request.split), request.engine.index
+    labelled = read_keyphrases(request.folder, request.split)
     task = Task(partial(_extract, request.methods, request.settings.linker))
-    outcomes = analyse(
-        index, Pipeline(index.pipeline), task, labelled.records, request.workers, request.scheduler
-    )
+    outcomes = request.engine.run_many(task, labelled.records, **request.where)
     scores = [
         [_at_each_cut(tops, gold) for tops in found]
         for found, gold in zip(request.results(outcomes), labelled.gold, strict=True)

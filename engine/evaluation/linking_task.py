@@ -11,7 +11,6 @@ from kbindex.errors import DocumentError
 from ..documents import Record
 from ..linking.spans import given_spans
 from ..text.document import Document
-from ..text.pipeline import Pipeline
 from .metrics import Metrics, precision_recall, ratio
 from .sets import DOCUMENTS, read_linking
 from .trials import Request, Run, Scorer, Trial, gold_uris
@@ -40,8 +39,7 @@ def trial(request: Request) -> Trial:
     for linker in request.methods:
         given, found = (_answers(request, linker, records) for records in (spanned, labelled.records))
         runs.append(Run(linker, _scorer(wanted, _firsts(given), found), missing=missing))
-    pipeline = Pipeline(index.pipeline)
-    senses = [_senses(Document(index, record.text, pipeline), record.spans or ()) for record in spanned]
+    senses = [_senses(request.engine.document(record.text), record.spans or ()) for record in spanned]
     runs.append(Run("commonest sense", _scorer(wanted, _firsts(senses)), True, missing))
     runs.append(Run("candidate ceiling", _scorer(wanted, senses), True, missing))
     return Trial(labelled.split, labelled.subsets, list(map(len, wanted)), runs)
@@ -52,9 +50,7 @@ Answers = dict[Span, list[str]]  # the URIs for each span of a document, the bes
 
 def _answers(request: Request, linker: str, records: Sequence[Record]) -> list[Answers]:
     documents = []
-    for mentions in request.results(
-        request.engine.link_many(records, linker=linker, workers=request.workers, scheduler=request.scheduler)
-    ):
+    for mentions in request.results(request.engine.link_many(records, linker=linker, **request.where)):
         answers: Answers = {}
         for mention in mentions:
             if mention.uri is not None:

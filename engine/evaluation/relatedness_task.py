@@ -14,8 +14,7 @@ BASELINE = "milne-witten"
 
 def trial(request: Request) -> Trial:
     rated = read_relatedness(request.folder, request.split)
-    pairs = [(rated.names[a], rated.names[b]) for a, b in rated.pairs.tolist()]
-    items = _items(rated)
+    pairs, items = rated.named_pairs(), _items(rated)
     runs = []
     for measure in dict.fromkeys((*request.methods, BASELINE)):
         outcomes = list(request.engine.related_many(pairs, measure=measure))

@@ -41,12 +41,7 @@ def _scores(request: Request, method: str, queries: Sequence[Record], documents:
             "score fewer queries at a time with --split"
         )
     compared = request.engine.similarity_many(
-        queries,
-        against=documents,
-        method=method,
-        settings=request.settings,
-        workers=request.workers,
-        scheduler=request.scheduler,
+        queries, against=documents, method=method, settings=request.settings, **request.where
     )
     return np.array([pair.result.score for pair in request.sound(compared)]).reshape(len(queries), -1)
 
@@ -57,7 +52,7 @@ def _searched(request: Request, queries: Sequence[Record], documents: Sequence[R
     scores = np.zeros((len(queries), len(documents)))
     with TemporaryDirectory(prefix="kbindex-") as folder:
         corpus = request.engine.corpus(folder)
-        corpus.add(documents, workers=request.workers, scheduler=request.scheduler)
+        corpus.add(documents, **request.where)
         for found in corpus.search_many(queries), corpus.search_many(queries, top=SEARCH_DEPTH):
             for row, hits in zip(scores, request.results(found), strict=True):
                 row[[columns[hit.id] for hit in hits]] += [1 + hit.score for hit in hits]

@@ -27,6 +27,9 @@ class RatedPairs:
     split: str | None
     ranked: bool  # the scores only order the partners of each `a`
 
+    def named_pairs(self) -> list[tuple[str, str]]:
+        return [(self.names[a], self.names[b]) for a, b in self.pairs.tolist()]
+
 
 @dataclass(frozen=True)
 class Labelled(Generic[Gold]):

@@ -17,7 +17,7 @@ from .trials import Request, Run, Scorer, Trial, draws
 
 def trial(request: Request) -> Trial:
     records, rated = read_similarity(request.folder, request.split)
-    pairs = [(rated.names[a], rated.names[b]) for a, b in rated.pairs.tolist()]
+    pairs = rated.named_pairs()
 
     def scorer(scores: Array) -> Scorer:
         return lambda rows: correlations(scores[rows], rated.scores[rows])
@@ -25,12 +25,7 @@ def trial(request: Request) -> Trial:
     runs = []
     for method in request.methods:
         compared = request.engine.similarity_many(
-            records,
-            pairs=pairs,
-            method=method,
-            settings=request.settings,
-            workers=request.workers,
-            scheduler=request.scheduler,
+            records, pairs=pairs, method=method, settings=request.settings, **request.where
         )
         runs.append(Run(method, scorer(np.array([pair.result.score for pair in request.sound(compared)]))))
     cosines = tfidf_cosines(stem_counts(request.engine.index, records), rated.pairs)

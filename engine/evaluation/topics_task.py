@@ -50,11 +50,7 @@ def _conceptual(request: Request, records: Sequence[Record]) -> dict[str, list[s
         uris = gold_uris(request.engine.index, (node.label for node in nodes))
         return {uris.get(node.label, node.uri) for node in nodes}
 
-    indexed = list(
-        request.results(
-            request.engine.topics_many(records, top=TOP, workers=request.workers, scheduler=request.scheduler)
-        )
-    )
+    indexed = list(request.results(request.engine.topics_many(records, top=TOP, **request.where)))
     return {
         "conceptual keywords": [{keyword.uri for keyword in found.keywords} for found in indexed],
         "conceptual concepts": [articles(found.concepts) for found in indexed],
@@ -64,8 +60,6 @@ def _conceptual(request: Request, records: Sequence[Record]) -> dict[str, list[s
 
 def _most_mentioned(request: Request, linker: str, records: Sequence[Record]) -> Iterator[set[str]]:
     """The URIs of each document's most mentioned entities; ties go to the earliest."""
-    for mentions in request.results(
-        request.engine.link_many(records, linker=linker, workers=request.workers, scheduler=request.scheduler)
-    ):
+    for mentions in request.results(request.engine.link_many(records, linker=linker, **request.where)):
         counts = Counter(mention.uri for mention in mentions if mention.uri)
         yield {uri for uri, _ in counts.most_common(TOP)}

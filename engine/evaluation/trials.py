@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,8 @@ Resampler = Callable[[Array], Iterator[Array]]
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """Which methods to score, on which set."""
+
     engine: Engine
     folder: Path
     methods: tuple[str, ...]
@@ -31,6 +34,11 @@ class Request:
     settings: GraphSettings
     workers: int | None
     scheduler: str | None
+
+    @property
+    def where(self) -> dict[str, Any]:
+        """Where to work, as the keywords of `Engine`."""
+        return {"workers": self.workers, "scheduler": self.scheduler}
 
     def sound(self, outcomes: Iterable[Result | Failure]) -> Iterator[Result]:
         """A failed document stops the run, since leaving it out would change the set."""
@@ -45,6 +53,8 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Run:
+    """One method's answers, as the scores that they earn on any choice of items."""
+
     method: str
     score: Scorer
     baseline: bool = False

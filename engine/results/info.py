@@ -80,7 +80,7 @@ class Info:
             language=manifest.language,
             pipeline=manifest.pipeline,
             partial=manifest.partial,
-            size=sum(file.size for file in manifest.files.values()),
+            size=manifest.size,
             counts=dict(manifest.counts),
             features=tuple(
                 Feature(name, manifest.counts[count] > 0, needs.get(count, file))

@@ -32,6 +32,11 @@ class Topic:
     score: float
     paths: tuple[Support, ...]  # one for each term below it, the shortest first
 
+    @property
+    def bounded_score(self) -> float:
+        """From 0 to 1, as Annif's scores are."""
+        return self.score / (1 + self.score)
+
 
 @dataclass(frozen=True, slots=True)
 class Concept:
@@ -113,10 +118,9 @@ class Topics:
         return as_html("topics", self)
 
     def to_annif(self) -> str:
-        """The topics as Annif's suggestions, whose scores end at 1: a score s is written as s / (1 + s)."""
+        """The topics as Annif's suggestions."""
         return "".join(
-            f"<{topic.uri}>\t{_one_line(topic.label)}\t{topic.score / (1 + topic.score):.4f}\n"
-            for topic in self.topics
+            f"<{topic.uri}>\t{_one_line(topic.label)}\t{topic.bounded_score:.4f}\n" for topic in self.topics
         )
 
     def to_turtle(self, document: str | None = None) -> str:

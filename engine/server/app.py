@@ -14,7 +14,6 @@ from .compat.routes import ROUTERS
 from .guard import Guard
 from .pool import Pool
 from .replies import Error, Health, error_reply
-from .service import Service
 from .settings import RefusedError
 
 
@@ -30,7 +29,7 @@ def create_app(pool: Pool) -> FastAPI:
         responses={"4XX": {"model": Error, "description": "The cause and the fix, in one line."}},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.service = Service(pool)
+    app.state.pool = pool
     app.include_router(api.router)
     app.include_router(sparql.router)
     app.include_router(page.router)

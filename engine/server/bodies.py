@@ -1,7 +1,7 @@
 """What the API takes. No field names a file or a URL, and an unknown field is refused."""
 
-from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from dataclasses import fields
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, model_validator
 
@@ -10,10 +10,11 @@ from ..corpus.search.filters import DEPTH, SearchFilter
 from ..documents.records import Record
 from ..engine import DEFAULT_TOP
 from ..entities import DEFAULT_MEASURE, MEASURES
+from ..presets import graph_settings, similarity_method
 from ..similarity import GraphSettings
 from ..topics import LINK_PROBABILITY
-from .queries import MAX_PAIRS, Options
-from .settings import MAX_BATCH, MAX_NAME, MAX_TOP
+from .queries import Options
+from .settings import MAX_BATCH, MAX_NAME, MAX_PAIRS, MAX_TOP
 
 MAX_SPANS = 100_000
 _MAX_FIELDS = 100
@@ -157,15 +158,8 @@ class GraphOptions(Body):
     class_match: ClassMatch | None = None
 
     def options(self) -> Options:
-        preset = GraphSettings.paper() if self.preset else GraphSettings()
-        return {"settings": replace(preset, **self._settings())}
-
-    def _settings(self) -> dict[str, Any]:
-        given = self.model_dump(include={field.name for field in fields(GraphSettings)}, exclude_none=True)
-        for name, choices in (("edges", similarity.EDGE_KINDS), ("parts", similarity.PARTS)):
-            if name in given:
-                given[name] = tuple(choice for choice in choices if choice in given[name])
-        return given
+        given = self.model_dump(include={field.name for field in fields(GraphSettings)})
+        return {"settings": graph_settings(self.preset, **given)}
 
 
 class GraphOne(GraphOptions, Document): ...
@@ -180,7 +174,7 @@ class SimilarityOptions(GraphOptions):
     explain: bool = False
 
     def options(self) -> Options:
-        method = self.method or ("kgm" if self.preset else similarity.DEFAULT_METHOD)
+        method = similarity_method(self.preset, self.method)
         return {**super().options(), "method": method, "explain": self.explain}
 
 

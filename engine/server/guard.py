@@ -6,14 +6,12 @@ import re
 from itertools import islice
 from urllib.parse import unquote_to_bytes
 
-from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from .media import FORM, media_type
 from .replies import error_reply
 from .settings import BUSY, RefusedError, Settings, is_loopback
-
-FORM = "application/x-www-form-urlencoded"
 
 _PUBLIC = ("/health",)  # these need no token
 _BODIES_HELD = 32  # how many of the largest size fit in memory at once
@@ -28,11 +26,9 @@ _HEADERS = [
 ]
 
 
-def media_type(headers: Headers) -> str:
-    return headers.get("content-type", "").partition(";")[0].strip().lower()
-
-
 class Guard:
+    """ASGI middleware, which reads each body whole before it passes the request on."""
+
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._settings = app, settings
         self._on_loopback = is_loopback(settings.host)

@@ -1,28 +1,25 @@
 """The routes of the web page. It is made of plain forms and links, so it needs no script."""
 
-from urllib.parse import parse_qsl
-
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
 from ..results.html import policy
+from .media import form_fields
 from .service import Served
 from .settings import RefusedError
 from .tabs import TABS, Visit, answer, render
 
-_MOST_FIELDS = 20
-
 router = APIRouter(include_in_schema=False)
 
 
-async def show(request: Request, service: Served) -> HTMLResponse:
+async def show(request: Request, pool: Served) -> HTMLResponse:
     values = dict(request.query_params) | _form(await request.body())
     carried = {"token": values.pop("token")} if "token" in values else {}
-    visit = Visit(request.scope["path"].removeprefix("/"), values, carried, service.settings.corpus)
+    visit = Visit(request.scope["path"].removeprefix("/"), values, carried, pool.settings.corpus)
     try:
         for value in values.values():
-            service.check_text(value)
-        status, page = await service.run(answer, visit)
+            pool.settings.check_text(value)
+        status, page = await pool.run(answer, visit)
     except RefusedError as error:
         status, page = error.status, render(visit, values, [], error=str(error))
     headers = {"Content-Security-Policy": f"{policy()}; frame-ancestors 'none'"}
@@ -30,13 +27,10 @@ async def show(request: Request, service: Served) -> HTMLResponse:
 
 
 def _form(body: bytes) -> dict[str, str]:
-    try:
-        fields = parse_qsl(body.decode(), keep_blank_values=True, max_num_fields=_MOST_FIELDS)
-    except ValueError:
-        raise RefusedError(
-            400, "the body is not this page's form; programs should see /openapi.json"
-        ) from None
-    return {name: value.replace("\r\n", "\n") for name, value in fields}  # browsers send each break as two
+    fields = form_fields(body, keep_empty=True)
+    return {
+        name: values[-1].replace("\r\n", "\n") for name, values in fields.items()
+    }  # as browsers send a break
 
 
 for path in TABS:

@@ -11,14 +11,18 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, TypeVar, TypeVarTuple, cast
 
 import psutil
 
 from kbindex.errors import KbindexError
 
+from ..engine import Engine
 from .settings import BUSY, RefusedError, ServerError, Settings
 from .worker import LENGTH, framed, work
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
 
 _WATCH_EVERY = 0.05  # seconds
 _RETRY_AFTER = 5
@@ -110,6 +114,7 @@ class Pool:
         self._workers = {_Worker(settings) for _ in range(settings.workers)}
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()  # the last used has the warmest caches
         self._turns = asyncio.Semaphore(0)  # one for each idle worker; first come, first served
+        self._unbounded_turns = asyncio.Semaphore(max(settings.workers - 1, 1))
         self._starting: set[asyncio.Task[None]] = set()
         self._fingerprint: str | None = None
         self.waiting = 0
@@ -131,29 +136,52 @@ class Pool:
         for worker in self._workers:
             await self._admit(worker)
 
-    async def run(self, function: Callable[..., Any], *arguments: object) -> Any:
+    async def run(
+        self,
+        function: Callable[[Engine, *Arguments], Result],
+        *arguments: *Arguments,
+        unbounded: bool = False,
+    ) -> Result:
+        """Call a module-level `function(engine, *arguments)` in a worker, within the server's limits.
+
+        The worker imports the function's module, which is quicker if that does not import FastAPI.
+        `unbounded` calls, whose cost does not follow from their size, leave one worker to the others.
+        """
         message = framed((function, arguments))
-        worker = await self._take()
+        worker = await self._take(unbounded)
         try:
             answer = await worker.call(message)
         except BaseException:
-            self._replace(worker)
+            replacing = self._replace(worker)
+            if unbounded:  # until then the pool is a worker short, and the next would take the last
+                replacing.add_done_callback(lambda task: self._unbounded_turns.release())
             raise
         self._release(worker)
+        if unbounded:
+            self._unbounded_turns.release()
         if isinstance(answer, Exception):
             raise answer
-        return answer
+        return cast(Result, answer)
 
-    async def _take(self) -> _Worker:
-        if self.waiting < self.settings.max_waiting:
-            self.waiting += 1
-            try:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(self.settings.time_limit):
-                        return await self._next_fit()
-            finally:
-                self.waiting -= 1
-        raise RefusedError(429, BUSY)
+    async def _take(self, unbounded: bool) -> _Worker:
+        if self.waiting >= self.settings.max_waiting:
+            raise RefusedError(429, BUSY)
+        self.waiting += 1
+        try:
+            async with asyncio.timeout(self.settings.time_limit):
+                return await (self._next_spare() if unbounded else self._next_fit())
+        except TimeoutError:
+            raise RefusedError(429, BUSY) from None
+        finally:
+            self.waiting -= 1
+
+    async def _next_spare(self) -> _Worker:
+        await self._unbounded_turns.acquire()
+        try:
+            return await self._next_fit()
+        except BaseException:
+            self._unbounded_turns.release()
+            raise
 
     async def _next_fit(self) -> _Worker:
         while True:
@@ -173,12 +201,13 @@ class Pool:
         self._fingerprint = worker.fingerprint
         self._release(worker)
 
-    def _replace(self, worker: _Worker) -> None:
+    def _replace(self, worker: _Worker) -> asyncio.Task[None]:
         worker.kill()
         self._workers.remove(worker)
         task = asyncio.create_task(self._recruit(worker))
         self._starting.add(task)  # the loop itself keeps only a weak reference
         task.add_done_callback(self._starting.remove)
+        return task
 
     async def _recruit(self, killed: _Worker) -> None:
         await asyncio.to_thread(killed.join)
@@ -189,4 +218,4 @@ class Pool:
         except KbindexError as error:
             logging.getLogger(__name__).warning("Cannot replace a worker yet: %s", error)
             await asyncio.sleep(_RETRY_AFTER)
-            self._replace(worker)
+            await self._replace(worker)

@@ -1,7 +1,7 @@
 """What the API's routes have a worker do. Each answer is encoded there, to keep the server's loop free."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from kbindex.errors import DocumentError, QueryError
@@ -10,15 +10,15 @@ from ..bulk.pairs import Compared
 from ..corpus.corpus import Corpus
 from ..documents.records import Analysed, Failure, Identifier, Record
 from ..engine import Engine
-from ..results.json_lines import as_fields, json_line
-from .settings import MAX_ANSWER
+from ..results import rows
+from ..results.json_lines import json_line
+from .settings import MAX_ANSWER, MAX_PAIRS
 
 Options = dict[str, Any]
 Documents = Sequence[Record | Failure]
-Rows = Iterator[dict[str, Any] | Failure]
+Rows = Iterator[rows.Row | Failure]
 Command = Callable[..., Rows]  # takes an engine, documents and options
 
-MAX_PAIRS = 10_000
 ROW_TYPES = (
     "application/sparql-results+json",
     "application/sparql-results+xml",
@@ -35,8 +35,7 @@ def open_corpus(engine: Engine, folder: str) -> Corpus:
 
 
 def info(engine: Engine) -> str:
-    described = engine.info()
-    return json_line({**described.counts, **as_fields(described)})
+    return json_line(rows.info(engine.info()))
 
 
 def entity(engine: Engine, name: str) -> str:
@@ -73,35 +72,32 @@ def batch(engine: Engine, command: Command, documents: Documents, options: Optio
 
 
 def lookup(engine: Engine, documents: Documents) -> Rows:
-    return _rows(engine.lookup_many(documents), lambda found: {"mentions": found})
+    return _rows(engine.lookup_many(documents), rows.mentions)
 
 
 def link(engine: Engine, documents: Documents, **options: Any) -> Rows:
-    return _rows(engine.link_many(documents, **options), lambda found: {"mentions": found})
+    return _rows(engine.link_many(documents, **options), rows.mentions)
 
 
 def keyphrases(engine: Engine, documents: Documents, **options: Any) -> Rows:
-    return _rows(engine.keyphrases_many(documents, **options), lambda found: {"keyphrases": found})
+    return _rows(engine.keyphrases_many(documents, **options), rows.keyphrases)
 
 
 def topics(engine: Engine, documents: Documents, graph: bool, **options: Any) -> Rows:
-    return _rows(
-        engine.topics_many(documents, **options),
-        lambda found: {name: value for name, value in as_fields(found).items() if graph or name != "graph"},
-    )
+    return _rows(engine.topics_many(documents, **options), partial(rows.topics, with_graph=graph))
 
 
 def graph(engine: Engine, documents: Documents, **options: Any) -> Rows:
-    return _rows(engine.graph_many(documents, **options), as_fields)
+    return _rows(engine.graph_many(documents, **options), rows.graph)
 
 
 def search(engine: Engine, documents: Documents, corpus: str, **options: Any) -> Rows:
-    return _rows(open_corpus(engine, corpus).search_many(documents, **options), lambda found: {"hits": found})
+    return _rows(open_corpus(engine, corpus).search_many(documents, **options), rows.hits)
 
 
 def search_by_id(engine: Engine, name: Identifier, options: Options) -> str:
     corpus = open_corpus(engine, options.pop("corpus"))
-    return json_line({"id": name, "hits": corpus.search_by_id(name, **options)})
+    return json_line(rows.hits(name, corpus.search_by_id(name, **options)))
 
 
 def similarity(engine: Engine, documents: Documents, **options: Any) -> Rows:
@@ -110,9 +106,9 @@ def similarity(engine: Engine, documents: Documents, **options: Any) -> Rows:
     if options.get("pairs") is None and pairs > MAX_PAIRS:
         raise QueryError(f"these documents make {pairs:,} pairs; ask for at most {MAX_PAIRS:,} at a time")
     for pair in engine.similarity_many(documents, **options):
-        yield {"a": pair.a, "b": pair.b, **as_fields(pair.result)} if isinstance(pair, Compared) else pair
+        yield rows.similarity(pair.a, pair.b, pair.result) if isinstance(pair, Compared) else pair
 
 
-def _rows(outcomes: Iterable[Analysed[Any] | Failure], fields: Callable[[Any], dict[str, Any]]) -> Rows:
+def _rows(outcomes: Iterable[Analysed[Any] | Failure], row_of: rows.RowOf) -> Rows:
     for outcome in outcomes:
-        yield outcome if isinstance(outcome, Failure) else {"id": outcome.id, **fields(outcome.result)}
+        yield outcome if isinstance(outcome, Failure) else row_of(outcome.id, outcome.result)

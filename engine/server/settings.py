@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from kbindex.errors import KbindexError
 
 MAX_BATCH = 1000  # documents in one request
+MAX_PAIRS = 10_000
 MAX_TOP = 1000
 MAX_NAME = 2000  # characters of a title, a URL or an id
 MAX_ANSWER = 64 << 20  # bytes
 BUSY = "the server is busy; try again shortly, or start it with more --workers"
+NO_CORPUS = "no corpus is served; start the server with --corpus DIR"
 MIN_TOKEN = 16
 
 
@@ -68,6 +70,10 @@ class Settings:
         for origin in self.origins:
             if not re.fullmatch(r"https?://[^/\s*A-Z]+", origin):
                 raise ServerError(f"{origin!r} is not an origin; write it like https://example.org:8443")
+
+    def check_text(self, text: str) -> None:
+        if len(text) > (limit := self.max_characters):
+            raise RefusedError(413, f"the text has {len(text):,} characters; send at most {limit:,}")
 
     @property
     def max_body(self) -> int:

@@ -15,6 +15,7 @@ from ..results.html import page
 from ..sample import sample_folder
 from ..similarity import DEFAULT_METHOD, METHODS, GraphSettings
 from .queries import open_corpus
+from .settings import NO_CORPUS
 
 Values = dict[str, str]
 Examples = list[tuple[str, Values]]  # each with its label
@@ -134,7 +135,7 @@ def _neighbours(engine: Engine, values: Values, visit: Visit) -> Results:
 
 def _search(engine: Engine, values: Values, visit: Visit) -> Results:
     if visit.corpus is None:
-        raise QueryError("no corpus is served; start the server with --corpus DIR")
+        raise QueryError(NO_CORPUS)
     corpus = open_corpus(engine, visit.corpus)
     hits = corpus.search(values["text"], explain=True)
     return hits, [corpus.show(hit.id).text for hit in hits]

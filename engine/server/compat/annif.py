@@ -16,9 +16,8 @@ def suggest(engine: Engine, text: str, project: str, limit: int, threshold: floa
 
 
 def _topics(engine: Engine, text: str, limit: int) -> list[tuple[str, str, float]]:
-    """Annif's scores end at 1."""
     topics = engine.topics(text, top=limit).topics
-    return [(topic.uri, topic.label, topic.score / (1 + topic.score)) for topic in topics]
+    return [(topic.uri, topic.label, topic.bounded_score) for topic in topics]
 
 
 def _entities(engine: Engine, text: str) -> list[tuple[str, str, float]]:

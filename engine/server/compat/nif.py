@@ -10,7 +10,7 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 from kbindex.errors import DocumentError, QueryError
 
 from ...engine import Engine
-from ..settings import RefusedError
+from ..settings import Settings
 
 NIF = "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#"
 ITS = "http://www.w3.org/2005/11/its/rdf#"
@@ -37,7 +37,7 @@ _STRUCTURE = {NamedNode(NIF + name) for name in ("Context", "Paragraph", "Senten
 Properties = dict[NamedNode, list[Any]]
 
 
-def link(engine: Engine, turtle: bytes, max_characters: int) -> bytes:
+def link(engine: Engine, turtle: bytes, settings: Settings) -> bytes:
     """The request's own triples, with the links of each of its contexts."""
     triples = _parse(turtle)
     resources: dict[Any, Properties] = defaultdict(lambda: defaultdict(list))
@@ -46,8 +46,7 @@ def link(engine: Engine, turtle: bytes, max_characters: int) -> bytes:
     texts = {node: _one(node, own, _TEXT) for node, own in resources.items() if own[_TEXT]}
     if not texts:
         raise DocumentError("the NIF has no text; give a nif:Context with nif:isString")
-    if (length := sum(map(len, texts.values()))) > max_characters:
-        raise RefusedError(413, f"the text has {length:,} characters; send at most {max_characters:,}")
+    settings.check_text("".join(texts.values()))
     given = _given_spans(resources)
     added: list[Triple] = []
     for context, text in texts.items():

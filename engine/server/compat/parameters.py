@@ -2,16 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar, get_origin
-from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ValidationError
 
-from ..guard import FORM, media_type
-from ..negotiation import accepted
-from ..settings import MAX_BATCH, RefusedError
-
-_MOST_FIELDS = 2 * MAX_BATCH
+from ..media import FORM, accepted, form_fields, media_type
+from ..settings import RefusedError
 
 Model = TypeVar("Model", bound=BaseModel)
 Route = TypeVar("Route", bound=Callable[..., Awaitable[Response]])
@@ -23,7 +19,7 @@ async def read(request: Request, model: type[Model]) -> Model:
     if body and media_type(request.headers) != FORM:
         raise RefusedError(415, f"the body is not a form; send it as {FORM}")
     latin = "iso-8859-1" in request.headers.get("content-type", "").lower()  # the default of Java's clients
-    fields = _fields(request.scope["query_string"], "utf-8") | _fields(body, "latin-1" if latin else "utf-8")
+    fields = form_fields(request.scope["query_string"]) | form_fields(body, "latin-1" if latin else "utf-8")
     values = {
         name: fields[name] if get_origin(field.annotation) is list else fields[name][0]
         for name, field in model.model_fields.items()
@@ -34,17 +30,6 @@ async def read(request: Request, model: type[Model]) -> Model:
     except ValidationError as error:
         first = error.errors()[0]
         raise RefusedError(400, f"{first['loc'][0]}: {first['msg']}") from None
-
-
-def _fields(encoded: bytes, charset: str) -> dict[str, list[str]]:
-    try:
-        return parse_qs(
-            encoded.decode(charset), encoding=charset, errors="strict", max_num_fields=_MOST_FIELDS
-        )
-    except UnicodeDecodeError:
-        raise RefusedError(400, "the parameters are not UTF-8; encode them so") from None
-    except ValueError:
-        raise RefusedError(413, f"there are over {_MOST_FIELDS:,} parameters; send fewer") from None
 
 
 def negotiate(request: Request, offered: Sequence[str]) -> str:

@@ -1,12 +1,15 @@
 """A router for each protocol. Parameters that are not listed here are accepted and ignored."""
 
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
-from ..guard import media_type
-from ..service import Served, Service
+from ...engine import Engine
+from ..media import media_type
+from ..pool import Pool
+from ..service import Served
 from ..settings import MAX_BATCH, MAX_TOP, RefusedError
 from . import annif, nif, spotlight, tagme
 from .parameters import get_or_post, negotiate, read, replies
@@ -42,7 +45,13 @@ class Disambiguate(Annotate):
     text: str = Field("", examples=[_SPANS])
 
 
-async def _spotlight_query(request: Request, service: Service, model: type[Spot]) -> spotlight.Query:
+async def _spotlight_reply(
+    request: Request,
+    pool: Pool,
+    model: type[Spot],
+    offered: Sequence[str],
+    operation: Callable[[Engine, spotlight.Query, str], bytes],
+) -> Response:
     fields = (await read(request, model)).model_dump()
     if fields.pop("sparql", "").strip():
         raise RefusedError(400, "`sparql` is not supported; filter with `types` and `support`")
@@ -50,41 +59,35 @@ async def _spotlight_query(request: Request, service: Service, model: type[Spot]
         raise RefusedError(400, "this server fetches no `url`; send the page's text as `text`")
     if not fields["text"]:
         raise RefusedError(400, "there is no text; send it as `text`")
-    service.check_text(fields["text"])
-    return spotlight.Query(utf16=service.settings.spotlight_offsets == "utf-16", **fields)
-
-
-def _negotiated(body: bytes, media: str) -> Response:
+    pool.settings.check_text(fields["text"])
+    query = spotlight.Query(utf16=pool.settings.spotlight_offsets == "utf-16", **fields)
+    media = negotiate(request, offered)
+    body = await pool.run(operation, query, media)
     return Response(body, media_type=media, headers={"Vary": "Accept"})
 
 
 @get_or_post(_spotlight, "/annotate", Annotate, ANNOTATE_FORMATS)
-async def annotate(request: Request, service: Served) -> Response:
+async def annotate(request: Request, pool: Served) -> Response:
     """Find the phrases that name entities, and link them."""
-    query, media = await _spotlight_query(request, service, Annotate), negotiate(request, ANNOTATE_FORMATS)
-    return _negotiated(await service.run(spotlight.annotate, query, media), media)
+    return await _spotlight_reply(request, pool, Annotate, ANNOTATE_FORMATS, spotlight.annotate)
 
 
 @get_or_post(_spotlight, "/disambiguate", Disambiguate, ANNOTATE_FORMATS)
-async def disambiguate(request: Request, service: Served) -> Response:
+async def disambiguate(request: Request, pool: Served) -> Response:
     """Link the phrases that the XML in `text` lists."""
-    query = await _spotlight_query(request, service, Disambiguate)
-    media = negotiate(request, ANNOTATE_FORMATS)
-    return _negotiated(await service.run(spotlight.disambiguate, query, media), media)
+    return await _spotlight_reply(request, pool, Disambiguate, ANNOTATE_FORMATS, spotlight.disambiguate)
 
 
 @get_or_post(_spotlight, "/spot", Spot, SPOT_FORMATS)
-async def spot(request: Request, service: Served) -> Response:
+async def spot(request: Request, pool: Served) -> Response:
     """Find the phrases that name entities."""
-    query, media = await _spotlight_query(request, service, Spot), negotiate(request, SPOT_FORMATS)
-    return _negotiated(await service.run(spotlight.spot, query, media), media)
+    return await _spotlight_reply(request, pool, Spot, SPOT_FORMATS, spotlight.spot)
 
 
 @get_or_post(_spotlight, "/candidates", Annotate, CANDIDATES_FORMATS)
-async def candidates(request: Request, service: Served) -> Response:
+async def candidates(request: Request, pool: Served) -> Response:
     """List the entities that each phrase may mean."""
-    query, media = await _spotlight_query(request, service, Annotate), negotiate(request, CANDIDATES_FORMATS)
-    return _negotiated(await service.run(spotlight.candidates, query, media), media)
+    return await _spotlight_reply(request, pool, Annotate, CANDIDATES_FORMATS, spotlight.candidates)
 
 
 class TagMe(BaseModel):
@@ -107,29 +110,29 @@ class TagMeRel(TagMe):
 
 
 @get_or_post(_tagme, "/tag", TagMeTag, [JSON])
-async def tag(request: Request, service: Served) -> Response:
+async def tag(request: Request, pool: Served) -> Response:
     """Link a text. The client is to cut on `rho`."""
     query = await read(request, TagMeTag)
-    service.check_text(query.text)
+    pool.settings.check_text(query.text)
     included = query.include_abstract, query.include_categories, query.include_all_spots
-    return Response(await service.run(tagme.tag, query.lang, query.text, *included), media_type=JSON)
+    return Response(await pool.run(tagme.tag, query.lang, query.text, *included), media_type=JSON)
 
 
 @get_or_post(_tagme, "/spot", TagMeSpot, [JSON])
-async def spots(request: Request, service: Served) -> Response:
+async def spots(request: Request, pool: Served) -> Response:
     """Find the phrases that may be links, with their link probabilities."""
     query = await read(request, TagMeSpot)
-    service.check_text(query.text)
-    return Response(await service.run(tagme.spot, query.lang, query.text), media_type=JSON)
+    pool.settings.check_text(query.text)
+    return Response(await pool.run(tagme.spot, query.lang, query.text), media_type=JSON)
 
 
 @get_or_post(_tagme, "/rel", TagMeRel, [JSON])
-async def rel(request: Request, service: Served) -> Response:
+async def rel(request: Request, pool: Served) -> Response:
     """The Milne-Witten relatedness of pairs of entities."""
     query = await read(request, TagMeRel)
     if not query.tt and not query.id:
         raise RefusedError(400, "there is no pair; send two titles as `tt`, or two ids as `id`")
-    return Response(await service.run(tagme.rel, query.lang, query.id, query.tt), media_type=JSON)
+    return Response(await pool.run(tagme.rel, query.lang, query.id, query.tt), media_type=JSON)
 
 
 @_nif.post(
@@ -144,9 +147,9 @@ async def rel(request: Request, service: Served) -> Response:
         }
     },
 )
-async def link_nif(request: Request, service: Served) -> Response:
+async def link_nif(request: Request, pool: Served) -> Response:
     """Link the spans of a NIF document in Turtle (D2KB), or its whole text if it has none (A2KB)."""
-    body = await service.run(nif.link, await request.body(), service.settings.max_characters)
+    body = await pool.run(nif.link, await request.body(), pool.settings)
     sent = media_type(request.headers)
     return Response(body, media_type=sent if sent in _TURTLE else _TURTLE[0])
 
@@ -159,9 +162,9 @@ class Suggest(BaseModel):
 
 
 @get_or_post(_annif, "/suggest", Suggest, [JSON])
-async def suggest(request: Request, service: Served) -> Response:
+async def suggest(request: Request, pool: Served) -> Response:
     """Subjects for Annif's http backend."""
     query = await read(request, Suggest)
-    service.check_text(query.text)
-    body = await service.run(annif.suggest, query.text, query.project, query.limit, query.threshold)
+    pool.settings.check_text(query.text)
+    body = await pool.run(annif.suggest, query.text, query.project, query.limit, query.threshold)
     return Response(body, media_type=JSON)

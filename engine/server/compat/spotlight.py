@@ -15,8 +15,6 @@ from kbindex.titles import ONTOLOGY, resource_prefix
 
 from ... import linking
 from ...engine import Engine
-from ...text.document import Document
-from ...text.pipeline import Pipeline
 from . import spotlight_formats as formats
 from .offsets import Offsets
 from .spotlight_formats import Annotation, Resource, SurfaceForm
@@ -42,31 +40,31 @@ class Query:
 
 
 def annotate(engine: Engine, query: Query, media: str) -> bytes:
-    return formats.annotate(_annotation(engine.index, query), media)
+    return formats.annotate(_annotation(engine, query), media)
 
 
 def spot(engine: Engine, query: Query, media: str) -> bytes:
-    return formats.spot(_annotation(engine.index, query), media)
+    return formats.spot(_annotation(engine, query), media)
 
 
 def candidates(engine: Engine, query: Query, media: str) -> bytes:
-    return formats.candidates(_annotation(engine.index, query, rivals=True), media)
+    return formats.candidates(_annotation(engine, query, rivals=True), media)
 
 
 def disambiguate(engine: Engine, query: Query, media: str) -> bytes:
     text, spans = _given_spans(query.text, query.utf16)
-    return formats.annotate(_annotation(engine.index, replace(query, text=text), spans), media)
+    return formats.annotate(_annotation(engine, replace(query, text=text), spans), media)
 
 
 def _annotation(
-    index: Index, query: Query, spans: Sequence[tuple[int, int]] | None = None, rivals: bool = False
+    engine: Engine, query: Query, spans: Sequence[tuple[int, int]] | None = None, rivals: bool = False
 ) -> Annotation:
-    confidence = max(query.confidence, _LEAST_CONFIDENCE)
+    index, confidence = engine.index, max(query.confidence, _LEAST_CONFIDENCE)
     # The power that takes Spotlight's default to the linker's own cut, and 1 to 1.
     cut = linking.LEAST_SCORE if spans is None else linking.LEAST_GIVEN_SCORE
     threshold = confidence ** math.log(cut, CONFIDENCE)
     wanted, types_of = _filter(query), cache(lambda entity: _types(index, entity))
-    document = Document(index, query.text, Pipeline(index.pipeline))
+    document = engine.document(query.text)
     links = linking.link(document, linking.DEFAULT_LINKER, spans, threshold) if spans != [] else None
     prefix, forms = resource_prefix(index.manifest.language), []
     for verdict in () if links is None or links.verdicts is None else links.verdicts:

@@ -14,7 +14,6 @@ from ... import linking
 from ...engine import Engine
 from ...measures.milne_witten import milne_witten
 from ...text.document import Document
-from ...text.pipeline import Pipeline
 from .offsets import Offsets
 
 # An entity with no page id gets this plus its number: above Wikipedia's ids, and within a Java int.
@@ -25,7 +24,7 @@ def tag(engine: Engine, lang: str, text: str, abstracts: bool, categories: bool,
     from ...linking.spans import whole_names  # loads Numba
 
     index, reply = engine.index, _Reply(engine.index, "tag", lang)
-    document, offsets = Document(index, text, Pipeline(index.pipeline)), Offsets(text, utf16=True)
+    document, offsets = engine.document(text), Offsets(text, utf16=True)
     links = linking.link(document, linking.DEFAULT_LINKER, threshold=0)
     spans = list(zip(links.starts.tolist(), links.ends.tolist(), strict=True))
     probabilities = np.zeros(len(spans))  # a shortened name need not be one that the index knows
@@ -58,8 +57,8 @@ def tag(engine: Engine, lang: str, text: str, abstracts: bool, categories: bool,
 
 
 def spot(engine: Engine, lang: str, text: str) -> bytes:
-    index, reply = engine.index, _Reply(engine.index, "spot", lang)
-    found, offsets = _spots(Document(index, text, Pipeline(index.pipeline))), Offsets(text, utf16=True)
+    reply = _Reply(engine.index, "spot", lang)
+    found, offsets = _spots(engine.document(text)), Offsets(text, utf16=True)
     return reply.finish(spots=[_place(text, offsets, start, end) | {"lp": lp} for start, end, lp in found])
 
 

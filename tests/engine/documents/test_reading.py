@@ -134,19 +134,55 @@ def test_pairs(tmp_path):
     "text", ["café", "naïve", "It’s", "£5", "½ cup", "São Paulo", "“Hi” – Señor Núñez…", "+AGE- ~{ab~}"]
 )
 def test_short_texts_are_decoded(read, text, encoding):
+    text = f"This is all that the short note said when we found it: {text}"
     assert read("a.txt", text.encode(encoding)) == [Record("a.txt", text)]
 
 
-@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html"])
-def test_a_guessed_encoding_is_reported(read, caplog, name):
-    clean = "Zürich and São Paulo".encode()
-    read(name, clean)
-    read(name, clean + b" \x92s", encoding="cp1252")
-    assert not caplog.messages
-    read(name, clean + b" \x92s")
-    (message,) = caplog.messages
-    assert name in message
-    assert "stray bytes" in message
+@pytest.mark.parametrize("name", ["a.txt", "a.html"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Zürich and São Paulo".encode() + b" \x92s",
+        "Lech Wałęsa was born far from Łódź.".encode("cp1250"),
+        "Antonín Dvořák napsal devět symfonií.".encode("cp1250"),
+        "We met in Zürich and São Paulo.".encode("mac_roman"),
+        ("Plain words. " * 500 + "It’s a café.").encode("mac_roman"),
+        "Die Größe der Straße".encode("cp850"),
+    ],
+    ids=range(6),
+)
+def test_a_doubtful_encoding_is_refused(read, name, content):
+    (failure,) = read(name, content)
+    assert failure.id == name
+    assert "--encoding" in failure.error
+
+
+def test_a_stray_byte_in_utf8_costs_only_its_line(read):
+    first, second = read("a.txt", "Zürich\n".encode() + b"it\x92s", lines=True)
+    assert (first, type(second)) == (Record("a.txt:1", "Zürich"), Failure)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Müller’s “café” costs £5 – or €6 – in São Paulo…", "cp1252"),
+        ("Москва является столицей России и крупнейшим городом страны.", "cp1251"),
+        ("東京は日本の首都であり、世界でも有数の大都市です。", "cp932"),
+    ],
+)
+def test_tables_as_excel_saves_them(read, text, encoding):
+    assert read("a.csv", f"id;text\r\n1;{text}\r\n".encode(encoding)) == [Record("1", text)]
+
+
+def test_a_page_may_declare_any_encoding(read):
+    page = '<meta charset="iso-8859-2"><p>Łódź'.encode("iso8859-2")
+    assert read("a.html", page) == [Record("a.html", "Łódź")]
+
+
+def test_a_table_of_pairs_is_not_sent_to_an_option_that_it_lacks(tmp_path):
+    (tmp_path / "pairs.tsv").write_bytes("a\tb\nWałęsa\tŁódź\n".encode("cp1250"))
+    with pytest.raises(DocumentError, match=r"pairs\.tsv: not UTF-8.*save it as UTF-8$"):
+        list(read_pairs(tmp_path / "pairs.tsv"))
 
 
 def test_utf8_after_a_long_plain_beginning(read):

@@ -11,7 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 from serving import serving
 
 from kbengine import Engine
-from kbengine.cli.graphs import graph, similarity
+from kbengine.cli.graph import graph
+from kbengine.cli.similarity import similarity
 
 MARKUP = '🚀👩‍🚀 </textarea><script>alert(1)</script><img src="x"> &amp; '
 MOON = MARKUP + "NASA sent astronauts to the Moon.\nThe rocket left Earth orbit."

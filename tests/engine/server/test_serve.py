@@ -42,13 +42,15 @@ def test_runaway_queries_are_stopped_and_workers_end_with_the_server(demo_folder
         assert url.startswith("http://127.0.0.1:")
         assert httpx.get(f"{url}/api/info").status_code == 401
 
-        slow = threads.submit(client.post, "/sparql", data={"query": ENDLESS})
-        time.sleep(0.3)
+        slow, queued = (threads.submit(client.post, "/sparql", data={"query": ENDLESS}) for _ in range(2))
+        wait_until(lambda: client.get("/health").json()["waiting"] == 1)
         assert client.post("/api/link", json={"text": "Dresden lies on the Elbe."}).json()["mentions"]
-        assert not slow.done()
-        assert slow.result().status_code == 422
-        assert "stopped after 3 s" in slow.result().text
+        assert not slow.done() and not queued.done()
+        stopped, busy = sorted((slow.result(), queued.result()), key=lambda reply: reply.status_code)
+        assert (stopped.status_code, busy.status_code) == (422, 429)
+        assert "stopped after 3 s" in stopped.text
 
+        wait_until(lambda: client.get("/health").json()["workers"] == 2)
         assert "over 500 MB" in client.post("/sparql", data={"query": GREEDY}).text
         wait_until(lambda: client.get("/health").json()["workers"] == 2)
         assert client.get("/api/entity", params={"name": "Elbe", "token": TOKEN}).status_code == 200

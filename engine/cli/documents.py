@@ -1,0 +1,100 @@
+"""The argument DOCS, and the options for reading it."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import click
+
+from ..documents.meter import Meter
+from ..documents.records import Records
+from ..documents.sources import FORMATS, STANDARD_INPUT, read_documents
+from .bursts import bursts
+from .options import WORK_OPTIONS, Work, gathered
+from .progress import with_progress
+
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Documents(Work):
+    """The documents named on a command line, and how to read them."""
+
+    docs: tuple[str, ...]
+    texts: tuple[str, ...]
+    lines: bool
+    id_field: str | None
+    text_field: str
+    input_format: str | None
+    encoding: str | None
+
+    def read(self, given_spans: bool = False) -> Records:
+        if not self.docs and not self.texts:
+            raise click.UsageError(
+                'No documents. Give files, folders, - for standard input, or --text "...".'
+            )
+        return self.read_from(self.docs, self.texts, given_spans)
+
+    def read_from(
+        self, sources: Sequence[str], texts: Sequence[str] = (), given_spans: bool = False
+    ) -> Records:
+        meter = Meter()
+        return with_progress(self._records(sources, texts, given_spans, meter), "documents", meter.share)
+
+    def through(
+        self, many: Callable[..., Iterator[Outcome]], given_spans: bool = False, **options: Any
+    ) -> Iterator[Outcome]:
+        """What a streaming method of `Engine` makes of each. When a pipe pauses, all so far is printed."""
+        if STANDARD_INPUT not in self.docs or sys.stdin.seekable():
+            return many(self.read(given_spans), **self.where, **options)
+
+        def piped() -> Iterator[Outcome]:
+            for burst in bursts(self._records(self.docs, self.texts, given_spans, Meter())):
+                yield from many(burst, **self.where, **options)
+                sys.stdout.flush()
+
+        return with_progress(piped(), "documents")
+
+    def check_standard_input(self, *others: str) -> None:
+        if [*self.docs, *others].count(STANDARD_INPUT) > 1:
+            raise click.UsageError("Standard input can be read only once; save it to a file first.")
+
+    def _records(
+        self, sources: Sequence[str], texts: Sequence[str], given_spans: bool, meter: Meter
+    ) -> Records:
+        return read_documents(
+            sources,
+            texts,
+            lines=self.lines,
+            id_field=self.id_field,
+            text_field=self.text_field,
+            given_spans=given_spans,
+            input_format=self.input_format,
+            encoding=self.encoding,
+            meter=meter,
+        )
+
+
+def _known_encoding(ctx: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+    try:
+        "a".encode("utf-8" if name is None else name)
+    except (LookupError, UnicodeError) as error:
+        raise click.BadParameter(f"{name!r} is no text encoding; try utf-16 or cp1252.") from error
+    return name
+
+
+document_options = gathered(
+    "documents",
+    Documents,
+    click.argument("docs", nargs=-1),
+    click.option("--text", "texts", multiple=True, help="A document given here. May be repeated."),
+    click.option("--lines", is_flag=True, help="Take each line of plain text as a document."),
+    click.option("--id-field", metavar="NAME", help="The field or column with a row's id.  [default: id]"),
+    click.option(
+        "--text-field", metavar="NAME", default="text", help="The one with its text.  [default: text]"
+    ),
+    click.option("--input-format", type=click.Choice(FORMATS), help="[default: by each file's suffix]"),
+    click.option("--encoding", metavar="NAME", callback=_known_encoding, help="[default: detected]"),
+    *WORK_OPTIONS,
+)

@@ -1,0 +1,47 @@
+"""`fetch`: the only command that uses the network."""
+
+import click
+
+from .output import console, print_table, say, styled, warn
+
+
+@click.command()
+@click.argument("source")
+@click.option("--to", metavar="DIR", help="Put it in this folder.  [default for dumps: dumps/SOURCE]")
+@click.option(
+    "--basic", is_flag=True, help="Only DBpedia's ontology, types, redirects, disambiguations, links."
+)
+@click.option("--sql", is_flag=True, help="A wiki's SQL tables, in place of its XML.")
+@click.option("--mirror", metavar="URL", help="Take the same paths from under this address.")
+@click.option("--print-urls", is_flag=True, help="Only print the addresses, to download them elsewhere.")
+def fetch(source: str, to: str | None, basic: bool, sql: bool, mirror: str | None, print_urls: bool) -> None:
+    """Download dumps or a spaCy pipeline. No other command uses the network.
+
+    SOURCE is a DBpedia release (dbpedia-2016-10, dbpedia-2022.12-fr), a wiki (frwiki, frwiki-20260101),
+    or a pipeline (en_core_web_sm).
+    """
+    from kbindex.fetch import PIPELINE_NAME, fetch_dumps, remotes
+
+    if PIPELINE_NAME.fullmatch(source) and not source.endswith("wiki"):
+        if basic or sql or mirror or print_urls:
+            raise click.UsageError("A pipeline takes only --to; the other options are for dumps.")
+        _fetch_pipeline(source, to)
+    elif print_urls:
+        for file in remotes(source, basic=basic, sql=sql, mirror=mirror):
+            click.echo(file.url)
+    else:
+        fetched = fetch_dumps(source, to, basic=basic, sql=sql, mirror=mirror, progress=True)
+        print_table(("file", "checked by"), fetched.checked_by.items())
+        for url in fetched.missing:
+            warn(f"Not on the host, so left out: {url}")
+        say(f"Next: kbindex build {fetched.folder}")
+
+
+def _fetch_pipeline(source: str, to: str | None) -> None:
+    from kbindex.fetch import fetch_pipeline
+
+    with console(stderr=True).status(styled(f"Fetching {source}")):
+        folder = fetch_pipeline(source, to)
+    say(f"{source} is in {folder}")
+    if to:
+        say(f"Build with --pipeline {folder}")
