@@ -172,6 +172,32 @@ class Release:
             )
 
 
+class FewArticles(Release):
+    """All of a full release's categories, over a hundredth of its articles."""
+
+    def __init__(self) -> None:
+        super().__init__(0.01, seed=0)
+        self.titles = self._titles(CATEGORIES)
+
+    def sized(self, count: int) -> int:
+        return count if count == CATEGORIES else super().sized(count)
+
+    def texts(self, count: int) -> list[str]:
+        """Words by Zipf's law, and the titles of articles, many of them ambiguous."""
+        words = self.words.gather(self.zipf(count * 1000, len(self.words), 1.2))
+        named = self.rng.choice(len(words), len(words) * 15 // 100, replace=False)
+        words.scatter(np.sort(named), self.names(self.any_article(len(named))))
+        return words.reshape((count, -1)).arr.join(" ").to_list()
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        _write(folder / "labels_en.ttl.bz2", self.labels())
+        _write(folder / "disambiguations_en.ttl.bz2", self.disambiguations())
+        _write(folder / "page_links_en.ttl.bz2", self.links())
+        _write(folder / "article_categories_en.ttl.bz2", self.article_categories())
+        _write(folder / "skos_categories_en.ttl.bz2", self.category_graph())
+
+
 def _batches(count: int, size: int = BATCH) -> Iterator[np.ndarray]:
     return (np.arange(start, min(start + size, count)) for start in range(0, count, size))
 
