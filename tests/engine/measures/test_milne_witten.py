@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kbengine.measures import hubs
+from kbengine.measures import shared_inlinks as counting
 from kbengine.measures.milne_witten import milne_witten, milne_witten_matrix, nearest
-from kbengine.measures.shared_inlinks import shared_inlinks
 from kbindex.arrays import Ragged
 
 
@@ -55,28 +56,38 @@ def test_any_matrix_is_symmetric_in_range_and_equal_to_its_pairs(demo_index, dat
     assert matrix.ravel().tolist() == pytest.approx(pairs)
 
 
+class InlinkLists:
+    """Stands in for an index of 100,000 entities, which is several blocks of sources."""
+
+    def __init__(self, lists):
+        self.lists = Ragged.of(lists)
+        self.indegree = self.lists.lengths()
+        self.columns = {"indegree": self.indegree}
+        self.inlinks = self.lists.__getitem__
+
+    def __len__(self):
+        return 100_000
+
+    def inlinks_of(self, entities):
+        assert self.indegree[entities].sum() <= counting.INLINKS_AT_ONCE
+        return self.lists.take(entities)
+
+
 @pytest.mark.parametrize("at_once", [1_000_000, 7_000])
-def test_the_sweep_counts_across_blocks_of_sources(monkeypatch, at_once):
-    monkeypatch.setattr("kbengine.measures.shared_inlinks.INLINKS_AT_ONCE", at_once)
+@pytest.mark.parametrize("hub_count", [0, 3, 70, 200])
+def test_counts_are_exact_across_blocks_whichever_entities_are_hubs(monkeypatch, at_once, hub_count):
+    monkeypatch.setattr(counting, "INLINKS_AT_ONCE", at_once)
+    monkeypatch.setattr(hubs, "LEAST_INLINKS", 1)
+    monkeypatch.setattr(hubs, "MOST_HUBS", hub_count)
     chance = random.Random(2)
-    edges = [0, 32_767, 32_768, 65_536, 99_999]
-    lists = [
-        sorted({*chance.sample(range(100_000), size), *edges}) for size in (30_000, 0, 9_000, 500, 60_000)
-    ]
+    edges = [0, 63, 64, 32_767, 32_768, 65_536, 99_999]
+    sizes = [30_000, 0, 9_000, 60_000, *range(400, 600, 2)]
+    sets = [{*chance.sample(range(100_000), size), *edges} for size in sizes] + [set()]
+    index, everything = InlinkLists(list(map(sorted, sets))), list(range(len(sets)))
+    expected = np.array([[len(a & b) * (a is not b) for b in sets] for a in sets])
 
-    class Large:
-        indegree = np.array(list(map(len, lists)))
-
-        def inlinks(self, entity):
-            return np.array(lists[entity], np.uint32)
-
-        def __len__(self):
-            return 100_000
-
-        def inlinks_of(self, entities):
-            assert self.indegree[entities].sum() <= at_once
-            return Ragged.of(lists).take(entities)
-
-    rows, columns = [4, 0, 1, 2], [2, 3, 0]
-    expected = [[len(set(lists[a]) & set(lists[b])) * (a != b) for b in columns] for a in rows]
-    assert shared_inlinks(Large(), np.array(rows), np.array(columns)).tolist() == expected
+    some = chance.choices(everything, k=70), chance.choices(everything, k=90)
+    # Each matrix finds more of its pairs of hubs remembered.
+    for rows, columns in ([3], []), ([0], [1]), ([3, 0, 1, 2], [2, 4, 0]), some, (everything,) * 2, some:
+        found = counting.shared_inlinks(index, np.array(rows, int), np.array(columns, int))
+        assert np.array_equal(found, expected[rows][:, columns])
