@@ -1,11 +1,11 @@
 """Count in how many of the knowledge base's own texts each name occurs.
 
 An automaton for each of millions of texts would take hours. Names are known by their hashes, so
-this walks each text with a growing hash and stops where no name goes on.
+this walks each text with a growing hash and stops where no name goes on. Each later step is a loop of
+its own, as the processor can then wait for many reads of the large tables at once.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,17 +13,16 @@ import polars as pl
 from ..arrays import Array
 from ..jit import leaf
 from ..names.flags import Shape
-from ..names.tokens import OPENS_PARAGRAPH, extend_hash, shape_of, tokenise_many
+from ..names.tokens import OPENS_PARAGRAPH, extend_hash, shape_of
 from ..readers.records import Kind
 from ..threads import in_threads
 from .senses import LONGEST_NAME, name_columns
 from .stage import Job
-from .texts import page_texts, text_kind
+from .texts import page_texts, text_kind, tokenise_column
 
 _SHAPES = len(Shape)
-# A hit is a name in a text: the name's id, above a flag for pages that show what they link, above a bit
-# for each shape in which it counts as linked, above a bit for each shape it has there.
-_SHOWS_LINKS, _NAME_SHIFT = 1 << 2 * _SHAPES, 2 * _SHAPES + 1
+# A hit is a name in a text. Its flags are a bit for each shape that it has there, and above them a bit for
+# each shape in which it counts as linked.
 _LINKED_IN_ANY_SHAPE = ((1 << _SHAPES) - 1) << _SHAPES
 _LOWER, _INITIAL = int(Shape.LOWER), int(Shape.INITIAL)
 _SENSES_CHECKED = 8
@@ -38,55 +37,57 @@ class Occurrences:
     linked: Array  # of these, pages with it as an anchor, or else that are or link to one of its senses
 
 
-class _Names(NamedTuple):
-    hashes: Array  # sorted, so that a name's id is its position
-    directory: Array  # where the hashes with the same top bits begin
-    shift: np.uint64
-    sieve: Array  # by hash, a bit for each name and in the same byte one for each proper prefix of a name
-    sense_offsets: Array
-    senses: Array
-    outlink_offsets: Array
-    outlinks: Array
-
-
 def count_occurrences(job: Job) -> Occurrences:
-    names = _names(job)
-    size, exact = len(names.hashes), text_kind(job) is Kind.TEXTS
-    frequency, found, linked = np.zeros(size, np.uint32), *np.zeros((2, size, _SHAPES), np.uint32)
-
-    def scan(frame: pl.DataFrame) -> tuple[int, Array]:
-        stretches = [""] * (2 * frame.height)
-        stretches[::2] = frame["text"].to_list()
-        if exact:
-            stretches[1::2] = ("\n\n" + frame["anchors"]).to_list()
-        tokens, bounds = tokenise_many(stretches)
-        entities = frame["entity"].to_numpy(writable=True)
-        hits = np.empty(LONGEST_NAME * len(tokens), np.int64)  # only the part in use takes memory
-        slots = np.empty(8 * int(np.diff(bounds[::2]).max()) + 64, np.int32)
-        count = _scan(names, tokens.hashes, tokens.traits, bounds, entities, exact, slots, hits)
-        return frame.height, hits[:count]
-
-    texts = 0
-    for count, hits in in_threads(scan, page_texts(job)):
-        _tally(hits, frequency, found, linked)
-        texts += count
-    return Occurrences(texts, exact, frequency, found, linked)
-
-
-def _names(job: Job) -> _Names:
-    columns = name_columns(job)
-    hashes = columns["hashes"].copy()  # read at random, which huge pages speed up and mapped files lack
-    bits = max(len(hashes).bit_length() - 1, 1)
-    shift = np.uint64(64 - bits)
-    directory = np.append(
-        np.searchsorted(hashes, np.arange(1 << bits, dtype=np.uint64) << shift), len(hashes)
-    )
-    sieve = np.zeros(4 << bits, np.uint8)
-    _fill_sieve(columns["tokens"], columns["tokens-offsets"], sieve)
+    names, exact = _Names(job), text_kind(job) is Kind.TEXTS
     senses = job.outputs["senses"].columns().ragged("senses")
     outlinks = job.outputs["links"].columns().ragged("outlinks")
-    links = (senses.offsets.astype(np.uint32), senses.values.copy(), outlinks.offsets, outlinks.values)
-    return _Names(hashes, directory.astype(np.uint32), shift, sieve, *links)
+    links = senses.offsets, senses.values, outlinks.offsets, outlinks.values
+
+    def scan(frame: pl.DataFrame) -> tuple[int, Array, Array]:
+        anchors = "\n\n" + pl.col("anchors") if exact else pl.lit("")
+        stretches = frame.select(pl.concat_arr("text", anchors).explode()).to_series()
+        offsets, ids, flags = names.hits(stretches)
+        if not exact:
+            pages, is_target = frame["entity"].to_numpy(writable=True), np.zeros(len(outlinks), np.bool_)
+            _flag_links(pages, offsets, ids, *links, is_target, flags)
+        return frame.height, ids, flags
+
+    texts, counts = 0, np.zeros((job.counts["names"], 1 + 2 * _SHAPES), np.uint32)
+    for count, ids, flags in in_threads(scan, page_texts(job)):
+        _tally(ids, flags, counts)
+        texts += count
+    return Occurrences(texts, exact, counts[:, 0], counts[:, 1 : 1 + _SHAPES], counts[:, 1 + _SHAPES :])
+
+
+class _Names:
+    def __init__(self, job: Job) -> None:
+        columns = name_columns(job)
+        # Sorted, so that a name's id is its position. The last item ends every search.
+        self._hashes = np.append(columns["hashes"], np.uint64(2**64 - 1))
+        bits = max(len(self._hashes).bit_length() - 1, 1)
+        self._shift = np.uint64(64 - bits)
+        tops = np.arange(1 << bits, dtype=np.uint64) << self._shift
+        self._directory = self._hashes.searchsorted(tops).astype(np.uint32)  # where each top begins
+        # By hash, a bit for each name, and in the same byte one for each proper prefix of a name.
+        self._sieve = np.zeros(4 << bits, np.uint8)
+        _fill_sieve(columns["tokens"], columns["tokens-offsets"], self._sieve)
+
+    def hits(self, stretches: pl.Series) -> tuple[Array, Array, Array]:
+        """The offsets of each page's hits, their names and their flags.
+
+        A page has two stretches: its text, and its anchors, each of which is a paragraph.
+        """
+        tokens, bounds = tokenise_column(stretches)
+        most = LONGEST_NAME * len(tokens)  # only the part in use takes memory
+        runs, flags = np.empty(most, np.uint64), np.empty(most, np.uint8)
+        offsets = np.zeros(len(stretches) // 2 + 1, np.int64)
+        slots = np.empty(8 * int(np.diff(bounds[::2]).max()) + 64, np.int32)
+        _scan(self._sieve, tokens.hashes, tokens.traits, bounds, slots, offsets, runs, flags)
+        runs, flags = runs[: offsets[-1]], flags[: offsets[-1]]
+        ids = self._directory.take(runs >> self._shift)
+        _search(self._hashes, runs, ids)
+        names = np.flatnonzero(self._hashes.take(ids) == runs)  # the sieve lets a few others through
+        return names.searchsorted(offsets), ids[names], flags[names]
 
 
 @leaf
@@ -107,31 +108,6 @@ def _fill_sieve(hashes: Array, bounds: Array, sieve: Array) -> None:
 
 
 @leaf
-def _name_of(names: _Names, run: np.uint64) -> int:
-    bucket = int(run >> names.shift)
-    for name in range(int(names.directory[bucket]), int(names.directory[bucket + 1])):
-        if names.hashes[name] == run:
-            return np.int64(name).item()
-    return -1
-
-
-@leaf
-def _link_flags(names: _Names, name: int, page: int) -> int:
-    first, end = names.outlink_offsets[page], names.outlink_offsets[page + 1]
-    if first == end:
-        return 0
-    start = names.sense_offsets[name]
-    for row in range(start, min(start + _SENSES_CHECKED, names.sense_offsets[name + 1])):
-        sense, low, high = names.senses[row], first, end - 1
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if names.outlinks[middle] < sense else (low, middle)
-        if sense == page or names.outlinks[low] == sense:
-            return _SHOWS_LINKS | _LINKED_IN_ANY_SHAPE
-    return _SHOWS_LINKS
-
-
-@leaf
 def _shape_bits(shape: int, is_anchor: bool) -> int:
     linked = 1 << shape | (shape == _LOWER) << _INITIAL  # a sentence may begin with it
     return 1 << shape | (linked << _SHAPES if is_anchor else 0)
@@ -139,26 +115,22 @@ def _shape_bits(shape: int, is_anchor: bool) -> int:
 
 @leaf
 def _scan(
-    names: _Names,
+    sieve: Array,
     hashes: Array,
     traits: Array,
     bounds: Array,
-    pages: Array,
-    exact: bool,
     slots: Array,
-    hits: Array,
-) -> int:
-    """Write the hits of each page, and return how many there are.
-
-    A page has two stretches of tokens: its text, and its anchors, each of which is a paragraph.
-    """
+    offsets: Array,
+    runs: Array,
+    flags: Array,
+) -> None:
+    """Write each page's distinct runs of tokens that pass the sieve."""
     count = 0
-    for text in range(len(pages)):
-        first, anchors, end, before = bounds[2 * text], bounds[2 * text + 1], bounds[2 * text + 2], count
-        size = 64
+    for page in range(len(offsets) - 1):
+        first, anchors, end, size = bounds[2 * page], bounds[2 * page + 1], bounds[2 * page + 2], 64
         while size < 4 * (end - first):
             size *= 2
-        slots[:size] = -1  # this text's hits by name, with open addressing
+        slots[:size] = -1  # this page's runs, with open addressing
         for start in range(first, end):
             run, is_anchor = np.uint64(0), start >= anchors
             if is_anchor and not traits[start] & OPENS_PARAGRAPH:
@@ -166,29 +138,65 @@ def _scan(
             for token in range(start, min(start + LONGEST_NAME, end)):
                 run = extend_hash(run, hashes[token])
                 is_last = token + 1 == end or traits[token + 1] & OPENS_PARAGRAPH != 0
-                byte, as_name, as_prefix = _bits(names.sieve, run)
-                name = _name_of(names, run) if names.sieve[byte] & as_name else -1
-                if name >= 0 and (is_last or not is_anchor) and count - before < size - 1:
-                    slot = name & (size - 1)
-                    while slots[slot] >= 0 and hits[slots[slot]] >> _NAME_SHIFT != name:
+                byte, as_name, as_prefix = _bits(sieve, run)
+                if sieve[byte] & as_name and (is_last or not is_anchor) and count - offsets[page] < size - 1:
+                    slot = np.int64(run >> np.uint64(32)) & (size - 1)
+                    while slots[slot] >= 0 and runs[slots[slot]] != run:
                         slot = (slot + 1) & (size - 1)
                     if slots[slot] < 0:
-                        slots[slot], hits[count] = count, name << _NAME_SHIFT
+                        slots[slot], runs[count], flags[count] = count, run, 0
                         count += 1
-                    hits[slots[slot]] |= _shape_bits(shape_of(traits, start, token + 1), is_anchor)
-                if is_last or not names.sieve[byte] & as_prefix:
+                    flags[slots[slot]] |= _shape_bits(shape_of(traits, start, token + 1), is_anchor)
+                if is_last or not sieve[byte] & as_prefix:
                     break
-        for hit in range(before, count):
-            hits[hit] |= _SHOWS_LINKS if exact else _link_flags(names, hits[hit] >> _NAME_SHIFT, pages[text])
-    return count
+        offsets[page + 1] = count
 
 
 @leaf
-def _tally(hits: Array, frequency: Array, found: Array, linked: Array) -> None:
-    for hit in hits:
-        name = hit >> _NAME_SHIFT
-        frequency[name] += 1
+def _search(hashes: Array, runs: Array, ids: Array) -> None:
+    """Move each id on to the first hash that is not below its run."""
+    for _ in range(3):  # enough for nearly all, and with no branch
+        for hit in range(len(runs)):
+            ids[hit] += hashes[ids[hit]] < runs[hit]
+    for hit in range(len(runs)):
+        while hashes[ids[hit]] < runs[hit]:
+            ids[hit] += 1
+
+
+@leaf
+def _flag_links(
+    pages: Array,
+    offsets: Array,
+    ids: Array,
+    sense_offsets: Array,
+    senses: Array,
+    outlink_offsets: Array,
+    outlinks: Array,
+    is_target: Array,
+    flags: Array,
+) -> None:
+    """A name counts as linked if its page is, or links to, one of its likeliest senses."""
+    for row, page in enumerate(pages):
+        targets = outlinks[outlink_offsets[page] : outlink_offsets[page + 1]]
+        if len(targets) == 0:  # such a page says nothing of what gets linked
+            flags[offsets[row] : offsets[row + 1]] = 0
+            continue
+        for target in targets:
+            is_target[target] = True
+        for hit in range(offsets[row], offsets[row + 1]):
+            start, linked = sense_offsets[ids[hit]], False
+            for sense in senses[start : min(start + _SENSES_CHECKED, sense_offsets[ids[hit] + 1])]:
+                linked |= is_target[sense] | (sense == page)
+            flags[hit] |= linked * _LINKED_IN_ANY_SHAPE
+        for target in targets:
+            is_target[target] = False
+
+
+@leaf
+def _tally(ids: Array, flags: Array, counts: Array) -> None:
+    for hit, name in enumerate(ids):
+        counts[name, 0] += 1
         for shape in range(_SHAPES):
-            if hit >> shape & 1 and hit & _SHOWS_LINKS:
-                found[name, shape] += 1
-                linked[name, shape] += hit >> (_SHAPES + shape) & 1
+            found = flags[hit] >> shape & 1
+            counts[name, 1 + shape] += found
+            counts[name, 1 + _SHAPES + shape] += found & flags[hit] >> (_SHAPES + shape)

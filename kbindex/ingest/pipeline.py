@@ -1,13 +1,16 @@
 """Choose the spaCy pipeline that goes into an index."""
 
 import json
+import runpy
 from dataclasses import dataclass
+from importlib.metadata import distribution
 from pathlib import Path
 
 from ..errors import PipelineError
 from ..pipelines import locate
 
 DEFAULTS = {"en": "en_core_web_sm"}
+_NEED_A_SEGMENTER = ("ja", "ko", "th", "vi")  # a package that spaCy does not bring
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +23,16 @@ class Pipeline:
         return self.name.removeprefix("blank:").partition("_")[0]
 
     def stop_words(self) -> list[str]:
-        """This loads it, so that a build never ends with a pipeline that queries cannot use."""
+        """This loads it if that can fail, so that no build ends with a pipeline that queries cannot use."""
+        listed = Path(str(distribution("spacy").locate_file(f"spacy/lang/{self.language}/stop_words.py")))
+        if (
+            self.name == f"blank:{self.language}"
+            and self.language not in _NEED_A_SEGMENTER
+            and listed.is_file()
+        ):
+            # Importing spaCy's French would compile its tokeniser's rules, which takes 2 s.
+            return sorted(runpy.run_path(str(listed))["STOP_WORDS"])
+
         import spacy
 
         try:

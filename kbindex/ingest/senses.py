@@ -11,13 +11,14 @@ import polars as pl
 from ..arrays import Array, Ragged, run_starts
 from ..jit import kernel
 from ..names.flags import Origin, Shape
-from ..names.tokens import extend_hash, shapes_of, tokenise_many
+from ..names.tokens import extend_hash, shapes_of
 from ..readers.records import Kind
 from ..store.columns import Columns, ColumnWriter
 from ..threads import in_threads
 from .partitions import Partitions
 from .spellings import spellings
 from .stage import Job, Output, Report
+from .texts import tokenise_column
 
 LONGEST_NAME = 32  # tokens
 TITLE_LINKS = 2  # what being a title or redirect is worth, as in TagMe
@@ -69,7 +70,7 @@ def normalised_names(job: Job) -> Iterator[pl.DataFrame]:
 
 
 def _normalised(frame: pl.DataFrame) -> tuple[Ragged, pl.DataFrame]:
-    tokens, bounds = tokenise_many(frame["text"].to_list())
+    tokens, bounds = tokenise_column(frame["text"])
     tokens.folded[tokens.positions[bounds]] = ord("\n")
     names = pl.Series([tokens.normalised()[1:-1]]).str.split("\n")[0]
     return Ragged(bounds, tokens.hashes), names.to_frame("name")
@@ -77,7 +78,7 @@ def _normalised(frame: pl.DataFrame) -> tuple[Ragged, pl.DataFrame]:
 
 def _hashed(frame: pl.DataFrame) -> pl.DataFrame:
     frame = frame.filter(pl.col("text").str.contains(r"[\p{L}\p{N}]"))
-    tokens, bounds = tokenise_many(frame["text"].to_list())
+    tokens, bounds = tokenise_column(frame["text"])
     lengths = np.diff(bounds)
     kept = (lengths > 0) & (lengths <= LONGEST_NAME)
     firsts, ends = bounds[:-1][kept], bounds[1:][kept]

@@ -16,6 +16,7 @@ from ..readers.records import BadLines, Batch, Kind, ReadOptions, Source, Summar
 from ..store.manifest import Input
 from ..store.publish import sha256
 from .budget import Budget
+from .numbering import Numbering
 
 TITLE_COLUMNS = ("page", "target")
 _BAD_SAMPLES = 5
@@ -43,10 +44,8 @@ class _SegmentWriter:
     def __init__(self, folder: Path, budget: Budget) -> None:
         self._folder = folder
         self._budget = budget
-        self._titles = pl.Categories.random()
-        self._dtype = pl.Categorical(self._titles)
-        self._alive = pl.Series(dtype=self._dtype)  # Polars empties a dictionary that no column uses
-        self._title_count = 0
+        self._numbering = Numbering()
+        self._titles = pl.Series("title", dtype=pl.String)
         self._waiting: dict[Kind, list[pl.DataFrame]] = defaultdict(list)
         self._waiting_bytes = 0
         self._flushes = 0
@@ -54,17 +53,24 @@ class _SegmentWriter:
 
     @property
     def full(self) -> bool:
-        return self._title_count > self._budget.rows(130)
+        return len(self._numbering) > self._budget.rows(130)
 
     def add(self, batch: Batch) -> None:
-        titles = pl.selectors.by_name(TITLE_COLUMNS, require_all=False)
-        frame = batch.frame.with_columns(titles.cast(self._dtype).to_physical())
-        for column in frame.select(titles):
-            self._title_count = max(self._title_count, int(column.max() or 0) + 1)  # type: ignore[arg-type]
+        frame = batch.frame.with_columns(
+            self._numbered(column) for column in batch.frame if column.name in TITLE_COLUMNS
+        )
         self._waiting[batch.kind].append(frame)
         self._waiting_bytes += int(frame.estimated_size()) + 16 * frame.height
         if self._waiting_bytes > self._budget.rows(8):
             self._flush()
+
+    def _numbered(self, titles: pl.Series) -> pl.Series:
+        if titles.has_nulls():
+            nulls = titles.clear(titles.len()).cast(pl.UInt32)
+            return nulls.scatter(titles.is_not_null().arg_true(), self._numbered(titles.drop_nulls()))
+        numbers, firsts = self._numbering(titles.hash().to_numpy(writable=True))
+        self._titles.append(titles.gather(firsts) + "")  # a copy, which lets go of the batch
+        return pl.Series(titles.name, numbers)
 
     def _flush(self) -> None:
         for kind, frames in self._waiting.items():
@@ -79,8 +85,9 @@ class _SegmentWriter:
 
     def close(self) -> None:
         self._flush()
-        titles = self._titles.to_series().head(self._title_count).to_frame("title")
-        titles.write_parquet(self._folder / "titles.parquet", compression="lz4", statistics=False)
+        self._titles.to_frame().write_parquet(
+            self._folder / "titles.parquet", compression="lz4", statistics=False
+        )
 
 
 def spill(source: Source, folder: Path, options: ReadOptions, budget: Budget) -> Input:

@@ -11,10 +11,10 @@ from numpy.lib.format import header_data_from_array_1_0, write_array_header_1_0
 from ..arrays import Array, Ragged
 from ..jit import leaf
 from ..names.terms import NO_TERM, TermKeys, rarity_of
-from ..names.tokens import tokenise_many
 from ..threads import in_threads
+from .numbering import Numbering
 from .stage import Job
-from .texts import page_texts
+from .texts import page_texts, tokenise_column
 
 _TF = 1 + np.log(np.arange(1, 1 << 16))  # by count, from 1
 _MOST = len(_TF)
@@ -39,8 +39,10 @@ class TermCounts:
         keys_of = TermKeys(job.language, stop_tokens, min(job.counts["entities"].bit_length(), 22))
 
         def read(frame: pl.DataFrame) -> tuple[Array, Array, Array]:
-            tokens, bounds = tokenise_many(frame["text"].to_list())
-            return frame["entity"].to_numpy(), keys_of(tokens), bounds
+            tokens, bounds = tokenise_column(frame["text"])
+            keys = keys_of(tokens)
+            terms = np.flatnonzero(keys != NO_TERM)
+            return frame["entity"].to_numpy(), keys[terms], terms.searchsorted(bounds)
 
         with path.open("wb") as file:
             for entities, keys, bounds in in_threads(read, page_texts(job)):
@@ -50,8 +52,8 @@ class TermCounts:
                     file.write(array.data)
                 self._batches += 1
                 self.texts += len(entities)
-        order = np.argsort(vocabulary.keys[: vocabulary.size])
-        self.keys, self.frequency = vocabulary.keys[order], vocabulary.frequency[order]
+        order = np.argsort(vocabulary.terms.keys)
+        self.keys, self.frequency = vocabulary.terms.keys[order], vocabulary.frequency[order]
         self._ids = np.empty(len(order), np.uint32)
         self._ids[order] = np.arange(len(order), dtype=np.uint32)
         self._rarity = np.empty(len(order))
@@ -68,69 +70,32 @@ class TermCounts:
 
 
 class _Vocabulary:
-    """Numbers terms as they come, which keeps the common ones together in the processor's cache."""
+    """The terms so far, and how many texts hold each."""
 
     def __init__(self) -> None:
-        self.size = 0
-        self.keys, self.frequency = np.zeros(0, np.uint64), np.zeros(0, np.uint32)
+        self.terms = Numbering()
+        self.frequency = np.zeros(0, np.uint32)
         self._places = np.zeros(0, np.uint32)  # where each was last written among a batch's terms
-        self._table = np.zeros(0, np.int32)  # the numbers, with open addressing
 
     def count(self, keys: Array, bounds: Array) -> tuple[Array, Array, Array]:
         """For texts of these keys, the offsets of each one's distinct terms, the terms, and their counts."""
-        if self.size + len(keys) > len(self.keys):
-            self._grow(1 << (self.size + len(keys)).bit_length())
-        offsets = np.zeros(len(bounds), np.int64)
-        terms, counts = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint16)
-        state = self._table, self.keys, self.frequency, self._places, self.size
-        self.size = _count(*state, keys, bounds, offsets, terms, counts)
+        terms, _ = self.terms(keys)
+        if len(self.terms) > len(self.frequency):
+            added = 0, len(self.terms)
+            self.frequency, self._places = np.pad(self.frequency, added), np.pad(self._places, added)
+        offsets, counts = np.zeros(len(bounds), np.int64), np.empty(len(terms), np.uint16)
+        _count(terms, bounds, self.frequency, self._places, offsets, counts)
         return offsets, terms[: offsets[-1]], counts[: offsets[-1]]
-
-    def _grow(self, room: int) -> None:
-        added = 0, room - len(self.keys)
-        self.keys, self.frequency = np.pad(self.keys, added), np.pad(self.frequency, added)
-        self._places = np.pad(self._places, added)
-        self._table = np.full(2 * room, -1, np.int32)
-        _refill(self._table, self.keys, self.size)
-
-
-@leaf
-def _slot(table: Array, known: Array, key: np.uint64) -> int:
-    slot = int(key >> np.uint64(1)) & (len(table) - 1)
-    while table[slot] >= 0 and known[table[slot]] != key:
-        slot = (slot + 1) & (len(table) - 1)
-    return slot
-
-
-@leaf
-def _refill(table: Array, known: Array, size: int) -> None:
-    for term in range(size):
-        table[_slot(table, known, known[term])] = term
 
 
 @leaf
 def _count(
-    table: Array,
-    known: Array,
-    frequency: Array,
-    places: Array,
-    size: int,
-    keys: Array,
-    bounds: Array,
-    offsets: Array,
-    terms: Array,
-    counts: Array,
-) -> int:
+    terms: Array, bounds: Array, frequency: Array, places: Array, offsets: Array, counts: Array
+) -> None:
+    """Drop each text's repeats from `terms`, in place."""
     written = 0
     for text in range(len(bounds) - 1):
-        for key in keys[bounds[text] : bounds[text + 1]]:
-            if key == NO_TERM:
-                continue
-            slot = _slot(table, known, key)
-            if table[slot] < 0:
-                table[slot], known[size] = size, key
-                size += 1
-            term = table[slot]
+        for term in terms[bounds[text] : bounds[text + 1]]:
             place = places[term]
             if offsets[text] <= place < written and terms[place] == term:
                 counts[place] += counts[place] < _MOST
@@ -139,7 +104,6 @@ def _count(
                 frequency[term] += 1
                 written += 1
         offsets[text + 1] = written
-    return size
 
 
 @leaf

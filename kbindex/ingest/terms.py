@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ..arrays import Array, offsets_of, run_starts
 from ..jit import leaf
@@ -29,7 +30,8 @@ def index_terms(job: Job, output: Output) -> Report:
     pieces = offsets_of(lengths)[:-1] // job.budget.rows(_BYTES_A_POSTING)
     for first, end in pairwise([0, *np.flatnonzero(run_starts(pieces))[1:].tolist(), len(lengths)]):
         _write_postings(columns, counts, first, lengths[first:end])
-    write_vectors(columns, counts, job.counts["entities"])
+    with threadpool_limits(1, user_api="blas"):  # more would only spin, on cores that other stages use
+        write_vectors(columns, counts, job.counts["entities"])
     spilled.unlink()
     return Report({"terms": len(lengths)})
 

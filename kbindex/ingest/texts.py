@@ -5,10 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from ..arrays import Array
+from ..names.tokens import Tokens, tokenise_joined
 from ..readers.records import Kind
 from .stage import Job
 
 _BATCH_BYTES = 1 << 21
+
+
+def tokenise_column(texts: pl.Series) -> tuple[Tokens, Array]:
+    """As `tokenise_many`, with no Python object for each text."""
+    return tokenise_joined(texts.str.join("\n").item(), texts.str.len_chars().to_numpy())
 
 
 def text_kind(job: Job) -> Kind:

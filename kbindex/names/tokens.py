@@ -53,8 +53,12 @@ def tokenise(text: str) -> Tokens:
 
 def tokenise_many(texts: Sequence[str]) -> tuple[Tokens, Array]:
     """The tokens of many texts end to end, and the offsets of each text's tokens among them."""
-    tokens = tokenise("\n".join(texts))
-    bounds = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    return tokenise_joined("\n".join(texts), np.fromiter(map(len, texts), np.int64, len(texts)))
+
+
+def tokenise_joined(joined: str, lengths: Array) -> tuple[Tokens, Array]:
+    """As `tokenise_many`, for texts of these lengths that a newline already joins."""
+    tokens, bounds = tokenise(joined), offsets_of(lengths + 1)
     return tokens, np.searchsorted(tokens.starts, bounds.astype(np.int32))
 
 
