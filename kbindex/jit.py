@@ -1,5 +1,6 @@
 """The one way in which hot loops are compiled."""
 
+import gc
 import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -39,3 +40,13 @@ class _Kernel(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Numba would compile a kernel once more for each constant that another passes to it."""
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+    def compile(self, sig: Any) -> Any:
+        """Compiling makes millions of objects, which the garbage collector would walk again and again."""
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(sig)
+        finally:
+            if was_collecting:
+                gc.enable()
