@@ -1,6 +1,8 @@
 """A text with its analyses, each made once and only if it is asked for."""
 
+from dataclasses import replace
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from kbindex import Index
@@ -57,3 +59,17 @@ class Document:
     @cached_property
     def words(self) -> Words:
         return next(self.pipeline.tag([self.text]))
+
+
+def match_together(documents: list[Document]) -> None:
+    """Find the names of many texts in one search, which looks up the words that they share only once."""
+    if len(documents) < 2:
+        return
+    gap = "\n\n"  # no name spans two paragraphs
+    whole = gap.join(document.text for document in documents)
+    found = Document(documents[0].index, whole, documents[0].pipeline).matches
+    starts = [0, *accumulate(len(document.text) + len(gap) for document in documents)]
+    firsts = found.starts.searchsorted(starts).tolist()
+    for at, document in enumerate(documents):
+        own = found.take(slice(firsts[at], firsts[at + 1]))
+        document.matches = replace(own, starts=own.starts - starts[at], ends=own.ends - starts[at])
