@@ -5,6 +5,5 @@ pairs       which documents to compare with which
 tasks       what each command does with one document
 analysis    runs a task on a stream of documents, batch by batch
 spreading   hands any work to a pool, and gives the results in order
-local_pool  a pool of processes on this machine
-dask_pool   a pool on a Dask cluster
+pool        what a pool of workers is: `local_pool` on this machine, `dask_pool` on a cluster
 """

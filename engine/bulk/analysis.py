@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
 from typing import Generic, TypeVar
 
 from kbindex.errors import KbindexError, PipelineError, QueryError, StoreError
@@ -18,6 +17,7 @@ from .spreading import spread
 Other = TypeVar("Other")
 Batch = list[Record | Failure]
 Outcomes = list[Analysed[Result] | Failure]
+Step = Callable[[list[Document]], None]  # makes an analysis that the documents of a batch then keep
 
 KILLED = "it killed its worker process, perhaps for lack of memory; split it, or try fewer --workers"
 
@@ -35,14 +35,15 @@ class Task(Generic[Result]):
 
     analyse: Callable[[Document, Record], Result]
     needs_words: bool = True
-    # Analyses that a document keeps. Making each for a whole batch in turn suits the processor's caches.
-    steps: tuple[Callable[[Document], object], ...] = ()
+    # Taking a whole batch through each analysis in turn suits the processor's caches.
+    steps: tuple[Step, ...] = ()
 
     def then(self, finish: Callable[[Identifier, Result], Other]) -> "Task[Other]":
         """Go on with each result where it was made, which spares the parent its unpickling."""
         return Task(partial(_finished, self.analyse, finish), self.needs_words, self.steps)
 
-    def run(self, index: Index | None, pipeline: Pipeline, batch: Batch) -> Outcomes[Result]:
+    def run(self, pipeline: Pipeline, index: Index | None, batch: Batch) -> Outcomes[Result]:
+        """A result or a failure for each record."""
         batch = [
             Failure(record.id, TOO_LONG)
             if isinstance(record, Record) and len(record.text) > MAX_CHARACTERS
@@ -52,9 +53,9 @@ class Task(Generic[Result]):
         texts = [record.text for record in batch if isinstance(record, Record)]
         words = pipeline.tag(texts if self.needs_words else [])
         documents = [Document(index, text, pipeline, next(words, None)) for text in texts]
-        for step, document in product(self.steps, documents):
+        for step in self.steps:
             with suppress(Exception):  # `analyse` meets the same fault, and that is reported
-                step(document)
+                step(documents)
         ready = iter(documents)
         return [self._attempt(next(ready), each) if isinstance(each, Record) else each for each in batch]
 
@@ -67,6 +68,16 @@ class Task(Generic[Result]):
             return Failure(record.id, str(error))
         except Exception as error:  # one odd document must not cost a long run its other results
             return Failure(record.id, f"kbindex failed on this document ({error!r}); please report it")
+
+
+def for_each(analysis: Callable[[Document], object]) -> Step:
+    """A step that takes the documents one by one."""
+    return partial(_for_each, analysis)
+
+
+def _for_each(analysis: Callable[[Document], object], documents: list[Document]) -> None:
+    for document in documents:
+        analysis(document)
 
 
 def _finished(
@@ -90,7 +101,7 @@ def analyse(
     tagged = task.needs_words and not str(pipeline.source).startswith("blank:")
     for outcomes in spread(
         index,
-        partial(_run, task, pipeline),
+        partial(task.run, pipeline),
         _batches(records),
         workers,
         scheduler,
@@ -98,10 +109,6 @@ def analyse(
         rescue=_one_by_one,
     ):
         yield from outcomes
-
-
-def _run(task: Task[Result], pipeline: Pipeline, index: Index | None, batch: Batch) -> Outcomes[Result]:
-    return task.run(index, pipeline, batch)
 
 
 def _one_by_one(batch: Batch, attempt: Callable[[Batch], Outcomes[Result] | None]) -> Outcomes[Result]:

@@ -5,13 +5,15 @@ from typing import Any
 
 from kbindex.errors import QueryError
 
-from .local_pool import Serve, WorkerDiedError
+from .pool import Serve, WorkerDiedError
 
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 60
 
 
 class DaskPool:
+    """A `Pool` of the workers that the scheduler at `address` has."""
+
     def __init__(self, serve: Serve, job: bytes, address: str) -> None:
         try:
             import distributed

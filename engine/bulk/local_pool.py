@@ -7,7 +7,6 @@ import gc
 import os
 import signal
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing import get_context, parent_process, resource_tracker
@@ -16,15 +15,11 @@ from multiprocessing.process import BaseProcess
 
 from kbindex.errors import QueryError
 
-Serve = Callable[[bytes, bytes], bytes]  # a job and an item to an answer
-
-
-class WorkerDiedError(Exception):
-    """The process ended while it held an item."""
+from .pool import Serve, WorkerDiedError
 
 
 class LocalPool:
-    """A thread here waits on each process, and starts another if it has died."""
+    """A `Pool` in which a thread waits on each process, and starts another if it has died."""
 
     def __init__(self, serve: Serve, job: bytes, size: int) -> None:
         self.size = size

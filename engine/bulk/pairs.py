@@ -24,12 +24,15 @@ Pairing = tuple[list[Record | Failure], Array]  # the documents needed, and rows
 
 @dataclass(frozen=True, slots=True)
 class Compared:
+    """The similarity of the documents with the ids `a` and `b`."""
+
     a: Identifier
     b: Identifier
     result: Similarity
 
 
 def all_pairs(documents: Documents) -> Pairing:
+    """Each document with each later one."""
     records = _at_most(documents, (1 + isqrt(1 + 8 * MAX_PAIRS)) // 2)
     if len(records) < 2 and all(isinstance(record, Record) for record in records):
         raise QueryError(
@@ -39,6 +42,7 @@ def all_pairs(documents: Documents) -> Pairing:
 
 
 def each_against_each(documents: Documents, against: Documents) -> Pairing:
+    """Each of `documents` with each of `against`."""
     left = _at_most(documents, MAX_PAIRS)
     right = _at_most(against, MAX_PAIRS // max(len(left), 1))
     rows, columns = np.indices((len(left), len(right))).reshape(2, -1)

@@ -11,18 +11,17 @@ from contextlib import closing, suppress
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from kbindex.errors import QueryError, StoreError
 from kbindex.store import Index
 from kbindex.store.overlay import Overlay
 
-if TYPE_CHECKING:
-    from .dask_pool import DaskPool
-    from .local_pool import LocalPool
+from .pool import Pool, WorkerDiedError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Rescue = Callable[[Item, Callable[[Item], Result | None]], Result]
 
 _AHEAD = 4  # items in flight for each worker, which bounds memory however long the input
 _OPENING = threading.Lock()  # a Dask worker may have several threads
@@ -36,7 +35,7 @@ def spread(
     scheduler: str | None = None,
     *,
     enough: int = 2,
-    rescue: Callable[[Item, Callable[[Item], Result | None]], Result] | None = None,
+    rescue: Rescue[Item, Result] | None = None,
 ) -> Iterator[Result]:
     """`work(index, item)` for each item. `work` goes to each worker once; it, items and results must pickle.
 
@@ -71,7 +70,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _in_flight(pool: "LocalPool | DaskPool", items: Iterator[Item]) -> Iterator[tuple[Item, Future[bytes]]]:
+def _in_flight(pool: Pool, items: Iterator[Item]) -> Iterator[tuple[Item, Future[bytes]]]:
     pending: deque[tuple[Item, Future[bytes]]] = deque()
     try:
         for item in items:
@@ -84,33 +83,26 @@ def _in_flight(pool: "LocalPool | DaskPool", items: Iterator[Item]) -> Iterator[
     yield from pending
 
 
-def _outcome(
-    pool: "LocalPool | DaskPool",
-    item: Item,
-    future: Future[bytes],
-    rescue: Callable[[Item, Callable[[Item], Result | None]], Result] | None,
-) -> Result:
-    from .local_pool import WorkerDiedError
+def _outcome(pool: Pool, item: Item, future: Future[bytes], rescue: Rescue[Item, Result] | None) -> Result:
+    def wait_for(future: Future[bytes]) -> Result:
+        result: Result
+        result, error = pickle.loads(pool.result(future))
+        if error is not None:
+            raise error
+        return result
 
     def attempt(part: Item) -> Result | None:
         with suppress(WorkerDiedError):
-            return _unpack(pool.result(pool.submit(pickle.dumps(part))))  # type: ignore[no-any-return]
+            return wait_for(pool.submit(pickle.dumps(part)))
         return None
 
     with suppress(WorkerDiedError):
-        return _unpack(pool.result(future))  # type: ignore[no-any-return]
+        return wait_for(future)
     with suppress(WorkerDiedError):  # the death may have had another cause
-        return _unpack(pool.result(pool.submit(pickle.dumps(item))))  # type: ignore[no-any-return]
+        return wait_for(pool.submit(pickle.dumps(item)))
     if rescue is None:
         raise QueryError("a worker process died twice, perhaps for lack of memory; try fewer --workers")
     return rescue(item, attempt)
-
-
-def _unpack(answer: bytes) -> Any:
-    result, error = pickle.loads(answer)
-    if error is not None:
-        raise error
-    return result
 
 
 def _serve(job: bytes, item: bytes) -> bytes:

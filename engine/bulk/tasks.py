@@ -2,7 +2,7 @@
 
 from functools import partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .. import linking
 from ..documents.pages import with_pages
@@ -12,18 +12,15 @@ from ..keyphrases.phrases import Phrase, find_phrases
 from ..keyphrases.tfidf import word_count
 from ..results import Keyphrase, KeyphraseGraph, LookupMention, Mention, Topics
 from ..similarity import GraphSettings, describe_graph, measure, needs_words
-from ..text.document import Document
+from ..text.document import Document, match_together
 from ..topics import TopicSettings, topics
-from .analysis import Task
+from .analysis import Task, for_each
 
-if TYPE_CHECKING:
-    from ..corpus.storage.entries import Entry
-
-_NAME_STEPS = attrgetter("tokens"), attrgetter("matches")
+NAME_STEPS = for_each(attrgetter("tokens")), match_together
 
 
 def lookup_task() -> Task[tuple[LookupMention, ...]]:
-    return Task(_lookup, steps=_NAME_STEPS)
+    return Task(_lookup, steps=NAME_STEPS)
 
 
 def link_task(
@@ -50,14 +47,6 @@ def graph_task(settings: GraphSettings) -> Task[KeyphraseGraph]:
 
 def prepare_task(method: str, settings: GraphSettings) -> Task[Any]:
     return Task(partial(_prepare, method, settings), needs_words=needs_words(method, settings))
-
-
-def entry_task() -> "Task[Entry]":
-    from ..corpus.storage.entries import entry_of
-    from ..similarity.profile import document_links  # loads Numba
-
-    steps = *_NAME_STEPS, attrgetter("terms"), partial(document_links, linker=linking.DEFAULT_LINKER)
-    return Task(entry_of, needs_words=False, steps=steps)
 
 
 def _lookup(document: Document, record: Record) -> tuple[LookupMention, ...]:

@@ -19,6 +19,7 @@ def by_content(position: int, text: str) -> str:
 
 
 def as_records(documents: Texts, naming: Naming = by_position) -> Iterator[Record | Failure]:
+    """Strings get their ids from `naming`. What is neither a string nor a record becomes a failure."""
     if isinstance(documents, str):
         raise TypeError("documents must be several texts, not one str; put it in a list")
     return (_record(position, document, naming) for position, document in enumerate(documents))

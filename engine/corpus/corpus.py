@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,6 @@ from kbindex import Index
 from kbindex.errors import DocumentError, QueryError
 
 from ..bulk.analysis import Task, analyse
-from ..bulk.tasks import entry_task
 from ..bulk.texts import Texts, as_records, by_content
 from ..documents.records import Analysed, Failure, Identifier, Record
 from ..results.corpus import Added, CorpusInfo, DuplicateGroup, Matrix, Reindexed, Removed
@@ -23,7 +22,7 @@ from .search.filters import EVERYTHING, SearchFilter
 
 if TYPE_CHECKING:
     from .search.searcher import Searcher
-    from .writing import Analyse
+    from .storage.snapshot import Snapshot
 
 File = str | os.PathLike[str]
 Progress = Callable[[int, int], None]  # told how much is done, and how much there is
@@ -67,10 +66,11 @@ class Corpus:
         first: list[Failure] = []
 
         def remember(failure: Failure) -> None:
-            first[:] = first or [failure]
+            if not first:
+                first.append(failure)
 
         records = as_records(documents, by_content)
-        analyser = self._analyser(workers, scheduler)
+        analyser = writing.analyser(self.index, workers, scheduler)
         added = writing.add(self.folder, self.index, records, analyser, on_failure or remember)
         if first:
             raise DocumentError(
@@ -79,6 +79,7 @@ class Corpus:
         return added
 
     def remove(self, ids: Iterable[Identifier]) -> Removed:
+        """Erase the documents with these ids. Those that are not there are named in the result."""
         from . import writing
 
         if isinstance(ids, str):
@@ -91,44 +92,42 @@ class Corpus:
         """Analyse the stored texts with this index. A run that is cut short changes nothing, and resumes."""
         from . import writing
 
-        analyser = self._analyser(workers, scheduler)
+        analyser = writing.analyser(self.index, workers, scheduler)
         return writing.reindex(self.folder, self.index, analyser, progress or _quiet)
 
     def info(self) -> CorpusInfo:
+        """The corpus's size, what it was analysed with, and whether that matches the index."""
         from .storage.header import FORMAT_VERSION
-        from .storage.snapshot import reading
 
-        with reading(self.folder) as store:
+        with self._reading() as snapshot:
             return CorpusInfo(
                 folder=str(self.folder),
-                documents=len(store),
-                words=store.word_count(),
+                documents=len(snapshot),
+                words=snapshot.word_count(),
                 bytes=_size(self.folder),
                 format_version=FORMAT_VERSION,
-                mismatch=None if self._index is None else store.header.mismatch(self._index),
-                **asdict(store.header),
+                mismatch=None if self._index is None else snapshot.header.mismatch(self._index),
+                **asdict(snapshot.header),
             )
 
     def ids(self) -> list[Identifier]:
         """In the order in which they were stored."""
-        from .storage.snapshot import reading
-
-        with reading(self.folder) as store:
-            return store.ids(store.live_rows())
+        with self._reading() as snapshot:
+            return snapshot.ids(snapshot.live_rows())
 
     def show(self, id: Identifier) -> Record:
+        """The stored text with this id."""
         (found,) = self.show_many([id])
         if isinstance(found, Failure):
             raise DocumentError(f"{id}: {found.error}")
         return found
 
     def show_many(self, ids: Iterable[Identifier]) -> Iterator[Record | Failure]:
-        from .storage.snapshot import reading
-
-        with reading(self.folder) as store:
+        """The stored texts, with a `Failure` for each id that is not there."""
+        with self._reading() as snapshot:
             for name in ids:
-                row = store.row_of(name)
-                yield Failure(name, NOT_STORED) if row is None else store.record(row)
+                row = snapshot.row_of(name)
+                yield Failure(name, NOT_STORED) if row is None else snapshot.record(row)
 
     def search(
         self,
@@ -155,9 +154,9 @@ class Corpus:
         exhaustive: bool = False,
     ) -> tuple[Hit, ...]:
         """Search with a stored document, which is the first hit if it passes `only`."""
-        from .search.searcher import Wanted
+        from .search.searcher import SearchOptions
 
-        return Hits(self._searcher.by_id(id, Wanted(top, only, explain, exhaustive)))
+        return Hits(self._searcher.by_id(id, SearchOptions(top, only, explain, exhaustive)))
 
     def search_many(
         self,
@@ -171,11 +170,12 @@ class Corpus:
         scheduler: str | None = None,
     ) -> Iterator[Analysed[tuple[Hit, ...]] | Failure]:
         """Workers analyse the queries, and this process ranks."""
-        from .search.searcher import Wanted, query_of
+        from .search.searcher import SearchOptions
+        from .storage.entries import STEPS, analysis_of
 
-        task, pipeline = Task(query_of, needs_words=False), Pipeline(self.index.pipeline)
+        task, pipeline = Task(analysis_of, needs_words=False, steps=STEPS), Pipeline(self.index.pipeline)
         queries = analyse(self.index, pipeline, task, as_records(documents), workers, scheduler)
-        return self._searcher.each(queries, Wanted(top, only, explain, exhaustive))
+        return self._searcher.each(queries, SearchOptions(top, only, explain, exhaustive))
 
     @cached_property
     def _searcher(self) -> "Searcher":
@@ -195,10 +195,9 @@ class Corpus:
         """Groups in which each document scores `threshold` or more with another. `exact` tries all pairs."""
         from .comparing.duplicates import duplicates
         from .comparing.scoring import Scorer
-        from .storage.snapshot import reading
 
-        with reading(self.folder, self.index) as store:
-            scorer = Scorer(store, self.index, workers, scheduler, progress or _quiet)
+        with self._reading(self.index) as snapshot:
+            scorer = Scorer(snapshot, self.index, workers, scheduler, progress or _quiet)
             return duplicates(scorer, threshold, exact)
 
     def matrix(
@@ -214,15 +213,15 @@ class Corpus:
         """Write the scores of all pairs, or of each document's `top` nearest, to .npy, .parquet or .csv."""
         from .comparing.matrix import write_matrix
         from .comparing.scoring import Scorer
-        from .storage.snapshot import reading
 
-        with reading(self.folder, self.index) as store:
-            scorer = Scorer(store, self.index, workers, scheduler, progress or _quiet)
+        with self._reading(self.index) as snapshot:
+            scorer = Scorer(snapshot, self.index, workers, scheduler, progress or _quiet)
             return write_matrix(scorer, Path(out) if out else None, top, Path(heat_map) if heat_map else None)
 
-    def _analyser(self, workers: int | None, scheduler: str | None) -> "Analyse":
-        task, pipeline = entry_task(), Pipeline(self.index.pipeline)
-        return partial(analyse, self.index, pipeline, task, workers=workers, scheduler=scheduler)
+    def _reading(self, index: Index | None = None) -> "AbstractContextManager[Snapshot]":
+        from .storage.snapshot import reading
+
+        return reading(self.folder, index)
 
 
 def _quiet(done: int, total: int) -> None:

@@ -6,16 +6,20 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from kbindex import Index
 from kbindex.errors import CorpusError
 from kbindex.store.publish import locked, sync_tree
 
+from ..bulk import analysis
 from ..documents.records import MAX_CHARACTERS, Analysed, Failure, Identifier, Record
 from ..results.corpus import Added, Reindexed, Removed
-from .search.segments import update
-from .storage.database import DATABASE, explained, snapshot, writable
+from ..text.pipeline import Pipeline
+from .search.segments import update_segments
+from .storage import entries
+from .storage.database import DATABASE, plain_errors, read_only, writable
 from .storage.entries import Entry, digest_of, key_of
 from .storage.header import DATA_FOLDER, HEADER, NEXT_HEADER, Header
 from .storage.snapshot import Snapshot, reading
@@ -28,7 +32,15 @@ COMMIT_SECONDS = 1.0  # the most work that a crash undoes
 _REPEATED = "this id came earlier in the run, and only the first is used; give each document its own id"
 
 
+def analyser(index: Index, workers: int | None, scheduler: str | None) -> Analyse:
+    """What turns records into entries, on those workers."""
+    task = analysis.Task(entries.entry_of, needs_words=False, steps=entries.STEPS)
+    pipeline = Pipeline(index.pipeline)
+    return partial(analysis.analyse, index, pipeline, task, workers=workers, scheduler=scheduler)
+
+
 def add(root: Path, index: Index, records: Records, analyse: Analyse, on_failure: OnFailure) -> Added:
+    """Store the records that are new or changed, making the corpus if need be."""
     header = Header.of(index)
     is_new = _is_vacant(root, header)
     with _writing(root):
@@ -37,13 +49,14 @@ def add(root: Path, index: Index, records: Records, analyse: Analyse, on_failure
             header.write(root)
         Header.read(root).check(root, index)
         with writable(root / header.data) as connection:
-            added = _Run(connection).file(records, analyse, on_failure)
+            added = _Update(connection).run(records, analyse, on_failure)
         _update_search(root, header)
     return added
 
 
 def remove(root: Path, identifiers: Iterable[Identifier]) -> Removed:
-    Header.read(root)
+    """Erase documents. This needs no index."""
+    Header.read(root)  # refuses what is not a corpus, before a lock is made there
     wanted = {key_of(identifier): identifier for identifier in identifiers}
     with _writing(root):
         header = Header.read(root)
@@ -67,7 +80,7 @@ def reindex(root: Path, index: Index, analyse: Analyse, progress: Callable[[int,
             if old.header != header:
                 _make_database(root / header.data)
                 with writable(root / header.data) as connection:
-                    added = _Run(connection).file(_records(old, progress), analyse, _refuse_to_lose)
+                    added = _Update(connection).run(_records(old, progress), analyse, _refuse_to_lose)
                 reindexed = added.added + added.replaced
         _update_search(root, header)
         header.write(root)
@@ -75,11 +88,11 @@ def reindex(root: Path, index: Index, analyse: Analyse, progress: Callable[[int,
     return Reindexed(reindexed, size - reindexed)
 
 
-def _records(store: Snapshot, progress: Callable[[int, int], None]) -> Iterator[Record]:
-    rows = store.live_rows()
+def _records(snapshot: Snapshot, progress: Callable[[int, int], None]) -> Iterator[Record]:
+    rows = snapshot.live_rows()
     for done, row in enumerate(rows):
         progress(done, len(rows))
-        yield store.record(int(row))
+        yield snapshot.record(int(row))
 
 
 def _refuse_to_lose(failure: Failure) -> None:
@@ -88,7 +101,7 @@ def _refuse_to_lose(failure: Failure) -> None:
     )
 
 
-class _Run:
+class _Update:
     """One pass over some records, which stores those that are new or changed."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -96,7 +109,7 @@ class _Run:
         self._added = self._replaced = self._unchanged = self._failed = 0
         connection.execute("CREATE TEMP TABLE seen (key BLOB PRIMARY KEY) WITHOUT ROWID")  # spills to disk
 
-    def file(self, records: Records, analyse: Analyse, on_failure: OnFailure) -> Added:
+    def run(self, records: Records, analyse: Analyse, on_failure: OnFailure) -> Added:
         connection, committed = self._connection, time.monotonic()
         connection.execute("BEGIN IMMEDIATE")
         try:
@@ -171,7 +184,7 @@ def _writing(root: Path) -> Iterator[None]:
     if root.exists() and not os.access(root, os.W_OK):
         raise CorpusError(f"{root}: is read-only; change its permissions, or work on a copy")
     busy = CorpusError(f"{root}: another add, remove or reindex is writing it; wait until that ends")
-    with locked(root, busy), explained(root):
+    with locked(root, busy), plain_errors(root):
         yield
 
 
@@ -193,5 +206,5 @@ def _drop_other_folders(root: Path, *kept: Header) -> None:
 
 
 def _update_search(root: Path, header: Header) -> None:
-    with closing(snapshot(root / header.data)) as connection:
-        update(Snapshot(root, header, connection))
+    with closing(read_only(root / header.data)) as connection:
+        update_segments(Snapshot(root, header, connection))

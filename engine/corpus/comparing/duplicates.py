@@ -14,10 +14,12 @@ from .scoring import Scorer
 
 FEW = 500  # documents, of which all pairs are scored
 LEAST_THRESHOLD = 0.8  # texts can score less than this with few words in common, and MinHash misses those
+_SLACK = 0.6  # how far under the threshold the share of a candidate's agreeing hashes may lie
 _ROUND = 20_000  # the fewest candidates that are scored together
 
 
 def duplicates(scorer: Scorer, threshold: float, exact: bool) -> tuple[DuplicateGroup, ...]:
+    """The groups in which each document scores `threshold` or more with another."""
     if not 0 < threshold <= 1:
         raise QueryError(f"the threshold is {threshold}; give a number above 0, up to 1")
     forest = _Forest(len(scorer))
@@ -42,7 +44,7 @@ def _rounds(scorer: Scorer, forest: "_Forest", threshold: float) -> Iterator[Arr
     """Candidates, less those that earlier rounds have scored or put in one group."""
     size = len(scorer)
     tried = waiting = np.empty(0, np.int64)
-    for pairs in candidates(signatures_of(scorer.store, scorer.rows), agreement=threshold - 0.6):
+    for pairs in candidates(signatures_of(scorer.snapshot, scorer.rows), agreement=threshold - _SLACK):
         keys = pairs[forest.apart(pairs)] @ np.array([size, 1])
         if len(tried):
             keys = keys[tried.take(np.searchsorted(tried, keys), mode="clip") != keys]
@@ -67,6 +69,7 @@ class _Forest:
         self.edges: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
 
     def apart(self, pairs: Array) -> Array:
+        """A mask of the pairs whose members are not yet in one group."""
         roots = self._parents[pairs]
         while not np.array_equal(higher := self._parents[roots], roots):
             roots = higher
@@ -92,8 +95,9 @@ class _Forest:
 
 
 def _groups(scorer: Scorer, forest: _Forest) -> Iterator[DuplicateGroup]:
+    """Walk each tree from the member that was stored first."""
     members = sorted(forest.edges)
-    unplaced = dict(zip(members, scorer.store.ids(scorer.rows[members]), strict=True))
+    unplaced = dict(zip(members, scorer.snapshot.ids(scorer.rows[members]), strict=True))
     for first in members:
         if first not in unplaced:
             continue

@@ -22,7 +22,8 @@ class HeatMap:
         self._per_cell = -(-len(ids) // MOST_CELLS)
         self.cells = np.zeros((-(-len(ids) // self._per_cell),) * 2)
 
-    def seen(self, tile: Tile) -> Tile:
+    def add(self, tile: Tile) -> Tile:
+        """Take in a tile, and pass it on."""
         a, b, scores = tile
         rows, columns = (np.arange(side.start, side.stop) // self._per_cell for side in (a, b))
         for axis, cells in enumerate((rows, columns)):

@@ -24,38 +24,47 @@ _ROWS_AT_ONCE = 500_000
 
 
 def write_matrix(scorer: Scorer, out: Path | None, top: int | None, picture: Path | None) -> Matrix:
-    size = len(scorer)
+    """Write the scores to `out` and draw them in `picture`. Files appear only when all are complete."""
     _check_request(scorer, out, top, picture)
+    size, ids = len(scorer), scorer.snapshot.ids(scorer.rows)
     top = None if top is None else min(top, size - 1)
-    suffix = out.suffix.lower() if out else None
-    ids = scorer.store.ids(scorer.rows)
-    count = size * top if top else size * size if suffix == ".npy" else size * (size - 1) // 2
-    files = []
+    count, targets = 0, []
     if out:
+        is_npy = out.suffix.lower() == ".npy"
+        count = size * top if top else size * size if is_npy else size * (size - 1) // 2
         _check_room(out, count, top, ids)
-        beside = [".ids.json", *([".nearest.npy"] if top else [])] if suffix == ".npy" else []
-        files = [out, *map(out.with_suffix, beside)]
-    targets = [*files, *([picture] if picture else [])]
+        targets.append(out)
+        if is_npy:
+            targets += map(out.with_suffix, (".ids.json", ".nearest.npy") if top else (".ids.json",))
+    if picture:
+        targets.append(picture)
 
     with replacing(targets) as drafts:
         heat_map = HeatMap(ids)
-        tiles = map(heat_map.seen, scorer.tiles()) if picture else scorer.tiles()
-        if suffix is None:
-            deque(tiles, maxlen=0)
-        elif suffix == ".npy":
-            drafts[1].write_text(json.dumps(ids, indent=0) + "\n")
-            if top:
-                for draft, values in zip((drafts[2], drafts[0]), _nearest(tiles, size, top), strict=True):
-                    with draft.open("wb") as file:
-                        np.save(file, values)
-            else:
-                write_square(drafts[0], size, tiles)
+        tiles = map(heat_map.add, scorer.tiles()) if picture else scorer.tiles()
+        if out:
+            _write_scores(drafts, ids, tiles, top)
         else:
-            rows = _nearest_rows(*_nearest(tiles, size, top)) if top else _pair_rows(tiles, size)
-            _TABLES[suffix](drafts[0], ids, rows)
+            deque(tiles, maxlen=0)
         if picture:
             heat_map.draw(drafts[-1])
-    return Matrix(size, count if out else 0, tuple(map(str, targets)))
+    return Matrix(size, count, tuple(map(str, targets)))
+
+
+def _write_scores(files: list[Path], ids: list[Identifier], tiles: Iterable[Tile], top: int | None) -> None:
+    """A table is one file. An array has its ids in a second, and with `top` its positions in a third."""
+    size, out = len(ids), files[0]
+    if write_table := _TABLES.get(out.suffix.lower()):
+        write_table(out, ids, _nearest_rows(*_nearest(tiles, size, top)) if top else _pair_rows(tiles, size))
+        return
+    files[1].write_text(json.dumps(ids, indent=0) + "\n")
+    if not top:
+        write_square(out, size, tiles)
+        return
+    positions, scores = _nearest(tiles, size, top)
+    for path, values in (out, scores), (files[2], positions):
+        with path.open("wb") as file:  # given a name that ends in .NPY, NumPy would add to it
+            np.save(file, values)
 
 
 def _check_request(scorer: Scorer, out: Path | None, top: int | None, picture: Path | None) -> None:
@@ -68,7 +77,7 @@ def _check_request(scorer: Scorer, out: Path | None, top: int | None, picture: P
     if top is not None and top < 1:
         raise QueryError(f"cannot give the nearest {top}; ask for 1 or more")
     if len(scorer) < 2:
-        raise QueryError(f"{scorer.store.root}: a matrix needs two documents, not {len(scorer)}; add more")
+        raise QueryError(f"{scorer.snapshot.root}: a matrix needs two documents, not {len(scorer)}; add more")
     scorer.check_all_pairs("use `kbindex search` or `kbindex corpus duplicates`")
     if top and len(scorer) * min(top, len(scorer) - 1) > MOST_NEAREST:
         raise QueryError(

@@ -55,6 +55,7 @@ def write_square(path: Path, size: int, tiles: Iterable[Tile]) -> None:
 
 
 def write_csv(path: Path, ids: list[Identifier], rows: Iterable[Scored]) -> None:
+    """An id that a spreadsheet would run as a formula gets a leading apostrophe."""
     cells = [f"'{name}" if isinstance(name, str) and _FORMULA.match(name) else name for name in ids]
     with path.open("wb") as file:
         # Excel reads UTF-8 only after a byte order mark, and other programs are better off without one.
@@ -64,6 +65,7 @@ def write_csv(path: Path, ids: list[Identifier], rows: Iterable[Scored]) -> None
 
 
 def write_parquet(path: Path, ids: list[Identifier], rows: Iterable[Scored]) -> None:
+    """In parts beside `path`, which are then joined, as Polars cannot append to a file."""
     import polars as pl
 
     parts = []

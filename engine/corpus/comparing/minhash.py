@@ -16,11 +16,14 @@ NEIGHBOURS = 8  # that a document meets in its bucket, so that a crowded bucket 
 _AT_ONCE = 2000
 
 
-def signatures_of(store: Snapshot, rows: Array) -> Array:
+def signatures_of(snapshot: Snapshot, rows: Array) -> Array:
+    """A row of `HASHES` bytes for each document; zeros for one without words."""
     multipliers = np.random.PCG64(0).random_raw(HASHES) | np.uint64(1)
     signatures = np.zeros((len(rows), HASHES), np.uint8)
     for start in range(0, len(rows), _AT_ONCE):
-        profiles = [profile_from(packed) for packed in store.packed_profiles(rows[start : start + _AT_ONCE])]
+        profiles = [
+            profile_from(packed) for packed in snapshot.packed_profiles(rows[start : start + _AT_ONCE])
+        ]
         _sign(
             offsets_of([len(profile.words) for profile in profiles]),
             np.concatenate([profile.words for profile in profiles]),

@@ -20,7 +20,7 @@ MOST_DOCUMENTS = 200_000  # for all pairs on one machine, where they take about 
 _PAIRS_AT_ONCE = 1000
 _PIECES_TO_GAIN = 15  # fewer do not pay for starting workers
 
-Tile = tuple[slice, slice, Array]
+Tile = tuple[slice, slice, Array]  # the positions of its rows and of its columns, and their scores
 
 
 class Scorer:
@@ -28,14 +28,14 @@ class Scorer:
 
     def __init__(
         self,
-        store: Snapshot,
+        snapshot: Snapshot,
         index: Index,
         workers: int | None,
         scheduler: str | None,
         progress: Callable[[int, int], None],
     ) -> None:
-        self.store = store
-        self.rows = store.live_rows()
+        self.snapshot = snapshot
+        self.rows = snapshot.live_rows()
         self.progress = progress
         self._index, self._workers, self._scheduler = index, workers, scheduler
 
@@ -43,10 +43,11 @@ class Scorer:
         return len(self.rows)
 
     def check_all_pairs(self, instead: str) -> None:
+        """Refuse a corpus that is too large for `tiles`, with advice on what to do `instead`."""
         if len(self) > MOST_DOCUMENTS and self._scheduler is None:
             pairs = len(self) * (len(self) - 1) // 2
             raise QueryError(
-                f"{self.store.root}: {len(self):,} documents make {pairs:,} pairs, "
+                f"{self.snapshot.root}: {len(self):,} documents make {pairs:,} pairs, "
                 f"too many for one machine (the limit is {MOST_DOCUMENTS:,} documents); "
                 f"{instead}, or give a --scheduler"
             )
@@ -66,6 +67,7 @@ class Scorer:
             yield a, b, scores
 
     def scores(self, pairs: Array) -> Array:
+        """The score of each row of two positions."""
         pieces = (self._piece(pairs[at : at + _PAIRS_AT_ONCE]) for at in range(0, len(pairs), _PAIRS_AT_ONCE))
         scores, done = np.empty(len(pairs)), 0
         for some in spread(
@@ -77,7 +79,7 @@ class Scorer:
         return scores
 
     def _packed(self, positions: slice | Array) -> list[bytes]:
-        return self.store.packed_profiles(self.rows[positions])
+        return self.snapshot.packed_profiles(self.rows[positions])
 
     def _piece(self, pairs: Array) -> tuple[list[bytes], Array]:
         used, places = np.unique(pairs, return_inverse=True)

@@ -1,1 +1,10 @@
-"""Search a stored corpus: candidates from an inverted index, ranked and explained."""
+"""Search a stored corpus: candidates from an inverted index, ranked and explained.
+
+searcher  answers queries
+reasons   explains a hit
+ranking   chooses candidates and scores them
+filters   narrows a search by entity, class or category
+inverted  reads the segments as one index
+segments  writes and merges the index's files
+postings  what a document is filed under
+"""

@@ -9,8 +9,8 @@ from kbindex.arrays import Array
 from kbindex.jit import leaf
 
 from ..storage.snapshot import Snapshot
-from .keys import FULL, KIND_SIZE, LINKED, keys_of
-from .segments import Segment, covered, live_mask, open_segments, write_segments
+from .postings import FULL, KIND_SIZE, LINKED, keys_of
+from .segments import Segment, covered, open_segments, write_segments
 
 K1, B = 1.2, 0.75  # BM25's usual settings
 
@@ -18,13 +18,13 @@ K1, B = 1.2, 0.75  # BM25's usual settings
 class InvertedIndex:
     """A corpus as it stands when this is made. Arrays by row span all rows, freed ones too."""
 
-    def __init__(self, store: Snapshot) -> None:
-        self.segments = open_segments(store)
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.segments = open_segments(snapshot)
         # What a killed or running `add` has not filed yet. A search never writes to the corpus.
-        if covered(self.segments) < store.last_row:
+        if covered(self.segments) < snapshot.last_row:
             with TemporaryDirectory(prefix="kbindex-", ignore_cleanup_errors=True) as scratch:
-                self.segments += write_segments(store, covered(self.segments), Path(scratch))
-        stored = live_mask(store)
+                self.segments += write_segments(snapshot, covered(self.segments), Path(scratch))
+        stored = snapshot.live_mask()
         self.live, lengths = np.zeros_like(stored), np.zeros(len(stored))
         for segment in self.segments:
             self.live[segment.rows], lengths[segment.rows] = stored[segment.rows], segment.lengths
@@ -38,6 +38,7 @@ class InvertedIndex:
         ]
 
     def idf(self, keys: Array) -> Array:
+        """BM25's inverse document frequency of each key."""
         frequency = np.zeros(len(keys), np.int64)
         for segment, counted in zip(self.segments, self._counted, strict=True):
             found, places = _find(segment, keys)
@@ -57,6 +58,7 @@ class InvertedIndex:
             _add_saturated(*lists, places, weights[found], self.saturation, scores)
 
     def add_products(self, keys: Array, weights: Array, scores: Array) -> None:
+        """Add each key's weight times the document's own, as for a cosine."""
         for segment in self.segments:
             found, places = _find(segment, keys)
             lists = segment.postings.offsets, segment.postings.values, segment.weights

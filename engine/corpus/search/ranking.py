@@ -1,6 +1,6 @@
 """The score of a stored document for a query: a weighted mean of seven parts, each from 0 to 1.
 
-The settings were chosen on tasks made from Inspec's training split; see docs/accuracy.md.
+The settings were chosen on tasks made from Inspec's training split; tools/fit/search.py scores them there.
 """
 
 from dataclasses import dataclass
@@ -13,11 +13,10 @@ from kbindex.jit import leaf
 
 from ...measures.vectors import SparseVector, cosines
 from ...similarity.profile import Profile
-from ..storage.entries import profile_from
-from ..storage.extras import Extras
+from ..storage.entries import Analysis
 from ..storage.snapshot import Snapshot
 from .inverted import InvertedIndex
-from .keys import CONCEPT, ENTITY, keys_of
+from .postings import CONCEPT, ENTITY, highest, keys_of
 
 PARTS = ("words", "feedback", "neighbours", "entities", "context", "concepts", "theme", "identical")
 WEIGHTS = np.array([5, 5, 10, 1, 1, 1, 1]) / 24
@@ -28,6 +27,7 @@ ANCHORS, NEAREST = 50, 5  # the best documents by words and feedback, and how ma
 DOUBT = 0.5  # added to the neighbours' cosines in their mean, so that faint ones count for little
 CANDIDATES = 200
 _ROWS_AT_ONCE = 1000
+_SAMPLE_STEP = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Bag:
 
 
 @dataclass(frozen=True, slots=True)
-class Vectors:
+class TfIdf:
     """The tf-idf of some texts' heaviest words, each text's of unit length."""
 
     keys: Array  # of all the texts, sorted
@@ -47,14 +47,14 @@ class Vectors:
     weights: Array  # beside `words.values`
 
     @classmethod
-    def of(cls, inverted: InvertedIndex, profiles: list[Profile], extras: list[Extras]) -> Self:
-        counts = [e.counts[e.terms.searchsorted(p.words)] for p, e in zip(profiles, extras, strict=True)]
-        every_word = np.concatenate([np.empty(0, np.uint64), *(profile.words for profile in profiles)])
+    def of(cls, inverted: InvertedIndex, texts: list[Analysis]) -> Self:
+        counts = [extras.counts[extras.terms.searchsorted(profile.words)] for profile, extras in texts]
+        every_word = np.concatenate([np.empty(0, np.uint64), *(profile.words for profile, _ in texts)])
         keys, places = np.unique(every_word, return_inverse=True)
         words = Ragged(offsets_of(list(map(len, counts))), places)
         weights = (1 + np.log(np.concatenate([np.empty(0), *counts]))) * inverted.idf(keys)[places]
-        texts = words.rows()
-        return cls(keys, words, weights / np.sqrt(np.bincount(texts, weights**2))[texts])
+        owners = words.rows()
+        return cls(keys, words, weights / np.sqrt(np.bincount(owners, weights**2))[owners])
 
     def sum(self, shares: Array, top: int) -> Bag:
         """The `top` words of a weighted sum of the texts, with weights that add up to 1."""
@@ -62,7 +62,7 @@ class Vectors:
         kept = np.sort(best(totals, totals > 0, top))
         return Bag(self.keys[kept], totals[kept] / totals[kept].sum())
 
-    def cosines(self, others: "Vectors") -> Array:
+    def cosines(self, others: "TfIdf") -> Array:
         """A row for each of these texts, and a column for each of the others."""
         columns = np.zeros((len(others.keys) + 1, len(others.words)))  # the last row is for words they lack
         columns[others.words.values, others.words.rows()] = others.weights
@@ -83,20 +83,20 @@ def _add_rows(offsets: Array, places: Array, weights: Array, matrix: Array, out:
 class Ranking:
     """One query against one corpus. A document's score does not depend on which others are scored."""
 
-    def __init__(self, store: Snapshot, inverted: InvertedIndex, query: Profile, extras: Extras) -> None:
-        self._store, self.inverted, self.query = store, inverted, query
-        self._identical = inverted.holding(extras.text_key)
+    def __init__(self, snapshot: Snapshot, inverted: InvertedIndex, query: Analysis) -> None:
+        self._snapshot, self.inverted, self.query = snapshot, inverted, query.profile
+        self._identical = inverted.holding(query.extras.text_key)
         others = inverted.live & ~self._identical  # the query itself has nothing to add
 
-        self.words = Vectors.of(inverted, [query], [extras]).sum(np.ones(1), len(query.words))
+        self.words = TfIdf.of(inverted, [query]).sum(np.ones(1), len(self.query.words))
         self._by_words = self._bm25(self.words)
         first = best(self._by_words, others & (self._by_words > 0), FEEDBACK_DOCUMENTS)
-        self.feedback = self._load(first)[1].sum(self._by_words[first] ** 2, FEEDBACK_WORDS)
+        self.feedback = self._tf_idf(first).sum(self._by_words[first] ** 2, FEEDBACK_WORDS)
         self._by_feedback = self._bm25(self.feedback)
 
         self._by_both = (self._by_words + self._by_feedback) / 2
         self.anchors = best(self._by_both, others & (self._by_both > 0), ANCHORS)
-        self._anchor_vectors = self._load(self.anchors)[1]
+        self._anchor_vectors = self._tf_idf(self.anchors)
 
     def candidates(self, allowed: Array, top: int) -> Array:
         """The rows that are best by what the inverted index knows of their scores."""
@@ -110,13 +110,15 @@ class Ranking:
         return best(estimates, allowed, max(CANDIDATES, 2 * top))
 
     def scores(self, rows: Array) -> Array:
+        """The full score of each row."""
         starts = range(0, len(rows), _ROWS_AT_ONCE)
         sums = [self.parts(rows[start : start + _ROWS_AT_ONCE]).sum(axis=1) for start in starts]
         return np.where(self._identical[rows], 1, np.concatenate([np.empty(0), *sums]))
 
     def parts(self, rows: Array) -> Array:
         """What each part adds to each row's score. `identical` makes that of the query's own text up to 1."""
-        profiles, vectors = self._load(rows)
+        texts = self._snapshot.analyses(rows)
+        profiles, vectors = [text.profile for text in texts], TfIdf.of(self.inverted, texts)
         both, pairs = [self.query, *profiles], [(0, at + 1) for at in range(len(rows))]
         found = np.zeros((len(rows), len(PARTS)))
         found[:, WORDS], found[:, FEEDBACK] = self._by_words[rows], self._by_feedback[rows]
@@ -132,9 +134,9 @@ class Ranking:
     def support(self, row: int) -> Array:
         """What each anchor gives to a row's `neighbours`."""
         rows = np.array([row])
-        return np.asarray(self._support(rows, self._load(rows)[1])[0])
+        return np.asarray(self._support(rows, self._tf_idf(rows))[0])
 
-    def _support(self, rows: Array, vectors: Vectors) -> Array:
+    def _support(self, rows: Array, vectors: TfIdf) -> Array:
         """Documents that are alike tend to answer the same queries, so each takes of its nearest' scores."""
         alike = vectors.cosines(self._anchor_vectors)
         alike[rows[:, None] == self.anchors] = 0
@@ -146,18 +148,17 @@ class Ranking:
         self.inverted.add_bm25(bag.keys, bag.weights, scores)
         return scores
 
-    def _load(self, rows: Array) -> tuple[list[Profile], Vectors]:
-        profiles = list(map(profile_from, self._store.packed_profiles(rows)))
-        return profiles, Vectors.of(self.inverted, profiles, self._store.extras(rows))
+    def _tf_idf(self, rows: Array) -> TfIdf:
+        return TfIdf.of(self.inverted, self._snapshot.analyses(rows))
 
 
 def best(scores: Array, allowed: Array, top: int) -> Array:
     """The positions of the highest allowed scores, the best first. Of equals, the earliest wins."""
+    sample = scores[::_SAMPLE_STEP][allowed[::_SAMPLE_STEP]]
+    if len(sample) > top:  # the best of a sample rule out most of the rest
+        allowed = allowed & (scores >= np.partition(sample, -top)[-top])
     chosen = np.flatnonzero(allowed)
-    if len(chosen) > top:
-        values = scores[chosen]
-        chosen = chosen[values >= np.partition(values, -top)[-top]]
-    return chosen[np.argsort(-scores[chosen], kind="stable")[:top]]
+    return chosen[highest(scores[chosen], top)]
 
 
 def _entity_vector(profile: Profile) -> SparseVector:

@@ -12,23 +12,23 @@ from ...results.keyphrases import Offsets
 from ...results.similarity import Explanation, Part
 from ...similarity.reasons import MOST_ENTITIES_SHOWN, TIES, Side, Tie, Ties, matches_of, strongest
 from ..storage.snapshot import Snapshot
-from .keys import FULL
+from .postings import FULL
 from .ranking import PARTS, Bag, Ranking
 
 
-def explain(index: Index, store: Snapshot, ranking: Ranking, row: int) -> Explanation:
-    rows = np.array([row])
-    parts = tuple(map(Part, PARTS, ranking.parts(rows)[0].tolist()))
+def explain(index: Index, snapshot: Snapshot, ranking: Ranking, row: int) -> Explanation:
+    """The parts of a row's score, and the matches behind each."""
+    parts = tuple(map(Part, PARTS, ranking.parts(np.array([row]))[0].tolist()))
     saturation = float(ranking.inverted.saturation[row])
     ties: Ties = {
         **TIES,
         "words": partial(_words, ranking.words, saturation, "the same word"),
         "feedback": partial(_words, ranking.feedback, saturation, "a word of the best hits"),
-        "neighbours": lambda query, hit: _neighbours(store, ranking, row),
+        "neighbours": lambda query, hit: _neighbours(snapshot, ranking, row),
         "entities": _entities,
         "identical": lambda query, hit: iter([(1.0, "the same text", (), ())]),
     }
-    return Explanation(parts, matches_of(index, ranking.query, store.profiles(rows)[0], parts, ties))
+    return Explanation(parts, matches_of(index, ranking.query, snapshot.analysis(row).profile, parts, ties))
 
 
 def _words(bag: Bag, saturation: float, via: str, query: Side, hit: Side) -> Iterator[Tie]:
@@ -42,10 +42,10 @@ def _words(bag: Bag, saturation: float, via: str, query: Side, hit: Side) -> Ite
     return strongest(weights, describe, "more words", MOST_ENTITIES_SHOWN)
 
 
-def _neighbours(store: Snapshot, ranking: Ranking, row: int) -> Iterator[Tie]:
+def _neighbours(snapshot: Snapshot, ranking: Ranking, row: int) -> Iterator[Tie]:
     support = ranking.support(row)
     for weight, name in zip(
-        support[support > 0].tolist(), store.ids(ranking.anchors[support > 0]), strict=True
+        support[support > 0].tolist(), snapshot.ids(ranking.anchors[support > 0]), strict=True
     ):
         yield weight, f"like document {name}", (), ()
 

@@ -10,26 +10,20 @@ from kbindex import Index
 from kbindex.arrays import Array
 from kbindex.errors import DocumentError, QueryError
 
-from ...documents.records import Analysed, Failure, Identifier, Record
+from ...documents.records import Analysed, Failure, Identifier
 from ...results.search import Hit
-from ...similarity.profile import Profile, profile_of
-from ...text.document import Document
-from ..storage.extras import Extras, extras_of
+from ..storage.entries import Analysis
 from ..storage.snapshot import Snapshot, reading
 from .filters import SearchFilter, allowed_rows
 from .inverted import InvertedIndex
 from .ranking import Ranking, best
 from .reasons import explain
 
-Query = tuple[Profile, Extras]
-
-
-def query_of(document: Document, record: Record) -> Query:
-    return profile_of(document), extras_of(document)
-
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class SearchOptions:
+    """The keyword arguments of `Corpus.search`."""
+
     top: int
     only: SearchFilter
     explain: bool
@@ -42,6 +36,8 @@ class Wanted:
 
 @dataclass(frozen=True, slots=True)
 class _View:
+    """What one query leaves for the next."""
+
     state: tuple[object, ...]
     inverted: InvertedIndex
     only: SearchFilter
@@ -49,52 +45,56 @@ class _View:
 
 
 class Searcher:
+    """Each call sees the corpus as it is at that moment."""
+
     def __init__(self, folder: Path, index: Index) -> None:
         self._folder, self._index = folder, index
         self._view: _View | None = None
 
     def each(
-        self, queries: Iterable[Analysed[Query] | Failure], wanted: Wanted
+        self, queries: Iterable[Analysed[Analysis] | Failure], options: SearchOptions
     ) -> Iterator[Analysed[tuple[Hit, ...]] | Failure]:
-        with reading(self._folder, self._index) as store:
-            view = self._view_of(store, wanted.only)
+        with reading(self._folder, self._index) as snapshot:
+            view = self._view_of(snapshot, options.only)
             for query in queries:
                 if isinstance(query, Failure):
                     yield query
                 else:
-                    yield Analysed(query.id, self._hits(store, view, query.result, wanted))
+                    yield Analysed(query.id, self._hits(snapshot, view, query.result, options))
 
-    def by_id(self, name: Identifier, wanted: Wanted) -> tuple[Hit, ...]:
-        with reading(self._folder, self._index) as store:
-            if (row := store.row_of(name)) is None:
+    def by_id(self, name: Identifier, options: SearchOptions) -> tuple[Hit, ...]:
+        with reading(self._folder, self._index) as snapshot:
+            if (row := snapshot.row_of(name)) is None:
                 raise DocumentError(f"{name!r} is not in {self._folder}; `kbindex corpus show` lists the ids")
-            query = store.profiles([row])[0], store.extras([row])[0]
-            return self._hits(store, self._view_of(store, wanted.only), query, wanted, row)
+            query = snapshot.analysis(row)
+            return self._hits(snapshot, self._view_of(snapshot, options.only), query, options, row)
 
     def _hits(
-        self, store: Snapshot, view: _View, query: Query, wanted: Wanted, own_row: int = 0
+        self, snapshot: Snapshot, view: _View, query: Analysis, options: SearchOptions, own_row: int = 0
     ) -> tuple[Hit, ...]:
         """Of equal scores, the query's own row comes first, and then the earliest."""
-        ranking = Ranking(store, view.inverted, *query)
-        if wanted.exhaustive:
+        ranking = Ranking(snapshot, view.inverted, query)
+        if options.exhaustive:
             rows = np.flatnonzero(view.allowed)
         else:
-            rows = np.sort(ranking.candidates(view.allowed, wanted.top))
+            rows = np.sort(ranking.candidates(view.allowed, options.top))
         if view.allowed[own_row]:
             rows = np.append(own_row, rows[rows != own_row])
         scores = ranking.scores(rows)
-        kept = best(scores, scores > 0, wanted.top)
+        kept = best(scores, scores > 0, options.top)
         return tuple(
-            Hit(name, score, explain(self._index, store, ranking, row) if wanted.explain else None)
-            for name, score, row in zip(store.ids(rows[kept]), scores[kept].tolist(), rows[kept], strict=True)
+            Hit(name, score, explain(self._index, snapshot, ranking, row) if options.explain else None)
+            for name, score, row in zip(
+                snapshot.ids(rows[kept]), scores[kept].tolist(), rows[kept], strict=True
+            )
         )
 
-    def _view_of(self, store: Snapshot, only: SearchFilter) -> _View:
+    def _view_of(self, snapshot: Snapshot, only: SearchFilter) -> _View:
         """Open the inverted index and apply a filter, unless the last query has done so."""
         # The time tells a corpus from another of its size that was made in its place.
-        state = store.folder, store.folder.stat().st_mtime_ns, store.last_row, len(store)
+        state = snapshot.folder, snapshot.folder.stat().st_mtime_ns, snapshot.last_row, len(snapshot)
         view = self._view
         if view is None or (view.state, view.only) != (state, only):
-            inverted = view.inverted if view and view.state == state else InvertedIndex(store)
+            inverted = view.inverted if view and view.state == state else InvertedIndex(snapshot)
             view = self._view = _View(state, inverted, only, allowed_rows(self._index, inverted, only))
         return view

@@ -1,6 +1,5 @@
 """The inverted index on disk: immutable folders of mapped columns, each for a range of rows."""
 
-import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -12,9 +11,10 @@ import numpy as np
 
 from kbindex.arrays import Array, Ragged, run_starts
 from kbindex.store.columns import Columns, ColumnWriter
+from kbindex.store.publish import sync_tree
 
 from ..storage.snapshot import Snapshot
-from .keys import postings_of
+from .postings import postings_of
 
 FOLDER = "search"
 POSTINGS_AT_ONCE = 1_000_000  # bounds the memory of writing and of merging
@@ -52,43 +52,36 @@ class Segment:
 
     def between(self, low: np.uint64, high: np.uint64 | None) -> Postings:
         """The postings of the keys from `low` up to `high`."""
-        first, end = (
-            self.keys.searchsorted(low),
-            len(self.keys) if high is None else self.keys.searchsorted(high),
-        )
+        first = self.keys.searchsorted(low)
+        end = len(self.keys) if high is None else self.keys.searchsorted(high)
         offsets = self.postings.offsets[first : end + 1]
         span = slice(offsets[0], offsets[-1])
         return self.keys[first:end].repeat(np.diff(offsets)), self.postings.values[span], self.weights[span]
 
 
-def update(store: Snapshot) -> None:
+def update_segments(snapshot: Snapshot) -> None:
     """Bring the inverted index up to date. Only the holder of the corpus's lock may call this."""
-    folder = store.folder / FOLDER
-    segments = open_segments(store)
+    folder = snapshot.folder / FOLDER
+    segments = open_segments(snapshot)
     for stale in set(folder.glob("*")) - {segment.folder for segment in segments}:
         shutil.rmtree(stale, ignore_errors=True)
-    live = live_mask(store)
+    live = snapshot.live_mask()
     segments = _tidied(segments, live)
-    for segment in write_segments(store, covered(segments), folder):
+    for segment in write_segments(snapshot, covered(segments), folder):
         segments = _tidied([*segments, segment], live)
 
 
-def live_mask(store: Snapshot) -> Array:
-    live = np.zeros(store.last_row + 1, np.bool_)
-    live[store.live_rows()] = True
-    return live
-
-
 def covered(segments: Sequence[Segment]) -> int:
+    """The last row that is filed."""
     return segments[-1].last if segments else 0
 
 
-def open_segments(store: Snapshot) -> list[Segment]:
+def open_segments(snapshot: Snapshot) -> list[Segment]:
     """The segments that cover the rows from the first on, with no gap.
 
-    A damaged one ends the run, as the store can give its rows again. A merged one outranks its sources.
+    A damaged one ends the run, as the database can give its rows again. A merged one outranks its sources.
     """
-    folder = store.folder / FOLDER
+    folder = snapshot.folder / FOLDER
     while True:
         paths, found = set(folder.glob("*-*-*")), []
         for path in paths:
@@ -98,19 +91,20 @@ def open_segments(store: Snapshot) -> list[Segment]:
             break
     chain: list[Segment] = []
     for segment in sorted(found, key=lambda segment: (segment.after, -segment.last, len(segment.rows))):
-        if segment.after == covered(chain) and segment.last <= store.last_row:
+        if segment.after == covered(chain) and segment.last <= snapshot.last_row:
             chain.append(segment)
     return chain
 
 
-def write_segments(store: Snapshot, after: int, folder: Path) -> Iterator[Segment]:
+def write_segments(snapshot: Snapshot, after: int, folder: Path) -> Iterator[Segment]:
     """File the documents that come after a row."""
-    documents = store.scan(after)
+    documents = snapshot.scan(after)
     while True:
         filed, size = [], 0
-        for row, profile, extras in documents:
+        for row, (profile, extras) in documents:
             filed.append((row, extras.counts.sum(), *postings_of(profile, extras)))
-            if (size := size + len(filed[-1][2])) >= POSTINGS_AT_ONCE:
+            size += len(filed[-1][2])
+            if size >= POSTINGS_AT_ONCE:
                 break
         if not filed:
             return
@@ -125,7 +119,8 @@ def _tidied(segments: list[Segment], live: Array) -> list[Segment]:
     """Merge from the first segment that is half freed, or small beside all those after it."""
     sizes = [np.count_nonzero(live[segment.rows]) for segment in segments]
     for at, segment in enumerate(segments):
-        if 2 * sizes[at] < len(segment.rows) or 0 < sum(sizes[at + 1 :]) >= (FAN_IN - 1) * sizes[at]:
+        later = sum(sizes[at + 1 :])
+        if 2 * sizes[at] < len(segment.rows) or (later and later >= (FAN_IN - 1) * sizes[at]):
             return [*segments[:at], _merged(segments[at:], live)]
     return segments
 
@@ -171,7 +166,5 @@ def _write(
         writer.append("keys", keys[starts])
         writer.append_ragged("postings", Ragged(np.append(starts, len(keys)), holders[order]))
         writer.append("weights", weights[order])
-    for path in writer.folder.iterdir():
-        with path.open("ab") as file:
-            os.fsync(file.fileno())
+    sync_tree(writer.folder)
     return Segment.open(writer.folder.rename(folder / f"{after}-{last}-{len(rows)}"))

@@ -31,7 +31,7 @@ def _connect(folder: Path, options: str) -> sqlite3.Connection:
     return sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
 
 
-def snapshot(folder: Path) -> sqlite3.Connection:
+def read_only(folder: Path) -> sqlite3.Connection:
     """A connection that sees the corpus as it is now, whatever is written later."""
     # A read-only copy that lacks the log's files cannot make them, and has no writer to fear.
     frozen = not os.access(folder, os.W_OK) and not (folder / f"{DATABASE}-wal").exists()
@@ -43,6 +43,7 @@ def snapshot(folder: Path) -> sqlite3.Connection:
 
 @contextmanager
 def writable(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """The one connection that writes. The caller holds the corpus's lock."""
     with closing(_connect(folder, "mode=rwc" if create else "mode=rw")) as connection:
         connection.execute("PRAGMA secure_delete = ON")  # a removed text must not linger in free pages
         connection.execute("PRAGMA cache_size = -32000")  # KiB
@@ -54,12 +55,12 @@ def writable(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connecti
         with suppress(sqlite3.OperationalError):  # what a full disk keeps in the log is safe there
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         # A reader that closes last leaves the log's files, which users who may not write here need.
-        with closing(snapshot(folder)):
+        with closing(read_only(folder)):
             connection.close()
 
 
 @contextmanager
-def explained(root: Path) -> Iterator[None]:
+def plain_errors(root: Path) -> Iterator[None]:
     """Turn SQLite's errors into ours."""
     try:
         yield

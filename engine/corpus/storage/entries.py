@@ -3,22 +3,35 @@
 import hashlib
 import json
 import struct
-from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
+from ...bulk.analysis import for_each
+from ...bulk.tasks import NAME_STEPS
 from ...documents.records import Identifier, Record
 from ...linking import DEFAULT_LINKER
 from ...measures.vectors import SparseVector
-from ...similarity.profile import Profile, profile_of
+from ...similarity.profile import Profile, document_links, profile_of
 from ...text.document import Document
-from .extras import extras_of
+from .extras import Extras, extras_of
 
 _SIZES = struct.Struct("<6I")  # the last is padding, so that the 64-bit keys after it are aligned
+STEPS = *NAME_STEPS, for_each(attrgetter("terms")), for_each(partial(document_links, linker=DEFAULT_LINKER))
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Analysis(NamedTuple):
+    """All that is known of a stored text, or of a query."""
+
+    profile: Profile
+    extras: Extras
+
+
+class Entry(NamedTuple):
+    """The columns of a document in the database, apart from its id."""
+
     digest: bytes
     words: int
     text: bytes
@@ -27,14 +40,19 @@ class Entry:
     extras: bytes
 
 
+def analysis_of(document: Document, record: Record) -> Analysis:
+    return Analysis(profile_of(document), extras_of(document))
+
+
 def entry_of(document: Document, record: Record) -> Entry:
+    profile, extras = analysis_of(document, record)
     return Entry(
         digest=digest_of(record),
         words=len(record.text.split()),
         text=encoded(record.text),
         pages=json.dumps(record.pages),
-        profile=profile_bytes(profile_of(document)),
-        extras=extras_of(document).to_bytes(),
+        profile=profile_bytes(profile),
+        extras=extras.to_bytes(),
     )
 
 
@@ -57,10 +75,12 @@ def id_of(key: bytes, numbered: bool) -> Identifier:
 
 
 def digest_of(record: Record) -> bytes:
+    """Tells whether a document has changed since it was stored."""
     return hashlib.sha256(encoded(f"{list(record.pages)}{record.text}")).digest()[:16]
 
 
 def profile_bytes(profile: Profile) -> bytes:
+    """The sizes, the words' keys, all ids, and all weights."""
     ids = profile.concepts.ids, profile.context.ids, profile.entities
     weights = profile.concepts.weights, profile.context.weights, profile.entity_weights
     return b"".join(
@@ -75,19 +95,19 @@ def profile_bytes(profile: Profile) -> bytes:
 
 def profile_from(data: bytes, text: str = "") -> Profile:
     """Scores need no `text`; explanations do."""
-    words, concepts, pages, entities, _, _ = _SIZES.unpack_from(data)
-    second, third = concepts + pages, concepts + pages + entities
+    words, concepts, context, entities, _, _ = _SIZES.unpack_from(data)
+    context_end, entities_end = concepts + context, concepts + context + entities
     start = _SIZES.size + 8 * words
-    ids = np.frombuffer(data, np.uint32, third, start)
-    weights = np.frombuffer(data, np.float32, -1, start + 4 * third)
+    ids = np.frombuffer(data, np.uint32, entities_end, start)
+    weights = np.frombuffer(data, np.float32, -1, start + 4 * entities_end)
     return Profile(
         text=text,
         linker=DEFAULT_LINKER,
         words=np.frombuffer(data, np.uint64, words, _SIZES.size),
-        word_weights=weights[third : third + words],
-        theme=weights[third + words :],
+        word_weights=weights[entities_end : entities_end + words],
+        theme=weights[entities_end + words :],
         concepts=SparseVector(ids[:concepts], weights[:concepts]),
-        entities=ids[second:],
-        entity_weights=weights[second:third],
-        context=SparseVector(ids[concepts:second], weights[concepts:second]),
+        entities=ids[context_end:],
+        entity_weights=weights[context_end:entities_end],
+        context=SparseVector(ids[concepts:context_end], weights[concepts:context_end]),
     )

@@ -24,6 +24,7 @@ _REVISION = 1  # raise this when a change of code, not of weights, alters what i
 
 @cache
 def analysis_version() -> str:
+    """A hash of all that decides what is stored of a text, apart from the index."""
     sizes = profile.MOST_WORDS, profile.MOST_ENTITIES, profile.MOST_CONCEPTS, profile.MOST_PAGES
     cuts = profile.LEAST_CONFIDENCE, profile.INLINKS_READ, LEAST_SCORE
     return _short_hash(_REVISION, sizes, cuts, json.loads(WEIGHTS.read_bytes()))
@@ -35,6 +36,8 @@ def _short_hash(*content: object) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Header:
+    """What a corpus was analysed with."""
+
     index: str  # its fingerprint
     overlay: str | None  # the fingerprint with extra and blocked names, if there were any
     linker: str

@@ -1,4 +1,4 @@
-"""Read a stored corpus."""
+"""A reader's view of a stored corpus."""
 
 import json
 import sqlite3
@@ -14,9 +14,8 @@ from kbindex import Index
 from kbindex.arrays import Array
 
 from ...documents.records import Identifier, Record
-from ...similarity.profile import Profile
-from .database import explained, snapshot
-from .entries import decoded, id_of, key_of, profile_from
+from .database import plain_errors, read_only
+from .entries import Analysis, decoded, id_of, key_of, profile_from
 from .extras import Extras
 from .header import Header
 
@@ -38,11 +37,15 @@ class Snapshot:
     def __len__(self) -> int:
         return self.last_row - int(self._query("SELECT count(*) FROM freed").fetchone()[0])
 
-    def live_rows(self) -> Array:
+    def live_mask(self) -> Array:
+        """For each row from 0, whether it holds a document."""
         live = np.ones(self.last_row + 1, np.bool_)
         live[0] = False
         live[json.loads(self._query("SELECT json_group_array(row) FROM freed").fetchone()[0])] = False
-        return np.flatnonzero(live)
+        return live
+
+    def live_rows(self) -> Array:
+        return np.flatnonzero(self.live_mask())
 
     def word_count(self) -> int:
         return int(self._query("SELECT total(words) FROM documents").fetchone()[0])
@@ -54,27 +57,30 @@ class Snapshot:
     def ids(self, rows: ArrayLike) -> list[Identifier]:
         return [id_of(*found) for found in self._select("d.key, numbered", "documents", rows)]
 
-    def profiles(self, rows: ArrayLike) -> list[Profile]:
-        found = self._select("profile, text", "contents", rows)
-        return [profile_from(profile, decoded(text)) for profile, text in found]
-
     def packed_profiles(self, rows: ArrayLike) -> list[bytes]:
         """For `profile_from`. These hold no text, and are quick to send to a worker."""
         return [profile for (profile,) in self._select("profile", "contents", rows)]
 
-    def extras(self, rows: ArrayLike) -> list[Extras]:
-        return [Extras.from_bytes(extras) for (extras,) in self._select("extras", "contents", rows)]
+    def analyses(self, rows: ArrayLike) -> list[Analysis]:
+        """These profiles come without their texts, which scores do not need."""
+        found = self._select("profile, extras", "contents", rows)
+        return [Analysis(profile_from(profile), Extras.from_bytes(extras)) for profile, extras in found]
+
+    def analysis(self, row: int) -> Analysis:
+        """With its text, for explanations."""
+        ((profile, extras, text),) = self._select("profile, extras, text", "contents", [row])
+        return Analysis(profile_from(profile, decoded(text)), Extras.from_bytes(extras))
 
     def record(self, row: int) -> Record:
         query = "SELECT key, numbered, text, pages FROM documents JOIN contents USING (row) WHERE row = ?"
         key, numbered, text, pages = self._query(query, (row,)).fetchone()
         return Record(id_of(key, numbered), decoded(text), pages=tuple(json.loads(pages)))
 
-    def scan(self, after_row: int = 0) -> Iterator[tuple[int, Profile, Extras]]:
+    def scan(self, after_row: int = 0) -> Iterator[tuple[int, Analysis]]:
         """The live rows in order. These profiles come without their texts."""
         query = "SELECT row, profile, extras FROM contents WHERE row > ? ORDER BY row"
         for row, profile, extras in self._query(query, (int(after_row),)):
-            yield row, profile_from(profile), Extras.from_bytes(extras)
+            yield row, Analysis(profile_from(profile), Extras.from_bytes(extras))
 
     def _select(self, columns: str, table: str, rows: ArrayLike) -> list[Any]:
         """In the order of `rows`, which must all be live."""
@@ -92,5 +98,5 @@ def reading(root: Path, index: Index | None = None) -> Iterator[Snapshot]:
     header = Header.read(root)
     if index is not None:
         header.check(root, index)
-    with explained(root), closing(snapshot(root / header.data)) as connection:
+    with plain_errors(root), closing(read_only(root / header.data)) as connection:
         yield Snapshot(root, header, connection)

@@ -41,6 +41,15 @@ def test_an_endless_input_is_read_only_a_little_ahead_and_closing_ends_the_worke
 def test_a_crash_on_one_document_is_that_documents_failure(demo_index):
     task = analysis.Task(lambda document, record: 1 // len(document.text), needs_words=False)
     pipeline = analysis.Pipeline(demo_index.pipeline)
-    failed, done = task.run(demo_index, pipeline, [Record("a", ""), Record("b", "x")])
+    failed, done = task.run(pipeline, demo_index, [Record("a", ""), Record("b", "x")])
     assert "ZeroDivisionError" in failed.error
     assert done.result == 1
+
+
+def test_no_name_is_found_across_two_documents_of_a_batch(demo_index, monkeypatch):
+    monkeypatch.setattr(analysis, "BATCH_CHARACTERS", 40_000)
+    texts = ["Mad cow", "disease", "", "\u0301Mars \U0001f680\ud83d Elbe+", "Mad cow disease\n", *TEXTS]
+    engine = Engine(demo_index)
+    expected = [engine.lookup(text) for text in texts]
+    assert expected[4][0].end == len("Mad cow disease")
+    assert [document.result for document in engine.lookup_many(texts)] == expected

@@ -6,6 +6,7 @@ import shutil
 from collections import Counter
 from math import log, sqrt
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -254,3 +255,11 @@ def test_the_command_and_the_engine_agree(engine, corpus):
     assert missing.exit_code == 1
     assert "nobody" in missing.stderr
     assert run("--id", "d7", "--text", "balax").exit_code == 2
+
+
+@pytest.mark.parametrize("top", [1, 10, 2000])
+def test_the_best_are_those_of_a_stable_sort(top):
+    rng = np.random.default_rng(0)
+    scores, allowed = rng.integers(0, 300, 3000).astype(float), rng.random(3000) < 0.5
+    expected = [row for row in np.argsort(-scores, kind="stable") if allowed[row]][:top]
+    assert ranking.best(scores, allowed, top).tolist() == expected

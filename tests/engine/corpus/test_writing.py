@@ -75,17 +75,19 @@ def test_a_removed_text_leaves_the_disk_and_its_row_is_not_reused(corpus):
     for record, kept in ((NEWS[4], True), (NEWS[5], False)):
         assert any(record.text[:30].encode() in path.read_bytes() for path in files) == kept
     corpus.add(NEWS[5:])
-    with reading(corpus.folder) as store:
-        assert store.live_rows().tolist() == [1, 2, 3, 4, 5, 7]
-        assert store.ids([7, 1, 7]) == ["yangtze-flood", "mad-cow", "yangtze-flood"]
+    with reading(corpus.folder) as snapshot:
+        assert snapshot.live_rows().tolist() == [1, 2, 3, 4, 5, 7]
+        assert snapshot.ids([7, 1, 7]) == ["yangtze-flood", "mad-cow", "yangtze-flood"]
 
 
 def test_workers_store_the_same_bytes(demo_index, tmp_path):
     stored = []
     for workers in (1, 2):
         Corpus(tmp_path / str(workers), demo_index).add(made_up_texts(300), workers=workers)
-        with reading(tmp_path / str(workers)) as store:
-            stored.append((store.ids(store.live_rows()), store.packed_profiles(store.live_rows())))
+        with reading(tmp_path / str(workers)) as snapshot:
+            stored.append(
+                (snapshot.ids(snapshot.live_rows()), snapshot.packed_profiles(snapshot.live_rows()))
+            )
     assert stored[0] == stored[1]
 
 

@@ -14,13 +14,14 @@ CONCEPTS_FILED = 32
 
 
 def keys_of(kind: np.uint64, entities: Array) -> Array:
+    """The keys of some entities as `ENTITY`, `CONCEPT` or `LINKED`."""
     return entities.astype(np.uint64) + kind
 
 
 def postings_of(profile: Profile, extras: Extras) -> tuple[Array, Array]:
     """A document's keys, and its weight under each."""
     concepts = profile.concepts
-    strongest = np.argsort(-concepts.weights, kind="stable")[:CONCEPTS_FILED]
+    strongest = highest(concepts.weights, CONCEPTS_FILED)
     keys = (
         extras.terms,
         keys_of(ENTITY, profile.entities),
@@ -35,3 +36,10 @@ def postings_of(profile: Profile, extras: Extras) -> tuple[Array, Array]:
         np.ones(len(extras.entities) + 1),
     )
     return np.concatenate(keys), np.minimum(np.concatenate(weights), FULL).astype(np.uint16)
+
+
+def highest(values: Array, top: int) -> Array:
+    """The positions of the highest values, the highest first. Of equals, the earliest wins."""
+    floor = np.partition(values, -top)[-top] if len(values) > top else -np.inf
+    chosen: Array = (values >= floor).nonzero()[0]
+    return chosen[(-values[chosen]).argsort(kind="stable")[:top]]
