@@ -2,7 +2,9 @@ import socket
 import threading
 
 import pytest
+from building import built
 from pyoxigraph import Store
+from xml_dumps import write_xml
 
 from kbindex.errors import QueryError
 from kbindex.store import sparql
@@ -128,3 +130,55 @@ def test_too_many_rows_are_refused(demo_index, monkeypatch):
     assert len(values(sparql.query(demo_index, "SELECT ?s { ?s ?p ?o } LIMIT 5"), "s")) == 5
     with pytest.raises(QueryError, match="LIMIT"):
         sparql.query(demo_index, "SELECT ?s { ?s ?p ?o }")
+
+
+# Each gives a query of a size, in a shape on which Oxigraph recurses.
+NESTED = {
+    "groups": lambda n: "ASK " + "{" * n + "}" * n,
+    "calls": lambda n: "ASK { FILTER(" + "STR(" * n + "1" + ")" * n + ") }",
+    "blank nodes": lambda n: "ASK { ?s ?p " + "[ ?p " * n + "1" + "]" * n + "}",
+    "quoted triples": lambda n: "ASK { ?s ?p " + "<< ?s ?p " * n + "1" + " >>" * n + "}",
+    "after an IRI": lambda n: "PREFIX : <#> ASK { FILTER(1<<http://a#b> || " + "(" * n + "1" + ")" * n + ")}",
+}
+CHAINED = {
+    "sums": lambda n: "ASK { FILTER(1" + "-1" * n + ") }",
+    "sums in a list": lambda n: "ASK { FILTER(1 NOT IN (1" + "-1" * n + ")) }",
+    "negations": lambda n: "ASK { FILTER(" + "!!" * n + "true) }",
+    "paths": lambda n: "ASK { ?s a" + "/a" * n + " ?o }",
+    "unions": lambda n: "ASK { {}" + " UNION {}" * n + "}",
+    "described": lambda n: "DESCRIBE" + " dbr:Elbe" * n,
+    "like an IRI": lambda n: "ASK { FILTER(1<" + "(" * n + "1>0" + ")" * n + ") }",
+    "like a string": lambda n: "ASK { FILTER(1<'>' || " + "(" * n + "1" + ")" * n + " || 'a') }",
+}
+
+
+@pytest.mark.parametrize("shape", [*NESTED, *CHAINED])
+def test_a_query_that_would_overflow_the_stack_is_refused(demo_index, shape):
+    with pytest.raises(QueryError, match="250 deep" if shape in NESTED else "20,000 terms"):
+        sparql.query(demo_index, (NESTED | CHAINED)[shape](100_000))
+
+
+def test_a_query_just_within_the_limits_runs(demo_index):
+    for text in (NESTED["calls"](245), CHAINED["negations"](9900), CHAINED["like an IRI"](9900)):
+        assert "boolean" in sparql.query(demo_index, text)
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"""', "'''"])
+def test_brackets_in_strings_comments_and_iris_do_not_count(demo_index, quote):
+    brackets = "(" * 30_000
+    text = f"# {brackets}\nSELECT ({quote}\\{quote[0]}{brackets}{quote} AS ?a) (<http://a/{brackets}> AS ?b) {{}}"
+    assert values(sparql.query(demo_index, text), "a") == [quote[0] + brackets]
+
+
+def test_lists_may_be_of_any_length(demo_index):
+    rows = "(dbr:Elbe 'a'@en) (<urn:a#b> -1.5) " * 11_000
+    listed = "<urn:a#b>, " * 11_000 + "dbr:Elbe"
+    text = f"SELECT (COUNT(*) AS ?n) {{ VALUES (?a ?b) {{ {rows} }} }}"
+    assert values(sparql.query(demo_index, text), "n") == ["22000"]
+    assert sparql.query(demo_index, f"ASK {{ FILTER(dbr:Elbe IN ({listed})) }}")["boolean"]
+
+
+def test_dbc_is_the_category_namespace_of_the_language(tmp_path):
+    pages = {"A": "[[B]] [[Category:Chat]]", "B": "[[A]]", "Category:Chat": "[[Category:Animal]]"}
+    index = built(write_xml(tmp_path / "wiki.xml", pages, wiki="frwiki"), tmp_path)
+    assert sparql.query(index, "ASK { dbc:Chat skos:broader dbc:Animal }")["boolean"]
