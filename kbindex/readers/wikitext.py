@@ -7,11 +7,6 @@ import polars as pl
 from .wikitext_titles import CATEGORY, ENTITY, FILE, OTHER_LANGUAGE, Site, decoded
 
 
-def _elements(names: str) -> str:
-    """A pattern for elements of these names, with their content."""
-    return "|".join(rf"(?is:<{name}(?:\s[^<>]*[^<>/]|\s)?>.*?</{name}\s*>)" for name in names.split())
-
-
 def _in_braces(depth: int) -> str:
     """A pattern for balanced braces. With a limit on their depth, one pass finds them."""
     return rf"\{{(?:[^{{}}]|{_in_braces(depth - 1)})*\}}" if depth else r"\{[^{}]*\}"
@@ -19,10 +14,10 @@ def _in_braces(depth: int) -> str:
 
 LINK = r"\[\[[^\[\]]+\]\]\p{Ll}*"  # with its trail, as in [[cat]]s
 
-_UNPARSED = r"(?s:<!--.*?(?:-->|\z))|" + _elements(
-    "nowiki pre math chem source syntaxhighlight score includeonly templatedata"
-)
-_ASIDES = _elements("ref gallery imagemap timeline mapframe table")
+_COMMENT = r"(?s:<!--.*?(?:-->|\z))"
+_UNPARSED = "nowiki pre math chem source syntaxhighlight score includeonly templatedata"
+_ASIDES = "ref gallery imagemap timeline mapframe table"
+_MARK = "\0"  # which XML cannot hold
 _TEMPLATE_OR_TABLE = rf"\{{(?:{_in_braces(14)}|\|)(?:[^{{}}]|{_in_braces(14)})*\}}"
 # Dumps leave out the aliases of the file namespace, so a file is also known by its ending.
 _ANY_FILE = r"[^\[\]|:]+:[^\[\]|]+\.(?i:jpe?g|png|svg|gif|tiff?|og[gv]|webm)\s*\|"
@@ -30,12 +25,12 @@ _CAPTION = r"(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*"
 _BREAK = r"(?i)</?(?:br|p|div|li|blockquote)(?:[\s/][^<>]*)?>"
 _STYLE = r"</?[a-zA-Z][^<>]*>|''+"
 _LINK_MARKUP = r"\[\[(?:[^\[\]|]*\||:)?|\]\]"
-_WEB_LINK = r"\[https?://[^\s\]]*([^\[\]\n]*)\]|https?://[^\s<]*"
+_WEB_LINK = r"\[https?://[^\s\]<]*(?:<[^\s\[\]]*)?([^\[\]\n]*)\]|https?://[^\s<]*"
 
 
 def parsed_part(wikitext: pl.Series) -> pl.Series:
     """Without comments, and the elements within which brackets make no link."""
-    return wikitext.str.replace_all(_UNPARSED, "")
+    return _without_elements(wikitext, _UNPARSED, _COMMENT)
 
 
 def redirect_targets(wikitext: pl.Series) -> pl.Series:
@@ -63,7 +58,7 @@ def running_text(wikitext: pl.Series, site: Site) -> pl.Series:
     """Paragraphs, headings and list items, with an empty line between them."""
     not_in_line = rf"\[\[ *(?:{site.prefix(FILE, CATEGORY)}|{OTHER_LANGUAGE}|{_ANY_FILE}){_CAPTION}\]\]"
     text = (
-        wikitext.str.replace_all(_ASIDES, "")
+        _without_elements(wikitext, _ASIDES)
         .str.replace_all(_TEMPLATE_OR_TABLE, " ")
         .str.replace_all(not_in_line, "")
         .str.replace_all(rf"{_LINK_MARKUP}|__\p{{Lu}}[\p{{Lu}}_]*__", "")
@@ -73,6 +68,26 @@ def running_text(wikitext: pl.Series, site: Site) -> pl.Series:
         .str.replace_all(_BREAK, "\n\n")
     )
     return _without_style(text).str.strip_chars()
+
+
+def _without_elements(texts: pl.Series, names: str, *also: str) -> pl.Series:
+    """Drop the elements of these names, and what `also` matches. A tag that is never closed is only text.
+
+    To search on from each such tag would take quadratic time. So the first takes the rest of its page,
+    and the few pages that thus lose their end are done again with those tags disguised.
+    """
+    elements = (rf"(?is:<{name}(?:\s[^<>]*[^<>/]|\s)?>.*?(?:</{name}\s*>|\z))" for name in names.split())
+    pattern = "|".join((*also, *elements))
+    kept = (texts + _MARK).str.replace_all(pattern, "")
+    cut_short = (~kept.str.ends_with(_MARK)).arg_true()
+    kept = kept.str.strip_suffix(_MARK)
+    if cut_short.is_empty():
+        return kept
+    again = texts.gather(cut_short)
+    for name in names.split():
+        tail = again.str.replace(rf"(?is)^.*</{name}\s*>", "")
+        again = again.str.strip_suffix(tail) + tail.str.replace_all(f"(?i)<({name})", f"<{_MARK}$1")
+    return kept.scatter(cut_short, again.str.replace_all(pattern, "").str.replace_all(_MARK, ""))
 
 
 def _without_style(texts: pl.Series) -> pl.Series:

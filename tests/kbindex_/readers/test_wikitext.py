@@ -56,6 +56,14 @@ def test_running_text(read, wikitext, text):
     assert found.split() == text.split()
 
 
+def test_tags_that_are_never_closed_are_text_and_take_no_longer(read):
+    """If each were searched from, this page would take many minutes."""
+    unclosed = "<ref>a <table>no</table><NOWIKI>b <!-- no -->[http://x<i> " * 40_000
+    pages = {"Closed": "c<ref>no</ref>", "Open": f"<ref>no</ref><nowiki>no</nowiki>{unclosed}"}
+    texts = [text.split() for _, text, _ in read(Kind.TEXTS, pages)]
+    assert texts == [["c"], ["a", "b", "["] * 40_000]
+
+
 @pytest.mark.parametrize("chunk_bytes", [40, 1 << 20])
 def test_the_last_revision_counts(read, chunk_bytes):
     pages = {"A": ["[[Old]]", "[[New]] </page>"], "Blanked": ["[[Old]]", ""], "Template:T": "[[A]]"}
