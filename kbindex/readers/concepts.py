@@ -1,6 +1,7 @@
 """Users' own concepts as records, whatever file they came from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import polars as pl
 
@@ -8,12 +9,26 @@ from ..names.table import Concept
 from ..titles import concept_key
 from .records import Batch, Kind, Records
 
+_BATCH = 1 << 15
 
-def concept_records(concepts: Collection[Concept]) -> Records:
-    keyed = [(concept_key(concept.uri), concept) for concept in concepts]
-    known = {concept.uri: key for key, concept in keyed}
-    broader = [(key, known[uri]) for key, c in keyed for uri in c.broader if uri in known and uri != c.uri]
-    links = [(key, known[uri]) for key, c in keyed for uri in c.links if uri in known]
+
+def concept_records(concepts: Sequence[Concept]) -> Records:
+    """The records of one file's concepts, which can refer only to each other."""
+    keys = {concept.uri: concept_key(concept.uri) for concept in concepts}
+    for start in range(0, len(concepts), _BATCH):
+        yield from _records([(keys[c.uri], c) for c in concepts[start : start + _BATCH]], keys)
+
+
+def triple_records(lines: Iterable[str]) -> Records:
+    """Lines of N-Triples, for the SPARQL store."""
+    lines = iter(lines)
+    while batch := list(islice(lines, _BATCH)):
+        yield Batch(Kind.TRIPLES, pl.DataFrame({"line": batch}))
+
+
+def _records(keyed: list[tuple[str, Concept]], keys: dict[str, str]) -> Records:
+    broader = [(key, keys[uri]) for key, c in keyed for uri in c.broader if uri in keys and uri != c.uri]
+    links = [(key, keys[uri]) for key, c in keyed for uri in c.links if uri in keys]
     names = [(key, name, True) for key, c in keyed for name in c.names]
     names += [(key, name, False) for key, c in keyed for name in c.aliases]
 

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import polars as pl
 from pyoxigraph import Literal
 
 from ..errors import DocumentError, DumpError
 from ..names.table import Concept, identity, read_names, several
 from ..titles import as_uri, page_title, title_of
-from .concepts import concept_records
+from .concepts import concept_records, triple_records
 from .dbpedia import SKOS
-from .records import Batch, Kind, ReadOptions, Records, Source
+from .records import Kind, ReadOptions, Records, Source
 from .streams import blocks
 
 _TABLE = re.compile(r"\.[ct]sv(\.(gz|bz2))?$", re.IGNORECASE)
@@ -37,7 +36,7 @@ def _read(path: Path, options: ReadOptions) -> Records:
     if not concepts:
         raise DumpError(f"{path}: no rows under the header; add your names, or leave the file out")
     yield from concept_records(concepts)
-    yield Batch(Kind.TRIPLES, pl.DataFrame({"line": list(_triples(concepts))}))
+    yield from triple_records(_triples(concepts))
 
 
 def _concepts(content: bytes, language: str) -> list[Concept]:

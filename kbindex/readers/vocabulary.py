@@ -3,18 +3,20 @@
 import codecs
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from sys import intern
 
-import polars as pl
-from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
+from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
 from ..errors import DumpError
 from ..names.table import Concept
 from ..titles import ONTOLOGY, in_language, page_title
-from .concepts import concept_records
+from .concepts import concept_records, triple_records
 from .dbpedia import RDF_TYPE, RDFS, SKOS
-from .records import Batch, Kind, ReadOptions, Records, Source, Unusable
+from .rdf import BASE_IRI, invalid_rdf
+from .records import Kind, ReadOptions, Records, Source, Unusable
 from .streams import blocks
 
 LARGEST = 1 << 30  # bytes, as a vocabulary is read into memory
@@ -23,17 +25,22 @@ _OWL, _XL = "http://www.w3.org/2002/07/owl#", "http://www.w3.org/2008/05/skos-xl
 _LABELS = (f"{SKOS}prefLabel", f"{_XL}prefLabel", f"{RDFS}label")
 _ALIASES = tuple(prefix + name for prefix in (SKOS, _XL) for name in ("altLabel", "hiddenLabel"))
 _DESCRIPTIONS = (f"{SKOS}definition", f"{RDFS}comment", f"{SKOS}scopeNote")
+_LITERAL_FORM = f"{_XL}literalForm"
+_OF_TEXTS = frozenset({*_LABELS, *_ALIASES, *_DESCRIPTIONS, _LITERAL_FORM})
 _BROADER = (f"{SKOS}broader", f"{RDFS}subClassOf")
 _SAME = (f"{SKOS}exactMatch", f"{_OWL}sameAs")
 _NO_CONCEPT = re.compile(r"#(ConceptScheme|(Ordered)?Collection|Ontology|Label|\w*Property)$")
 
 _XML = re.compile(rb"\s*<(\?xml|!|(\w+:)?RDF\s)")
+_XML_END = re.compile(rb"RDF\s*>\s*(<!--.*-->\s*)?\Z", re.DOTALL)
 _TURTLE = re.compile(rb"(?:\s|#.*)*+(?:@?(?i:prefix|base)\s|(?:<[^\s<>]*>|_:\S+)\s+(?:<|a\s))")
 _OF_LABELS = re.compile(rb"skos/core#|skos-xl#|rdf-schema#")
 _OF_DATA_SETS = re.compile(rb"dataid\.dbpedia\.org|rdfs\.org/ns/void#")
 
-Node = NamedNode | BlankNode
-Graph = dict[Node, dict[str, list[object]]]  # objects by subject and predicate
+_NO_URI = "_:"  # begins the key of any other node
+
+# By subject: the predicate, and a text with its language tag or a node with None. Plain, to save memory.
+Graph = dict[str, list[tuple[str, str, str | None]]]
 
 
 def recognise(path: Path, head: bytes) -> Source | None:
@@ -51,7 +58,8 @@ def recognise(path: Path, head: bytes) -> Source | None:
 
 
 def _read(path: Path, syntax: RdfFormat, options: ReadOptions) -> Records:
-    graph, lines = _parse(path, syntax, options)
+    graph: Graph = defaultdict(list)
+    yield from triple_records(_parse(path, syntax, options, graph))
     concepts = _concepts(graph, options.language)
     if not any(concept.names for concept in concepts):
         tags = {tag for node in graph for _, tag in _literals(graph, node, _LABELS) if tag}
@@ -61,77 +69,82 @@ def _read(path: Path, syntax: RdfFormat, options: ReadOptions) -> Records:
                 f"it has {', '.join(sorted(tags))}, so build it alone with --pipeline blank:{min(tags)[:2]}"
             )
         raise DumpError(f"{path}: no concept has a label in '{options.language}'; {advice}")
+    graph.clear()
     yield from concept_records(concepts)
-    yield Batch(Kind.TRIPLES, pl.DataFrame({"line": lines}))
 
 
-def _parse(path: Path, syntax: RdfFormat, options: ReadOptions) -> tuple[Graph, list[str]]:
+def _parse(path: Path, syntax: RdfFormat, options: ReadOptions, graph: Graph) -> Iterator[str]:
+    """Every triple as a line of N-Triples. Those that can say something of a concept also go in `graph`."""
+    content = _content(path, options)
+    # The XML parser takes the end of the file for the end of every open element.
+    if syntax == RdfFormat.RDF_XML and not _XML_END.search(content[-9999:]):
+        raise invalid_rdf(path, "it is cut short")
+    try:
+        for quad in parse(content, syntax, base_iri=BASE_IRI, rename_blank_nodes=True):
+            yield f"{quad.triple} ."
+            predicate, term = intern(quad.predicate.value), quad.object
+            if not isinstance(term, Literal):
+                graph[_node(quad.subject)].append((predicate, _node(term), None))
+            elif predicate in _OF_TEXTS:
+                text = term.value.strip()
+                graph[_node(quad.subject)].append((predicate, text, intern(term.language or "")))
+    except SyntaxError as error:
+        raise invalid_rdf(path, error) from error
+
+
+def _content(path: Path, options: ReadOptions) -> bytes:
     content = bytearray()
     for block in blocks(path, options):
         content += block
         if len(content) > LARGEST:
             raise DumpError(f"{path}: a vocabulary of over {LARGEST >> 30} GB; split it into several files")
-    text = bytes(content).removeprefix(codecs.BOM_UTF8)
-    graph: Graph = defaultdict(lambda: defaultdict(list))
-    lines = []
-    try:
-        # The XML parser takes the end of the file for the end of every open element.
-        if syntax == RdfFormat.RDF_XML and not re.search(rb"RDF\s*>\s*(<!--.*-->\s*)?\Z", text[-9999:], re.S):
-            raise SyntaxError("it is cut short")
-        for quad in parse(text, syntax, base_iri="urn:kbindex:base/", rename_blank_nodes=True):
-            if isinstance(subject := quad.subject, Node):
-                graph[subject][quad.predicate.value].append(quad.object)
-            lines.append(f"{quad.triple} .")
-    except SyntaxError as error:
-        cause = " ".join(str(error).split())[:200]
-        raise DumpError(f"{path}: not valid RDF ({cause}); mend it, or download it again") from error
-    return dict(graph), lines
+    return bytes(content.removeprefix(codecs.BOM_UTF8))
 
 
-def _literals(graph: Graph, node: Node, predicates: tuple[str, ...]) -> list[tuple[str, str]]:
+def _node(term: object) -> str:
+    return intern(term.value if isinstance(term, NamedNode) else f"{_NO_URI}{term}")
+
+
+def _literals(graph: Graph, node: str, predicates: tuple[str, ...]) -> list[tuple[str, str]]:
     """Texts with their language tags, in the order of the predicates."""
     found = []
-    for predicate in predicates:
-        terms = graph[node].get(predicate, [])
-        if predicate.startswith(_XL):
-            labels = (graph[term] for term in terms if isinstance(term, Node) and term in graph)
-            terms = [form for label in labels for form in label.get(f"{_XL}literalForm", [])]
-        texts = ((term.value.strip(), term.language or "") for term in terms if isinstance(term, Literal))
-        found += sorted(pair for pair in texts if pair[0])
-    return found
+    for predicate, value, tag in graph.get(node, ()):
+        if predicate in predicates:
+            forms = [(value, tag)]
+            if predicate.startswith(_XL):
+                forms = [(text, tag) for of, text, tag in graph.get(value, ()) if of == _LITERAL_FORM]
+            rank = predicates.index(predicate)
+            found += [(rank, text, tag) for text, tag in forms if text and tag is not None]
+    return [(text, tag) for _, text, tag in sorted(found)]
 
 
 def _concepts(graph: Graph, language: str) -> list[Concept]:
-    def texts(node: Node, predicates: tuple[str, ...]) -> list[str]:
+    def texts(node: str, predicates: tuple[str, ...]) -> list[str]:
         return [text for text, tag in _literals(graph, node, predicates) if in_language(tag, language)]
 
-    def uris(node: Node, *predicates: str) -> list[str]:
-        terms = (term for predicate in predicates for term in graph[node].get(predicate, []))
-        return [term.value for term in terms if isinstance(term, NamedNode)]
+    def uris(node: str, *predicates: str) -> list[str]:
+        return [value for predicate, value, tag in graph[node] if tag is None and predicate in predicates]
 
     concepts = {}
-    for node in graph:
+    for node, statements in graph.items():
         labels, types = _literals(graph, node, _LABELS), uris(node, RDF_TYPE)
-        if isinstance(node, BlankNode) or not labels or any(map(_NO_CONCEPT.search, types)):
+        if node.startswith(_NO_URI) or not labels or any(map(_NO_CONCEPT.search, types)):
             continue
-        names = texts(node, _LABELS)
+        names = [text for text, tag in labels if in_language(tag, language)]
         concepts[node] = Concept(
-            uri=node.value,
+            uri=node,
             label=names[0] if names else labels[0][0],
             names=names,
             aliases=texts(node, _ALIASES),
             description=next(iter(texts(node, _DESCRIPTIONS)), ""),
             types=[uri.removeprefix(ONTOLOGY) for uri in types if uri.startswith(ONTOLOGY)],
             broader=uris(node, *_BROADER),
-            links=uris(node, *graph[node]),
-            same_as=[
-                title for uri in (node.value, *uris(node, *_SAME)) if (title := page_title(uri, language))
-            ],
+            links=[value for _, value, tag in statements if tag is None],
+            same_as=[title for uri in (node, *uris(node, *_SAME)) if (title := page_title(uri, language))],
         )
-    by_uri = {concept.uri: concept for concept in concepts.values()}
-    for node, concept in concepts.items():
-        for uri in by_uri.keys() & uris(node, f"{SKOS}narrower"):
-            by_uri[uri].broader.append(concept.uri)
-        for uri in by_uri.keys() & uris(node, f"{SKOS}related"):
-            by_uri[uri].links.append(concept.uri)
+    for node in concepts:
+        for uri in concepts.keys() & uris(node, f"{SKOS}narrower"):
+            concepts[uri].broader.append(node)
+        for uri in concepts.keys() & uris(node, f"{SKOS}related"):
+            concepts[uri].links.append(node)
     return list(concepts.values())
