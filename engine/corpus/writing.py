@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kbindex import Index
 from kbindex.errors import CorpusError
-from kbindex.store.publish import locked, sync_tree
+from kbindex.files import locked, sync_tree
 
 from ..bulk import analysis
 from ..documents.records import MAX_CHARACTERS, Analysed, Failure, Identifier, Record

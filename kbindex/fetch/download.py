@@ -12,7 +12,7 @@ import requests
 import urllib3
 
 from ..errors import FetchError
-from ..store.publish import free_space, replace_durably
+from ..files import free_space, replace_durably
 from .checksums import Checksum
 
 Result = TypeVar("Result")

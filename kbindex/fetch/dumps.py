@@ -12,7 +12,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from ..errors import FetchError
-from ..store.publish import locked
+from ..files import locked
 from .catalogue import LATEST, Remote, remotes
 from .checksums import Checksum, parse_checksums
 from .download import NotOnHostError, Progress, download, new_session, read_text

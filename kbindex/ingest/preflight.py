@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import BuildError, DumpError
+from ..files import free_space
 from ..readers.records import Kind, ReadOptions
 from ..readers.streams import blocks, compression
-from ..store.publish import free_space
 from .stage import Job
 
 # Bytes of content for a byte of file.

@@ -14,7 +14,8 @@ import lmdb
 import polars as pl
 
 from ..errors import BuildError, KbindexError
-from ..store.publish import free_space, replace_durably, staging, sync_tree
+from ..files import free_space, replace_durably, sync_tree
+from ..store.publish import staging
 
 # After an error, finished steps smaller than this are quicker to redo than to explain.
 WORTH_KEEPING = 16 << 20

@@ -13,10 +13,11 @@ import zstandard
 from rich.filesize import decimal
 
 from ..errors import StoreError
+from ..files import free_space, replace_durably
 from ..threads import THREADS
 from .index import IndexPath, index_folder
 from .manifest import MANIFEST, Manifest, StoredFile
-from .publish import free_space, publish, replace_durably, staging
+from .publish import publish, staging
 from .verify import damaged_files, verify
 
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"

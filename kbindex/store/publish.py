@@ -4,23 +4,17 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from ..errors import BuildError, KbindexError, StoreError
+from ..errors import BuildError, StoreError
+from ..files import locked, replace_durably, sha256, sync, sync_tree
 from ..threads import in_threads
 from .index import GRAPH
 from .manifest import DATA_FOLDER, MANIFEST, Manifest, StoredFile
 
 _NEXT_MANIFEST = f".{MANIFEST}.next"
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def checksums(data: Path) -> dict[str, StoredFile]:
@@ -42,59 +36,6 @@ def fingerprint(files: dict[str, StoredFile], *settings: str) -> str:
         file.sha256 for name, file in files.items() if not name.startswith(derived) and ".lmdb" not in name
     ]
     return hashlib.sha256(" ".join([*settings, *stable]).encode()).hexdigest()[:16]
-
-
-def free_space(path: Path) -> int:
-    """On the disk where `path` is, or would be."""
-    path = path.absolute()
-    return shutil.disk_usage(next(place for place in (path, *path.parents) if place.exists())).free
-
-
-def sync_tree(folder: Path) -> None:
-    for path in (*folder.rglob("*"), folder):
-        _sync(path)
-
-
-def _sync(path: Path) -> None:
-    if not path.is_dir():
-        with path.open("r+b") as file:
-            os.fsync(file.fileno())
-        return
-    with suppress(OSError):  # Windows and some network file systems cannot sync a folder
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def replace_durably(new: Path, path: Path) -> None:
-    """After a power cut, `path` is the old file or the whole new one."""
-    _sync(new)
-    new.replace(path)
-    _sync(path.parent)
-
-
-@contextmanager
-def locked(folder: Path, busy: KbindexError) -> Iterator[None]:
-    """Hold the only right to write in a folder, which is made for this, and removed if it is left empty."""
-    path = folder / ".lock"
-    folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as held:
-        try:
-            path.touch()
-            inode = path.stat().st_ino
-            held.enter_context(FileLock(path).acquire(blocking=False))
-            if path.stat().st_ino != inode:  # its last holder removed it meanwhile, so it bars no one
-                raise busy
-        except (Timeout, FileNotFoundError):
-            raise busy from None
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                path.unlink()
-                folder.rmdir()
 
 
 @contextmanager
@@ -146,13 +87,13 @@ def publish(data: Path, manifest: Manifest, target: Path) -> Manifest:
         shutil.move(data, target / name)  # a copy, if the target is a disk of its own
         (target / _NEXT_MANIFEST).write_text(manifest.to_json())
         sync_tree(target / name)
-        _sync(target)
+        sync(target)
     except BaseException:
         shutil.rmtree(target / name, ignore_errors=True)
         (target / _NEXT_MANIFEST).unlink(missing_ok=True)
         raise
     replace_durably(target / _NEXT_MANIFEST, target / MANIFEST)
-    _sync(target.parent)
+    sync(target.parent)
     for path in target.iterdir():
         if DATA_FOLDER.fullmatch(path.name) and path.name != name:
             shutil.rmtree(path, ignore_errors=True)

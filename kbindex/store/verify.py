@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from ..errors import StoreError
+from ..files import sha256
 from ..threads import in_threads
 from .index import IndexPath, index_folder
 from .manifest import MANIFEST, Manifest
-from .publish import sha256
 
 _FIX = "copy or build the index again"
 

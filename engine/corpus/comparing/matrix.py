@@ -9,7 +9,7 @@ import numpy as np
 
 from kbindex.arrays import Array
 from kbindex.errors import QueryError
-from kbindex.store.publish import free_space
+from kbindex.files import free_space
 
 from ...documents.records import Identifier
 from ...plots import check_plot

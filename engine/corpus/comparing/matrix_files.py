@@ -11,7 +11,7 @@ import numpy as np
 
 from kbindex.arrays import Array
 from kbindex.errors import QueryError
-from kbindex.store.publish import replace_durably
+from kbindex.files import replace_durably
 
 from ...documents.records import Identifier
 from .scoring import Tile

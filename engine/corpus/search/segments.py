@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from kbindex.arrays import Array, Ragged, run_starts
+from kbindex.files import sync_tree
 from kbindex.store.columns import Columns, ColumnWriter
-from kbindex.store.publish import sync_tree
 
 from ..storage.snapshot import Snapshot
 from .postings import postings_of

@@ -10,7 +10,7 @@ from typing import Self
 
 from kbindex import Index
 from kbindex.errors import CorpusError
-from kbindex.store.publish import replace_durably
+from kbindex.files import replace_durably
 
 from ...linking import DEFAULT_LINKER, LEAST_SCORE
 from ...linking.features import WEIGHTS

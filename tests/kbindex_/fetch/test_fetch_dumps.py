@@ -17,7 +17,7 @@ import kbindex
 from kbengine.cli import main
 from kbindex.errors import DumpError, FetchError
 from kbindex.fetch import download, fetch_dumps, remotes
-from kbindex.store.publish import locked
+from kbindex.files import locked
 
 NAME = "xxwiki-20260101-pages-articles-multistream.xml.bz2"
 PATH = f"/xxwiki/20260101/{NAME}"
