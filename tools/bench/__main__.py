@@ -62,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 judged = {"gap": row.gap, "growth": row.growth, "verdict": row.verdict}
                 run = {"seed": bench.seed, "scale": bench.scale, "large": bench.large}
                 print(json.dumps(asdict(row) | judged | run), file=log, flush=True)
-                print(f"{row.verdict:8} {row.name}", row.basis * row.failed, file=sys.stderr)
+                print(f"{row.verdict:8} {row.name}", file=sys.stderr)
     if not rows:
         parser.error(f"no row's name matches {only.pattern!r}")
     print(

@@ -83,6 +83,7 @@ def similarity(method: str, explain: bool = False) -> Feature:
         http=lambda job: [request(job)],
         on=WITH_CATEGORIES if method == "topics" else (TAGGER, BLANK, LARGE),
         main=method == "blend" and not explain,
+        variant=method == "kgm+esa" or (method == "kgm" and explain),
         walks_hubs="kgm" in method,
     )
 
@@ -120,13 +121,11 @@ def of_one_entity(name: str, verb: str, parameter: str, goal: Goal) -> Feature:
     )
 
 
-def reading(suffix: str) -> Feature:
-    table = suffix in ("csv", "xlsx", "parquet")
-    many = {} if table else {"many files": files.many_files(suffix)}
+def reading(suffix: str, shape: str, make: Maker, size: int) -> Feature:
     return Feature(
         f"read {suffix}",
-        {**many, "one file": files.one_file(suffix)},
-        (1000, 10_000) if table else (20, 200),
+        {shape: make},
+        (size, 10 * size),
         Goal(peers.READERS[suffix]),
         python=lambda job: iter(read_documents(job.path)),
         command=lambda job: ["text", job.path],
@@ -250,7 +249,7 @@ def _entities() -> Iterator[Feature]:
         "sparql",
         {"": jobs.sparql_rows},
         (1000, 10_000),
-        Goal(peers.OXIGRAPH, 1 / 1.5),
+        Goal(peers.OXIGRAPH, 1),
         python=lambda job: job.engine.sparql(job.items[0]),
         command=lambda job: ["sparql", job.items[0]],
         http=lambda job: [form("/sparql", "application/sparql-results+json", query=job.items[0])],
@@ -264,10 +263,16 @@ def _texts() -> Iterator[Feature]:
     yield replace(analysis("lookup", budget(17_000, beside=peers.NGRAMS)), main=True)
     for linker in LINKERS:
         link = analysis("link", budget(25_000 if linker == "context" else 17_000), linker=linker)
-        yield replace(link, main=linker == "context", walks_hubs="tagme" in linker)
+        yield replace(
+            link,
+            main=linker == "context",
+            variant=linker in ("lookup", "le-tagme"),
+            walks_hubs="tagme" in linker,
+        )
     for method in KEYPHRASE_METHODS:
         keyphrases = analysis("keyphrases", KEYPHRASE_GOAL, method=method)
-        yield replace(keyphrases, main=method == "salience", walks_hubs=method != "salience")
+        main, variant = method == "salience", method not in ("salience", "wikirank")
+        yield replace(keyphrases, main=main, variant=variant, walks_hubs=not main)
     yield Feature(
         "keyphrases with no index",
         TEXTS,
@@ -290,7 +295,11 @@ def _texts() -> Iterator[Feature]:
     )
     routes = "/rest/annotate /rest/spot /rest/candidates /tagme/tag /tagme/spot /nif /annif/suggest"
     yield from map(compatible, routes.split())
-    yield from map(reading, files.WRITERS)
+    for suffix in ("pdf", "docx", "html"):
+        yield reading(suffix, "many files", files.many_files(suffix), 20)
+        yield reading(suffix, "long file", files.one_file(suffix), 200)
+    for suffix in ("csv", "xlsx", "parquet"):
+        yield reading(suffix, "table", files.one_file(suffix), 2000)
     for task in ("similarity", "linking", "keyphrases", "topics", "retrieval"):
         yield evaluation(task, jobs.labelled_set, budget(5000))
     yield evaluation("relatedness", jobs.rated_entities, budget(200))

@@ -158,6 +158,7 @@ def corpus_with_copies(site: Site, size: int) -> Job:
 
 
 def corpus_of_pairs(site: Site, size: int) -> Job:
+    size = max(size, 2)
     corpus = site.store(site.cut(size), site.bench.fresh())
     return Job(site, size * (size - 1) // 2, "pairs", corpus)
 

@@ -76,6 +76,7 @@ class Feature:
     on: Sequence[str] = (TAGGER, BLANK, LARGE)
     start_up: float = 2  # the seconds that a command may take to start
     main: bool = False  # a default method, which even a short run takes through every interface
+    variant: bool = False  # uses the index as another feature does, so a short run takes it on one only
     walks_hubs: bool = False  # so that it gets a tenth of the input on the large index
     all_pairs: bool = False
     rounds: int = 1  # at least
@@ -87,14 +88,14 @@ class Feature:
         """A short run starts commands and servers for only some of the inputs."""
         calls = {PYTHON: self.python, COMMAND: self.command, HTTP: self.http}
         offered = [name for name, call in calls.items() if call]
-        first_site, first_shape = label == self.on[0], shape == next(iter(self.shapes))
-        if (
-            full
-            or (first_site and (first_shape or self.main))
-            or (self.main and first_shape and label == LARGE)
-        ):
+        first_index, first_shape = label == self.on[0], shape == next(iter(self.shapes))
+        if full:
             return offered
-        return [] if self.walks_hubs and label == LARGE and not (first_shape or self.main) else offered[:1]
+        if first_index:
+            return offered if first_shape or self.main else offered[:1]
+        if self.variant or (self.walks_hubs and label == LARGE and not first_shape):
+            return []
+        return offered if self.main and first_shape and label == LARGE else offered[:1]
 
 
 def _finish(result: object) -> None:

@@ -108,7 +108,7 @@ def read(job: Job) -> Call:
 
 
 def main() -> None:
-    os.environ["HF_HUB_OFFLINE"] = "1"
+    os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1")
     answers, sys.stdout = sys.stdout, sys.stderr  # some peers print
     for line in sys.stdin:
         job, seconds = Job(**json.loads(line)), None

@@ -1,6 +1,7 @@
 """The rows of a run, in order, and the running of them."""
 
 import re
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -67,6 +68,7 @@ def _attempt(step: Step, bench: Bench) -> list[Row]:
     except MissingError as error:
         return [Row(step.name, basis=str(error))]
     except Exception as error:  # one broken feature must not cost the other rows
+        traceback.print_exc()
         return [Row(step.name, basis=f"{type(error).__name__}: {error}", failed=True)]
 
 
