@@ -29,12 +29,16 @@ _NOTICE = (
 
 def writable_folder() -> Path | None:
     """The folder that takes new kernels, if there is any."""
-    for folder in _folders():
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            return folder
-    return None
+    return next(filter(_is_writable, _folders()), None)
+
+
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
 
 
 def _folders() -> Iterator[Path]:
@@ -90,6 +94,8 @@ class _Files:
             with suppress(OSError):
                 if code := self._in(folder).load(key):
                     return code
+            if _is_writable(folder):  # then nothing went to a later one
+                break
         _explain_the_wait()
         return None
 

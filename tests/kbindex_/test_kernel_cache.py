@@ -56,6 +56,7 @@ def test_kernels_are_kept_in_the_first_writable_folder(run, tmp_path, blocked, u
         (tmp_path / name).touch()
     assert [run(), run()] == ["compiled", "loaded"]
     assert {file.relative_to(tmp_path).parts[0] for file in tmp_path.rglob("*.nbc")} == {used}
+    assert any((tmp_path / "tmp").iterdir()) == (used == "tmp")
 
 
 def test_with_nowhere_to_write_each_run_works_and_warns(run, tmp_path, caplog):
