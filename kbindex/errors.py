@@ -1,5 +1,7 @@
 """The errors that users meet. Each message is one line: the subject, the cause and the fix."""
 
+from collections.abc import Collection
+
 
 class KbindexError(Exception):
     """Base of every error that this project raises on purpose."""
@@ -39,3 +41,9 @@ class DocumentError(KbindexError):
 
 class CorpusError(KbindexError):
     """A stored corpus is missing, damaged, busy, or was analysed with another index."""
+
+
+def check_choice(subject: str, value: str, choices: Collection[str]) -> None:
+    """Refuse a query's setting that is none of its choices."""
+    if value not in choices:
+        raise QueryError(f"{value!r} is not a {subject}; choose from {', '.join(choices)}")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from kbindex.errors import QueryError
+from kbindex.errors import QueryError, check_choice
 
 from ..linking import DEFAULT_LINKER, LEAST_SCORE, PAPER_LINKER
 from ..results.keyphrases import Keyphrase
@@ -44,8 +44,7 @@ _OWN_GRAMMARS = {"pretopology": TERMS}
 
 
 def check_request(method: str, top: int) -> None:
-    if method not in METHODS:
-        raise QueryError(f"{method!r} is not a keyphrase method; choose from {', '.join(METHODS)}")
+    check_choice("keyphrase method", method, METHODS)
     if top < 1:
         raise QueryError(f"cannot give the top {top} keyphrases; ask for 1 or more")
 

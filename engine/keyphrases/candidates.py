@@ -74,9 +74,8 @@ class Candidates:
         phrases = self.phrases
         firsts = np.array([first for row in rows.tolist() for first, _ in phrases[row].tokens], np.int64)
         order = firsts.argsort()
-        return np.arange(len(rows)).repeat(self.tf[rows])[order], self.units.firsts.searchsorted(
-            firsts[order]
-        )
+        owners = np.arange(len(rows)).repeat(self.tf[rows])
+        return owners[order], self.units.firsts.searchsorted(firsts[order])
 
     def best(self, scores: Array, top: int, rows: Array | None = None) -> Ranking:
         """Rank all phrases, or those in `rows`. Ties go to the more frequent, then to the first."""

@@ -37,9 +37,9 @@ class Graph:
         return Ragged(offsets_of(np.bincount(self.sources, minlength=self.size)), self.targets)
 
     def pagerank(self) -> Array:
-        from ..measures.pagerank import pagerank_of_edges  # loads Numba
+        from kbindex.pagerank import EXACT, pagerank  # loads Numba
 
-        return pagerank_of_edges(self.size, self.sources, self.targets, self.weights)
+        return pagerank(self.neighbours().offsets, self.targets, self.weights, EXACT)
 
 
 def phrase_graph(candidates: Candidates, rows: Array, window: int) -> Graph:

@@ -16,7 +16,8 @@ REACH = 5_000  # words; two occurrences further apart would add under 1/5,000 to
 
 
 def topicrank(candidates: Candidates, top: int, linkage: str = "average", pick: str = "first") -> Ranking:
-    from ..measures.pagerank import pagerank  # these load Numba
+    from kbindex.pagerank import pagerank_of_matrix  # these load Numba
+
     from .proximity import proximities
 
     if not candidates.phrases:
@@ -25,7 +26,7 @@ def topicrank(candidates: Candidates, top: int, linkage: str = "average", pick: 
     similarity = jaccard(_stem_sets(candidates, rows))
     topics = cluster(similarity, linkage)
     nodes, places = candidates.occurrences_of(rows)
-    ranks = settled(pagerank(proximities(topics.max() + 1, topics[nodes], places, REACH)))
+    ranks = settled(pagerank_of_matrix(proximities(topics.max() + 1, topics[nodes], places, REACH)))
 
     if pick == "central":
         merit = settled(similarity.sum(axis=1, where=topics[:, None] == topics))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbindex.errors import QueryError
+from kbindex.errors import check_choice
 
 from ..results.mentions import Alternative, Confidence, Evidence, LookupMention, Mention
 from ..text.document import Document
@@ -50,8 +50,7 @@ def link(
 
     Answers that score under `threshold`, by default the linker's own, or that fail `types` are dropped.
     """
-    if linker not in LINKERS:
-        raise QueryError(f"{linker!r} is not a linker; choose one of {', '.join(LINKERS)}")
+    check_choice("linker", linker, LINKERS)
     from .spans import given_spans
 
     given = None if spans is None else given_spans(document, spans)

@@ -6,6 +6,7 @@ from kbindex import Index
 from kbindex.arrays import Array
 from kbindex.jit import kernel, leaf
 
+from ..measures.bits import ONE, lowest_bit
 from .candidates import Candidates
 from .phrases import Phrases
 
@@ -15,8 +16,6 @@ MOST_INLINKS = 96  # the first of each list, so that any two samples cover the s
 
 _SCATTER = 0x9E3779B1
 _KEY, _VOTERS = range(2)  # columns of the table of pages: a page, and the voters that it links to
-_BIT_OF = np.zeros(37, np.int64)  # the powers of two below 2 ** 36 all differ modulo 37
-_BIT_OF[(1 << np.arange(MOST_VOTERS)) % 37] = np.arange(MOST_VOTERS)
 
 
 def add_coherence(index: Index, phrases: Phrases, candidates: Candidates, classes: Array) -> None:
@@ -131,10 +130,8 @@ def _vote(
                     if shared[voter]:
                         sizes = (bounds[row + 1] - bounds[row] + 2) * (bounds[other + 1] - bounds[other] + 2)
                         tie = weight * np.sqrt(shared[voter] / np.sqrt(sizes))
-                        cited, found["most_shared_inlinks"] = (
-                            cited + tie,
-                            max(found["most_shared_inlinks"], tie),
-                        )
+                        cited += tie
+                        found["most_shared_inlinks"] = max(found["most_shared_inlinks"], tie)
                     direct += weight * _links_to(outlinks, entity, entities[other])
                     direct += weight * _links_to(outlinks, entities[other], entity)
                     alike += weight * (classes[row] >= 0 and classes[row] == classes[other])
@@ -148,8 +145,7 @@ def _count_shared(table: Array, pages: Array, first: int, end: int, shared: Arra
     for voter in range(MOST_VOTERS):
         shared[voter] = 0
     for at in range(first, end):
-        mask = np.int64(table[_slot(table, pages[at]), _VOTERS])
+        mask = np.uint64(table[_slot(table, pages[at]), _VOTERS])
         while mask:
-            lowest = mask & -mask
-            shared[_BIT_OF[lowest % 37]] += 1
-            mask ^= lowest
+            shared[lowest_bit(mask)] += 1
+            mask &= mask - ONE

@@ -31,16 +31,6 @@ class Links:
     scores: Array
     verdicts: Array | None = None  # `VERDICT`, from the context linker
 
-    @property
-    def sense(self) -> Array:
-        """How likely each entity is to be the one meant. Only the context linker knows; the others say 1."""
-        return np.ones(len(self)) if self.verdicts is None else self.verdicts["sense"]
-
-    @property
-    def worth(self) -> Array:
-        """How likely each phrase is to be worth a link. Times `sense`, it is the score."""
-        return self.scores if self.verdicts is None else self.verdicts["worth"]
-
     def __len__(self) -> int:
         return len(self.starts)
 

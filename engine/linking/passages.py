@@ -119,11 +119,8 @@ def _wordings(phrases: Array, anchors: Array, words: tuple[Array, ...]) -> Array
         found["log_link_probability"] = np.log(probability + 0.01) if probability else -1
         found["unknown_name"] = probability == 0
         found["anchors"] = anchors[at] / (anchors[at] + 3)
-        found["lower_case"], found["uncased"], found["capitals"] = (
-            case == LOWER,
-            case == UNCASED,
-            case == UPPER,
-        )
+        found["lower_case"], found["capitals"] = case == LOWER, case == UPPER
+        found["uncased"] = case == UNCASED
         found["one_word"] = phrase["end_token"] == phrase["first_token"] + 1
         found["neighbours"], found["stop_edge"] = phrase["neighbours"], phrase["stop_edge"]
         found["brevity"] = 1 / np.sqrt(len(phrases))  # support is scarce in a short text

@@ -1,5 +1,6 @@
 """The phrases that the context linker considers, each with the names under which it may be read."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from kbindex.names.tokens import FIRST_UPPER, HAS_LETTER, LATER_UPPER, shape_of
 
 from ..text.document import Document
 from .cues import BRACKET, IN, OPENS_SENTENCE, QUOTE, SUFFIX, THE, TITLE, find_cues
+from .spans import columns_of
 
 LEAST_LINK_PROBABILITY = 0.01
 
@@ -51,28 +53,19 @@ class Phrases:
     def between(self, first: int, end: int) -> "Phrases":
         if end - first == len(self.rows):
             return self
-        # A search of the field's view would copy the whole column each time.
-        low, high = _readings_from(self.readings, first), _readings_from(self.readings, end)
+        # NumPy would copy the whole column for each search.
+        low, high = (bisect_left(self.readings["phrase"], phrase) for phrase in (first, end))
         readings = self.readings[low:high].copy()
         readings["phrase"] -= first
         completions = {at - first: self.completions[at] for at in range(first, end) if at in self.completions}
         return Phrases(self.rows[first:end], readings, completions)
 
 
-@kernel
-def _readings_from(readings: Array, phrase: int) -> int:
-    low, high = 0, len(readings)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if readings[middle]["phrase"] < phrase else (low, middle)
-    return low
-
-
 def find_phrases(document: Document, matches: Matches, is_given: Array | None = None) -> Phrases:
     """Keep the matches that may be links, and add later short forms. A given match may have name -1."""
     names, tokens = document.index.names, document.tokens
     if is_given is None:
-        matches = Matches(*_with_bare_words(_columns(matches), tokens.starts, tokens.ends, tokens.traits))
+        matches = Matches(*_with_bare_words(columns_of(matches), tokens.starts, tokens.ends, tokens.traits))
         is_given = np.zeros(len(matches), np.bool_)
     known = np.maximum(matches.names, 0)
     capitalised = np.where(matches.lengths > 1, MIXED, INITIAL)
@@ -89,10 +82,6 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
         one_case,
     )
     return Phrases(rows, readings, {})
-
-
-def _columns(matches: Matches) -> tuple[Array, ...]:
-    return matches.names, matches.starts, matches.ends, matches.lengths, matches.shapes
 
 
 @kernel

@@ -12,7 +12,7 @@ from kbindex.names.matcher import Matches
 from ..text.document import Document
 from .cues import SUFFIXES, TITLES
 from .phrases import LOWER, READING, REWORDED, Phrases, find_phrases
-from .spans import GivenSpans, whole_names
+from .spans import GivenSpans, whole_names, with_given
 
 MOST_COMPLETIONS = 8
 LONGEST_REWORDED = 200  # characters
@@ -47,15 +47,8 @@ def given_phrases(document: Document, given: GivenSpans) -> Phrases:
 
     # Names around a span stay, and longer ones within an unknown span: later mentions may shorten them.
     rest = rest.take(~np.where(rest.lengths > 1, inside(given.ends * (names >= 0)), inside(given.ends)))
-    both = Matches(
-        np.concatenate((names, rest.names)),
-        np.concatenate((given.starts, rest.starts)),
-        np.concatenate((given.ends, rest.ends)),
-        np.concatenate((lengths, rest.lengths)),
-        np.concatenate((shapes, rest.shapes)),
-    )
-    order = np.lexsort((-both.ends, both.starts))
-    phrases = find_phrases(document, both.take(order), order < count)
+    spans = Matches(names, given.starts, given.ends, lengths, shapes)
+    phrases = find_phrases(document, *with_given(rest, spans))
 
     places = phrases.rows["given"].nonzero()[0]
     open_to_doubt = [

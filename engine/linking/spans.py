@@ -46,3 +46,15 @@ def whole_names(index: Index, texts: Sequence[str]) -> tuple[Array, Matches]:
     owners = bounds.searchsorted(firsts, "right") - 1
     whole = (firsts == bounds[owners]) & (firsts + matches.lengths == bounds[owners + 1])
     return owners[whole], matches.take(whole)
+
+
+def columns_of(matches: Matches) -> tuple[Array, ...]:
+    """The arrays that `Matches` is made of, in order."""
+    return matches.names, matches.starts, matches.ends, matches.lengths, matches.shapes
+
+
+def with_given(found: Matches, given: Matches) -> tuple[Matches, Array]:
+    """Both in text order, the longest first, and a mask of the given ones."""
+    both = Matches(*map(np.concatenate, zip(columns_of(given), columns_of(found), strict=True)))
+    order = np.lexsort((-both.ends, both.starts))
+    return both.take(order), order < len(given)

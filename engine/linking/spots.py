@@ -12,6 +12,7 @@ from kbindex.names.matcher import Matches
 from kbindex.names.tokens import HAS_LETTER
 
 from ..text.document import Document
+from .spans import with_given
 from .titles import Forms, forms_of
 
 LONGEST_SPOT = 8  # tokens
@@ -41,7 +42,9 @@ def find_spots(document: Document, given: Matches | None) -> Spots:
     index, matches = document.index, _eligible(document)
     is_given = np.zeros(len(matches), np.bool_)
     if given is not None:
-        matches, is_given = _with_given(matches, given)
+        reach = np.maximum.accumulate(np.concatenate(([0], given.ends)))
+        is_clear = reach[given.starts.searchsorted(matches.ends)] <= matches.starts
+        matches, is_given = with_given(matches.take(is_clear), given)
     link_probability = index.names.link_probability(matches.names, matches.shapes)
     forms = forms_of(index, matches)
     senses, commonness, is_anchor = _common_senses(index, forms)
@@ -66,20 +69,6 @@ def _eligible(document: Document) -> Matches:
         & (document.index.names.link_probability(matches.names, matches.shapes) >= LEAST_LINK_PROBABILITY)
     )
     return matches.take(usual | document.index.names.is_own(matches.names, matches.shapes))
-
-
-def _with_given(found: Matches, given: Matches) -> tuple[Matches, Array]:
-    reach = np.maximum.accumulate(np.concatenate(([0], given.ends)))
-    found = found.take(reach[given.starts.searchsorted(found.ends)] <= found.starts)
-    both = Matches(
-        np.concatenate((found.names, given.names)),
-        np.concatenate((found.starts, given.starts)),
-        np.concatenate((found.ends, given.ends)),
-        np.concatenate((found.lengths, given.lengths)),
-        np.concatenate((found.shapes, given.shapes)),
-    )
-    order = both.starts.argsort(kind="stable")
-    return both.take(order), order >= len(found)
 
 
 def _common_senses(index: Index, forms: Forms) -> tuple[Ragged, Array, Array]:

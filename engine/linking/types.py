@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Self
 from weakref import WeakKeyDictionary
 
@@ -10,15 +9,14 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.arrays import Array
-from kbindex.errors import QueryError
 
+from ..measures.class_names import classes_called
 from .links import NO_ENTITY
 
 PERSON, PLACE, ORGANISATION, WORK = 1, 2, 4, 8
 _KINDS = {"Person": PERSON, "Place": PLACE, "Organisation": ORGANISATION, "Work": WORK}
 
 _kinds: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
-_keys: WeakKeyDictionary[Index, dict[str, set[int]]] = WeakKeyDictionary()
 
 
 def class_kinds(index: Index) -> Array:
@@ -57,25 +55,7 @@ class TypeFilter:
         return np.isin(entities, passing)
 
 
-def _key(name: str) -> str:
-    """Person, person, dbo:Person and the class's URI are the same."""
-    local = name.replace("#", "/").replace(":", "/").rpartition("/")[2]
-    return "".join(local.replace("_", " ").split()).casefold()
-
-
 def find_classes(index: Index, names: Sequence[str]) -> frozenset[int]:
-    classes = index.classes
-    if index not in _keys:
-        by_key: dict[str, set[int]] = {}
-        for node in range(len(classes)):
-            for key in {_key(classes.names[node]), _key(classes.labels[node])} - {""}:
-                by_key.setdefault(key, set()).add(node)
-        _keys[index] = by_key
-    known, found = _keys[index], set[int]()
-    for name in [names] if isinstance(names, str) else names:
-        if _key(name) not in known:
-            close = ", ".join(classes.names[min(known[key])] for key in get_close_matches(_key(name), known))
-            advice = f"did you mean {close}?" if close else "`kbindex entity NAME` shows an entity's types"
-            raise QueryError(f"{name!r} is not a class of {index.folder}; {advice}")
-        found |= known[_key(name)]
-    return frozenset(found)
+    """All the classes that one name, or any of several, may mean."""
+    listed = [names] if isinstance(names, str) else names
+    return frozenset(node for name in listed for node in classes_called(index, name))

@@ -11,7 +11,7 @@ ONE = np.uint64(1)
 
 
 def _population_count(_: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
 bit_count: Any = intrinsic(_population_count)  # as `int.bit_count`, which Numba lacks

@@ -11,7 +11,7 @@ from kbindex import Index
 from kbindex.arrays import Array
 
 from ..results import Part
-from .profiles import Profile
+from .surroundings import Surroundings
 from .title_words import TitleWords
 
 PARTS = ("shared inlinks", "topic", "title words", "direct links")
@@ -19,7 +19,7 @@ WEIGHTS = Path(__file__).with_name("neighbourhood.json")
 
 _INLINKS = 2000  # that stand for all of the rarer entity's
 _DOUBT = 2  # added to its count of inlinks, so that one out of one is not certainty
-_CACHED_PROFILES = 2048
+_CACHED_ENTITIES = 2048
 _CANDIDATES = 40  # from each of three sources, beyond the number asked for
 
 
@@ -27,7 +27,7 @@ def weights_name(index: Index) -> str:
     return "full" if index.manifest.counts.get("texts") else "basic"
 
 
-def _shared_inlinks(a: Profile, b: Profile) -> float:
+def _shared_inlinks(a: Surroundings, b: Surroundings) -> float:
     """From the share of the rarer entity's inlinks that the other has too, beyond chance."""
     few, many = (one.inlinks for one in sorted((a, b), key=lambda one: (len(one.inlinks), one.entity)))
     if not len(few):
@@ -38,7 +38,7 @@ def _shared_inlinks(a: Profile, b: Profile) -> float:
     return sqrt(beyond_chance * len(few) / (len(few) + _DOUBT))
 
 
-def _topic(a: Profile, b: Profile) -> float:
+def _topic(a: Surroundings, b: Surroundings) -> float:
     """By texts, or by links if either entity has no text around it."""
     if a.text.any() and b.text.any():
         return min(max(float((a.text * b.text).sum()), 0.0), 1.0)
@@ -52,17 +52,17 @@ def _has(ordered: Array, entity: int) -> int:
 
 
 class Neighbourhood:
-    """Symmetric and in [0, 1]. It keeps the latest entities' profiles, so use one for many pairs."""
+    """Symmetric and in [0, 1]. It keeps the latest entities' surroundings, so use one for many pairs."""
 
     def __init__(self, index: Index) -> None:
         fitted = json.loads(WEIGHTS.read_bytes())[weights_name(index)]
         self._weights = [fitted[part] / sum(fitted.values()) for part in PARTS]
-        self._profile = lru_cache(_CACHED_PROFILES)(partial(Profile.of, index))
+        self._around = lru_cache(_CACHED_ENTITIES)(partial(Surroundings.of, index))
         self._titles = TitleWords(index)
 
     def evidence(self, a: int, b: int) -> list[float]:
         """The value of each of `PARTS`, from 0 to 1, for two different entities."""
-        first, second = self._profile(a), self._profile(b)
+        first, second = self._around(a), self._around(b)
         links = _has(first.inlinks, b) + _has(second.inlinks, a)
         topic = _topic(first, second)
         if links:
@@ -84,6 +84,6 @@ class Neighbourhood:
 
     def nearest(self, entity: int, top: int) -> list[tuple[int, float]]:
         """The best of the entities that stand out around one, best first; ties go by title."""
-        candidates = self._profile(entity).prominent(top + _CANDIDATES)
+        candidates = self._around(entity).prominent(top + _CANDIDATES)
         scored = [(other, self.score(entity, other)) for other in candidates.tolist() if other != entity]
         return sorted((pair for pair in scored if pair[1] > 0), key=lambda pair: -pair[1])[:top]

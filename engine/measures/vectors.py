@@ -36,13 +36,11 @@ class SparseVector:
         return ids, self.weights[here].astype(np.float64) * other.weights[there]
 
 
-def strongest_sum(rows: Ragged, row_weights: Array, value_weights: Array | None, top: int) -> SparseVector:
+def strongest_sum(rows: Ragged, row_weights: Array, value_weights: Array, top: int) -> SparseVector:
     """The `top` heaviest entries of a weighted sum of sorted rows; of equal ones, the lowest ids.
 
-    `value_weights` stand beside `rows.values`, and are all 1 if None. No weight may be negative.
+    `value_weights` stand beside `rows.values`. No weight may be negative.
     """
-    if value_weights is None:
-        value_weights = np.ones(len(rows.values), np.float32)
     return _strongest(rows, np.arange(len(rows)), row_weights, np.asarray(value_weights, np.float32), top)
 
 
@@ -64,15 +62,11 @@ def main_terms(index: "Index", terms: "Terms", concepts: Array) -> Array:
 
 def cosines(vectors: Sequence[SparseVector], pairs: ArrayLike) -> Array:
     """The cosine of each pair of positions in `vectors`; 0 where either is empty."""
-    pairs = np.asarray(pairs, np.int64).reshape(-1, 2)
-    found = np.zeros(len(pairs))
-    if len(pairs):
-        used, sides = np.unique(pairs.ravel(), return_inverse=True)
-        chosen = [vectors[at] for at in used.tolist()]
-        ids, weights = np.concatenate([v.ids for v in chosen]), np.concatenate([v.weights for v in chosen])
-        lengths = [len(vector) for vector in chosen]
-        table = np.empty(16 << max(lengths).bit_length(), np.uint32)  # so sparse that most probes end at once
-        _dot(offsets_of(lengths), ids, weights, sides, table, found)
+    sides = np.asarray(pairs, np.int64).ravel()
+    lengths, found = [len(vector) for vector in vectors], np.zeros(len(sides) // 2)
+    ids, weights = np.concatenate([v.ids for v in vectors]), np.concatenate([v.weights for v in vectors])
+    table = np.empty(16 << max(lengths).bit_length(), np.uint32)  # so sparse that most probes end at once
+    _dot(offsets_of(lengths), ids, weights, sides, table, found)
     return found
 
 

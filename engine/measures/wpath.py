@@ -1,29 +1,22 @@
 """Zhu and Iglesias's wpath: how alike two ontology classes are."""
 
-import re
-from difflib import get_close_matches
 from functools import lru_cache
 
 import numpy as np
 
 from kbindex import Index
 from kbindex.arrays import Array
-from kbindex.errors import UnknownEntityError
+
+from .class_names import classes_called
 
 K = 0.8
-
-_PREFIX = re.compile(r"^<?(?:.*/ontology/|.*#|dbo:|owl:)|>$")
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()
 
 
 class WPath:
     """1 / (1 + length * K ** IC), with the information content of the most specific common ancestor."""
 
     def __init__(self, index: Index) -> None:
-        self._folder = index.folder
+        self._index = index
         self._classes = index.classes
         self._ancestors = lru_cache(maxsize=None)(index.classes.ancestors)
         self._scores: dict[tuple[int, int], float] = {}
@@ -47,15 +40,4 @@ class WPath:
 
     def resolve(self, name: str) -> int:
         """The class meant by a local name or a label, in any case and spacing, or by an IRI."""
-        local = _PREFIX.sub("", name.strip())
-        names = self._classes.names
-        if (exact := names.find(local)) is not None:
-            return exact
-        known = {
-            _plain(text): node for texts in (self._classes.labels, names) for node, text in enumerate(texts)
-        }
-        if (node := known.get(_plain(local))) is not None:
-            return node
-        close = dict.fromkeys(names[known[text]] for text in get_close_matches(_plain(local), known))
-        advice = f"did you mean {', '.join(close)}?" if close else "wpath compares classes, such as City"
-        raise UnknownEntityError(f"{name!r} is not an ontology class of {self._folder}; {advice}")
+        return classes_called(self._index, name)[0]

@@ -9,11 +9,11 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.arrays import Array, Ragged
+from kbindex.pagerank import pagerank_of_matrix
 
 from ..keyphrases import rank
 from ..keyphrases.tfidf import word_count
 from ..linking import PAPER_LINKER
-from ..measures.pagerank import pagerank
 from ..results.graph import Edge, KeyphraseGraph, Node
 from ..text.document import Document
 from .centrality import closeness
@@ -41,6 +41,11 @@ class LabelledGraph:
         return len(self.stems)
 
 
+def text_digest(text: str) -> bytes:
+    """What stands for a text once it is prepared."""
+    return sha256(text.encode(errors="surrogatepass")).digest()
+
+
 def graph_size(words: int) -> int:
     """Eight keyphrases for 100 words, as in the paper's Table II."""
     return min(max(round(0.8 * math.sqrt(words)), FEWEST_NODES), MOST_NODES)
@@ -60,7 +65,10 @@ def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
 
     strongest, summed = _adjacency(len(rows), edges)
     central = closeness(strongest)
-    ranks = pagerank(summed) if settings.pagerank == "graph" else _wikipedia_pagerank(index, entities)
+    if settings.pagerank == "graph":
+        ranks = pagerank_of_matrix(summed)
+    else:
+        ranks = _wikipedia_pagerank(index, entities)
     tf, idf = candidates.tf[rows], candidates.idf[rows]
     if settings.background:
         idf = np.array([settings.background.idf(phrase.stems) for phrase in phrases])
@@ -83,7 +91,7 @@ def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
     )
     return LabelledGraph(
         described=KeyphraseGraph(nodes, edges),
-        digest=sha256(document.text.encode(errors="surrogatepass")).digest(),
+        digest=text_digest(document.text),
         stems=tuple(phrase.stems for phrase in phrases),
         entities=entities,
         classes=classes,

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from kbindex import Index
 from kbindex.arrays import Array, Ragged, offsets_of
@@ -16,6 +15,7 @@ from ..results.graph import Edge, KeyphraseGraph
 from ..results.keyphrases import Offsets
 from ..results.similarity import Explanation, Match, Part
 from ..text.document import Document
+from .base import Measure
 from .blocks import blocks
 from .graph import LabelledGraph, build_graph
 from .labels import distinct, groupwise
@@ -25,7 +25,7 @@ from .settings import GraphSettings
 NODES, EDGES = "nodes", "edges"
 
 
-class GraphMatching:
+class GraphMatching(Measure[LabelledGraph]):
     def __init__(self, index: Index, settings: GraphSettings) -> None:
         self._index = index
         self._settings = settings
@@ -34,18 +34,14 @@ class GraphMatching:
     def prepare(self, document: Document) -> LabelledGraph:
         return build_graph(document, self._settings)
 
-    def score(self, a: LabelledGraph, b: LabelledGraph) -> float:
-        return float(self.scores([a, b], [(0, 1)])[0])
-
-    def scores(self, prepared: Sequence[LabelledGraph], pairs: ArrayLike) -> Array:
+    def compare(self, documents: list[LabelledGraph], pairs: Array) -> Array:
         """Compare all keyphrases of a block of documents at once, so that each inlink list is walked once."""
-        pairs = np.asarray(pairs, np.int64).reshape(-1, 2)
         scores = np.zeros(len(pairs))
-        sizes = np.array([len(graph) + len(graph.entities.values) if graph else 0 for graph in prepared])
+        sizes = np.array([len(graph) + len(graph.entities.values) for graph in documents])
         for block in blocks(sizes, pairs):
             firsts, rows = np.unique(pairs[block, 0], return_inverse=True)
             seconds, columns = np.unique(pairs[block, 1], return_inverse=True)
-            left, right = [prepared[at] for at in firsts], [prepared[at] for at in seconds]
+            left, right = [documents[at] for at in firsts], [documents[at] for at in seconds]
             table = self.node_table(left, right)
             tops, sides = (offsets_of([len(graph) for graph in side]).tolist() for side in (left, right))
             for pair, row, column in zip(block.tolist(), rows.tolist(), columns.tolist(), strict=True):

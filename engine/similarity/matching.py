@@ -3,6 +3,7 @@
 The search reads two tables. `nodes[u, x]` is what mapping node u to node x adds to the sum over
 nodes, and `edges[u, v, x, y]` what mapping u to x and v to y adds to the sum over edges.
 A 0 in the first forbids the mapping; a 0 in the second means that no edge carries over.
+`joined[u, v]` says whether a graph has an edge there at all, which spares most of the reading.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,8 @@ from kbindex.arrays import Array, offsets_of
 from kbindex.jit import kernel, leaf
 
 from ..results.graph import Edge
+
+Arrays = tuple[Array, Array, Array]  # the offsets, weights and directions of `Bundles`
 
 _MOST_PARALLEL = 7  # three kinds of edge that hold both ways, and two kinds in either direction
 
@@ -43,7 +46,7 @@ class Bundles:
         return cls(size, len(edges), offsets, numbers, weights, directions)
 
     @property
-    def arrays(self) -> tuple[Array, Array, Array]:
+    def arrays(self) -> Arrays:
         return self.offsets, self.weights, self.directions
 
 
@@ -88,15 +91,13 @@ def matched_edges(a: Bundles, b: Bundles, mapping: Array) -> Iterator[tuple[int,
 
 @kernel
 def _better_way(
-    nodes: Array,
-    a: tuple[Array, Array, Array],
-    b: tuple[Array, Array, Array],
-    per_node: float,
-    per_edge: float,
+    nodes: Array, a: Arrays, b: Arrays, per_node: float, per_edge: float
 ) -> tuple[float, float, Array]:
-    edges = _edge_table(nodes, a, b)
-    score, node_sum, edge_sum, mapping = _project(nodes, edges, per_node, per_edge)
-    backward = _project(nodes.T, edges.transpose(2, 3, 0, 1), per_node, per_edge)
+    n, m = nodes.shape
+    a_joined, b_joined = _joined(a[0], n), _joined(b[0], m)
+    edges = _edge_table(nodes, a, a_joined, b, b_joined)
+    score, node_sum, edge_sum, mapping = _project(nodes, edges, a_joined, per_node, per_edge)
+    backward = _project(nodes.T, edges.transpose(2, 3, 0, 1), b_joined, per_node, per_edge)
     if backward[0] > score:
         _, node_sum, edge_sum, inverse = backward
         mapping[:] = -1
@@ -107,9 +108,7 @@ def _better_way(
 
 
 @leaf
-def _pair_edges(
-    a: tuple[Array, Array, Array], a_cell: int, b: tuple[Array, Array, Array], b_cell: int, partners: Array
-) -> float:
+def _pair_edges(a: Arrays, a_cell: int, b: Arrays, b_cell: int, partners: Array) -> float:
     """Pair off two bundles, closest weights first and whatever the kinds, and sum the ratios."""
     a_offsets, a_weights, a_directions = a
     b_offsets, b_weights, b_directions = b
@@ -134,18 +133,32 @@ def _pair_edges(
 
 
 @kernel
-def _edge_table(nodes: Array, a: tuple[Array, Array, Array], b: tuple[Array, Array, Array]) -> Array:
+def _joined(offsets: Array, size: int) -> Array:
+    joined = np.empty((size, size), np.bool_)
+    for cell in range(size * size):
+        joined[cell // size, cell % size] = offsets[cell] < offsets[cell + 1]
+    return joined
+
+
+@kernel
+def _edge_table(nodes: Array, a: Arrays, a_joined: Array, b: Arrays, b_joined: Array) -> Array:
     n, m = nodes.shape
+    offsets, _, directions = a
     edges = np.zeros((n, n, m, m))
     partners = np.empty(_MOST_PARALLEL, np.int64)
     for u in range(n):
         for v in range(u + 1, n):
-            if a[0][u * n + v] == a[0][u * n + v + 1]:
+            if not a_joined[u, v]:
                 continue
+            cell, directed = u * n + v, False
+            for row in range(offsets[cell], offsets[cell + 1]):
+                directed |= directions[row] != 0
             for x in range(m):
                 for y in range(m):
-                    if nodes[u, x] > 0 and nodes[v, y] > 0 and b[0][x * m + y] < b[0][x * m + y + 1]:
-                        total = _pair_edges(a, u * n + v, b, x * m + y, partners)
+                    if nodes[u, x] > 0 and nodes[v, y] > 0 and b_joined[x, y]:
+                        total = 0.0 if directed else edges[u, v, y, x]  # the same either way round
+                        if not total:
+                            total = _pair_edges(a, cell, b, x * m + y, partners)
                         edges[u, v, x, y] = edges[v, u, y, x] = total
     return edges
 
@@ -164,18 +177,19 @@ def _sums(nodes: Array, edges: Array, mapping: Array) -> tuple[float, float]:
 
 @kernel
 def _project(
-    nodes: Array, edges: Array, per_node: float, per_edge: float
+    nodes: Array, edges: Array, joined: Array, per_node: float, per_edge: float
 ) -> tuple[float, float, float, Array]:
     """Grow a mapping from each edge, and once from the nodes alone. Give the best with its score and sums."""
     n, m = nodes.shape
-    mapping, scratch = np.full(n, -1), np.empty(n + m, np.int64)
-    _grow(nodes, edges, per_node, per_edge, mapping, False, scratch)
+    mapping = np.full(n, -1)
+    scratch = np.empty(n, np.int64), np.empty(m, np.bool_), np.empty(n, np.int64), np.empty(n)
+    _grow(nodes, edges, joined, per_node, per_edge, mapping, False, scratch)
     node_sum, edge_sum = _sums(nodes, edges, mapping)
     best = per_node * node_sum + per_edge * edge_sum, node_sum, edge_sum, mapping.copy()
     for u in range(n):
         for v in range(u + 1, n):
             most, u_image, v_image = -1.0, -1, -1
-            for x in range(m):
+            for x in range(m if joined[u, v] else 0):
                 for y in range(m):
                     if edges[u, v, x, y] > 0:
                         gain = per_node * (nodes[u, x] + nodes[v, y]) + per_edge * edges[u, v, x, y]
@@ -185,7 +199,7 @@ def _project(
                 continue
             mapping[:] = -1
             mapping[u], mapping[v] = u_image, v_image
-            _grow(nodes, edges, per_node, per_edge, mapping, True, scratch)
+            _grow(nodes, edges, joined, per_node, per_edge, mapping, True, scratch)
             node_sum, edge_sum = _sums(nodes, edges, mapping)
             score = per_node * node_sum + per_edge * edge_sum
             if score > best[0]:
@@ -197,35 +211,46 @@ def _project(
 def _grow(
     nodes: Array,
     edges: Array,
+    joined: Array,
     per_node: float,
     per_edge: float,
     mapping: Array,
     follow_edges: bool,
-    scratch: Array,
+    scratch: tuple[Array, ...],
 ) -> None:
-    """Extend a mapping breadth first. When the queue runs dry, go on from the best pair of free nodes."""
+    """Extend a mapping breadth first. When the queue runs dry, go on from the best pair of free nodes.
+
+    Each free node keeps its best image, which holds until that is taken or the head of the queue moves on.
+    """
     n, m = nodes.shape
-    queue, taken = scratch[:n], scratch[n:]
-    taken[:] = 0
+    queue, taken, images, gains = scratch
+    taken[:] = False
     head = tail = 0
     for u in range(n):
         if mapping[u] >= 0:
-            queue[tail], taken[mapping[u]] = u, 1
+            queue[tail], taken[mapping[u]] = u, True
             tail += 1
+    previous = n
     while tail < min(n, m):
         u = queue[head] if follow_edges and head < tail else -1
-        most, node, image = -1.0, -1, -1
+        most, node = -1.0, -1
         for v in range(n):
-            if mapping[v] >= 0:
+            if mapping[v] >= 0 or (u >= 0 and not joined[u, v]):
                 continue
-            for y in range(m):
-                along = edges[u, v, mapping[u], y] if u >= 0 else 1.0
-                if along > 0 and nodes[v, y] > 0 and not taken[y]:
-                    gain = per_node * nodes[v, y] + per_edge * along if u >= 0 else nodes[v, y]
-                    if gain > most:
-                        most, node, image = gain, v, y
+            if u != previous or (images[v] >= 0 and taken[images[v]]):
+                best, image = -1.0, -1
+                for y in range(m):
+                    along = edges[u, v, mapping[u], y] if u >= 0 else 1.0
+                    if along > 0 and nodes[v, y] > 0 and not taken[y]:
+                        gain = per_node * nodes[v, y] + per_edge * along if u >= 0 else nodes[v, y]
+                        if gain > best:
+                            best, image = gain, y
+                gains[v], images[v] = best, image
+            if gains[v] > most:
+                most, node = gains[v], v
+        previous = u
         if node >= 0:
-            mapping[node], taken[image], queue[tail] = image, 1, node
+            mapping[node], taken[images[node]], queue[tail] = images[node], True, node
             tail += 1
         elif u >= 0:
             head += 1

@@ -1,10 +1,9 @@
 """The parameters of similarity: mostly those of keyphrase graphs and of their matching."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Self
 
-from kbindex.errors import QueryError
+from kbindex.errors import QueryError, check_choice
 
 from ..keyphrases import METHODS as KEYPHRASE_METHODS
 from ..keyphrases.candidates import CONFIDENCE
@@ -31,14 +30,14 @@ class GraphSettings:
     keyphrases: str = "wikirank"  # the method that gives the nodes
 
     def __post_init__(self) -> None:
-        _check_choice("linker", self.linker or PAPER_LINKER, LINKERS)
-        _check_choice("keyphrase method", self.keyphrases, KEYPHRASE_METHODS)
-        _check_choice("source of PageRank", self.pagerank, PAGERANK_SOURCES)
-        _check_choice("way to match classes", self.class_match, CLASS_MATCHES)
+        check_choice("linker", self.linker or PAPER_LINKER, LINKERS)
+        check_choice("keyphrase method", self.keyphrases, KEYPHRASE_METHODS)
+        check_choice("source of PageRank", self.pagerank, PAGERANK_SOURCES)
+        check_choice("way to match classes", self.class_match, CLASS_MATCHES)
         for kind in self.edges:
-            _check_choice("kind of edge", kind, EDGE_KINDS)
+            check_choice("kind of edge", kind, EDGE_KINDS)
         for part in self.parts:
-            _check_choice("part of the default measure", part, PARTS)
+            check_choice("part of the default measure", part, PARTS)
         for name in ("beta", "relatedness", "confidence"):
             if not 0 <= getattr(self, name) <= 1:
                 raise QueryError(f"{name} is {getattr(self, name)}; give a number from 0 to 1")
@@ -55,8 +54,3 @@ class GraphSettings:
     def paper(cls) -> Self:
         """Table III. The paper also took its test set as the `background`, which is the caller's to give."""
         return cls(linker="tagme")
-
-
-def _check_choice(subject: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise QueryError(f"{value!r} is not a {subject}; choose from {', '.join(choices)}")

@@ -8,15 +8,15 @@ import polars as pl
 
 from ..arrays import Array, Ragged
 from ..errors import DumpError
-from ..jit import kernel
+from ..pagerank import pagerank
 from ..readers.records import Kind
+from ..readers.xml_dump import SHARD
 from ..store.index import INLINKS, entity_keys
 from ..store.tables import write_table
 from ..threads import in_threads
 from .runs import PairSorter, distinct, pack
 from .stage import NONE, Job, Output, Report
 
-DAMPING = 0.85
 _TOLERANCE = 1e-5  # on the summed change of a round
 
 
@@ -63,16 +63,24 @@ def index_links(job: Job, output: Output) -> Report:
         for _, outlinks in by_source.merged(most):
             columns.append_ragged("outlinks", outlinks)
         outlinks = output.columns().ragged("outlinks")
-        columns.append("pagerank", pagerank(outlinks).astype(np.float32))
+        ranks = pagerank(outlinks.offsets, outlinks.values, None, _TOLERANCE)
+        columns.append("pagerank", ranks.astype(np.float32))
         written.result()
 
     counts = {"links": len(outlinks.values), "linking_pages": int(np.count_nonzero(outlinks.lengths()))}
     note = (
         f"{dropped:,} links lead to missing pages, disambiguation pages or other namespaces and were left out"
     )
-    if dropped * 2 > job.rows(Kind.LINKS) and not job.partial:
+    if dropped * 2 > job.rows(Kind.LINKS) and not job.partial and not _is_whole_wiki(job):
         note += "; that is most of them, so pass --partial if the dumps are excerpts"
     return Report(counts, [note] * bool(dropped))
+
+
+def _is_whole_wiki(job: Job) -> bool:
+    """A small wiki has mostly red links too. But it is no shard, and its page ids lie close together."""
+    last_id = job.outputs["pages"].columns()["page-ids"].max()
+    is_shard = any(SHARD.search(source.name) for source in job.inputs)
+    return not is_shard and bool(0 < last_id < 100 * job.rows(Kind.PAGES))
 
 
 def _link_files(job: Job) -> str:
@@ -85,25 +93,3 @@ def _items(first: int, inlinks: Ragged) -> Iterator[tuple[bytes, memoryview]]:
         rows = linked[start : start + (1 << 16)]
         bounds = map(slice, inlinks.offsets[rows].tolist(), inlinks.offsets[rows + 1].tolist())
         yield from zip(entity_keys(rows + first), map(inlinks.values.data.__getitem__, bounds), strict=True)
-
-
-def pagerank(outlinks: Ragged) -> Array:
-    """The rank of pages without links is shared out evenly."""
-    size = len(outlinks)
-    rank = np.full(size, 1 / size)
-    while True:
-        following = _spread(outlinks.offsets, outlinks.values, rank)
-        following += (1 - following.sum()) / size
-        if np.abs(following - rank).sum() < _TOLERANCE:
-            return following
-        rank = following
-
-
-@kernel
-def _spread(offsets: Array, targets: Array, rank: Array) -> Array:
-    received = np.zeros(len(rank))
-    for source in range(len(rank)):
-        share = DAMPING * rank[source] / (offsets[source + 1] - offsets[source])
-        for link in range(offsets[source], offsets[source + 1]):
-            received[targets[link]] += share
-    return received

@@ -1,12 +1,17 @@
 """The terms of the knowledge base's texts: where they occur, and their vectors."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ..arrays import Array, Padded
-from ..names.terms import TermKeys, Terms, gather_terms
-from ..names.tokens import Tokens
 from .columns import Columns
 from .manifest import Manifest
+
+if TYPE_CHECKING:  # these load Numba, which reading vectors does without
+    from ..names.terms import TermKeys, Terms
+    from ..names.tokens import Tokens
 
 DIMENSIONS = 128
 
@@ -26,19 +31,30 @@ class TermIndex:
         self.frequency = columns["term-frequency"]  # texts that hold it
         self.postings = columns.ragged("postings")  # the entities in whose texts it weighs most, sorted
         self.weights = columns["posting-weights"]  # beside `postings.values`
-        self._keys_of = TermKeys(manifest.language, columns.strings("stop-words"))
+        self._language, self._stop_words = manifest.language, columns.strings("stop-words")
         # Row 0 of each matrix is zeros. The last of the rows by term is for the id -1.
         self._word_vectors = columns["vectors-of-terms"].reshape(-1, DIMENSIONS)
         self._word_rows = columns["vectors-by-term"]
         self._text_vectors = columns["vectors-of-texts"].reshape(-1, DIMENSIONS)
         self._text_rows = Padded(columns["vectors-by-entity"])
 
-    def of_tokens(self, tokens: Tokens) -> Terms:
-        return gather_terms(self._keys_of(tokens), self.keys, self.frequency, self.texts)
+    @cached_property
+    def _keys_of(self) -> "TermKeys":
+        from ..names.terms import TermKeys
 
-    def of_every_token(self, tokens: Tokens) -> Terms:
+        return TermKeys(self._language, self._stop_words)
+
+    def of_tokens(self, tokens: "Tokens") -> "Terms":
+        return self._gather(self._keys_of(tokens))
+
+    def of_every_token(self, tokens: "Tokens") -> "Terms":
         """Stop words and symbols too. The keys are not those of stems, so the index knows none of them."""
-        return gather_terms(tokens.hashes, self.keys, self.frequency, self.texts)
+        return self._gather(tokens.hashes)
+
+    def _gather(self, keys: Array) -> "Terms":
+        from ..names.terms import gather_terms
+
+        return gather_terms(keys, self.keys, self.frequency, self.texts)
 
     def vectors(self, ids: Array) -> Array:
         """Unit word vectors, with zeros for a term that is rare, or unknown and so has the id -1."""

@@ -199,7 +199,8 @@ def test_links_never_overlap_and_every_span_is_answered(engine, text, data):
     links = link(document, "context", threshold=0)
     assert all(end <= start for (_, end), (start, _) in pairwise(zip(links.starts, links.ends, strict=True)))
     assert ((links.scores > 0) & (links.scores <= 1)).all()
-    assert links.scores == pytest.approx(links.sense * links.worth)
+    if links.verdicts is not None:
+        assert links.scores == pytest.approx(links.verdicts["sense"] * links.verdicts["worth"])
     assert (
         link(document, "context", threshold=0.4).starts.tolist() == links.starts[links.scores >= 0.4].tolist()
     )

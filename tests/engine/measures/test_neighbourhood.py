@@ -7,7 +7,7 @@ import pytest
 
 from kbengine import Engine
 from kbengine.measures.neighbourhood import Neighbourhood
-from kbengine.measures.profiles import Profile
+from kbengine.measures.surroundings import Surroundings
 
 NONE = np.zeros(0, np.uint32)
 TOPICS = ("River", "Band")
@@ -77,7 +77,7 @@ def test_text_reaches_an_entity_through_the_pages_that_link_to_it(make_index):
 def test_text_vectors_are_the_indexs(demo_index):
     stored = demo_index.terms.of_entity(np.arange(len(demo_index)))
     assert stored.any()
-    alone = (replace(Profile.of(demo_index, e), inlinks=NONE, outlinks=NONE) for e in range(len(stored)))
+    alone = (replace(Surroundings.of(demo_index, e), inlinks=NONE, outlinks=NONE) for e in range(len(stored)))
     assert np.allclose([profile.text for profile in alone], stored, atol=1e-6)
 
 
@@ -108,5 +108,5 @@ def test_hubs_are_sampled_so_that_their_overlap_is_kept(make_index):
     ranges = {"A": range(6000), "B": range(1000, 7000), "C": range(7000, 12000)}
     index = make_index(links=[(f"P{page}", hub) for hub, pages in ranges.items() for page in pages])
     a, b = map(index.resolve, "AB")
-    shared = Neighbourhood(index).evidence(a, b)[0] / Profile.of(index, a).specificity
+    shared = Neighbourhood(index).evidence(a, b)[0] / Surroundings.of(index, a).specificity
     assert shared**2 == pytest.approx(5 / 6 - 1 / 2, abs=0.02)

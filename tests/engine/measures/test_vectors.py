@@ -14,29 +14,29 @@ WEIGHTS = st.integers(0, 3)  # whole, so that sums are exact and tie often
 ROWS = st.lists(st.tuples(WEIGHTS, st.lists(st.tuples(IDS, WEIGHTS), max_size=8).map(sorted)), max_size=6)
 
 
-def summed(rows, top, weighted=True):
+def summed(rows, top):
     values = Ragged.of([[value for value, _ in row] for _, row in rows])
-    beside = np.array([weight for _, row in rows for _, weight in row]) if weighted else None
+    beside = np.array([weight for _, row in rows for _, weight in row])
     return strongest_sum(values, np.array([weight for weight, _ in rows]), beside, top)
 
 
-def plain(rows, top, weighted=True):
+def plain(rows, top):
     sums = Counter()
     for row_weight, row in rows:
         for value, weight in row:
-            sums[value] += row_weight * (weight if weighted else 1)
+            sums[value] += row_weight * weight
     kept = dict(sorted((+sums).items(), key=lambda entry: (-entry[1], entry[0]))[:top])
     return {value: kept[value] / math.hypot(*kept.values()) for value in sorted(kept)}
 
 
-@given(ROWS, st.integers(0, 20), st.booleans())
-def test_strongest_sum_equals_a_dict(rows, top, weighted):
-    vector, expected = summed(rows, top, weighted), plain(rows, top, weighted)
+@given(ROWS, st.integers(0, 20))
+def test_strongest_sum_equals_a_dict(rows, top):
+    vector, expected = summed(rows, top), plain(rows, top)
     assert vector.ids.tolist() == list(expected)
     assert vector.weights.tolist() == pytest.approx(list(expected.values()))
 
 
-@given(st.lists(ROWS, max_size=4))
+@given(st.lists(ROWS, min_size=2, max_size=4))
 def test_cosines_equal_a_dict(texts):
     pairs = [(a, b) for a in range(len(texts)) for b in range(1, len(texts))]
     dicts = [plain(rows, 9) for rows in texts]

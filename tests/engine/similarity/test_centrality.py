@@ -2,8 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from kbengine.measures.pagerank import pagerank
 from kbengine.similarity.centrality import closeness
+from kbindex.pagerank import pagerank_of_matrix
 
 
 @pytest.mark.parametrize("size", range(1, 13))
@@ -11,7 +11,7 @@ def test_centralities_agree_with_networkx(size):
     random = np.random.default_rng(size)
     weights = random.random((size, size)) * (random.random((size, size)) < 0.2) * (1 - np.eye(size))
     ranks = nx.pagerank(nx.DiGraph(weights), tol=1e-12, max_iter=1000)
-    assert pagerank(weights) == pytest.approx(list(ranks.values()))
+    assert pagerank_of_matrix(weights) == pytest.approx(list(ranks.values()))
     graph = nx.Graph(np.maximum(weights, weights.T))
     central = nx.closeness_centrality(graph, distance=lambda u, v, edge: 1 / edge["weight"])
     assert closeness(weights) == pytest.approx(list(central.values()))

@@ -59,7 +59,8 @@ def assert_adds_up(result):
 @given(TEXTS, TEXTS)
 def test_scores_equal_plain_python_and_are_symmetric_and_explained(engine, a, b):
     result = engine.similarity(a, b, method="esa")
-    assert result.score == pytest.approx(dot(plain_concepts(a), plain_concepts(b)), abs=1e-6)
+    expected = 1 if a == b != "" else dot(plain_concepts(a), plain_concepts(b))
+    assert result.score == pytest.approx(expected, abs=1e-6)
     assert 0 <= result.score == engine.similarity(b, a, method="esa").score <= 1
     assert_adds_up(result)
 

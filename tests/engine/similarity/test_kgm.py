@@ -74,9 +74,9 @@ def test_explanations_add_up_and_point_into_the_right_text(matching, graphs, tex
 
 
 @pytest.mark.parametrize("empty", ["", " \n", "and of the ..."])
-def test_a_text_without_keyphrases_scores_zero(matching, prepare, graphs, empty):
+def test_a_text_without_keyphrases_scores_zero_with_others(matching, prepare, graphs, empty):
     nothing = prepare(matching, empty)
-    for other in (nothing, graphs[3]):
+    for other in (prepare(matching, "or by the"), graphs[3]):
         assert matching.score(nothing, other) == matching.score(other, nothing) == 0
         assert matching.explain(nothing, other).matches == ()
 

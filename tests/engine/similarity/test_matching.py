@@ -1,31 +1,37 @@
-import runpy
-from pathlib import Path
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
+from plain_matching import both_forms, exhaustive, plain, random_case
 
 from kbengine.results.graph import CO_OCCURRENCE, SUBCLASS, Edge
 from kbengine.similarity.matching import Bundles, match, matched_edges
-
-study = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[3] / "tools" / "kgm_study.py")))
 
 
 @pytest.fixture(scope="module")
 def cases():
     random = np.random.default_rng(1)
-    return [study.both_forms(*study.random_case(random)) for _ in range(200)]
+    return [both_forms(*random_case(random)) for _ in range(200)]
 
 
 def test_never_above_exhaustive_search_and_close_to_it(cases):
-    found, best = np.array([(match(*fast).score, study.exhaustive(*slow)) for fast, slow in cases]).T
+    found, best = np.array([(match(*fast).score, exhaustive(*slow)) for fast, slow in cases]).T
     assert (found <= best + 1e-12).all()
     assert found.sum() > 0.97 * best.sum()
 
 
 def test_kernel_agrees_with_the_networkx_version(cases):
     for fast, slow in cases:
-        assert match(*fast).score == pytest.approx(study.plain(*slow))
+        assert match(*fast).score == pytest.approx(plain(*slow))
+
+
+def test_larger_graphs_whose_nodes_compete_agree_with_the_networkx_version():
+    random, size = np.random.default_rng(2), 10
+    for density in (0.1, 0.3, 0.9):
+        slots = [(u, v, kind) for u in range(size) for v in range(u) for kind in (CO_OCCURRENCE, SUBCLASS)]
+        a, b = ([Edge(*s, 1 - random.random()) for s in slots if random.random() < density] for _ in range(2))
+        # Every node likes the same few images best, so that those are always taken already.
+        nodes = (random.random(size) + random.random((size, size)) / 10) * (random.random((size, size)) < 0.8)
+        fast, slow = both_forms(nodes, a, b)
+        assert match(*fast).score == pytest.approx(plain(*slow))
 
 
 def test_projection_is_injective_and_its_edges_add_up(cases):

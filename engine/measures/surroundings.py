@@ -7,13 +7,12 @@ from typing import Self
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array, Padded
+from kbindex.arrays import Array
 
 _NEIGHBOURS = 100  # of its inlinks, and of its outlinks, the ones whose own pages are read
 _LANDMARKS = 50  # entities of the neighbourhood whose inlinks are read
 _LANDMARK_INLINKS = 200
 _ENTRIES = 1000  # the heaviest that a vector keeps
-_DIMENSIONS = 128  # of the index's text vectors
 
 _OUTLINK_WEIGHT = 0.5  # a page that an entity links to says less about it than one that links to it
 _NEIGHBOUR_WEIGHT = 0.2  # a neighbour itself, beside what it links to
@@ -41,7 +40,7 @@ class Vector:
 
 
 @dataclass(frozen=True)
-class Profile:
+class Surroundings:
     """An entity's links, and what follows from them, each worked out when first asked for."""
 
     index: Index
@@ -75,8 +74,8 @@ class Profile:
     def text(self) -> Array:
         """Its own and its neighbours'; zeros if none has one."""
         neighbours, weights = self._neighbours
-        own = _texts(self.index, np.array([self.entity]))[0]
-        return _unit(own + _unit(weights @ _texts(self.index, neighbours)))
+        own = self.index.terms.of_entity(np.array([self.entity]))[0]
+        return _unit(own + _unit(weights @ self.index.terms.of_entity(neighbours)))
 
     @cached_property
     def neighbourhood(self) -> Vector:
@@ -120,13 +119,6 @@ def _similar_pages(index: Index, neighbourhood: Vector) -> Vector:
     pages = np.concatenate([landmarks.ids[:0], *rows])
     ids, sums = _summed((pages, weights.repeat([len(row) for row in rows])))
     return Vector.of(ids, sums * _focus(_outdegree(index, ids)))
-
-
-def _texts(index: Index, entities: Array) -> Array:
-    """As `index.terms.of_entity`, which would load Numba."""
-    rows = Padded(index.columns["vectors-by-entity"])[entities]
-    vectors = index.columns["vectors-of-texts"].reshape(-1, _DIMENSIONS)[rows].astype(np.float32)
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))
 
 
 def _sample(entities: Array, count: int) -> Array:
