@@ -42,7 +42,14 @@ def date_notes(dated: Iterable[tuple[Source, str | None]]) -> list[str]:
     return [note] * (oldest[1] < newest[0])
 
 
+def language_of_wiki(wiki: str | None) -> str | None:
+    """The language in the name of a Wikimedia database, such as frwiki or zh_yuewiktionary."""
+    code = re.fullmatch(r"([a-z]{2,3}(?:_[a-z]+)*)wik[it]\w*", (wiki or "").replace("simple", "en"))
+    return code[1].replace("_", "-") if code else None
+
+
 def language_of(sources: Sequence[Source]) -> str:
+    """The one language of all files that have any; English if none has."""
     examples = {source.language: source.path.name for source in sources if source.language}
     if len(examples) > 1:
         files = " and ".join(f"{name} ({language})" for language, name in examples.items())
@@ -51,6 +58,7 @@ def language_of(sources: Sequence[Source]) -> str:
 
 
 def require_one_wiki(wikis: Iterable[tuple[Path, str | None]]) -> None:
+    """Refuse files of two wikis, given each file's wiki if it is known."""
     examples = {wiki: path.name for path, wiki in wikis if wiki}
     if len(examples) > 1:
         files = " and ".join(f"{name} ({wiki})" for wiki, name in examples.items())

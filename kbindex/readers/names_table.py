@@ -1,6 +1,7 @@
 """A table of names as build input: CSV or TSV, and Annif's vocabularies in those formats."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -21,6 +22,7 @@ _SIGN_OF_NAMES = re.compile(rb"(?i)name|label|term|\A\W*\w+:\S+\t")
 
 
 def recognise(path: Path, head: bytes) -> Source | None:
+    """The source that a file is, if it is named as a table and has a heading for names."""
     # Without its NULs, so that a table in UTF-16 is refused rather than passed over.
     top = b"\n".join(head.replace(b"\0", b"").splitlines()[:50])
     if not _TABLE.search(path.name) or not _SIGN_OF_NAMES.search(top):
@@ -56,14 +58,18 @@ def _concepts(content: bytes, language: str) -> list[Concept]:
     named = defaultdict(set)
     for concept in concepts.values():
         for name in (concept.label, *concept.names):
-            named[title_of(name).casefold()].add(concept.uri)
+            named[_folded(name)].add(concept.uri)
     for number, concept, parent in parents:
-        meant = ({as_uri(parent) or ""} & concepts.keys()) or named[title_of(parent).casefold()]
+        meant = ({as_uri(parent) or ""} & concepts.keys()) or named[_folded(parent)]
         if len(meant) != 1:
             fault = "names several rows; give the URI of one" if meant else "has no row; add one"
             raise DocumentError(f"line {number}: the broader concept {parent!r} {fault}")
         concept.broader += meant
     return list(concepts.values())
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", title_of(name)).casefold()
 
 
 def _class_name(text: str) -> str:

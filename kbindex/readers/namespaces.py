@@ -1,12 +1,14 @@
-"""Tell articles from files, categories, templates and links to other wikis, by their titles alone.
+"""MediaWiki's namespaces, and how to tell an article by its title alone.
 
-A colon proves nothing (StarCraft_II:_Wings_of_Liberty), so only known prefixes count. This list
-matters only where the dumps do not list their pages, or with `--partial`.
+A colon proves nothing (StarCraft_II:_Wings_of_Liberty), so only known prefixes count. These lists
+matter only where the dumps do not list their pages, or with `--partial`.
 """
 
 import polars as pl
 
 from ..titles import CONCEPT_MARK
+
+ARTICLE, FILE, CATEGORY = 0, 6, 14
 
 _NAMESPACES = """
     media special talk user wikipedia wp project file image mediawiki template help category portal draft

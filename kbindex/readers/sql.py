@@ -1,6 +1,5 @@
 """Wikimedia's SQL tables. They name pages by id, so a wiki's tables are read with each other's help."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -14,40 +13,36 @@ import polars as pl
 from ..arrays import Array
 from ..errors import DumpError
 from ..threads import in_threads
+from .mixing import language_of_wiki
+from .namespaces import ARTICLE, CATEGORY
 from .records import BadLines, Batch, Kind, ReadOptions, Records, Source, Summary, Unusable
-from .sql_ids import ARTICLE, CATEGORY, DANGLING, Pages, Titles, is_garbled, load_pages, load_targets
+from .sql_ids import DANGLING, Pages, Titles, is_garbled, load_pages, load_targets
 from .sql_rows import Table, declared_table
 
 Loaded = TypeVar("Loaded")
 
-_KINDS = {
-    "page": {Kind.PAGES, Kind.PAGE_IDS},
-    "linktarget": set(),
-    "page_props": {Kind.DISAMBIGUATIONS, Kind.HIDDEN_CATEGORIES},
-    "redirect": {Kind.REDIRECTS},
-    "pagelinks": {Kind.LINKS},
-    "categorylinks": {Kind.CATEGORIES, Kind.BROADER},
-}
-# The columns that each table must have, as a choice of layouts.
-_LAYOUTS = {
-    "page": ["page_id page_namespace page_title page_is_redirect"],
-    "linktarget": ["lt_id lt_namespace lt_title"],
-    "page_props": ["pp_page pp_propname"],
-    "redirect": ["rd_from rd_namespace rd_title"],
-    "pagelinks": ["pl_from pl_namespace pl_title", "pl_from pl_target_id"],
-    "categorylinks": ["cl_from cl_to", "cl_from cl_target_id"],
+# For each table, in the order of reading: what it gives, and the columns that it needs in each layout.
+_TABLES: dict[str, tuple[set[Kind], list[str]]] = {
+    "page": ({Kind.PAGES, Kind.PAGE_IDS}, ["page_id page_namespace page_title page_is_redirect"]),
+    "linktarget": (set(), ["lt_id lt_namespace lt_title"]),
+    "page_props": ({Kind.DISAMBIGUATIONS, Kind.HIDDEN_CATEGORIES}, ["pp_page pp_propname"]),
+    "redirect": ({Kind.REDIRECTS}, ["rd_from rd_namespace rd_title"]),
+    "pagelinks": ({Kind.LINKS}, ["pl_from pl_namespace pl_title", "pl_from pl_target_id"]),
+    "categorylinks": ({Kind.CATEGORIES, Kind.BROADER}, ["cl_from cl_to", "cl_from cl_target_id"]),
 }
 _COMPLETION_DAYS = 7  # the tables of one run are dumped within this time
 _BATCH = 1 << 19
 
 
 def recognise(path: Path, head: bytes) -> Table | None:
+    """The table that a file holds, if it is a mysqldump."""
     table = declared_table(path, head)
     if table is None:
         return None
-    if table.name not in _KINDS:
+    if table.name not in _TABLES:
         raise Unusable(f"no feature uses the {table.name} table")
-    lacking = [set(layout.split()) - set(table.columns) for layout in _LAYOUTS[table.name]]
+    _, layouts = _TABLES[table.name]
+    lacking = [set(layout.split()) - set(table.columns) for layout in layouts]
     if all(lacking):
         raise DumpError(
             f"{path}: a {table.name} table without {', '.join(sorted(lacking[-1]))} "
@@ -63,7 +58,7 @@ def sources(found: list[Table]) -> list[Source]:
         if (first := tables.setdefault(table.name, table)) is not table:
             raise DumpError(f"{first.path} and {table.path} are both {table.name} tables; give only one")
     wiki = _Wiki(tables)
-    return [wiki.source(tables[name]) for name in _KINDS if name in tables]
+    return [wiki.source(tables[name]) for name in _TABLES if name in tables]
 
 
 def _companions(table: Table) -> tuple[list[str], list[str]]:
@@ -77,12 +72,9 @@ def _companions(table: Table) -> tuple[list[str], list[str]]:
     return needed, optional
 
 
-def _language(wiki: str | None) -> str | None:
-    code = re.fullmatch(r"([a-z]{2,3}(?:_[a-z]+)*)wik[it]\w*", (wiki or "").replace("simple", "en"))
-    return code[1].replace("_", "-") if code else None
-
-
 class _Wiki:
+    """Reads each table, and holds what their readers share, which is loaded on first use."""
+
     def __init__(self, tables: dict[str, Table]) -> None:
         self._tables = tables
         self._loaded: dict[str, Any] = {}
@@ -96,10 +88,11 @@ class _Wiki:
                 f"{table.path}: cannot be read without other tables of its dump; "
                 f"add {files}, or leave this file out"
             )
+        kinds, _ = _TABLES[table.name]
         return Source(
             table.path,
-            frozenset(_KINDS[table.name]),
-            _language(table.wiki),
+            frozenset(kinds),
+            language_of_wiki(table.wiki),
             partial(self._read, table),
             wiki=table.wiki,
             date_slack=_COMPLETION_DAYS,
@@ -139,8 +132,9 @@ class _Wiki:
     def _page(self, _: Table, options: ReadOptions) -> Records:
         pages = self._pages(options)
         yield BadLines(pages.bad)
-        frame = pl.DataFrame({"page": pages.titles, "page_id": pages.ids})
-        for articles in frame.filter(pages.namespaces == ARTICLE).iter_slices(_BATCH):
+        frame = pl.DataFrame({"page": pages.titles, "page_id": pages.ids, "namespace": pages.namespaces})
+        for part in frame.iter_slices(_BATCH):
+            articles = part.filter(namespace=ARTICLE).drop("namespace")
             yield Batch(Kind.PAGES, articles.select("page"))
             yield Batch(Kind.PAGE_IDS, articles)
 
@@ -239,7 +233,7 @@ def _load_properties(table: Table, options: ReadOptions) -> pl.DataFrame:
     def parse(chunk: bytes) -> pl.DataFrame:
         frame = table.rows(chunk, _schema("pp_page", "pp_propname"))
         frame = frame.filter(pl.col("pp_propname").is_in(["disambiguation", "hiddencat"]))
-        return frame.with_columns(pl.col("pp_propname") + "")
+        return frame.with_columns(pl.col("pp_propname") + "")  # a copy, which lets go of the chunk
 
     return pl.concat(in_threads(parse, table.chunks(options)))
 

@@ -10,10 +10,10 @@ import polars as pl
 from ..arrays import Array, positions
 from ..errors import DumpError
 from ..threads import in_threads
+from .namespaces import ARTICLE, CATEGORY
 from .records import ReadOptions
 from .sql_rows import Table
 
-ARTICLE, CATEGORY = 0, 14  # namespaces
 # The first two rows of every list of titles are null, and stand for these.
 DANGLING, ELSEWHERE = 0, 1
 LARGEST_ID = 2**31 - 1  # English Wikipedia's are under a tenth of this
@@ -27,9 +27,7 @@ class IdMap:
 
     def set(self, ids: Array, rows: Array) -> None:
         if (needed := int(ids.max(initial=0)) + 2) > len(self._rows):
-            grown = np.zeros(needed + needed // 4, np.uint32)
-            grown[: len(self._rows)] = self._rows
-            self._rows = grown
+            self._rows.resize(needed + needed // 16, refcheck=False)  # in place, as it can be 500 MB
         self._rows[ids] = rows
 
     def __getitem__(self, ids: pl.Series) -> Array:
@@ -53,11 +51,14 @@ class Titles:
 
 @dataclass(frozen=True, slots=True)
 class Pages(Titles):
+    """The rows of `page`."""
+
     ids: Array  # by row
     is_redirect: Array
 
 
 def is_garbled(titles: pl.Series) -> pl.Series:
+    """Which titles were not UTF-8, or held a control character."""
     return titles.str.contains("\ufffd", literal=True).fill_null(False)
 
 
@@ -97,6 +98,7 @@ def _numbers(kept: pl.Series, first: int) -> Array:
 
 
 def load_pages(table: Table, options: ReadOptions) -> Pages:
+    """Read the `page` table."""
     rows, bad, pages = IdMap(), pl.Series(dtype=pl.String), _first_rows()
     for frame in _frames(table, "page_", options, bad, "is_redirect"):
         rows.set(frame["id"].to_numpy(), _numbers(frame["kept"], pages.height))
@@ -113,14 +115,15 @@ def load_targets(table: Table, pages: Pages, options: ReadOptions) -> Titles:
         return hashes
 
     hashes = hashed(pages.titles, pages.namespaces)
-    order = np.append(np.argsort(hashes), ELSEWHERE).astype(np.uint32)
+    order = np.append(np.argsort(hashes).astype(np.uint32), np.uint32(ELSEWHERE))
     hashes.sort()
     rows, bad = IdMap(), pl.Series(dtype=pl.String)
-    targets = pl.DataFrame({"title": pages.titles, "namespace": pages.namespaces})
+    extra = _first_rows().select("title", "namespace").clear()
     for frame in _frames(table, "lt_", options, bad):
         namespaces = frame["namespace"].fill_null(-1).to_numpy()
         found = order[positions(hashes, hashed(frame["title"], namespaces))]
         new = frame["kept"] & pl.Series((found <= ELSEWHERE) & (options.partial | (namespaces == CATEGORY)))
-        rows.set(frame["id"].to_numpy(), np.maximum(found, _numbers(new, targets.height)))
-        targets.vstack(_kept(frame.with_columns(kept=new), targets), in_place=True)
-    return Titles(rows, targets["title"].rechunk(), targets["namespace"].to_numpy(), bad)
+        rows.set(frame["id"].to_numpy(), np.maximum(found, _numbers(new, len(hashes) + extra.height)))
+        extra.vstack(_kept(frame.with_columns(kept=new), extra), in_place=True)
+    titles = pl.concat([pages.titles, extra["title"].rechunk()], rechunk=False)
+    return Titles(rows, titles, np.append(pages.namespaces, extra["namespace"].to_numpy()), bad)

@@ -27,6 +27,8 @@ _NO_TEXT = 0xFF  # stands for a control character, and is read as U+FFFD like an
 
 @dataclass(slots=True)
 class Table:
+    """One file of a SQL dump."""
+
     path: Path
     name: str
     columns: list[str]
@@ -71,6 +73,7 @@ class Table:
 
 
 def declared_table(path: Path, head: bytes) -> Table | None:
+    """The table that the beginning of a file creates, if any."""
     create = _CREATE.search(head)
     if not create:
         return None

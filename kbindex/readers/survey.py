@@ -30,6 +30,8 @@ _OTHER_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd
 
 @dataclass(frozen=True, slots=True)
 class Survey:
+    """What the given files were taken for."""
+
     sources: list[Source]
     ignored: dict[Path, str]  # with the reason
     language: str
@@ -51,6 +53,7 @@ class Survey:
 
 
 def survey(dumps: Sequence[Path]) -> Survey:
+    """Recognise files and folders of them, and refuse a set that cannot make one index."""
     by_reader, tables, ignored = _sort_out(dumps)
     shards = by_reader[xml_dump.recognise]
     mixing.require_one_wiki((file.path, file.wiki) for files in (shards, tables) for file in files)

@@ -44,6 +44,7 @@ Graph = dict[str, list[tuple[str, str, str | None]]]
 
 
 def recognise(path: Path, head: bytes) -> Source | None:
+    """The source that a file is, if it is RDF that uses SKOS or RDFS."""
     head = head.removeprefix(codecs.BOM_UTF8)
     if not _OF_LABELS.search(head):
         return None

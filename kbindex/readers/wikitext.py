@@ -4,7 +4,8 @@ import html
 
 import polars as pl
 
-from .wikitext_titles import CATEGORY, ENTITY, FILE, OTHER_LANGUAGE, Site, decoded
+from .namespaces import CATEGORY, FILE
+from .wikitext_titles import ENTITY, OTHER_LANGUAGE, Site, decoded
 
 
 def _in_braces(depth: int) -> str:

@@ -8,9 +8,8 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from .namespaces import is_article
+from .namespaces import ARTICLE, CATEGORY, FILE, is_article
 
-ARTICLE, FILE, CATEGORY = 0, 6, 14
 ENTITY = r"&#?[0-9A-Za-z]{1,32};"
 # Dumps do not list the other wikis. Editors write their codes in lower case, and titles with a capital.
 OTHER_LANGUAGE = r"(?:[a-z]{2,3}(?:-[a-z]+)*|simple):"

@@ -10,20 +10,23 @@ import polars as pl
 
 from ..threads import in_threads
 from . import wikitext
+from .mixing import language_of_wiki
+from .namespaces import ARTICLE, CATEGORY
 from .records import Batch, Kind, ReadOptions, Records, Source, Unusable
 from .streams import head
 from .wikitext_marks import is_disambiguation, is_hidden_category
-from .wikitext_titles import ARTICLE, CATEGORY, Site
+from .wikitext_titles import Site
 from .xml_pages import page_chunks, pages_in
 
-KINDS = frozenset(
+_KINDS = frozenset(
     {Kind.PAGES, Kind.PAGE_IDS, Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ANCHORS, Kind.TEXTS}
     | {Kind.CATEGORIES, Kind.BROADER, Kind.HIDDEN_CATEGORIES}
 )
-_SHARD = re.compile(r"-?p\d+p\d+|\d+(?=\.xml)")
+SHARD = re.compile(r"-?p\d+p\d+|\d+(?=\.xml)")
 
 
 def recognise(path: Path, beginning: bytes) -> Source | None:
+    """The source that a file is, if it is a MediaWiki export."""
     if re.search(r"multistream-index\d*\.txt", path.name):
         raise Unusable("the index of a multistream dump, which is read from start to end without it")
     text = beginning.decode("utf-8-sig", errors="replace")
@@ -31,15 +34,17 @@ def recognise(path: Path, beginning: bytes) -> Source | None:
         return None
     if "<logitem>" in text or (re.search(r'<text [^>]*bytes="[1-9][^>]*/>', text) and "</text>" not in text):
         raise Unusable("a dump without the pages' text, which pages-articles has")
-    site = _site(text.partition("<page>")[0])
-    wiki = re.search(r"<dbname>(\w+)<", text)
-    return Source(path, KINDS, site.language, partial(_read, path, site), wiki[1] if wiki else None)
+    header = text.partition("<page>")[0]
+    wiki = _first(r"<dbname>(\w+)<", header)
+    # The database's name comes first, as DBpedia's chapters and the SQL tables go by it.
+    language = language_of_wiki(wiki) or _first(r'xml:lang="([a-z]+)', header)
+    return Source(path, _KINDS, language, partial(_read, path, _site(header, language)), wiki)
 
 
 def superseded(sources: list[Source]) -> dict[Path, str]:
     """Abstracts, and second forms of a dump, which would double the anchor counts."""
     dumps = [source.path for source in sources if Kind.TEXTS in source.kinds]
-    dumps.sort(key=lambda path: bool(_SHARD.search(path.name)))  # a whole file wins over shards
+    dumps.sort(key=lambda path: bool(SHARD.search(path.name)))  # a whole file wins over shards
     reasons = {
         source.path: f"the wikitext of {dumps[0].name} serves instead"
         for source in sources
@@ -57,23 +62,21 @@ def superseded(sources: list[Source]) -> dict[Path, str]:
 
 def _series(path: Path) -> Path:
     """What the shards of one dump have in common."""
-    return path.with_name(_SHARD.sub("#", path.name))
+    return path.with_name(SHARD.sub("#", path.name))
 
 
-def _language(header: str) -> str | None:
-    """The database's name comes first, as DBpedia's chapters and the SQL tables go by it."""
-    code = re.search(r"<dbname>([a-z]{2,3}(?:_[a-z]+)*)wik[it]\w*<", header)
-    code = code or re.search(r'xml:lang="([a-z]+)', header)
-    return code[1].replace("_", "-") if code else None
+def _first(pattern: str, text: str) -> str | None:
+    found = re.search(pattern, text)
+    return found[1] if found else None
 
 
-def _site(header: str) -> Site:
+def _site(header: str, language: str | None) -> Site:
     listed = re.findall(r'<namespace\b([^>]*\bkey="(-?\d+)"[^>]*)>([^<]*)', header)
     names = {int(key): html.unescape(name).strip() for _, key, name in listed}
     sensitive = {int(key) for attributes, key, _ in listed if "case-sensitive" in attributes}
     if not listed and "<case>case-sensitive<" in header:
         sensitive = {ARTICLE, CATEGORY}
-    return Site(_language(header), names, frozenset(sensitive))
+    return Site(language, names, frozenset(sensitive))
 
 
 def _read(path: Path, site: Site, options: ReadOptions) -> Records:

@@ -26,7 +26,7 @@ SKOS = f"""{PREFIXES}
 """
 LONG = "Office for the Study of Very Long Names, Titles and Other Labels"
 TABLE = f"""name,uri,aliases,type,description,broader
-Zorbex,{EX}zorbex,ZX-9|Big Z,product line,A glue.,Adhesives
+Zorbex,{EX}zorbex,ZX-9|Big Z,product line,A glue.,\uff21DHESIVES
 Adhesives,,,,,
 IT,{EX}it,,,,
 "{LONG}",{EX}office,737,,,

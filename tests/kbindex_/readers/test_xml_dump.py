@@ -33,6 +33,18 @@ def inlinks(index):
     return {index.title(e): {index.title(page) for page in index.inlinks(e)} for e in range(len(index))}
 
 
+@pytest.mark.parametrize(
+    ("name", "first_id", "is_excerpt"),
+    [("wiki.xml", 1, False), ("wiki.xml", 50_000, True), ("pages-articles1.xml-p1p9", 1, True)],
+)
+def test_partial_is_advised_only_for_what_looks_like_an_excerpt(tmp_path, build, name, first_id, is_excerpt):
+    dump = write_xml(tmp_path / name, {"A": "[[B]] [[Red]] [[Also red]]", "B": "Text."})
+    dump.write_text(dump.read_text().replace("<id>1<", f"<id>{first_id}<"))
+    [note] = build(dump).manifest.notes
+    assert note.startswith("2 links lead to missing pages")
+    assert ("--partial" in note) == is_excerpt
+
+
 def test_one_wiki_gives_the_same_links_as_dbpedia_sql_and_xml(tmp_path, build):
     rng = random.Random(3)
     articles = ["AT&T", 'The_"Thing"', "Café", "C++", "Who?", "100%_Love", "CSI:_Miami", "L'été", "A/B", "猫"]
@@ -163,6 +175,7 @@ def test_a_real_wiki_equals_a_plain_parse(shared, build):
     redirects, linking = plain_parse(dump)
     index = build(dump)
     assert inlinks(index) == linking
+    assert "--partial" not in str(index.manifest.notes)
     counts = [index.manifest.counts[name] for name in ("entities", "redirects", "links")]
     assert counts == [len(linking), len(redirects), sum(map(len, linking.values()))]
 
