@@ -21,6 +21,7 @@ def spacy_series() -> str:
 
 
 def fetched_pipelines() -> Path:
+    """Where `kbindex fetch` puts pipelines for the installed spaCy."""
     return home() / "pipelines" / f"spacy-{spacy_series()}"
 
 

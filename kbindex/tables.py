@@ -29,6 +29,7 @@ def why_not_text(decoded: str) -> str | None:
 
 
 def column_key(name: str) -> str:
+    """A heading as it is compared: in any letter case, and without the spaces around it."""
     return name.strip().casefold()
 
 

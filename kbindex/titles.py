@@ -53,6 +53,7 @@ def as_uri(text: str) -> str | None:
 
 
 def concept_key(uri: str) -> str:
+    """What stands for a user's own concept among the titles."""
     return f"{CONCEPT_MARK}{uri}>"
 
 

@@ -18,6 +18,8 @@ _WIKI = re.compile(rf"(?P<wiki>[a-z][a-z_]*wik[a-z]+)(?:-(?P<date>\d{{8}}|{LATES
 
 @dataclass(frozen=True, slots=True)
 class Remote:
+    """A file on a host."""
+
     url: str
     required: bool  # if not, the host may lack it
     checksums: str | None = None  # the address of a list that should name it

@@ -15,6 +15,8 @@ _LINE = re.compile(r"^([0-9a-f]{40}|[0-9a-f]{64}) [ *](\S+)\s*$", re.MULTILINE)
 
 @dataclass(frozen=True, slots=True)
 class Checksum:
+    """A published SHA-1 or SHA-256."""
+
     digits: str
 
     @property
@@ -27,7 +29,7 @@ class Checksum:
 
 
 def parse_checksums(text: str) -> dict[str, Checksum]:
-    """By file name."""
+    """The checksums in a list or a JSON-LD document, by file name."""
     found = {name: Checksum(digits) for digits, name in _LINE.findall(text)}
 
     def note(node: dict[str, Any]) -> None:

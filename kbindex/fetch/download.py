@@ -32,6 +32,7 @@ class _TransientError(Exception):
 
 
 def new_session() -> requests.Session:
+    """An HTTP session that names kbindex as its client."""
     session = requests.Session()
     # Ranges and checksums are of the file itself, so it must not be compressed on the way.
     session.headers.update({"User-Agent": f"kbindex/{version('kbindex')}", "Accept-Encoding": "identity"})
@@ -39,6 +40,8 @@ def new_session() -> requests.Session:
 
 
 def read_text(session: requests.Session, url: str) -> str:
+    """A small file's content, with retries."""
+
     def attempt() -> str:
         response = session.get(url, headers={"Accept": "application/ld+json, */*"}, timeout=_TIMEOUT_SECONDS)
         _require_success(url, response)

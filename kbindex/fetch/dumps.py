@@ -22,6 +22,8 @@ _DATED = re.compile(r"[a-z_]+-(\d{8})-")
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
+    """What `fetch_dumps` did."""
+
     folder: Path
     checked_by: dict[str, str]  # by file name
     missing: list[str]  # addresses of files that the host lacks and a build can do without

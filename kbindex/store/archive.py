@@ -67,6 +67,7 @@ def _members(manifest: Manifest) -> dict[str, StoredFile]:
 
 
 def seal(path: Path) -> None:
+    """End a file with the SHA-256 of all that it holds."""
     digest = _digest(path, path.stat().st_size)
     with path.open("ab") as file:
         file.write(_SEAL + digest)

@@ -12,6 +12,7 @@ from ..arrays import Array, Ragged, offsets_of
 
 
 def map_file(path: Path) -> Array:
+    """A column as a read-only array."""
     dtype = np.dtype(path.suffix[1:])
     with path.open("rb") as file:
         size = path.stat().st_size // dtype.itemsize * dtype.itemsize  # a build may be appending to it

@@ -34,6 +34,7 @@ def index_folder(path: IndexPath) -> Path:
 
 
 def entity_keys(entities: Array) -> list[bytes]:
+    """The key of each entity in the table of inlinks."""
     return entities.astype(">u4").view("V4").tolist()  # type: ignore[no-any-return]
 
 
@@ -91,6 +92,7 @@ class Index:
 
     @cached_property
     def names(self) -> Lexicon:
+        """The names by which entities are found in text."""
         if not self.overlay and not self.manifest.counts.get("concepts"):
             return Lexicon(self._names, self.columns)
         from .own_lexicon import OwnLexicon  # loads Numba
@@ -99,6 +101,7 @@ class Index:
 
     @cached_property
     def terms(self) -> "TermIndex":
+        """The terms of the entities' own texts."""
         from .terms import TermIndex  # loads Numba
 
         return TermIndex(self.columns, self.manifest)
@@ -126,6 +129,7 @@ class Index:
         return self.overlay.concepts.get(key) or labels[entity - self._first_concept]
 
     def uri(self, entity: int) -> str:
+        """An entity's DBpedia IRI, or the URI that a user gave it."""
         key = self._key(entity)
         return key[1:-1] if key.startswith(CONCEPT_MARK) else self._prefix + escape(key)
 
@@ -140,6 +144,7 @@ class Index:
         return np.frombuffer(self._inlinks.view(int(entity).to_bytes(4, "big")), np.uint32)
 
     def inlinks_of(self, entities: Array) -> Ragged:
+        """The `inlinks` of each entity."""
         values = np.frombuffer(self._inlinks.joined(entity_keys(entities)), np.uint32)
         return Ragged(offsets_of(self.indegree[entities]), values)
 

@@ -31,13 +31,21 @@ class Senses:
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
     def filter(self, kept: Array) -> "Senses":
+        """The same names, with only the rows in a mask."""
         offsets = offsets_of(kept)[self.offsets]
         return Senses(
             offsets, self.entities[kept], self.links[kept], self.origins[kept], self.spellings[kept]
         )
 
 
+def whole_name(matches: "Matches", tokens: "Tokens") -> int | None:
+    """The name that takes up all the tokens, if any of their matches does."""
+    return int(matches.names[0]) if len(matches) and matches.lengths[0] == len(tokens) else None
+
+
 class Lexicon:
+    """Finds names in text, and says what they can mean. Names are known by their ids."""
+
     def __init__(self, table: Table, columns: Columns) -> None:
         self._table = table
         self._senses = columns.ragged("senses")
@@ -70,8 +78,7 @@ class Lexicon:
         from ..names.tokens import tokenise
 
         tokens = tokenise(name)
-        matches = self.match(tokens)
-        return int(matches.names[0]) if len(matches) and matches.lengths[0] == len(tokens) else None
+        return whole_name(self.match(tokens), tokens)
 
     def senses(self, names: Array, limit: int | None = None) -> Senses:
         """The senses of each name, at most `limit` of them."""

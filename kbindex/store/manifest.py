@@ -33,12 +33,16 @@ class Input:
 
 @dataclass(frozen=True, slots=True)
 class StoredFile:
+    """A file of the index."""
+
     size: int
     sha256: str
 
 
 @dataclass(frozen=True, slots=True)
 class Manifest:
+    """The record of one index."""
+
     fingerprint: str  # equal for indexes with equal content
     data: str  # the folder beside the manifest that holds `files`
     language: str
@@ -53,6 +57,7 @@ class Manifest:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
+        """The manifest of the index in a folder."""
         path = folder / MANIFEST
         if not path.is_file():
             raise StoreError(
@@ -76,7 +81,7 @@ class Manifest:
             manifest = cls(**fields)
             manifest._check_paths()
             return manifest
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise StoreError(
                 f"{path}: not a kbindex manifest ({error}); copy or build the index again"
             ) from error
@@ -94,6 +99,7 @@ class Manifest:
 
     @property
     def size(self) -> int:
+        """The bytes in all files of the index."""
         return sum(file.size for file in self.files.values())
 
     def to_json(self) -> str:

@@ -33,6 +33,7 @@ class Overlay:
         return bool(self.names or self.blocked)
 
     def fingerprint(self, of_index: str) -> str:
+        """That of an index with this laid over it."""
         if not self:
             return of_index
         content = of_index, self.concepts, self.names, sorted(set(map(repr, self.blocked)))
@@ -40,6 +41,7 @@ class Overlay:
 
 
 def extra_names(index: "Index", files: Files) -> Overlay:
+    """What some tables of names add to an index."""
     overlay, language = Overlay(), index.manifest.language
     new: dict[str, int] = {}
     for path in _paths(files):
@@ -65,6 +67,7 @@ def extra_names(index: "Index", files: Files) -> Overlay:
 
 
 def blocked_names(index: "Index", files: Files) -> list[tuple[str, int | None]]:
+    """The name and the entity in each row of some tables of blocked names."""
     blocked = []
     for path in _paths(files):
         with _naming(path):

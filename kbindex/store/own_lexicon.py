@@ -16,7 +16,7 @@ from ..names.matcher import Matches
 from ..names.tokens import Tokens, shapes_of, tokenise, tokenise_many
 from ..titles import CONCEPT_MARK
 from .columns import Columns
-from .lexicon import Lexicon, Senses
+from .lexicon import Lexicon, Senses, whole_name
 from .overlay import Overlay
 from .tables import Table
 
@@ -107,16 +107,15 @@ class OwnLexicon(Lexicon):
             return senses
         return senses.filter(np.arange(len(senses.entities)) - senses.offsets[senses.owners()] < limit)
 
-    def _is_blocked(self, pair: tuple[int, int]) -> bool:
-        return (
-            pair[0] in self._blocked_names or pair[1] in self._blocked_entities or pair in self._blocked_pairs
-        )
+    def _is_blocked(self, pair: tuple[int | None, int]) -> bool:
+        name, entity = pair
+        return name in self._blocked_names or entity in self._blocked_entities or pair in self._blocked_pairs
 
     def unblocked(self, text: str, entities: Array) -> Array:
         if not self._blocks:
             return entities
-        found = super().match(tokens := tokenise(text))
-        name = int(found.names[0]) if len(found) and found.lengths[0] == len(tokens) else -1
+        tokens = tokenise(text)
+        name = whole_name(super().match(tokens), tokens)
         return entities[[not self._is_blocked((name, entity)) for entity in entities.tolist()]]
 
     def senses_as_written(self, names: Array, shapes: Array) -> Senses:

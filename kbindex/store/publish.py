@@ -18,6 +18,7 @@ _NEXT_MANIFEST = f".{MANIFEST}.next"
 
 
 def checksums(data: Path) -> dict[str, StoredFile]:
+    """Every file under a folder, by its relative path."""
     files = sorted(path for path in data.rglob("*") if path.is_file())
     return {
         path.relative_to(data).as_posix(): StoredFile(path.stat().st_size, digest)

@@ -45,6 +45,7 @@ _opening = threading.Lock()
 
 
 def open_table(path: Path) -> Table:
+    """The process's one `Table` for a file."""
     path = path.resolve()
     with _opening:
         table = _open.get(path)
@@ -54,6 +55,8 @@ def open_table(path: Path) -> Table:
 
 
 class TableWriter:
+    """Appends records, each with a greater key than the last."""
+
     def __init__(self, env: lmdb.Environment) -> None:
         self._env = env
 
@@ -66,5 +69,6 @@ class TableWriter:
 
 @contextmanager
 def write_table(path: Path) -> Iterator[TableWriter]:
+    """Create a table."""
     with lmdb.open(str(path), subdir=False, map_size=_MAP_SIZE, lock=False, sync=False, mode=0o666) as env:
         yield TableWriter(env)

@@ -28,6 +28,8 @@ def verify(index: IndexPath = None) -> Manifest:
 
 
 def damaged_files(data: Path, manifest: Manifest) -> list[str]:
+    """The names of the files that are missing or do not match their checksums."""
+
     def whole(name: str) -> bool:
         return (data / name).is_file() and sha256(data / name) == manifest.files[name].sha256
 

@@ -183,3 +183,9 @@ def test_an_index_on_a_read_only_mount_works(kb, tmp_path):
     command = in_mount_namespace("mount --bind kb kb && mount -o remount,bind,ro kb", tmp_path)
     subprocess.run([*command, sys.executable, "-c", READ_ONLY], cwd=tmp_path, check=True)
     assert (tmp_path / "kb.pack").exists()
+
+
+def test_a_manifest_nested_too_deep_to_parse_is_no_manifest(tmp_path):
+    (tmp_path / "manifest.json").write_text("[" * 100_000)
+    with pytest.raises(StoreError, match="not a kbindex manifest"):
+        kbindex.Index.open(tmp_path)

@@ -166,7 +166,8 @@ def test_a_query_just_within_the_limits_runs(demo_index):
 @pytest.mark.parametrize("quote", ['"', "'", '"""', "'''"])
 def test_brackets_in_strings_comments_and_iris_do_not_count(demo_index, quote):
     brackets = "(" * 30_000
-    text = f"# {brackets}\nSELECT ({quote}\\{quote[0]}{brackets}{quote} AS ?a) (<http://a/{brackets}> AS ?b) {{}}"
+    string = f"{quote}\\{quote[0]}{brackets}{quote}"
+    text = f"# {brackets}\nSELECT ({string} AS ?a) (<http://a/{brackets}> AS ?b) {{}}"
     assert values(sparql.query(demo_index, text), "a") == [quote[0] + brackets]
 
 
