@@ -8,7 +8,7 @@ from textwrap import shorten
 import click
 
 import kbindex
-from kbindex.errors import PipelineError
+from kbindex.errors import BuildError, PipelineError
 from kbindex.pipelines import home, locate
 
 from ..documents import read_documents
@@ -28,6 +28,10 @@ def demo() -> None:
     """Build the bundled sample and explain a few similarities."""
     sample = sample_folder()
     folder = home() / "demo"  # never ./kb or $KBINDEX, which are the user's
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BuildError(f"{folder}: {error.strerror}; set KBINDEX_HOME to a writable folder") from error
     pipeline = _pipeline()
     say(styled("Indexing the sample: a small model-written knowledge base in DBpedia's formats.", "bold"))
     counts = kbindex.build([sample], folder, pipeline=pipeline).counts
