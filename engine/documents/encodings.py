@@ -39,8 +39,10 @@ def encoding_of(head: bytes, among: Sequence[str] | None = USUAL) -> str:
         no_match_encoding="utf-8",
     )
     best, confidence = ranked[0]["encoding"], ranked[0]["confidence"]
-    if best is None:
-        raise DocumentError(NOT_TEXT)
+    if best is None:  # binary; but so chardet calls a log with a terminal's colour codes
+        if b"\0" in head or not _is_mostly_utf8(head):
+            raise DocumentError(NOT_TEXT)
+        return "utf-8"
     if best in UNICODE or confidence >= _DECLARED:
         # What follows a plain beginning is UTF-8, and pages that declare Latin-1 mean Windows-1252.
         return {"ascii": "utf-8", "iso8859-1": "cp1252"}.get(best, best)

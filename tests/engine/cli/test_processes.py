@@ -47,6 +47,7 @@ def without_network():
 def test_every_command_but_fetch_works_without_the_network(run, sample, texts, tmp_path):
     commands = [
         ["demo"],
+        ["compile"],
         ["build", str(sample), "--pipeline", "blank:en"],
         ["pack", "kb.pack"],
         ["unpack", "kb.pack"],
@@ -74,6 +75,20 @@ def test_every_command_but_fetch_works_without_the_network(run, sample, texts, t
     )
     assert done.returncode == 0, done.stderr.decode()
     assert (tmp_path / "kb" / "manifest.json").is_file()
+
+
+@pytest.mark.parametrize("command", ["text", "fetch", "verify"])
+def test_commands_that_ask_no_queries_do_without_the_engine(command):
+    script = f"import sys, kbengine.cli as cli; cli.main.get_command(None, {command!r}); print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "click" in imported
+    assert "kbengine.engine" not in imported
+
+
+def test_a_query_with_stray_bytes_is_refused_and_not_altered(demo_folder):
+    command = [*KBINDEX, "sparql", "-", "--index", demo_folder]
+    done = subprocess.run(command, input=b'ASK { ?s ?p "caf\xe9" }', capture_output=True)
+    assert (done.returncode, b"not UTF-8" in done.stderr) == (1, True)
 
 
 def test_related_imports_nothing_heavy(demo_folder):
