@@ -35,7 +35,7 @@ def milne_witten_matrix(index: Index, rows: Array, columns: Array, least_shared:
     cells = (shared >= least_shared).nonzero()[0]
     row, column = np.divmod(cells, len(columns))
     matrix = np.zeros((len(rows), len(columns)))
-    matrix[row, column] = _relatedness(index, shared[cells], rows[row], columns[column])
+    matrix.ravel()[cells] = _relatedness(index, shared[cells], rows[row], columns[column])
     matrix[rows[:, None] == columns] = 1
     return matrix
 

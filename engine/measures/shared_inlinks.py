@@ -34,12 +34,13 @@ def shared_inlinks(index: Index, rows: Array, columns: Array) -> Array:
     wanted[np.ix_(columns, hub_numbers[rows[hub_rows]])] = True
     with_hubs = hubs.shared(entities, is_hub, wanted, _stretches(index, entities))
 
-    counts = np.empty((len(rows), len(columns)), np.int32)
+    if is_hub.all():
+        counts = np.empty((len(rows), len(columns)), np.int32)
+    else:  # a neighbour stands in for each hub, whose cells are then filled
+        others = (~is_hub).cumsum() - 1
+        counts = _swept(index, entities[~is_hub], others[rows], others[columns])
     counts[:, hub_columns] = with_hubs[rows][:, hub_numbers[columns[hub_columns]]]
     counts[hub_rows] = with_hubs[columns][:, hub_numbers[rows[hub_rows]]].T
-    others = (~is_hub).cumsum() - 1
-    swept = _swept(index, entities[~is_hub], others[rows[~hub_rows]], others[columns[~hub_columns]])
-    counts[np.ix_(~hub_rows, ~hub_columns)] = swept
     return counts
 
 
@@ -56,7 +57,7 @@ def _swept(index: Index, entities: Array, rows: Array, columns: Array) -> Array:
         _sweep(inlinks.offsets, inlinks.values, start, stop, first_row, counts)
     both = counts[: column_count - first_row, first_row:]
     both += both.T.copy()
-    return counts[members[rows] - first_row][:, members[columns]]
+    return counts[members[rows] - first_row].take(members[columns], axis=1)
 
 
 def _stretches(index: Index, entities: Array) -> Iterator[tuple[Ragged, int, int]]:

@@ -8,14 +8,14 @@ BLOCK = 1500  # nodes and entities on each side of a block, which bounds its mat
 SMALL_BLOCK = 150  # for pairs that share few documents, and so need only a matrix's diagonal
 
 
-def blocks(sizes: Array, pairs: Array) -> list[Array]:
+def blocks(sizes: Array, pairs: Array, scale: float = 1) -> list[Array]:
     """The positions of the pairs, grouped so that the documents on either side of a group are small."""
     if not len(pairs):
         return []
     keys = np.zeros(len(pairs), np.int64)
     for side in pairs.T:
         documents, positions = np.unique(side, return_inverse=True)
-        bands = np.cumsum(1 + sizes[documents]) // BLOCK
+        bands = np.cumsum(1 + sizes[documents]) // int(scale * BLOCK)
         keys = keys * (bands[-1] + 1) + bands[positions]
     order = np.argsort(keys, kind="stable")
     return [part for block in _runs(order, keys[order]) for part in _thinned(sizes, pairs, block)]

@@ -16,6 +16,7 @@ from .settings import PARTS
 
 WORDS, ENTITIES, CONTEXT, CONCEPTS, THEME = range(len(PARTS))
 SHARPNESS = 3  # the power of relatedness, which leaves little of the faint ties that any two entities have
+_BLOCK_SCALE = 1.6  # a block here has just one matrix, and larger ones read each inlink list less often
 
 
 def evidence(index: Index, profiles: Sequence[Profile], pairs: Array) -> tuple[Array, Array]:
@@ -70,22 +71,17 @@ def _entity_matches(index: Index, profiles: Sequence[Profile], pairs: Array) -> 
     entities = _ragged([profile.entities for profile in profiles])
     weights = Ragged(entities.offsets, np.concatenate([profile.entity_weights for profile in profiles]))
     matched = np.zeros(len(pairs))
-    for block in blocks(entities.lengths(), pairs):
+    for block in blocks(entities.lengths(), pairs, _BLOCK_SCALE):
         sides, distinct = [], []
         for side in pairs[block].T:
             texts, positions = np.unique(side, return_inverse=True)
             own = entities.take(texts)
             ids, places = np.unique(own.values, return_inverse=True)
-            sides.append((positions, own.offsets, places, weights.take(texts).values))
+            sides.append((positions, own.offsets, places.astype(np.uint32), weights.take(texts).values))
             distinct.append(ids)
         scores = np.empty(len(block))
-        _best_matches(
-            milne_witten_matrix(index, distinct[0], distinct[1]),
-            sides[0],
-            sides[1],
-            np.empty(MOST_ENTITIES),
-            scores,
-        )
+        related = milne_witten_matrix(index, distinct[0], distinct[1])
+        _best_matches(related, sides[0], sides[1], np.empty(MOST_ENTITIES), scores)
         matched[block] = scores
     return matched
 
@@ -99,14 +95,15 @@ def _best_matches(
     other_texts, other_offsets, columns, other_weights = right
     for pair in range(len(texts)):
         first, end = other_offsets[other_texts[pair]], other_offsets[other_texts[pair] + 1]
-        best[: end - first] = 0
+        others = columns[first:end]
+        best[: len(others)] = 0
         forth = back = 0.0
         for a in range(offsets[texts[pair]], offsets[texts[pair] + 1]):
-            nearest = 0.0
-            for b in range(first, end):
-                relatedness = related[rows[a], columns[b]]
-                nearest, best[b - first] = max(nearest, relatedness), max(best[b - first], relatedness)
+            nearest, row = 0.0, related[rows[a]]
+            for b in range(len(others)):
+                relatedness = row[others[b]]
+                nearest, best[b] = max(nearest, relatedness), max(best[b], relatedness)
             forth += weights[a] * nearest**SHARPNESS
-        for b in range(first, end):
-            back += other_weights[b] * best[b - first] ** SHARPNESS
+        for b in range(len(others)):
+            back += other_weights[first + b] * best[b] ** SHARPNESS
         out[pair] = (forth + back) / 2
