@@ -34,8 +34,9 @@ class Extras:
 
 
 def extras_of(document: Document) -> Extras:
+    """All of a text's terms and links, and a key of the text itself."""
     links, terms = document_links(document, DEFAULT_LINKER), document.terms
-    entities = np.unique(links.entities[links.scores >= LEAST_SCORE])
+    entities = sorted(set(links.entities[links.scores >= LEAST_SCORE].tolist()))
     spaced = " ".join(document.text.split()).encode(errors="surrogatepass")
     text_key = np.frombuffer(blake2b(spaced, digest_size=8).digest(), np.uint64)
-    return Extras(text_key, terms.keys, terms.counts.astype(np.uint32), entities.astype(np.uint32))
+    return Extras(text_key, terms.keys, terms.counts.astype(np.uint32), np.array(entities, np.uint32))
