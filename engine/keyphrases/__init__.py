@@ -44,6 +44,7 @@ _OWN_GRAMMARS = {"pretopology": TERMS}
 
 
 def check_request(method: str, top: int) -> None:
+    """Refuse an unknown method, or a number of keyphrases under 1."""
     check_choice("keyphrase method", method, METHODS)
     if top < 1:
         raise QueryError(f"cannot give the top {top} keyphrases; ask for 1 or more")
@@ -52,6 +53,7 @@ def check_request(method: str, top: int) -> None:
 def rank(
     document: "Document", method: str, top: int, linker: str, confidence: float = CONFIDENCE
 ) -> tuple[Candidates, Ranking]:
+    """A document's candidates, and the best `top` of them by a method."""
     check_request(method, top)
     candidates = Candidates(document, linker, confidence, _OWN_GRAMMARS.get(method, NOUN_PHRASES))
     return candidates, METHODS[method](candidates, top)

@@ -28,6 +28,8 @@ def settled(scores: Array) -> Array:
 
 
 class Candidates:
+    """What every method is given. `linker` finds the phrases' entities, if they score `confidence`."""
+
     def __init__(
         self,
         document: "Document",

@@ -16,10 +16,12 @@ WINDOW = 10
 
 
 def kcore(candidates: Candidates, top: int) -> Ranking:
+    """Rank by cores in which every edge counts as 1."""
     return candidates.best(core_numbers(_graph(candidates).unweighted()), top)
 
 
 def wkcore(candidates: Candidates, top: int) -> Ranking:
+    """Rank by cores in which an edge counts its co-occurrences."""
     return candidates.best(core_numbers(_graph(candidates)), top)
 
 

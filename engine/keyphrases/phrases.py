@@ -47,6 +47,7 @@ def find_phrases(words: Words) -> list[Phrase]:
 
 
 def match_phrases(units: Units, grammar: Grammar) -> list[Phrase]:
+    """The phrases that fit a grammar, in order of first occurrence."""
     words, stems = units.words, units.stems
     pattern = grammar.noun_first if words.language in ADJECTIVE_AFTER_NOUN else grammar.adjective_first
     letters = units.roles.copy()
@@ -66,6 +67,7 @@ def match_phrases(units: Units, grammar: Grammar) -> list[Phrase]:
 
 
 def commonest_wording(text: str, offsets: Offsets) -> str:
+    """How a phrase is most often written; ties go to the first."""
     if len(offsets) < 3:  # most phrases; the first cannot be outvoted
         return text[offsets[0][0] : offsets[0][1]]
     wordings = Counter([text[start:end] for start, end in offsets])

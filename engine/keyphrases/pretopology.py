@@ -25,6 +25,7 @@ TERMS_PER_KEYPHRASE = 2
 
 
 def pretopology(candidates: Candidates, top: int) -> Ranking:
+    """Rank the most frequent terms by their closures, at the most stable K."""
     rows = candidates.most_frequent(TERMS_PER_KEYPHRASE * top)
     space = Space.of(phrase_graph(candidates, rows, WINDOW))
     return candidates.best(space.scores(stable_k(space.closure_counts())), top, rows)

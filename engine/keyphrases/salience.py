@@ -42,6 +42,8 @@ def salience(candidates: Candidates, top: int) -> Ranking:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """All that the model weighs of one text."""
+
     spans: Spans
     features: Features
     entities: Array  # of each phrase as a whole
@@ -71,6 +73,7 @@ def gather(candidates: Candidates) -> Evidence | None:
 
 
 def model_name(document: Document) -> str:
+    """Which weights suit the pipeline and the index."""
     tags = "tagged" if document.words.tagged else "untagged"
     return f"{tags}, index {'with' if document.index.terms.texts else 'without'} texts"
 

@@ -7,4 +7,5 @@ WINDOW = 10
 
 
 def singlerank(candidates: Candidates, top: int) -> Ranking:
+    """Rank phrases by the sum of their words' ranks."""
     return candidates.best(summed_word_ranks(candidates, WINDOW, weighted=True), top)

@@ -11,4 +11,5 @@ WINDOW = 2
 
 
 def textrank(candidates: Candidates, top: int) -> Ranking:
+    """Rank phrases by the sum of their words' ranks."""
     return candidates.best(summed_word_ranks(candidates, WINDOW, weighted=False), top)

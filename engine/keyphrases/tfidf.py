@@ -15,10 +15,12 @@ from .phrases import Phrase
 
 
 def tfidf(candidates: Candidates, top: int) -> Ranking:
+    """Rank by tf-idf, with idf from the knowledge base."""
     return candidates.best(candidates.tf / word_count(candidates.document.words) * candidates.idf, top)
 
 
 def word_count(words: Words) -> int:
+    """Without punctuation, and at least 1 so that it can divide."""
     return max(int(np.count_nonzero(words.tags != Tag.PUNCTUATION)), 1)
 
 

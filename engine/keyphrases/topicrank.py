@@ -1,11 +1,16 @@
 """TopicRank (Bougouin, Boudin and Daille, 2013): cluster phrases into topics, rank those, name each."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from kbindex.arrays import Array, offsets_of, run_starts
 
 from .candidates import Candidates, Ranking, settled
 from .units import JOINT
+
+if TYPE_CHECKING:
+    from scipy.sparse import coo_array
 
 LINKAGES = ("average", "single", "complete")
 PICKS = ("first", "frequent", "central")
@@ -16,6 +21,7 @@ REACH = 5_000  # words; two occurrences further apart would add under 1/5,000 to
 
 
 def topicrank(candidates: Candidates, top: int, linkage: str = "average", pick: str = "first") -> Ranking:
+    """One phrase for each of the best topics. `linkage` is one of `LINKAGES`, and `pick` of `PICKS`."""
     from kbindex.pagerank import pagerank_of_matrix  # these load Numba
 
     from .proximity import proximities
@@ -29,7 +35,8 @@ def topicrank(candidates: Candidates, top: int, linkage: str = "average", pick: 
     ranks = settled(pagerank_of_matrix(proximities(topics.max() + 1, topics[nodes], places, REACH)))
 
     if pick == "central":
-        merit = settled(similarity.sum(axis=1, where=topics[:, None] == topics))
+        together = topics[similarity.row] == topics[similarity.col]
+        merit = settled(np.bincount(similarity.row, similarity.data * together))
     else:
         merit = candidates.tf[rows] if pick == "frequent" else np.zeros(len(rows))
     order = np.lexsort((-merit, topics))  # stable, so ties go to the first
@@ -47,27 +54,29 @@ def _stem_sets(candidates: Candidates, rows: Array) -> list[set[str]]:
     ]
 
 
-def jaccard(sets: list[set[str]]) -> Array:
-    """The similarity of each two sets."""
+def jaccard(sets: list[set[str]]) -> "coo_array":
+    """The similarity of each two sets. Most share nothing."""
     from scipy.sparse import csr_array
 
     numbers: dict[str, int] = {}
     columns = [numbers.setdefault(stem, len(numbers)) for stems in sets for stem in stems]
     sizes = np.array(list(map(len, sets)))
     holds = csr_array((np.ones(len(columns)), columns, offsets_of(sizes)), (len(sets), len(numbers)))
-    shared = (holds @ holds.T).toarray()
-    similarity: Array = shared / (sizes[:, None] + sizes - shared)
-    return similarity
+    shared = (holds @ holds.T).tocoo()
+    shared.data /= sizes[shared.row] + sizes[shared.col] - shared.data
+    return shared
 
 
-def cluster(similarity: Array, linkage: str) -> Array:
+def cluster(similarity: "coo_array", linkage: str) -> Array:
     """Each phrase's topic, counted from 0: the most similar two merge until none are similar enough."""
     from scipy.cluster import hierarchy
 
-    size = len(similarity)
+    size, a, b = similarity.shape[0], similarity.row, similarity.col
     topics = list(range(2 * size))  # the phrases, then the merges
     if size > 1:
-        merges = hierarchy.linkage(1 - similarity[~np.tri(size, dtype=np.bool_)], linkage)
+        distances = np.ones(size * (size - 1) // 2)  # the upper triangle, row by row
+        distances[(size * a - (a + 1) * (a + 2) // 2 + b)[a < b]] -= similarity.data[a < b]
+        merges = hierarchy.linkage(distances, linkage)
         made = merges[settled(merges[:, 2]) <= 1 - LEAST_SIMILARITY, :2].astype(np.int64).tolist()
         for merge, (a, b) in reversed(list(enumerate(made, size))):
             topics[a] = topics[b] = topics[merge]

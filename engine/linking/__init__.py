@@ -64,9 +64,9 @@ def link(
     if types is None:
         return links
     passes = types.passes(document.index, links.entities)
-    return (
-        replace(links, entities=np.where(passes, links.entities, NO_ENTITY)) if given else links.take(passes)
-    )
+    if given:
+        return replace(links, entities=np.where(passes, links.entities, NO_ENTITY))
+    return links.take(passes)
 
 
 def _paper_links(
@@ -83,8 +83,8 @@ def _paper_links(
     answers = []
     if linker != "lookup":
         links = tagme_links(document, matches)
-        cut = threshold if threshold is not None else 0 if given else LEAST_RHO
-        answers.append(links.take(links.scores >= cut))
+        usual = 0 if given else LEAST_RHO
+        answers.append(links.take(links.scores >= (usual if threshold is None else threshold)))
     if linker != "tagme":
         links = lookup_links(document, matches)
         answers.append(links.take(links.scores >= (threshold or 0)))
@@ -104,6 +104,7 @@ def lookup(document: Document) -> tuple[LookupMention, ...]:
 
 
 def mentions(document: Document, links: Links) -> tuple[Mention, ...]:
+    """Links as users get them."""
     index, text = document.index, document.text
     known: dict[int, tuple[str, str]] = {}
 

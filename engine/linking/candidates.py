@@ -43,6 +43,7 @@ class Candidates:
 
 
 def find_candidates(index: Index, phrases: Phrases) -> Candidates:
+    """Gather the senses of each phrase's readings, and keep the likeliest."""
     readings = phrases.readings
     senses = index.names.senses_as_written(readings["name"], readings["shape"])
     bounds, completed = np.zeros(len(phrases.rows) + 1, np.int64), np.zeros(0, np.int64)

@@ -19,6 +19,7 @@ _KEY, _VOTERS = range(2)  # columns of the table of pages: a page, and the voter
 
 
 def add_coherence(index: Index, phrases: Phrases, candidates: Candidates, classes: Array) -> None:
+    """Fill in the candidates' features of coherence. `classes` has a class of each, or -1."""
     entities = candidates.entities
     inlinks = index.first_inlinks(entities, MOST_INLINKS)
     _vote(

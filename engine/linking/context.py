@@ -107,9 +107,8 @@ def _describe(choices: Array, at: int, features: Array, row: int, sense: float) 
 def _weigh(phrases: Array, verdicts: Array, matrices: tuple[Array, ...], weights: tuple[Array, ...]) -> None:
     for at in range(len(phrases)):
         verdict = verdicts[at]
-        worth = 1 / (
-            1 + np.exp(-_product(matrices[0], at, weights[0]) - _product(matrices[1], at, weights[1]))
-        )
+        logit = _product(matrices[0], at, weights[0]) + _product(matrices[1], at, weights[1])
+        worth = 1 / (1 + np.exp(-logit))
         verdict["worth"] = 1.0 if phrases[at]["given"] else max(worth, OWN_WORTH * phrases[at]["own"])
         verdict["score"] = verdict["sense"] * verdict["worth"]
 

@@ -56,6 +56,8 @@ SECTIONS = {"sense": SENSE, "no_entity": WORDING, "worth_of_wording": WORDING, "
 
 @dataclass(frozen=True, slots=True)
 class Weights:
+    """An array for each of `SECTIONS`."""
+
     sense: Array
     no_entity: Array
     worth_of_wording: Array
@@ -68,11 +70,13 @@ def matrix(records: Array) -> Array:
 
 
 def model_name(index: Index) -> str:
+    """Which weights suit what the index holds."""
     return "anchors" if index.manifest.counts["anchors"] else "basic"
 
 
 @cache
 def load_weights(model: str) -> Weights:
+    """Those that tools/fit/linker.py stored under a name."""
     stored = json.loads(WEIGHTS.read_text("utf-8"))[model]
     return Weights(
         *(np.array([stored[name][field] for field in kind.names or ()]) for name, kind in SECTIONS.items())

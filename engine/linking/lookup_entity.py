@@ -93,6 +93,7 @@ def _bag_matches(matches: tuple[Array, ...], words: tuple[Array, ...], codes: Ar
 
 
 def main_entities(document: Document) -> tuple[LookupMention, ...]:
+    """The matches that no other holds, each with those inside it as children."""
     bags, index, text = _fill_bags(document), document.index, document.text
     senses, titled = bags.forms.senses, bags.forms.titled
     starts, ends = document.matches.starts[bags.rows].tolist(), document.matches.ends[bags.rows].tolist()

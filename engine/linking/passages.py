@@ -24,12 +24,15 @@ MARGIN = 20  # tokens on either side whose words count as context too
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """Some consecutive phrases, with all that the linker weighs."""
+
     phrases: Phrases
     candidates: Candidates
     wordings: Array  # `WORDING`, for each phrase
 
 
 def passages(document: Document, phrases: Phrases) -> Iterator[Passage]:
+    """Cut the phrases into passages of equal size, and gather the features of each."""
     count = len(phrases.rows)
     if not count:
         return

@@ -131,11 +131,8 @@ def _phrases(
         if end > reach and not one_case and _ends_longer_name(tokens, last) and longer[0] < 0:
             earlier[hashes[last]] = (-1, 0, SHORTENED)
         usual = probability >= LEAST_LINK_PROBABILITY and ends[match] - starts[match] > 1
-        usual = (
-            usual
-            and _has_word(tokens, first, end, case)
-            and not _has_spare_word(matches, match, tokens, first, case)
-        )
+        usual = usual and _has_word(tokens, first, end, case)
+        usual = usual and not _has_spare_word(matches, match, tokens, first, case)
         if not (is_given[match] or is_own or longer[0] >= 0 or usual):
             continue
 
@@ -165,11 +162,8 @@ def _short_form(tokens: tuple[Array, ...], first: int, end: int, start: int, sto
     starts, ends, _, _, _, cues = tokens
     if starts[first] != start or ends[end - 1] != stop:
         return -1
-    word = (
-        end - 3
-        if end - first > 2 and cues[end - 2] & QUOTE and ends[end - 1] - starts[end - 1] == 1
-        else end - 1
-    )
+    is_possessive = end - first > 2 and cues[end - 2] & QUOTE > 0 and ends[end - 1] - starts[end - 1] == 1
+    word = end - 3 if is_possessive else end - 1
     return word if word == first or cues[word - 1] & TITLE else -1
 
 

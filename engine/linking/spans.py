@@ -24,6 +24,7 @@ class GivenSpans:
 
 
 def given_spans(document: Document, spans: Sequence[tuple[int, int]]) -> GivenSpans:
+    """Check a caller's offsets, and look up the names that they spell."""
     text = document.text
     for start, end in spans:
         if not 0 <= start < end <= len(text):

@@ -30,6 +30,7 @@ class Forms:
 
 
 def forms_of(index: Index, matches: Matches) -> Forms:
+    """Look up each form once, however often it occurs."""
     keys, of_match = np.unique(matches.names * _SHAPES + matches.shapes, return_inverse=True)
     senses = index.names.senses_as_written(keys // _SHAPES, keys % _SHAPES)
     titled, ranks = _best_pages(senses.offsets, senses.origins, senses.spellings, keys % _SHAPES)

@@ -26,6 +26,7 @@ _hubs: WeakKeyDictionary[Index, "Hubs"] = WeakKeyDictionary()
 
 
 def hubs_of(index: Index) -> "Hubs":
+    """The hubs of an index, found once."""
     if index not in _hubs:
         _hubs[index] = Hubs(index.columns["indegree"])
     return _hubs[index]

@@ -24,6 +24,7 @@ _CANDIDATES = 40  # from each of three sources, beyond the number asked for
 
 
 def weights_name(index: Index) -> str:
+    """Which weights suit what the index holds."""
     return "full" if index.manifest.counts.get("texts") else "basic"
 
 

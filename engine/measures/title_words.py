@@ -13,6 +13,8 @@ _CACHED_WORDS = 8192
 
 
 class TitleWords:
+    """Compares titles, and remembers how rare the latest words are."""
+
     def __init__(self, index: Index) -> None:
         self._index = index
         self._stop_words = frozenset(index.columns.strings("stop-words"))

@@ -24,6 +24,8 @@ _SCATTER = 0x61C88647
 
 @dataclass(frozen=True, slots=True)
 class SparseVector:
+    """A unit vector over entities or concepts, or an empty one."""
+
     ids: Array  # uint32, sorted
     weights: Array  # float32, positive, of unit length
 

@@ -35,6 +35,7 @@ DEFAULT_METHOD = "blend"
 
 
 def measure(index: "Index", method: str, settings: GraphSettings) -> Measure[Any]:
+    """The measure that one of `METHODS` names."""
     check_choice("similarity method", method, METHODS)
     settings.check_suits(method)
     from .blend import Blend  # these load Numba
@@ -60,6 +61,7 @@ def needs_words(method: str, settings: GraphSettings) -> bool:
 
 
 def describe_graph(document: "Document", settings: GraphSettings) -> KeyphraseGraph:
+    """A document's keyphrase graph as users get it."""
     from .graph import build_graph
 
     return build_graph(document, settings).described

@@ -17,6 +17,8 @@ from .settings import PARTS, GraphSettings
 
 
 class Blend(Measure[Profile]):
+    """A calibrated mean of the five kinds of evidence."""
+
     def __init__(self, index: Index, settings: GraphSettings) -> None:
         self._index = index
         self._settings = settings

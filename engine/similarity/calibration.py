@@ -25,6 +25,8 @@ LONGER_GROWS, SHORTER_GROWS = (6, 14), (18, 30)
 
 @dataclass(frozen=True, slots=True)
 class Scale:
+    """From evidence to a score, for texts of one pair of `LENGTHS`."""
+
     weights: Array  # of the parts
     powers: Array  # to which each part's evidence is raised
     centre: float  # of the logistic curve that the weighted mean goes through
@@ -52,6 +54,7 @@ class Scale:
 
 @cache
 def fitted_scales(has_texts: bool) -> tuple[Scale, ...]:
+    """A scale for each of `LENGTHS`, as tools/fit/similarity.py stored them."""
     fitted = json.loads(WEIGHTS.read_bytes())["with texts" if has_texts else "without texts"]
     return tuple(Scale.of(fitted[lengths]) for lengths in LENGTHS)
 
@@ -64,6 +67,7 @@ def length_shares(words: Array) -> Array:
 
 
 def contributions(scales: tuple[Scale, ...], evidence: Array, counted: Array, words: Array) -> Array:
+    """What each part adds to each pair's score, under the scales that the pair's lengths call for."""
     found = np.zeros_like(evidence)
     for scale, shares in zip(scales, length_shares(words), strict=True):
         rows = shares.nonzero()[0]

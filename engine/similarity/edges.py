@@ -23,6 +23,7 @@ HIERARCHY_WEIGHT = 0.8
 def find_edges(
     document: Document, phrases: Sequence[Phrase], entities: Ragged, classes: Ragged, settings: GraphSettings
 ) -> tuple[Edge, ...]:
+    """The edges of the kinds in `settings`. `entities` and `classes` have a row for each phrase."""
     index = document.index
     finders: dict[str, Callable[[], Array]] = {
         CO_OCCURRENCE: lambda: _co_occurrence(document, phrases, settings.background),

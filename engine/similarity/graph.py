@@ -52,6 +52,7 @@ def graph_size(words: int) -> int:
 
 
 def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
+    """Choose the keyphrases, label and join them, and weigh each."""
     index = document.index
     size, linker = graph_size(word_count(document.words)), settings.linker or PAPER_LINKER
     candidates, ranking = rank(document, settings.keyphrases, size, linker, settings.confidence)

@@ -26,6 +26,8 @@ NODES, EDGES = "nodes", "edges"
 
 
 class GraphMatching(Measure[LabelledGraph]):
+    """Eq. 6 for the best projection found between two texts' graphs."""
+
     def __init__(self, index: Index, settings: GraphSettings) -> None:
         self._index = index
         self._settings = settings
@@ -67,10 +69,8 @@ class GraphMatching(Measure[LabelledGraph]):
             edge, image = a.described.edges[number], b.described.edges[image_number]
             if projection.mapping[edge.source] != image.source:  # name the ends in matching order
                 edge, image = (_turned(edge), image) if image.directed else (edge, _turned(image))
-            (text, offsets), (image_text, image_offsets) = (
-                _shown(a.described, edge),
-                _shown(b.described, image),
-            )
+            text, offsets = _shown(a.described, edge)
+            image_text, image_offsets = _shown(b.described, image)
             via = " ~ ".join(dict.fromkeys((edge.kind, image.kind)[::order]))
             added = projection.per_edge * ratio
             matches.append(Match(text, image_text, f"edge {via}", added, EDGES, offsets, image_offsets))

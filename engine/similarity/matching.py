@@ -51,6 +51,8 @@ class Bundles:
 
 
 class Projection(NamedTuple):
+    """A mapping of one graph into another, and the two terms of Eq. 6."""
+
     mapping: Array  # for each node of the first graph, its node in the second, or -1
     node_term: float
     edge_term: float

@@ -19,6 +19,8 @@ INLINKS_READ = 2000  # of each entity; a hub's are sampled evenly
 
 @dataclass(frozen=True, slots=True)
 class Profile:
+    """A text in five bounded forms, one for each part of the measure."""
+
     text: str
     linker: str
     words: Array  # term keys, sorted
@@ -31,6 +33,7 @@ class Profile:
 
 
 def profile_of(document: Document, linker: str = DEFAULT_LINKER) -> Profile:
+    """Analyse a document for the default measure."""
     index, terms = document.index, document.terms
     rows, word_weights = weighed_words(document)
     entities, entity_weights = weighed_entities(index, document_links(document, linker))
@@ -49,6 +52,7 @@ def profile_of(document: Document, linker: str = DEFAULT_LINKER) -> Profile:
 
 
 def document_links(document: Document, linker: str) -> Links:
+    """Even the doubtful links of a document, found once for each linker."""
     if linker not in document.links:
         document.links[linker] = link(document, linker, threshold=LEAST_CONFIDENCE)
     links: Links = document.links[linker]
@@ -83,6 +87,7 @@ def weighed_entities(index: Index, links: Links) -> tuple[Array, Array]:
 
 
 def sampled_inlinks(index: Index, entities: Array) -> Ragged:
+    """At most `INLINKS_READ` inlinks of each entity, at even steps."""
     lists = [
         inlinks[:: len(inlinks) // INLINKS_READ + 1] for inlinks in map(index.inlinks, entities.tolist())
     ]

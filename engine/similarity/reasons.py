@@ -109,6 +109,7 @@ def _entities(a: Side, b: Side) -> Iterator[Tie]:
 def strongest(
     weights: Array, describe: Callable[[int], tuple[str, Offsets, Offsets]], rest: str, most: int = MOST_SHOWN
 ) -> Iterator[Tie]:
+    """The `most` heaviest ties, described by position, and then the `rest` as one."""
     order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > 0)]
     for at in order[:most].tolist():
         yield float(weights[at]), *describe(at)
@@ -120,11 +121,8 @@ def _context(a: Side, b: Side) -> Iterator[Tie]:
     pages, products = a.profile.context.shared(b.profile.context)
 
     def describe(at: int) -> tuple[str, Offsets, Offsets]:
-        return (
-            f"both linked from {a.index.title(pages[at])}",
-            a.linked_from(pages[at]),
-            b.linked_from(pages[at]),
-        )
+        page = pages[at]
+        return f"both linked from {a.index.title(page)}", a.linked_from(page), b.linked_from(page)
 
     return strongest(products, describe, "more pages that link to both")
 
@@ -133,11 +131,8 @@ def _concepts(a: Side, b: Side) -> Iterator[Tie]:
     concepts, products = a.profile.concepts.shared(b.profile.concepts)
 
     def describe(at: int) -> tuple[str, Offsets, Offsets]:
-        return (
-            f"concept {a.index.title(concepts[at])}",
-            a.typical_of(concepts[at]),
-            b.typical_of(concepts[at]),
-        )
+        concept = concepts[at]
+        return f"concept {a.index.title(concept)}", a.typical_of(concept), b.typical_of(concept)
 
     return strongest(products, describe, "more concepts")
 

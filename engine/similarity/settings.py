@@ -18,6 +18,8 @@ PARTS = ("words", "entities", "context", "concepts", "theme")  # of the default 
 
 @dataclass(frozen=True, slots=True)
 class GraphSettings:
+    """The settings of any method of similarity. A value out of range is refused at once."""
+
     linker: str | None = None  # by default TagMe for keyphrase graphs, and the context linker otherwise
     edges: tuple[str, ...] = EDGE_KINDS
     pagerank: str = "graph"

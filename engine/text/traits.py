@@ -43,10 +43,12 @@ class Memo(dict[int, int]):
 
 
 def tag_named(name: str) -> Tag:
+    """The part of speech for a Penn or a universal tag."""
     return _TAGS.get(name, Tag.OTHER)
 
 
 def traits_of(word: "Lexeme") -> int:
+    """What spaCy's vocabulary says of a word, as flags."""
     return (
         SPACE * word.is_space
         | STOP * word.is_stop

@@ -10,6 +10,8 @@ from kbindex.names.stems import stems_of
 
 
 class Tag(IntEnum):
+    """The parts of speech that any method tells apart."""
+
     NOUN = 0
     PROPER_NOUN = 1
     ADJECTIVE = 2

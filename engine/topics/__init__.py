@@ -20,6 +20,8 @@ LINK_PROBABILITY = 0.1
 
 @dataclass(frozen=True, slots=True)
 class TopicSettings:
+    """The options of `topics`; `of` checks them against an index."""
+
     top: int
     skip: int
     levels: int  # the paper's k
@@ -41,6 +43,7 @@ class TopicSettings:
 
 
 def topics(document: "Document", settings: TopicSettings) -> Topics:
+    """A document's topics, important concepts and keywords."""
     from .indexing import index_document  # loads Numba
     from .report import report
 

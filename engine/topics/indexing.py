@@ -17,6 +17,8 @@ UNSUPPORTED = 0.5  # the support of a sense with no concept above it, so that co
 
 @dataclass(frozen=True, slots=True)
 class Indexed:
+    """A document's terms, with their senses chosen and their concepts scored."""
+
     taxonomy: Taxonomy
     dag: Dag
     terms: dict[int, Term]  # by entity, the weightiest first
@@ -25,6 +27,7 @@ class Indexed:
 
 
 def index_document(document: Document, excluded: frozenset[int], link_probability: float) -> Indexed:
+    """Find the terms that weigh at least `link_probability`, and build their DAG."""
     taxonomy = Taxonomy(document.index, excluded)
     if not document.index.manifest.counts["texts"]:  # then link probability is a guess, fit only to rank by
         link_probability = 0

@@ -8,6 +8,7 @@ from .terms import Term
 
 
 def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
+    """The part of each ranking that is `shown`, with the whole graph."""
     taxonomy, dag, index = indexed.taxonomy, indexed.dag, indexed.taxonomy.index
     nodes = {
         c: Concept(

@@ -106,6 +106,7 @@ class Taxonomy:
 
 
 def require_categories(index: Index) -> None:
+    """Refuse an index that has no categories."""
     if not len(index.categories):
         raise QueryError(
             f"{index.folder}: topics need categories, and this index has none; build it again with "

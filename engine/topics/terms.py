@@ -26,6 +26,8 @@ _NOT_NOUNS = (Tag.VERB, Tag.ADVERB, Tag.ADJECTIVE)
 
 @dataclass(slots=True)
 class Term:
+    """All occurrences of the phrases that have the same senses."""
+
     text: str  # as it is first written
     senses: dict[int, float]  # each entity's commonness, the commonest first
     is_own: bool
@@ -50,9 +52,8 @@ def find_terms(document: Document, least_link_probability: float) -> list[Term]:
     for start, end in sorted(windows, key=lambda span: (span[0], -span[1])):
         form, text = windows[start, end], document.text[start:end]
         is_likely = form.link_probability > 0 and form.link_probability >= least_link_probability
-        if start >= reached and (
-            form.is_own or (is_likely and any(map(str.isalpha, text)) and len(text) > 1)
-        ):
+        is_usual = is_likely and len(text) > 1 and any(map(str.isalpha, text))
+        if start >= reached and (form.is_own or is_usual):
             reached = end
             term = terms.setdefault(frozenset(form.senses), Term(text, form.senses, form.is_own))
             term.offsets.append((start, end))
@@ -115,9 +116,8 @@ def _senses(index: Index, names: Array, shapes: Array) -> list[dict[int, float]]
     rows = np.flatnonzero((worth > 0) & (commonness >= LEAST_COMMONNESS))
     rows = rows[np.argsort(-commonness[rows], kind="stable")]
     found: list[dict[int, float]] = [{} for _ in names]
-    for owner, entity, share in zip(
-        *(a[rows].tolist() for a in (owners, senses.entities, commonness)), strict=True
-    ):
+    columns = (column[rows].tolist() for column in (owners, senses.entities, commonness))
+    for owner, entity, share in zip(*columns, strict=True):
         if len(found[owner]) < MOST_SENSES:
             found[owner][entity] = share
     return found

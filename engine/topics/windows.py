@@ -36,9 +36,8 @@ def rewordings(words: Words) -> Iterator[tuple[int, int, str]]:
         if stop[first] or tags[first] == Tag.PUNCTUATION:
             continue
         for last in range(first, min(first + WINDOW, len(written))):
-            if sentences[last] != sentences[first] or (
-                tags[last] == Tag.PUNCTUATION and written[last] != "-"
-            ):
+            is_mark = tags[last] == Tag.PUNCTUATION and written[last] != "-"
+            if is_mark or sentences[last] != sentences[first]:
                 break
             if stop[last] or written[last] == "-":
                 continue

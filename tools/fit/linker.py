@@ -109,9 +109,8 @@ def fit_worth(labelled, weights):
 def penalised(loss, expected):
     def objective(weights):
         value, slopes = loss(weights)
-        return value + PENALTY / 2 * ((weights - expected) ** 2).sum(), slopes + PENALTY * (
-            weights - expected
-        )
+        away = weights - expected
+        return value + PENALTY / 2 * (away**2).sum(), slopes + PENALTY * away
 
     return minimize(objective, expected, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x
 

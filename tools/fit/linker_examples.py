@@ -146,14 +146,12 @@ def doubtful(index, senses):
     if not index.manifest.counts["anchors"]:
         return np.zeros(len(senses.entities), bool)
     links, owners, offsets = senses.links.sum(axis=1), senses.owners(), index.outlinks.offsets
-    is_page = (offsets[senses.entities] < offsets[senses.entities + 1]) | index.terms.of_entity(
-        senses.entities
-    ).any(axis=1)
+    has_text = index.terms.of_entity(senses.entities).any(axis=1)
+    is_page = has_text | (offsets[senses.entities] < offsets[senses.entities + 1])
     strongest_page = np.zeros(len(senses.offsets))
     np.maximum.at(strongest_page, owners, links * is_page)
-    return (links == 0) | (
-        ~is_page & (senses.origins & Origin.TITLE > 0) & (2 * strongest_page[owners] >= links)
-    )
+    is_twin = ~is_page & (senses.origins & Origin.TITLE > 0) & (2 * strongest_page[owners] >= links)
+    return (links == 0) | is_twin
 
 
 def _rest(text):

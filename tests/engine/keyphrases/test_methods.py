@@ -9,6 +9,7 @@ from statistics import mean
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
 
 from kbengine import extract_keyphrases, extract_keyphrases_many
 from kbengine.keyphrases.cooccurrence import Graph
@@ -96,7 +97,7 @@ def test_clustering_merges_the_most_similar_groups(seed, linkage, of_pairs):
         if best < 0.25:
             break
         groups = groups - {a, b} | {a | b}
-    topics = cluster(similarity, linkage)
+    topics = cluster(coo_array(similarity), linkage)
     assert {frozenset(np.flatnonzero(topics == topic)) for topic in topics} == groups
 
 
@@ -105,9 +106,9 @@ def test_topicrank_ranks_the_complete_graph_and_picks_a_phrase(seed, linkage):
     tokens, places = sample(2 * seed, 150)
     sets = [set(phrase.split()) for phrase in places]
     similarity = [[len(a & b) / len(a | b) for b in sets] for a in sets]
-    assert jaccard(sets).tolist() == similarity
+    assert jaccard(sets).toarray().tolist() == similarity
     phrases, topics = list(places), {}
-    for row, topic in enumerate(cluster(np.array(similarity), linkage)):
+    for row, topic in enumerate(cluster(jaccard(sets), linkage)):
         topics.setdefault(topic, []).append(row)
     graph = nx.empty_graph(topics)
     for a, b in combinations(topics, 2):
