@@ -6,17 +6,16 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
+from importlib import import_module
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import kbindex
 from kbengine import Corpus, GraphSettings, Record
-from kbengine.similarity.kgm import GraphMatching
-from kbengine.similarity.matching import match
 
-from .. import kgm_study
 from . import jobs, sources
 from .peers import clock
 from .rows import Row, figure
@@ -74,6 +73,11 @@ def sql_rows(layout: str, site: Site) -> Iterator[Row]:
 
 def kgm_matching(site: Site) -> Iterator[Row]:
     """The kernel and the plain version of Algorithm 3, from the same node tables."""
+    # These are internal, so a change to them must cost only this row.
+    from kbengine.similarity.kgm import GraphMatching
+    from kbengine.similarity.matching import match
+
+    kgm_study: Any = import_module("tools.kgm_study")
     index = site.engine.index
     kgm, texts = GraphMatching(index, GraphSettings.paper()), site.cut(site.bench.scaled(25) + 5)
     graphs = [graph for graph in map(kgm.prepare, kgm_study.analyse(index, numbered(texts))) if len(graph)]

@@ -192,6 +192,7 @@ CORPUS_ADD = Feature(
     Goal(peers.MINILM, 8, rate=25_000),
     python=lambda job: job.engine.corpus(job.fresh()).add(job.records),
     command=lambda job: ["corpus", "add", job.path, "--corpus", job.fresh()],
+    walks_hubs=True,
 )
 
 

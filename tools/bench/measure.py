@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from statistics import mean, median
 
 from kbengine import Failure
 
@@ -129,22 +130,23 @@ class Trial:
         return run(KBINDEX, *arguments, *index, "--json")
 
     def _time(self, interface: str) -> list[Usage]:
-        """For each size, the median call. Quick ones are made several times, each on a new job."""
+        """One usage for each size. Quick calls are made several times, each on a new job."""
         # One call loads the pipeline and fills Numba's cache. For a command, Python's calls do that.
         if interface == COMMAND and self.feature.python:
             self._usages(PYTHON)
         else:
             warming = self.feature.warming
             self._call(interface, warming(self.site, 10) if warming else self._job(self.sizes[0], -1))
-        medians = []
+        # Growth needs the mean, as most small inputs lack the hubs that every large one has.
+        average, averages = mean if len(self.sizes) > 1 else median, []
         for size in self.sizes:
             usages: list[Usage] = []
             while len(usages) < self.feature.rounds or (
                 len(usages) < MOST_ROUNDS and sum(usage.seconds for usage in usages) < ENOUGH_SECONDS
             ):
                 usages.append(self._call(interface, self._job(size, len(usages))))
-            medians.append(sorted(usages, key=lambda usage: usage.seconds)[len(usages) // 2])
-        return medians
+            averages.append(replace(usages[0], seconds=average(usage.seconds for usage in usages)))
+        return averages
 
     def _limit(self, interface: str, job: Job) -> tuple[float | None, str]:
         feature = self.feature

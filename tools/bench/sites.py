@@ -148,7 +148,7 @@ class Site:
     def entities(self) -> Pool:
         """Those that texts mention, among which hubs are likelier than in the whole index."""
         with Engine.open(self.folder) as engine:
-            texts = self.texts.items[: self.bench.scaled(1500) + 10]
+            texts = self.texts.items[: self.bench.scaled(600) + 10]
             linked = {mention.entity for text in texts for mention in engine.link(text)}
         return Pool(sorted(filter(None, linked)))
 
@@ -170,7 +170,10 @@ class Site:
 
     @cached_property
     def stored_texts(self) -> list[str]:
-        return self.cut(self.bench.scaled(SEARCHED), rng=random.Random(self.bench.seed))
+        size = self.bench.scaled(
+            SEARCHED // 5 if self.label == LARGE else SEARCHED
+        )  # where linking is slower
+        return self.cut(size, rng=random.Random(self.bench.seed))
 
     @cached_property
     def corpus(self) -> Path:
