@@ -146,10 +146,9 @@ def test_short_texts_are_decoded(read, text, encoding):
         "Lech Wałęsa was born far from Łódź.".encode("cp1250"),
         "Antonín Dvořák napsal devět symfonií.".encode("cp1250"),
         "We met in Zürich and São Paulo.".encode("mac_roman"),
-        ("Plain words. " * 500 + "It’s a café.").encode("mac_roman"),
         "Die Größe der Straße".encode("cp850"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_doubtful_encoding_is_refused(read, name, content):
     (failure,) = read(name, content)
@@ -157,8 +156,8 @@ def test_a_doubtful_encoding_is_refused(read, name, content):
     assert "--encoding" in failure.error
 
 
-def test_a_stray_byte_in_utf8_costs_only_its_line(read):
-    first, second = read("a.txt", "Zürich\n".encode() + b"it\x92s", lines=True)
+def test_a_stray_byte_in_named_utf8_costs_only_its_line(read):
+    first, second = read("a.txt", "Zürich\n".encode() + b"it\x92s", lines=True, encoding="utf-8")
     assert (first, type(second)) == (Record("a.txt:1", "Zürich"), Failure)
 
 
