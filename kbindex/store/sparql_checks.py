@@ -25,8 +25,8 @@ _FLAT = (
 )
 _TOKEN = re.compile(
     rf"{_GAP}*+(?:{_FLAT}|{_STRING}|<\w++://{_IN_IRI}*+>"
-    # Without its //, an IRI may be code between two comparisons, and then begin a string or comment.
-    # So each of its symbols counts, and in that case each in the rest of the query too.
+    # Without its //, an IRI may be code between two comparisons, so each of its words and symbols counts.
+    # If that code could begin a string or a comment, so does each in the rest of the query.
     rf"|(?P<unsure><(?:(?!['#]){_IN_IRI})*+(?:>|['#]{_IN_IRI}*+>.*))"
     rf"|(?P<opening><<(?!{_IN_IRI}*+>)|[(\[{{])|(?P<closing>>>|[)\]}}])|{_NAME}|[?$]?\w++|\\?.|\Z)",
     re.IGNORECASE | re.DOTALL,
@@ -54,7 +54,7 @@ def check_size(text: str) -> None:
     depth = tokens = 0
     for token in _TOKEN.finditer(text):
         depth += bool(token["opening"]) - bool(token["closing"])
-        tokens += len(re.findall(r"\W", token["unsure"])) if token["unsure"] else 1
+        tokens += len(re.findall(r"\w+|\S", token["unsure"])) if token["unsure"] else 1
         if depth > MAX_DEPTH:
             raise QueryError(f"the query nests brackets more than {MAX_DEPTH} deep; flatten or split it")
         if tokens > MAX_TOKENS:
