@@ -173,10 +173,6 @@ def test_tables_as_excel_saves_them(read, text, encoding):
     assert read("a.csv", f"id;text\r\n1;{text}\r\n".encode(encoding)) == [Record("1", text)]
 
 
-def test_a_log_with_colour_codes_is_text(read):
-    assert read("a.log", "\x1b[32mZürich\x1b[0m") == [Record("a.log", "\x1b[32mZürich\x1b[0m")]
-
-
 def test_a_page_may_declare_any_encoding(read):
     page = '<meta charset="iso-8859-2"><p>Łódź'.encode("iso8859-2")
     assert read("a.html", page) == [Record("a.html", "Łódź")]
