@@ -1,6 +1,5 @@
 # What the checks of installations share. Each runs in the scratch folder that `installations` makes.
 set -euo pipefail
-shopt -s inherit_errexit
 CI_DIR=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 WORK=$PWD
 
