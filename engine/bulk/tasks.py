@@ -26,7 +26,7 @@ def lookup_task() -> Task[tuple[LookupMention, ...]]:
 def link_task(
     linker: str, threshold: float | None, types: linking.TypeFilter | None = None
 ) -> Task[tuple[Mention, ...]]:
-    return Task(partial(_link, linker, threshold, types), needs_words=linker in linking.TAGGING_LINKERS)
+    return Task(partial(_link, linker, threshold, types), linker in linking.TAGGING_LINKERS, NAME_STEPS)
 
 
 def keyphrases_task(method: str, top: int, linker: str | None) -> Task[tuple[Keyphrase, ...]]:
