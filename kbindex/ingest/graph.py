@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import polars as pl
 from pyoxigraph import RdfFormat, Store
 
-from ..readers.dbpedia import RDF_TYPE, SKOS
 from ..readers.ntriples import map_where
+from ..readers.rdf import RDF_TYPE, SKOS
 from ..readers.records import Kind
 from ..store.index import GRAPH
 from ..titles import CONCEPT_MARK, ESCAPED_IN_IRIS, ONTOLOGY, category_prefix, escape, resource_prefix

@@ -16,12 +16,9 @@ from ..titles import ONTOLOGY
 from . import ntriples
 from .namespaces import is_article
 from .plain_lines import PlainLines
+from .rdf import RDF_TYPE, RDFS, SKOS
 from .records import BadLines, Batch, Kind, ReadOptions, Records, Source, Summary, Unusable
 from .streams import chunks
-
-RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-SKOS = "http://www.w3.org/2004/02/skos/core#"
 
 KINDS = {
     f"{ONTOLOGY}wikiPageWikiLink": Kind.LINKS,

@@ -13,7 +13,7 @@ from ..errors import DocumentError, DumpError
 from ..names.table import Concept, identity, read_names, several
 from ..titles import as_uri, page_title, title_of
 from .concepts import concept_records, triple_records
-from .dbpedia import SKOS
+from .rdf import SKOS
 from .records import Kind, ReadOptions, Records, Source
 from .streams import blocks
 

@@ -1,4 +1,4 @@
-"""A SKOS or plain RDF vocabulary in Turtle, N-Triples or RDF/XML. The parser can fetch nothing."""
+"""A SKOS or plain RDF vocabulary in Turtle, N-Triples or RDF/XML."""
 
 import codecs
 import re
@@ -8,31 +8,25 @@ from functools import partial
 from pathlib import Path
 from sys import intern
 
-from pyoxigraph import Literal, NamedNode, RdfFormat, parse
+from pyoxigraph import Literal, NamedNode
 
 from ..errors import DumpError
 from ..names.table import Concept
 from ..titles import ONTOLOGY, in_language, page_title
 from .concepts import concept_records, triple_records
-from .dbpedia import RDF_TYPE, RDFS, SKOS
-from .rdf import BASE_IRI, invalid_rdf
+from .rdf import OWL, RDF_TYPE, RDFS, SKOS, is_xml, read_triples
 from .records import Kind, ReadOptions, Records, Source, Unusable
-from .streams import blocks
 
-LARGEST = 1 << 30  # bytes, as a vocabulary is read into memory
-
-_OWL, _XL = "http://www.w3.org/2002/07/owl#", "http://www.w3.org/2008/05/skos-xl#"
+_XL = "http://www.w3.org/2008/05/skos-xl#"
 _LABELS = (f"{SKOS}prefLabel", f"{_XL}prefLabel", f"{RDFS}label")
 _ALIASES = tuple(prefix + name for prefix in (SKOS, _XL) for name in ("altLabel", "hiddenLabel"))
 _DESCRIPTIONS = (f"{SKOS}definition", f"{RDFS}comment", f"{SKOS}scopeNote")
 _LITERAL_FORM = f"{_XL}literalForm"
 _OF_TEXTS = frozenset({*_LABELS, *_ALIASES, *_DESCRIPTIONS, _LITERAL_FORM})
 _BROADER = (f"{SKOS}broader", f"{RDFS}subClassOf")
-_SAME = (f"{SKOS}exactMatch", f"{_OWL}sameAs")
+_SAME = (f"{SKOS}exactMatch", f"{OWL}sameAs")
 _NO_CONCEPT = re.compile(r"#(ConceptScheme|(Ordered)?Collection|Ontology|Label|\w*Property)$")
 
-_XML = re.compile(rb"\s*<(\?xml|!|(\w+:)?RDF\s)")
-_XML_END = re.compile(rb"RDF\s*>\s*(<!--.*-->\s*)?\Z", re.DOTALL)
 _TURTLE = re.compile(rb"(?:\s|#.*)*+(?:@?(?i:prefix|base)\s|(?:<[^\s<>]*>|_:\S+)\s+(?:<|a\s))")
 _OF_LABELS = re.compile(rb"skos/core#|skos-xl#|rdf-schema#")
 _OF_DATA_SETS = re.compile(rb"dataid\.dbpedia\.org|rdfs\.org/ns/void#")
@@ -50,17 +44,15 @@ def recognise(path: Path, head: bytes) -> Source | None:
         return None
     if head.lstrip()[:1] in b"[{" and b'"@id"' in head:
         raise Unusable("JSON-LD is not read, as its contexts lie on the web; convert it to Turtle")
-    is_xml = bool(_XML.match(head)) and b"RDF" in head
     describes_a_release = _OF_DATA_SETS.search(head) and b"prefLabel" not in head
-    if describes_a_release or not (is_xml or _TURTLE.match(head)):
+    if describes_a_release or not ((is_xml(head) and b"RDF" in head) or _TURTLE.match(head)):
         return None
-    syntax = RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE
-    return Source(path, frozenset({Kind.CONCEPTS}), None, partial(_read, path, syntax))
+    return Source(path, frozenset({Kind.CONCEPTS}), None, partial(_read, path))
 
 
-def _read(path: Path, syntax: RdfFormat, options: ReadOptions) -> Records:
+def _read(path: Path, options: ReadOptions) -> Records:
     graph: Graph = defaultdict(list)
-    yield from triple_records(_parse(path, syntax, options, graph))
+    yield from triple_records(_parse(path, options, graph))
     concepts = _concepts(graph, options.language)
     if not any(concept.names for concept in concepts):
         tags = {tag for node in graph for _, tag in _literals(graph, node, _LABELS) if tag}
@@ -74,32 +66,15 @@ def _read(path: Path, syntax: RdfFormat, options: ReadOptions) -> Records:
     yield from concept_records(concepts)
 
 
-def _parse(path: Path, syntax: RdfFormat, options: ReadOptions, graph: Graph) -> Iterator[str]:
+def _parse(path: Path, options: ReadOptions, graph: Graph) -> Iterator[str]:
     """Every triple as a line of N-Triples. Those that can say something of a concept also go in `graph`."""
-    content = _content(path, options)
-    # The XML parser takes the end of the file for the end of every open element.
-    if syntax == RdfFormat.RDF_XML and not _XML_END.search(content[-9999:]):
-        raise invalid_rdf(path, "it is cut short")
-    try:
-        for quad in parse(content, syntax, base_iri=BASE_IRI, rename_blank_nodes=True):
-            yield f"{quad.triple} ."
-            predicate, term = intern(quad.predicate.value), quad.object
-            if not isinstance(term, Literal):
-                graph[_node(quad.subject)].append((predicate, _node(term), None))
-            elif predicate in _OF_TEXTS:
-                text = term.value.strip()
-                graph[_node(quad.subject)].append((predicate, text, intern(term.language or "")))
-    except SyntaxError as error:
-        raise invalid_rdf(path, error) from error
-
-
-def _content(path: Path, options: ReadOptions) -> bytes:
-    content = bytearray()
-    for block in blocks(path, options):
-        content += block
-        if len(content) > LARGEST:
-            raise DumpError(f"{path}: a vocabulary of over {LARGEST >> 30} GB; split it into several files")
-    return bytes(content.removeprefix(codecs.BOM_UTF8))
+    for triple in read_triples(path, options):
+        yield f"{triple} ."
+        predicate, term = intern(triple.predicate.value), triple.object
+        if not isinstance(term, Literal):
+            graph[_node(triple.subject)].append((predicate, _node(term), None))
+        elif predicate in _OF_TEXTS:
+            graph[_node(triple.subject)].append((predicate, term.value.strip(), intern(term.language or "")))
 
 
 def _node(term: object) -> str:

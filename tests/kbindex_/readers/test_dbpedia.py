@@ -206,3 +206,10 @@ def test_the_real_ontologies_faults_are_mended(tmp_path, shared, name, syntax):
     assert classes("Emma") == {"Novel", "Book", "WrittenWork", "Work", "Thing"}
     assert classes("Rome") == {"Place", "Thing"}
     assert "Building" in classes("Guy's")
+
+
+def test_an_ontology_loses_only_the_triples_with_bad_iris(tmp_path):
+    ontology = [("City", "Place"), ("Big City", "City")]
+    index = built(write_dbpedia(tmp_path / "d", [("A", "B")], ontology=ontology), tmp_path)
+    assert list(index.classes.names) == ["City", "Place", "Thing"]
+    assert sum(source.bad_lines for source in index.manifest.inputs) == 2
