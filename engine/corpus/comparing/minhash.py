@@ -7,7 +7,7 @@ import numpy as np
 from kbindex.arrays import Array, offsets_of
 from kbindex.jit import leaf
 
-from ..storage.entries import profile_from
+from ..storage.entries import words_from
 from ..storage.snapshot import Snapshot
 
 HASHES = 192  # a byte each
@@ -21,13 +21,12 @@ def signatures_of(snapshot: Snapshot, rows: Array) -> Array:
     multipliers = np.random.PCG64(0).random_raw(HASHES) | np.uint64(1)
     signatures = np.zeros((len(rows), HASHES), np.uint8)
     for start in range(0, len(rows), _AT_ONCE):
-        profiles = [
-            profile_from(packed) for packed in snapshot.packed_profiles(rows[start : start + _AT_ONCE])
-        ]
+        packed = snapshot.packed_profiles(rows[start : start + _AT_ONCE])
+        words, weights = zip(*map(words_from, packed), strict=True)
         _sign(
-            offsets_of([len(profile.words) for profile in profiles]),
-            np.concatenate([profile.words for profile in profiles]),
-            np.concatenate([profile.word_weights for profile in profiles]),
+            offsets_of(list(map(len, words))),
+            np.concatenate(words),
+            np.concatenate(weights),
             multipliers,
             np.empty(HASHES, np.float32),
             signatures[start : start + _AT_ONCE],

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbindex.arrays import Array
+
 from ...bulk.analysis import for_each
 from ...bulk.tasks import NAME_STEPS
 from ...documents.records import Identifier, Record
@@ -111,3 +113,10 @@ def profile_from(data: bytes, text: str = "") -> Profile:
         entity_weights=weights[context_end:entities_end],
         context=SparseVector(ids[concepts:context_end], weights[concepts:context_end]),
     )
+
+
+def words_from(data: bytes) -> tuple[Array, Array]:
+    """Just a profile's `words` and `word_weights`, in a fraction of the time."""
+    words, _, _, _, theme, _ = _SIZES.unpack_from(data)
+    weights = np.frombuffer(data, np.float32, words, len(data) - 4 * (words + theme))
+    return np.frombuffer(data, np.uint64, words, _SIZES.size), weights
