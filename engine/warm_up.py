@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import polars as pl
 
 import kbindex
@@ -12,6 +13,7 @@ from . import keyphrases, linking, similarity
 from .corpus.comparing.duplicates import FEW
 from .documents import Record, read_documents
 from .engine import Engine
+from .measures.hubs import LEAST_INLINKS, Hubs
 from .sample import sample_folder
 
 
@@ -25,8 +27,7 @@ def compile_kernels() -> None:
         with Engine.open(folder / "kb") as engine:
             _query(engine, texts)
             _use_a_corpus(engine, texts, folder / "corpus")
-    # The sample has no SQL table.
-    Table(sample, "page", ["id"], None).rows(b"INSERT INTO `page` VALUES (1);", {"id": pl.Int64})
+            _do_what_the_sample_cannot(engine.index)
 
 
 def _query(engine: Engine, texts: list[str]) -> None:
@@ -48,3 +49,10 @@ def _use_a_corpus(engine: Engine, texts: list[str], folder: Path) -> None:
     corpus.duplicates()
     corpus.remove([0])
     corpus.search(texts[0], explain=True)
+
+
+def _do_what_the_sample_cannot(index: kbindex.Index) -> None:
+    """It has no SQL table, and no entity with the inlinks of a hub."""
+    Table(Path(), "page", ["id"], None).rows(b"INSERT INTO `page` VALUES (1);", {"id": pl.Int64})
+    first, yes = np.array([0]), np.array([True])
+    Hubs(np.array([LEAST_INLINKS])).shared(first, yes, yes[None], [(index.inlinks_of(first), 0, len(index))])
