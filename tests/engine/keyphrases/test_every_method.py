@@ -9,27 +9,10 @@ from kbengine.keyphrases import STANDALONE_METHODS
 from kbindex.errors import QueryError
 
 OF_ONE_TEXT = [method for method in STANDALONE_METHODS if method != "tfidf"]
-PIECES = [
-    "Paris",
-    "mad",
-    "cows",
-    "cow",
-    "the",
-    "de",
-    "l’",
-    "d'",
-    "été",
-    "e\u0301",
-    "😀",
-    "\ud800",
-    "C++",
-    "7",
-    "İ",
-]
+PIECES = "Paris mad cows cow the de l’ d' été e\u0301 😀 \ud800 C++ 7 İ".split()  # noqa: SIM905
 GAPS = [" ", " ", " ", "", "-", ". ", ", ", "\r\n", "\n\n", "\u00a0"]
-TEXTS = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(GAPS)).map("".join), max_size=30).map(
-    "".join
-)
+WORDS = st.tuples(st.sampled_from(PIECES), st.sampled_from(GAPS)).map("".join)
+TEXTS = st.lists(WORDS, max_size=30).map("".join)
 TEXT = "Paris is the capital of France. The museums of Paris draw visitors from Germany."
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from kbengine.measures import hubs
 from kbengine.measures import shared_inlinks as counting
 from kbengine.measures.milne_witten import milne_witten, milne_witten_matrix, nearest
+from kbindex import Index
 from kbindex.arrays import Ragged
 
 
@@ -37,6 +38,24 @@ def test_pair_matrix_and_nearest_agree_with_sets(make_index):
         found = nearest(index, entity, 5)
         assert [score for _, score in found] == pytest.approx(best[:5])
         assert [expected[entity, other] for other, _ in found] == pytest.approx(best[:5])
+
+
+def test_hubs_change_no_relatedness(demo_folder, demo_index, monkeypatch):
+    entities = np.argsort(demo_index.indegree)[-100:]
+    expected = milne_witten_matrix(demo_index, entities, entities[::3])
+    monkeypatch.setattr(hubs, "LEAST_SHARE", 0)
+    monkeypatch.setattr(hubs, "LEAST_INLINKS", int(demo_index.indegree[entities[50]]))
+    index = Index.open(demo_folder)
+    assert hubs.hubs_of(index).least_inlinks < hubs.hubs_of(demo_index).least_inlinks
+    assert np.array_equal(milne_witten_matrix(index, entities, entities[::3]), expected)
+
+
+def test_two_hubs_are_compared_only_once(monkeypatch):
+    monkeypatch.setattr(hubs, "LEAST_INLINKS", 1)
+    index, both = InlinkLists([range(10), range(5, 20)]), np.arange(2)
+    first = counting.shared_inlinks(index, both, both)
+    monkeypatch.delattr(hubs, "_count")
+    assert first.tolist() == counting.shared_inlinks(index, both, both).tolist() == [[0, 5], [5, 0]]
 
 
 def test_entities_that_every_article_links_to_are_fully_related(make_index):
