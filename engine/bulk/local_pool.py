@@ -3,7 +3,6 @@
 Each has a pipe of its own, unlike those of `ProcessPoolExecutor`, so a death costs only the work in hand.
 """
 
-import gc
 import os
 import signal
 import threading
@@ -15,6 +14,7 @@ from multiprocessing.process import BaseProcess
 
 from kbindex.errors import QueryError
 
+from ..tuning import tune_process
 from .pool import Serve, WorkerDiedError
 
 
@@ -83,8 +83,7 @@ def _leave_interrupts_to_the_parent() -> None:
 
 def _work(serve: Serve, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # for libraries yet to load
-    gc.set_threshold(50_000)  # the work makes many small objects and hardly any cycles
+    tune_process()
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         job = pipe.recv_bytes()

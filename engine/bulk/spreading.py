@@ -1,6 +1,5 @@
 """Work on the index in this process, in several, or on Dask: the same results in the same order."""
 
-import os
 import pickle
 import threading
 import traceback
@@ -16,6 +15,7 @@ from typing import Any, TypeVar
 from kbindex.errors import QueryError, StoreError
 from kbindex.store import Index
 from kbindex.store.overlay import Overlay
+from kbindex.threads import CORES
 
 from .pool import Pool, WorkerDiedError
 
@@ -50,7 +50,7 @@ def spread(
         needed = 2 if workers else enough
         first = list(islice(items, needed))
         items = chain(first, items)
-        workers = (workers or _cores()) if len(first) == needed else 1
+        workers = (workers or CORES) if len(first) == needed else 1
     if scheduler is None and workers == 1:
         yield from (work(index, item) for item in items)
         return
@@ -64,10 +64,6 @@ def spread(
     with closing(pool):
         for item, future in _in_flight(pool, items):
             yield _outcome(pool, item, future, rescue)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _in_flight(pool: Pool, items: Iterator[Item]) -> Iterator[tuple[Item, Future[bytes]]]:

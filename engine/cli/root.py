@@ -1,5 +1,7 @@
 """The group of commands, and how each way of ending becomes an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -10,7 +12,7 @@ import click
 
 from kbindex import KbindexError
 
-from .output import printable
+from ..tuning import tune_process
 from .progress import erase_progress
 
 # A command's module is imported only when it runs, so that none waits for another's libraries.
@@ -50,6 +52,8 @@ class _Commands(click.Group):
         return getattr(import_module(f".{module}", __package__), cmd_name) if module else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        tune_process()
+        atexit.register(gc.freeze)  # or Python would walk every object once more as it ends
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
@@ -59,7 +63,7 @@ class _Commands(click.Group):
                 erase_progress(sys.stderr)
                 sys.stdout.flush()
         except KbindexError as error:
-            raise click.ClickException(printable(str(error))) from error
+            raise _failure(str(error)) from error
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(_INTERRUPTED)
@@ -71,7 +75,13 @@ class _Commands(click.Group):
             message = (
                 f"{subject}{error.strerror or error}; check the path, its permissions and the free space"
             )
-            raise click.ClickException(printable(message)) from error
+            raise _failure(message) from error
+
+
+def _failure(message: str) -> click.ClickException:
+    from .output import printable  # which imports NumPy, and so has to follow `tune_process`
+
+    return click.ClickException(printable(message))
 
 
 @click.group(

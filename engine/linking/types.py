@@ -9,6 +9,7 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.arrays import Array
+from kbindex.errors import QueryError, UnknownEntityError
 
 from ..measures.class_names import classes_called
 from .links import NO_ENTITY
@@ -58,4 +59,7 @@ class TypeFilter:
 def find_classes(index: Index, names: Sequence[str]) -> frozenset[int]:
     """All the classes that one name, or any of several, may mean."""
     listed = [names] if isinstance(names, str) else names
-    return frozenset(node for name in listed for node in classes_called(index, name))
+    try:
+        return frozenset(node for name in listed for node in classes_called(index, name))
+    except UnknownEntityError as error:  # here a class is a setting, not what the query is about
+        raise QueryError(str(error)) from error
