@@ -13,7 +13,8 @@ from . import keyphrases, linking, similarity
 from .corpus.comparing.duplicates import FEW
 from .documents import Record, read_documents
 from .engine import Engine
-from .measures.hubs import LEAST_INLINKS, Hubs
+from .measures.hubs import Hubs
+from .measures.shared_inlinks import shared_inlinks
 from .sample import sample_folder
 
 
@@ -54,5 +55,5 @@ def _use_a_corpus(engine: Engine, texts: list[str], folder: Path) -> None:
 def _do_what_the_sample_cannot(index: kbindex.Index) -> None:
     """It has no SQL table, and no entity with the inlinks of a hub."""
     Table(Path(), "page", ["id"], None).rows(b"INSERT INTO `page` VALUES (1);", {"id": pl.Int64})
-    first, yes = np.array([0]), np.array([True])
-    Hubs(np.array([LEAST_INLINKS])).shared(first, yes, yes[None], [(index.inlinks_of(first), 0, len(index))])
+    entities = np.arange(len(index))
+    shared_inlinks(index, entities, entities, Hubs(index, least_inlinks=10))

@@ -6,7 +6,7 @@ from kbindex import Index
 from kbindex.arrays import Array
 from kbindex.jit import kernel, leaf
 
-from ..measures.bits import ONE, lowest_bit
+from .bits import ONE, lowest_bit
 from .candidates import Candidates
 from .phrases import Phrases
 

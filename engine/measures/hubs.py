@@ -1,26 +1,24 @@
-"""The inlinks that hubs share with each other and with smaller entities, counted with bits.
+"""The inlinks that hubs share with any entity, counted without walking the hubs' own lists again.
 
-For a block of sources, each hub has a bit for each source, so two hubs are compared 64 sources at a time.
-Each source also has a bit for each hub, so a smaller entity reads off the hubs that its sources link to.
+A table gives the few hubs that each page links to, so an entity's inlinks alone yield its count with
+every hub. The same hubs meet in most texts, so their counts with each other are kept.
 """
 
-from collections.abc import Iterable
-from weakref import WeakKeyDictionary
+from functools import cached_property
+from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array, Ragged
+from kbindex.arrays import Array
 from kbindex.jit import kernel, leaf
 
-from .bits import ONE, bit_count, lowest_bit
+from .stretches import stretches
 
-LEAST_SHARE, LEAST_INLINKS = 1 / 256, 4096  # of all pages, and in number, that link to a hub
+LEAST_INLINKS = 4096
 MOST_HUBS = 2048  # their pairs take 16 MB
-
-_BLOCK = 1 << 15  # source ids, so few that their bits stay in the processor's cache
-_WORD = np.uint64(64)
-_UNKNOWN = -1
+MOST_ENTRIES = 50_000_000  # of the table, at two bytes each
+WORTH_A_TABLE = 0.25  # walking this share of all hubs' inlinks costs as much as making it
 
 _hubs: WeakKeyDictionary[Index, "Hubs"] = WeakKeyDictionary()
 
@@ -28,104 +26,95 @@ _hubs: WeakKeyDictionary[Index, "Hubs"] = WeakKeyDictionary()
 def hubs_of(index: Index) -> "Hubs":
     """The hubs of an index, found once."""
     if index not in _hubs:
-        _hubs[index] = Hubs(index.columns["indegree"])
+        _hubs[index] = Hubs(proxy(index), LEAST_INLINKS)
     return _hubs[index]
 
 
 class Hubs:
-    """The entities with the most inlinks. The same ones meet in most texts, so their counts are kept."""
+    """The entities with the most inlinks, ranked from the largest."""
 
-    def __init__(self, indegree: Array) -> None:
-        self.least_inlinks = max(int(LEAST_SHARE * len(indegree)), LEAST_INLINKS)
-        sizes = np.sort(indegree[indegree >= self.least_inlinks])
-        if len(sizes) > MOST_HUBS:
-            self.least_inlinks = int(sizes[-MOST_HUBS - 1]) + 1
-        self._entities = np.flatnonzero(indegree >= self.least_inlinks)
-        self._pairs = np.full((len(self._entities),) * 2, _UNKNOWN, np.int32)
+    def __init__(self, index: Index, least_inlinks: int) -> None:
+        self._index, indegree = index, index.columns["indegree"]
+        large = np.flatnonzero(indegree >= least_inlinks)
+        large = large[np.argsort(~indegree[large], kind="stable")][:MOST_HUBS]
+        self._entities = large[indegree[large].cumsum() <= MOST_ENTRIES]
+        self._entries, self._walked = int(indegree[self._entities].sum()), 0
+        self._least_inlinks = least_inlinks
+        self._ranks = {entity: rank for rank, entity in enumerate(self._entities.tolist())}
+        self._pairs = np.zeros((len(self._entities),) * 2, np.int32)  # each hub with those above it
+        self._counted = np.zeros(len(self._entities), np.bool_)
 
-    def shared(
-        self, entities: Array, is_hub: Array, wanted: Array, stretches: Iterable[tuple[Ragged, int, int]]
-    ) -> Array:
-        """For each entity and each hub among them, the inlinks that they share, where that is `wanted`.
+    def ranks(self, entities: Array) -> Array:
+        """-1 for an entity that is no hub, and for all until a process has met enough hubs to gain."""
+        sizes, ranks = self._index.indegree[entities], np.full(len(entities), -1)
+        large = np.flatnonzero(sizes >= self._least_inlinks)
+        self._walked += int(sizes[large].sum())
+        if len(large) and self._walked >= WORTH_A_TABLE * self._entries:
+            ranks[large] = [self._ranks.get(entity, -1) for entity in entities[large].tolist()]
+        return ranks
 
-        Each stretch holds the entities' inlinks within a range of source ids.
-        """
-        places = self._entities.searchsorted(entities[is_hub])
-        known = self._pairs[np.ix_(places, places)]
-        missing = wanted.copy()
-        missing[is_hub] &= known == _UNKNOWN
-        counts, as_bits = np.zeros(wanted.shape, np.int32), _packed(missing)
-        for inlinks, start, stop in stretches if missing.any() else ():
-            _count(inlinks.offsets, inlinks.values, start, stop, is_hub, as_bits, counts)
-        known = np.where(missing[is_hub], counts[is_hub] + counts[is_hub].T, known)
-        counts[is_hub] = self._pairs[np.ix_(places, places)] = (
-            known  # at worst, another thread's are forgotten
-        )
+    def with_each_other(self, ranks: Array) -> Array:
+        """The inlinks that each two of these hubs share."""
+        for rank in ranks[~self._counted[ranks]].tolist():
+            row = np.zeros(len(self._entities), np.int32)
+            _count(*self._table, self._index.inlinks(self._entities[rank]), rank, row)
+            self._pairs[rank], self._counted[rank] = row, True
+        counts: Array = self._pairs[ranks].take(ranks, axis=1)
+        return counts + counts.T
+
+    def with_others(self, entities: Array, ranks: Array) -> Array:
+        """The inlinks that each entity shares with each of these hubs."""
+        counts = np.zeros((len(entities), len(ranks)), np.int32)
+        for inlinks, _, _ in stretches(self._index, entities):
+            _count_each(*self._table, inlinks.offsets, inlinks.values, len(self._entities), ranks, counts)
         return counts
 
+    @cached_property
+    def _table(self) -> tuple[Array, Array]:
+        """Page `i` links to the hubs `ranks[offsets[i]:offsets[i + 1]]`, the largest first."""
+        offsets, ranks = np.zeros(len(self._index) + 1, np.uint32), np.zeros(self._entries + 1, np.uint16)
+        for inlinks, start, stop in stretches(self._index, self._entities):
+            _transpose(inlinks.offsets, inlinks.values, start, stop, offsets, ranks)
+        return offsets, ranks
 
-def _packed(flags: Array) -> Array:
-    """Each row as the bits of 64-bit words."""
-    whole_words = np.pad(flags, ((0, 0), (0, -flags.shape[1] % 64)))
-    return np.packbits(whole_words, axis=1, bitorder="little").view("<u8")
+
+@leaf
+def _transpose(bounds: Array, sources: Array, start: int, stop: int, offsets: Array, ranks: Array) -> None:
+    for source in sources:
+        offsets[source + 1] += 1
+    end = offsets[start]
+    for source in range(start, stop):  # each end stands at its row's start, and moves up as the row fills
+        offsets[source + 1], end = end, end + offsets[source + 1]
+    for rank in range(len(bounds) - 1):
+        for source in sources[bounds[rank] : bounds[rank + 1]]:
+            ranks[offsets[source + 1]] = rank
+            offsets[source + 1] += 1
+
+
+@leaf
+def _count(offsets: Array, ranks: Array, sources: Array, limit: int, counts: Array) -> int:
+    """Count the hubs above `limit` that the sources link to."""
+    fetched = 0
+    for first in range(0, len(sources), 64):
+        # A loop with no branch brings many rows into the cache at once. Only a sum in use is compiled.
+        for source in sources[first : first + 64]:
+            fetched += ranks[offsets[source]] + ranks[offsets[source + 1]]
+        for source in sources[first : first + 64]:
+            for rank in ranks[offsets[source] : offsets[source + 1]]:
+                if rank >= limit:
+                    break
+                counts[rank] += 1
+    return fetched
 
 
 @kernel
-def _count(
-    offsets: Array, sources: Array, start: int, stop: int, is_hub: Array, wanted: Array, counts: Array
-) -> None:
-    """Count what each hub shares with the hubs before it, and each other entity with all of them."""
-    cursors, hub_count = offsets[:-1].copy(), counts.shape[1]
-    by_hub = np.empty((hub_count, _BLOCK // 64), np.uint64)
-    by_source = np.empty((wanted.shape[1], _BLOCK), np.uint64)
-    for low in range(start, stop, _BLOCK):
-        by_hub.fill(0)
-        by_source.fill(0)
-        hub = 0
-        for member in range(len(is_hub)):
-            if is_hub[member]:
-                rest = sources[cursors[member] : offsets[member + 1]]
-                cursors[member] += _set_bits(rest, low, by_hub[hub], by_source[hub // 64], hub % 64)
-                _compare_hubs(by_hub, hub, wanted[member], counts[member])
-                hub += 1
-        for member in range(len(is_hub)):
-            if not is_hub[member]:
-                rest = sources[cursors[member] : offsets[member + 1]]
-                cursors[member] += _read_off(rest, low, by_source, wanted[member], counts[member])
-
-
-@leaf
-def _set_bits(sources: Array, low: int, of_hub: Array, by_source: Array, bit: int) -> int:
-    """Enter a hub's sources up to the end of the block, and give their number."""
-    for at in range(len(sources)):
-        slot = np.uint64(sources[at] - low)
-        if slot >= _BLOCK:
-            return at
-        of_hub[slot // _WORD] |= ONE << slot % _WORD
-        by_source[slot] |= ONE << np.uint64(bit)
-    return len(sources)
-
-
-@leaf
-def _compare_hubs(by_hub: Array, hub: int, wanted: Array, counts: Array) -> None:
-    for other in range(hub):
-        if wanted[other // 64] >> np.uint64(other % 64) & ONE:
-            shared = np.uint64(0)
-            for word in range(_BLOCK // 64):
-                shared += bit_count(by_hub[hub, word] & by_hub[other, word])
-            counts[other] += shared
-
-
-@leaf
-def _read_off(sources: Array, low: int, by_source: Array, wanted: Array, counts: Array) -> int:
-    """Count the hubs of an entity's sources up to the end of the block, and give the number of those."""
-    for at in range(len(sources)):
-        slot = np.uint64(sources[at] - low)
-        if slot >= _BLOCK:
-            return at
-        for word in range(len(wanted)):
-            hubs = by_source[word, slot] & wanted[word]
-            while hubs:
-                counts[np.uint64(64 * word + lowest_bit(hubs))] += 1
-                hubs &= hubs - ONE
-    return len(sources)
+def _count_each(
+    offsets: Array, ranks: Array, bounds: Array, sources: Array, hubs: int, wanted: Array, counts: Array
+) -> int:
+    row, fetched = np.empty(hubs, np.int32), 0
+    for entity in range(len(counts)):
+        row.fill(0)
+        fetched += _count(offsets, ranks, sources[bounds[entity] : bounds[entity + 1]], hubs, row)
+        for column, rank in enumerate(wanted):
+            counts[entity, column] += row[rank]
+    return fetched

@@ -3,45 +3,47 @@
 The sweep takes a step for each shared inlink. That is little unless hubs meet, so those are counted apart.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
-
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array, Ragged, offsets_of
-from kbindex.jit import kernel
+from kbindex.arrays import Array
+from kbindex.jit import kernel, leaf
 
-from .hubs import hubs_of
-
-INLINKS_AT_ONCE = 1 << 22  # copied out of the index, at four bytes each
+from .hubs import Hubs, hubs_of
+from .stretches import stretches
 
 _BLOCK = 1 << 15  # source ids swept at once, so that their table stays in the processor's cache
 
 
-def shared_inlinks(index: Index, rows: Array, columns: Array) -> Array:
+def shared_inlinks(index: Index, rows: Array, columns: Array, hubs: Hubs | None = None) -> Array:
     """How many articles link to both, for each row entity and each column entity other than itself."""
     entities, places = np.unique(np.concatenate((rows, columns)), return_inverse=True)
     rows, columns = places[: len(rows)], places[len(rows) :]
-    hubs = hubs_of(index)
-    is_hub = index.indegree[entities] >= hubs.least_inlinks
+    hubs = hubs or hubs_of(index)
+    ranks = hubs.ranks(entities)
+    is_hub = ranks >= 0
     if not is_hub.any():
         return _swept(index, entities, rows, columns)
 
-    hub_rows, hub_columns, hub_numbers = is_hub[rows], is_hub[columns], is_hub.cumsum() - 1
-    wanted = np.zeros((len(entities), is_hub.sum()), np.bool_)
-    wanted[np.ix_(rows, hub_numbers[columns[hub_columns]])] = True
-    wanted[np.ix_(columns, hub_numbers[rows[hub_rows]])] = True
-    with_hubs = hubs.shared(entities, is_hub, wanted, _stretches(index, entities))
-
-    if is_hub.all():
+    # `with_hubs` has a row for each entity, the hubs first. In the sweep a neighbour stands in for each hub.
+    others, ranks = entities[~is_hub], ranks[is_hub]
+    with_hubs = np.concatenate((hubs.with_each_other(ranks), hubs.with_others(others, ranks)))
+    among_others = (~is_hub).cumsum() - 1
+    if len(others):
+        counts = _swept(index, others, among_others[rows], among_others[columns])
+    else:
         counts = np.empty((len(rows), len(columns)), np.int32)
-    else:  # a neighbour stands in for each hub, whose cells are then filled
-        others = (~is_hub).cumsum() - 1
-        counts = _swept(index, entities[~is_hub], others[rows], others[columns])
-    counts[:, hub_columns] = with_hubs[rows][:, hub_numbers[columns[hub_columns]]]
-    counts[hub_rows] = with_hubs[columns][:, hub_numbers[rows[hub_rows]]].T
+    in_table = np.where(is_hub, is_hub.cumsum() - 1, len(ranks) + among_others)
+    _fill_in(with_hubs, in_table[rows], in_table[columns], counts)
     return counts
+
+
+@leaf
+def _fill_in(with_hubs: Array, rows: Array, columns: Array, counts: Array) -> None:
+    for down, row in enumerate(rows):
+        for across, column in enumerate(columns):
+            if min(row, column) < with_hubs.shape[1]:
+                counts[down, across] = with_hubs[max(row, column), min(row, column)]
 
 
 def _swept(index: Index, entities: Array, rows: Array, columns: Array) -> Array:
@@ -53,25 +55,11 @@ def _swept(index: Index, entities: Array, rows: Array, columns: Array) -> Array:
     first_row, column_count = len(entities) - int(is_row.sum()), int(is_column.sum())
 
     counts = np.zeros((len(entities) - first_row, column_count), np.int32)
-    for inlinks, start, stop in _stretches(index, entities[order]):
+    for inlinks, start, stop in stretches(index, entities[order]):
         _sweep(inlinks.offsets, inlinks.values, start, stop, first_row, counts)
     both = counts[: column_count - first_row, first_row:]
     both += both.T.copy()
     return counts[members[rows] - first_row].take(members[columns], axis=1)
-
-
-def _stretches(index: Index, entities: Array) -> Iterator[tuple[Ragged, int, int]]:
-    """The inlink lists within a range of source ids: several ranges, if the lists are long together."""
-    count = -(-int(index.indegree[entities].sum()) // INLINKS_AT_ONCE)
-    if count <= 1:
-        yield index.inlinks_of(entities), 0, len(index)
-        return
-    lists = list(map(index.inlinks, entities.tolist()))
-    bounds = np.linspace(0, len(index), count + 1).astype(np.uint32)
-    cuts = np.array([inlinks.searchsorted(bounds) for inlinks in lists])
-    for (starts, ends), (low, high) in zip(pairwise(cuts.T), pairwise(bounds.tolist()), strict=True):
-        pieces = [inlinks[start:end] for inlinks, start, end in zip(lists, starts, ends, strict=True)]
-        yield Ragged(offsets_of(ends - starts), np.concatenate(pieces)), low, high
 
 
 @kernel

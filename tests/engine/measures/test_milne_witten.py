@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbengine.measures import hubs
+from kbengine.measures import hubs, stretches
 from kbengine.measures import shared_inlinks as counting
 from kbengine.measures.milne_witten import milne_witten, milne_witten_matrix, nearest
 from kbindex import Index
@@ -43,11 +43,16 @@ def test_pair_matrix_and_nearest_agree_with_sets(make_index):
 def test_hubs_change_no_relatedness(demo_folder, demo_index, monkeypatch):
     entities = np.argsort(demo_index.indegree)[-100:]
     expected = milne_witten_matrix(demo_index, entities, entities[::3])
-    monkeypatch.setattr(hubs, "LEAST_SHARE", 0)
+    monkeypatch.setattr(hubs, "WORTH_A_TABLE", 0)
     monkeypatch.setattr(hubs, "LEAST_INLINKS", int(demo_index.indegree[entities[50]]))
     index = Index.open(demo_folder)
-    assert hubs.hubs_of(index).least_inlinks < hubs.hubs_of(demo_index).least_inlinks
+    assert 50 <= (hubs.hubs_of(index).ranks(entities) >= 0).sum() < 100
     assert np.array_equal(milne_witten_matrix(index, entities, entities[::3]), expected)
+
+
+def test_hubs_get_their_table_only_once_walking_them_has_cost_as_much():
+    found = hubs.Hubs(InlinkLists([range(10), range(100)]), least_inlinks=1)
+    assert [found.ranks(np.array([0])).item() for _ in range(3)] == [-1, -1, 1]
 
 
 def test_two_hubs_are_compared_only_once(monkeypatch):
@@ -88,15 +93,16 @@ class InlinkLists:
         return 100_000
 
     def inlinks_of(self, entities):
-        assert self.indegree[entities].sum() <= counting.INLINKS_AT_ONCE
+        assert self.indegree[entities].sum() <= stretches.INLINKS_AT_ONCE
         return self.lists.take(entities)
 
 
 @pytest.mark.parametrize("at_once", [1_000_000, 7_000])
 @pytest.mark.parametrize("hub_count", [0, 3, 70, 200])
 def test_counts_are_exact_across_blocks_whichever_entities_are_hubs(monkeypatch, at_once, hub_count):
-    monkeypatch.setattr(counting, "INLINKS_AT_ONCE", at_once)
+    monkeypatch.setattr(stretches, "INLINKS_AT_ONCE", at_once)
     monkeypatch.setattr(hubs, "LEAST_INLINKS", 1)
+    monkeypatch.setattr(hubs, "WORTH_A_TABLE", 0)
     monkeypatch.setattr(hubs, "MOST_HUBS", hub_count)
     chance = random.Random(2)
     edges = [0, 63, 64, 32_767, 32_768, 65_536, 99_999]
