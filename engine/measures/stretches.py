@@ -21,5 +21,5 @@ def stretches(index: Index, entities: Array) -> Iterator[tuple[Ragged, int, int]
     bounds = np.linspace(0, len(index), count + 1).astype(np.uint32)
     cuts = np.array([inlinks.searchsorted(bounds) for inlinks in lists])
     for (starts, ends), (low, high) in zip(pairwise(cuts.T), pairwise(bounds.tolist()), strict=True):
-        pieces = [inlinks[start:end] for inlinks, start, end in zip(lists, starts, ends, strict=True)]
+        pieces = [inlinks[start:end].data for inlinks, start, end in zip(lists, starts, ends, strict=True)]
         yield Ragged(offsets_of(ends - starts), np.frombuffer(b"".join(pieces), np.uint32)), low, high
