@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 
-from . import checks, load
+from . import checks, load, needs
 from .features import FEATURES
 from .measure import Trial
 from .rows import Row
@@ -29,6 +29,7 @@ CHECKS: list[tuple[str, Check, tuple[str, ...], bool]] = [
     ("target: search latency", checks.search_latency, (BLANK,), True),
     ("target: search recall", checks.search_recall, (BLANK,), True),
     ("duplicates recall", checks.duplicates_recall, (BLANK,), True),
+    *((f"needs of {source}", partial(needs.needs, source), (NO_INDEX,), True) for source in needs.SOURCES),
 ]
 
 
