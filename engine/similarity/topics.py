@@ -1,6 +1,5 @@
 """Compare two documents' category DAGs: the cosine of their concepts' scores."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,16 +35,19 @@ class SharedTopics(ConceptCosine[Scored]):
     def prepare(self, document: Document) -> Scored:
         indexed = index_document(document, frozenset(), LINK_PROBABILITY)
         dag = indexed.dag
-        ways = defaultdict(list)
-        for position, entity in enumerate(indexed.terms):
-            for concept in dag.ancestries[entity]:
-                ways[concept].append((len(dag.path(entity, concept)), position))
+        nearest: dict[int, tuple[int, int]] = {}  # the distance to a term, and its position
+        for position, ancestry in enumerate(dag.ancestries[entity] for entity in indexed.terms):
+            distances: dict[int, int] = {}
+            for concept, child in ancestry.items():
+                distance = distances[concept] = distances.get(child, 0) + 1
+                if concept not in nearest or distance < nearest[concept][0]:
+                    nearest[concept] = distance, position
         concepts = sorted(dag.concepts, key=self._number)
         scores = np.array([dag.scores[concept] for concept in concepts])
         weights = (scores / (np.linalg.norm(scores) or 1)).astype(np.float32)
         return Scored(
             SparseVector(np.array(list(map(self._number, concepts)), np.uint32), weights),
-            np.array([min(ways[concept])[1] for concept in concepts], np.int32),
+            np.array([nearest[concept][1] for concept in concepts], np.int32),
             tuple(Word(term.text, tuple(term.offsets)) for term in indexed.terms.values()),
         )
 
@@ -54,7 +56,8 @@ class SharedTopics(ConceptCosine[Scored]):
 
     def via(self, concepts: list[int]) -> str:
         taxonomy, size = Taxonomy(self._index, frozenset()), len(self._index.categories)
-        return "under " + ", ".join(taxonomy.label(n if n < size else ~(n - size)) for n in concepts)
+        described = taxonomy.describe([n if n < size else ~(n - size) for n in concepts])
+        return "under " + ", ".join(label for label, _ in described)
 
     def _number(self, concept: int) -> int:
         return concept if concept >= 0 else len(self._index.categories) + ~concept

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from math import log10
 from statistics import fmean
 
+from .ancestry import Ancestry, ancestries
 from .taxonomy import Taxonomy
 
 
@@ -12,7 +14,7 @@ class Dag:
     """The merged ancestries of some entities, each of which is one of the paper's terms."""
 
     def __init__(self, taxonomy: Taxonomy, entities: Iterable[int]) -> None:
-        self.ancestries: dict[int, dict[int, int]] = {}  # by entity, as `Taxonomy.ancestry` gives them
+        self.ancestries: dict[int, Ancestry] = {}  # by entity
         self.parents = self._merge(taxonomy, list(entities))
         terms: dict[int, int] = defaultdict(int)
         for position, ancestry in enumerate(self.ancestries.values()):
@@ -67,13 +69,12 @@ class Dag:
         """Fill in the ancestries, and give each of their concepts its parents among them."""
         places = {entity: taxonomy.place(entity) for entity in entities}
         while True:
-            self.ancestries = {entity: taxonomy.ancestry(*place) for entity, place in places.items()}
-            concepts = {concept: None for ancestry in self.ancestries.values() for concept in ancestry}
-            parents = {c: [p for p in taxonomy.parents(c) if p in concepts] for c in concepts}
+            self.ancestries = dict(zip(places, ancestries(taxonomy, list(places.values())), strict=True))
+            parents = taxonomy.parents_among(list(dict.fromkeys(chain(*self.ancestries.values()))))
             # An article may be filed below its own category. As one concept, the two would close a cycle.
             acyclic = {}
             for entity, (concept, filed) in places.items():
-                kept = [c for c in filed if c in concepts and not _reaches(parents, c, concept)]
+                kept = tuple(c for c in filed if c in parents and not _reaches(parents, c, concept))
                 parents[concept] += [category for category in kept if category not in parents[concept]]
                 acyclic[entity] = concept, kept
             if acyclic == places:
@@ -93,7 +94,7 @@ def _reaches(parents: dict[int, list[int]], start: int, goal: int) -> bool:
 
 
 def _children_first(parents: dict[int, list[int]]) -> list[int]:
-    waiting = Counter(parent for above in parents.values() for parent in above)
+    waiting = dict(Counter(chain.from_iterable(parents.values())))
     order = [concept for concept in parents if concept not in waiting]
     for concept in order:
         for parent in parents[concept]:

@@ -1,10 +1,11 @@
 """Score a document without its ambiguous terms, choose their senses, and score it again."""
 
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, repeat
 from math import sqrt
 
 from ..text.document import Document
+from .ancestry import Ancestry, ancestries
 from .dag import Dag
 from .taxonomy import Taxonomy
 from .terms import Term, find_terms
@@ -44,13 +45,16 @@ def index_document(document: Document, excluded: frozenset[int], link_probabilit
     dag = Dag(taxonomy, (entity for term in terms if len(term.senses) == 1 for entity in term.senses))
     terms += [term for term in found[:MOST_TERMS] if is_weighty(term) and not is_placed(term)]
 
+    rivals = [entity for term in terms if len(term.senses) > 1 for entity in term.senses]
+    above = dict(zip(rivals, ancestries(taxonomy, list(map(taxonomy.place, rivals))), strict=True))
+
     placed: dict[int, Term] = {}
     unplaced: dict[int, Term] = {}
     choices = []
     for term in terms:
         senses = term.senses
         if len(senses) > 1:
-            senses = _weigh_senses(taxonomy, dag, term)
+            senses = _weigh_senses(term, above, dag)
             choices.append((term, senses))
         entity = next(iter(senses))
         group = placed if term.is_own or entity in placed or taxonomy.is_placed(entity) else unplaced
@@ -60,12 +64,11 @@ def index_document(document: Document, excluded: frozenset[int], link_probabilit
     return Indexed(taxonomy, Dag(taxonomy, placed) if choices else dag, placed, unplaced, choices)
 
 
-def _weigh_senses(taxonomy: Taxonomy, context: Dag, term: Term) -> dict[int, float]:
+def _weigh_senses(term: Term, above: dict[int, Ancestry], context: Dag) -> dict[int, float]:
     """A sense's support is the importance of the concepts above it. Commonness counts for less."""
     weights = {}
     for entity, commonness in term.senses.items():
-        ancestry = taxonomy.ancestry(*taxonomy.place(entity))
-        support = sum(context.scores.get(concept, 0) for concept in ancestry)
+        support = sum(map(context.scores.get, above[entity], repeat(0)))
         weights[entity] = (support + UNSUPPORTED) * sqrt(commonness)
     total = sum(weights.values())
     return {entity: weights[entity] / total for entity in sorted(weights, key=lambda e: -weights[e])}

@@ -11,10 +11,8 @@ def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
     """The part of each ranking that is `shown`, with the whole graph."""
     taxonomy, dag, index = indexed.taxonomy, indexed.dag, indexed.taxonomy.index
     nodes = {
-        c: Concept(
-            taxonomy.label(c), taxonomy.uri(c), score, dag.frequency[c], dag.genericity[c], dag.diversity[c]
-        )
-        for c, score in dag.scores.items()
+        c: Concept(label, uri, dag.scores[c], dag.frequency[c], dag.genericity[c], dag.diversity[c])
+        for c, (label, uri) in zip(dag.concepts, taxonomy.describe(dag.concepts), strict=True)
     }
     edges = [Broader(node.uri, nodes[parent].uri) for c, node in nodes.items() for parent in dag.parents[c]]
     keywords = [

@@ -5,19 +5,25 @@ A concept is numbered as its category, or as `~entity` if no category bears the 
 
 from difflib import get_close_matches
 from functools import cache
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from kbindex import Index
+from kbindex.arrays import Array, offsets_of, positions
 from kbindex.errors import QueryError
 from kbindex.titles import CONCEPT_MARK, as_uri, category_prefix, concept_key, escape, title_of
 
 from ..text.words import stem
 from .administrative import administrative
 
-# Far enough up, nearly every category is above every other.
-DEPTH = 5
-MOST_ANCESTORS = 48
+UNJUDGED, ALLOWED, REFUSED = range(3)
+
+Place = tuple[int, tuple[int, ...]]  # an entity's concept, and the other categories that it is filed in
 
 _administrative = cache(administrative)
+_verdicts: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
 
 
 class Taxonomy:
@@ -26,66 +32,66 @@ class Taxonomy:
     def __init__(self, index: Index, excluded: frozenset[int]) -> None:
         self.index = index
         self._categories = index.categories
-        self._offsets = index.categories.parents.offsets.data
-        self._values = index.categories.parents.values.data
         self._is_administrative = _administrative(index.manifest.language).search
-        self._allowed = dict.fromkeys(excluded, False)
-        self._parents: dict[int, list[int]] = {}
-        self._places: dict[int, tuple[int, list[int]]] = {}
+        if index not in _verdicts:
+            _verdicts[index] = np.zeros(len(index.categories), np.uint8)
+        self.verdicts = _verdicts[index]  # on each category, kept for later documents
+        if excluded:
+            self.verdicts = self.verdicts.copy()
+            self.verdicts[list(excluded)] = REFUSED
+        self._verdict = self.verdicts.data  # for one at a time
+        self._places: dict[int, Place] = {}
+        self.climbed: dict[Place, dict[int, int]] = {}  # for `ancestries`, which is built on this class
 
-    def parents(self, concept: int) -> list[int]:
-        """A category's own parents. Those of an article come from `place`."""
-        if concept < 0:
-            return []
-        if (found := self._parents.get(concept)) is None:
-            listed = self._values[self._offsets[concept] : self._offsets[concept + 1]]
-            found = self._parents[concept] = list(filter(self._allows, listed))
-        return found
+    def judge(self, categories: Array) -> Array:
+        """The verdict on each category, none of them `UNJUDGED`."""
+        if len(new := categories[self.verdicts[categories] == UNJUDGED]):
+            self.verdicts[new] = list(map(self._verdict_on, self._categories.names.take(new)))
+        return np.asarray(self.verdicts[categories])
 
-    def place(self, entity: int) -> tuple[int, list[int]]:
-        """An entity's concept, and the other categories that its article is filed in."""
+    def parents_among(self, concepts: list[int]) -> dict[int, list[int]]:
+        """Each category's own parents. Those of an article come from `place`."""
+        numbers = np.array(concepts, np.int64)
+        categories = numbers[numbers >= 0]
+        above = self._categories.parents.take(categories)
+        kept = positions(np.sort(categories), above.values) < len(categories)
+        values, offsets = above.values[kept].tolist(), offsets_of(kept)[above.offsets].tolist()
+        rows = pairwise(offsets)
+        return {concept: values[slice(*next(rows))] if concept >= 0 else [] for concept in concepts}
+
+    def place(self, entity: int) -> Place:
         if entity not in self._places:
             filed = list(filter(self._allows, self._categories.of_entity[entity].tolist()))
             concept = self._namesake(entity, filed)
-            self._places[entity] = concept, [category for category in filed if category != concept]
+            self._places[entity] = concept, tuple(category for category in filed if category != concept)
         return self._places[entity]
 
     def is_placed(self, entity: int) -> bool:
         concept, filed = self.place(entity)
         return concept >= 0 or bool(filed)
 
-    def ancestry(self, concept: int, filed: list[int]) -> dict[int, int]:
-        """A concept and those above it, nearest first, each with the child that it was reached from."""
-        below = {concept: concept} | dict.fromkeys([*filed, *self.parents(concept)][:MOST_ANCESTORS], concept)
-        level = list(below)[1:]
-        for _ in range(DEPTH - 1):
-            known = len(below)
-            for child in level:
-                for parent in self.parents(child):
-                    if len(below) > MOST_ANCESTORS:
-                        return below
-                    below.setdefault(parent, child)
-            level = list(below)[known:]
-        return below
-
-    def label(self, concept: int) -> str:
-        title = self.index.title(~concept) if concept < 0 else self.index.category_title(concept)
-        return title.replace("_", " ").strip()
-
-    def uri(self, concept: int) -> str:
-        if concept < 0:
-            return self.index.uri(~concept)
-        name = self._categories.names[concept]
-        if name.startswith(CONCEPT_MARK):
-            return name[1:-1]
-        return category_prefix(self.index.manifest.language) + escape(name)
+    def describe(self, concepts: list[int]) -> list[tuple[str, str]]:
+        """The label and the URI of each."""
+        index, prefix = self.index, category_prefix(self.index.manifest.language)
+        names = iter(self._categories.names.take(np.array([c for c in concepts if c >= 0], np.int64)))
+        described = []
+        for concept in concepts:
+            if concept < 0:
+                title, uri = index.title(~concept), index.uri(~concept)
+            elif (name := next(names)).startswith(CONCEPT_MARK):
+                title, uri = index.category_title(concept), name[1:-1]
+            else:
+                title, uri = name, prefix + escape(name)
+            described.append((title.replace("_", " ").strip(), uri))
+        return described
 
     def _allows(self, category: int) -> bool:
-        if (allowed := self._allowed.get(category)) is None:
-            name = self._categories.names[category]
-            allowed = name.startswith(CONCEPT_MARK) or not self._is_administrative(f"_{name}_")
-            self._allowed[category] = allowed
-        return allowed
+        if self._verdict[category] == UNJUDGED:
+            self._verdict[category] = self._verdict_on(self._categories.names[category])
+        return self._verdict[category] == ALLOWED
+
+    def _verdict_on(self, name: str) -> int:
+        return REFUSED if self._is_administrative(f"_{name}_") and name[0] != CONCEPT_MARK else ALLOWED
 
     def _namesake(self, entity: int, filed: list[int]) -> int:
         """The category with the entity's title, or one of its own that has the title in the plural."""

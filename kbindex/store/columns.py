@@ -23,6 +23,7 @@ class Strings:
     """A mapped list of strings. `find` and `starting_with` need it sorted."""
 
     def __init__(self, utf8: Ragged) -> None:
+        self._utf8 = utf8
         self._offsets = utf8.offsets.data
         self._bytes = utf8.values.data
 
@@ -35,6 +36,11 @@ class Strings:
 
     def __iter__(self) -> Iterator[str]:
         return map(self.__getitem__, range(len(self)))
+
+    def take(self, rows: Array) -> list[str]:
+        """Many at once, several times as fast as one by one."""
+        taken = self._utf8.take(rows)
+        return np.insert(taken.values, taken.offsets[1:], 0).tobytes().decode().split("\0")[:-1]
 
     def find(self, string: str) -> int | None:
         row = bisect_left(self, string)

@@ -14,7 +14,7 @@ from kbengine import Engine, GraphSettings, similarity
 from kbengine.bulk.tasks import prepare_task
 from kbengine.cli import main
 from kbengine.topics.administrative import administrative
-from kbengine.topics.taxonomy import DEPTH
+from kbengine.topics.ancestry import DEPTH
 from kbindex.errors import QueryError
 
 TEXT = "Our students use C++ on Linux."

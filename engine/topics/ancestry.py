@@ -1,0 +1,65 @@
+"""The categories above a concept, breadth first."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from kbindex.arrays import Array, Ragged
+from kbindex.jit import kernel
+
+from .taxonomy import ALLOWED, REFUSED, Place, Taxonomy
+
+# Far enough up, nearly every category is above every other.
+DEPTH = 5
+MOST_ANCESTORS = 48
+
+Ancestry = dict[int, int]  # a concept and those above it, nearest first, with the child that led to each
+
+
+def ancestries(taxonomy: Taxonomy, places: list[Place]) -> list[Ancestry]:
+    """Each place is climbed from once for a document."""
+    if new := [place for place in places if place not in taxonomy.climbed]:
+        taxonomy.climbed.update(zip(new, _ancestries(taxonomy, new), strict=True))
+    return [taxonomy.climbed[place] for place in places]
+
+
+def _ancestries(taxonomy: Taxonomy, places: list[Place]) -> list[Ancestry]:
+    """Climb through categories that are not judged yet, judge them, and start again if any was refused."""
+    concepts = np.array([concept for concept, _ in places])
+    filed, parents = Ragged.of([filed for _, filed in places]), taxonomy.index.categories.parents
+    while True:
+        offsets, found, children = _climb(
+            concepts, filed.offsets, filed.values, parents.offsets, parents.values, taxonomy.verdicts
+        )
+        if (taxonomy.judge(found[found >= 0]) == ALLOWED).all():
+            steps = list(zip(found.tolist(), children.tolist(), strict=True))
+            return [dict(steps[start:end]) for start, end in pairwise(offsets.tolist())]
+
+
+@kernel
+def _climb(
+    concepts: Array, filed_offsets: Array, filed: Array, offsets: Array, parents: Array, verdicts: Array
+) -> tuple[Array, Array, Array]:
+    """The offsets of the ancestries, their concepts, and the child that each was reached from."""
+    found, children, depths = np.empty((3, len(concepts) * (MOST_ANCESTORS + 1)), np.int64)
+    bounds = np.zeros(len(concepts) + 1, np.int64)
+    for row, concept in enumerate(concepts):
+        start = at = bounds[row]
+        found[start], children[start], depths[start] = concept, concept, 0
+        end, full = start + 1, start + 1 + MOST_ANCESTORS
+        for category in filed[filed_offsets[row] : filed_offsets[row + 1]][:MOST_ANCESTORS]:
+            found[end], children[end], depths[end] = category, concept, 1
+            end += 1
+        while at < end < full and depths[at] < DEPTH:
+            child, limit = found[at], full
+            for parent in parents[offsets[child] : offsets[child + 1]] if child >= 0 else parents[:0]:
+                if end == limit or verdicts[parent] == REFUSED:
+                    continue
+                if parent not in found[start:end]:
+                    found[end], children[end], depths[end] = parent, child, depths[at] + 1
+                    end += 1
+                elif at == start:  # of the first level, a category that is listed twice counts twice
+                    limit -= 1
+            at += 1
+        bounds[row + 1] = end
+    return bounds, found[: bounds[-1]], children[: bounds[-1]]
