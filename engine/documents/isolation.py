@@ -1,18 +1,18 @@
 """Parsing in a child process, so that a file which hangs or crashes its parser costs only itself.
 
-The two speak JSON Lines: a request, then lists of records, then an empty list. `multiprocessing` is not
-used, as it would run the caller's script again.
+A request is a line of JSON. Its answers are lists of records, in `marshal`, which copies text as it is.
+`multiprocessing` is not used, as it would run the caller's script again.
 """
 
 import faulthandler
 import json
+import marshal
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import astuple
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -27,6 +27,7 @@ from .streams import Content
 SECONDS = 120.0  # for a document, or for a table's next rows
 _MEMORY = 4 << 30
 _FEW_THREADS = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "2"}  # each reserves memory
+_SPARE_HEAP = {"MALLOC_TOP_PAD_": str(16 << 20)}  # or glibc returns it after each page of a PDF
 _CHARACTERS_AT_ONCE = 100_000
 _INSTALL = "pip install 'kbindex[documents]'"
 
@@ -52,23 +53,26 @@ class ParserProcess:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
-                    env=os.environ | _FEW_THREADS,
+                    env=os.environ | _FEW_THREADS | _SPARE_HEAP,
                 )
             requests, answers = self._child.stdin, self._child.stdout
             assert requests and answers
-            requests.write(_line([str(path.absolute()), SECONDS, *astuple(job)]))
+            fields = job.fields.id, job.fields.text, job.fields.spans
+            request = str(path.absolute()), SECONDS, job.format, job.name, fields, job.encoding
+            requests.write(json.dumps(request).encode() + b"\n")
             requests.flush()
-            while True:
+            more = True
+            while more:
                 asked = time.monotonic()
-                answer = answers.readline()
-                if not answer.endswith(b"\n"):
+                try:
+                    rows, more = marshal.loads(marshal.load(answers))
+                except EOFError:
                     self._stop()
                     late = time.monotonic() - asked >= SECONDS
                     cause = f"took over {SECONDS:g} seconds" if late else "crashed or ran out of memory"
-                    raise DocumentError(f"its parser {cause}; save the file again, or split it")
-                if not (rows := json.loads(answer)):
-                    return
-                yield from map(_from_row, rows)
+                    raise DocumentError(f"its parser {cause}; save the file again, or split it") from None
+                for row in rows:
+                    yield Failure(*row) if len(row) == 2 else Record(*row)
 
     def _stop(self) -> None:
         if self._child is not None:
@@ -93,17 +97,6 @@ def _on_disk(content: Content) -> Iterator[Path]:
         yield path
 
 
-def _line(message: object) -> bytes:
-    return json.dumps(message).encode() + b"\n"
-
-
-def _from_row(row: list[Any]) -> Record | Failure:
-    if len(row) == 2:
-        return Failure(*row)
-    identifier, text, spans, pages = row
-    return Record(identifier, text, spans if spans is None else tuple(map(tuple, spans)), tuple(pages))
-
-
 def serve() -> None:
     """The child's whole life. It ends with its standard input, so it never outlives the parent for long."""
     if sys.platform == "linux":
@@ -117,18 +110,19 @@ def serve() -> None:
     for request in sys.stdin.buffer:
         path, seconds, kind, name, fields, encoding = json.loads(request)
         records = _parse(Path(path), Job(kind, name, Fields(*fields), encoding))
-        while True:
+        more = True
+        while more:
             # This watchdog is a thread in C, so it fires even while native code holds the interpreter.
             faulthandler.dump_traceback_later(seconds, exit=True)
-            rows = _next_rows(records)
+            rows, more = _next_rows(records)
             faulthandler.cancel_dump_traceback_later()
-            answers.write(_line(rows))
+            # Wrapped as bytes, since `load` would ask the pipe for each value by itself.
+            marshal.dump(marshal.dumps((rows, more)), answers)
             answers.flush()
-            if not rows:
-                break
 
 
-def _next_rows(records: Records) -> list[tuple[Any, ...]]:
+def _next_rows(records: Records) -> tuple[list[tuple[Any, ...]], bool]:
+    """Some records as tuples, and whether more may follow."""
     rows: list[tuple[Any, ...]] = []
     size = 0
     for record in records:
@@ -140,8 +134,8 @@ def _next_rows(records: Records) -> list[tuple[Any, ...]]:
             rows.append((record.id, record.text, record.spans, record.pages))
         size += 100 + len(rows[-1][1])
         if size >= _CHARACTERS_AT_ONCE:
-            break
-    return rows
+            return rows, True
+    return rows, False
 
 
 def _parse(path: Path, job: Job) -> Records:

@@ -49,7 +49,11 @@ def parse_object(line: str) -> Mapping[str, Any] | str:
 def field_of(row: Mapping[str, Any], name: str) -> Any:
     if name in row:
         return row[name]
-    return next((value for key, value in row.items() if column_key(key) == column_key(name)), None)
+    wanted = column_key(name)
+    for key in row:
+        if column_key(key) == wanted:
+            return row[key]
+    return None
 
 
 def record_of(row: Mapping[str, Any] | str, place: str, fields: Fields) -> Record | Failure:

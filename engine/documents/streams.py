@@ -74,7 +74,7 @@ def open_content(path: Path | None) -> Iterator[Content]:
 class Text:
     """Line ends stay as they are, as offsets count them. Stray bytes are left for `why_not_text`."""
 
-    def __init__(self, content: Content, encoding: str) -> None:
+    def __init__(self, content: io.RawIOBase, encoding: str) -> None:
         self._file = io.TextIOWrapper(io.BufferedReader(content), encoding, "surrogateescape", newline="")
         self._next_line = partial(self._file.readline, MAX_CHARACTERS + 1)
         first = self._next_line()

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ..records import Record, Records
-from ..streams import Text, open_content
+from ..streams import Text
 from .job import Job
 
 _LONGEST_MARKUP = 100_000_000
@@ -16,7 +16,7 @@ _BLOCKS = (
     "section, summary, table, td, th, title, ul"
 )
 _PARAGRAPH, _LINE = "\u2029", "\u2028"  # Unicode's own separators, which outlast the folding of spaces
-_SPACES = re.compile("[ \t\r\n\f]+")
+_SPACES = re.compile("  +")
 
 
 def read_html(path: Path, job: Job) -> Records:
@@ -33,8 +33,8 @@ def read_markdown(path: Path, job: Job) -> Records:
 
 def _source(path: Path, job: Job) -> str:
     assert job.encoding
-    with open_content(path) as content:
-        return Text(content, job.encoding).whole(_LONGEST_MARKUP, _TOO_MUCH_MARKUP)
+    with path.open("rb", buffering=0) as file:
+        return Text(file, job.encoding).whole(_LONGEST_MARKUP, _TOO_MUCH_MARKUP)
 
 
 def _visible(html: str) -> str:
@@ -48,6 +48,9 @@ def _visible(html: str) -> str:
     for node in page.css(_BLOCKS):
         node.insert_before(_PARAGRAPH)
         node.insert_after(_PARAGRAPH)
-    text = _SPACES.sub(" ", page.root.text() if page.root else "").replace("\xad", "")
+    text = page.root.text() if page.root else ""
+    for space in "\t\r\n\f":  # so that the pattern need not stop at every word
+        text = text.replace(space, " ")
+    text = _SPACES.sub(" ", text).replace("\xad", "")
     blocks = ("\n".join(map(str.strip, block.split(_LINE))).strip() for block in text.split(_PARAGRAPH))
     return "\n\n".join(filter(None, blocks))

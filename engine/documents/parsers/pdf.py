@@ -1,5 +1,6 @@
 """The text layer of a PDF, page by page."""
 
+import re
 from contextlib import closing
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from .job import Job
 
 _BETWEEN_PAGES = "\n\n"
 # PDFium ends lines with CR LF, and puts a mark for the hyphen of a word that it has rejoined.
-_MARKS = str.maketrans("", "", "\r\x02\ufffe\0")
+_MARKS = re.compile("[\r\x02\ufffe\0]")
 
 
 def read_pdf(path: Path, job: Job) -> Records:
@@ -21,7 +22,7 @@ def read_pdf(path: Path, job: Job) -> Records:
     with closing(PdfDocument(path)) as pdf:
         for number, page in enumerate(pdf, 1):
             with closing(page):
-                text = page.get_textpage().get_text_range().translate(_MARKS).strip()
+                text = _MARKS.sub("", page.get_textpage().get_text_range()).strip()
                 if not text and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
                     pictures.append(number)
             if length + len(text) > MAX_CHARACTERS:

@@ -41,13 +41,14 @@ def read_excel(path: Path, job: Job) -> Records:
 
 def _read_sheet(cells: Iterator[Sequence[Any]], place: str, fields: Fields) -> Records:
     shown = (list(map(_shown, row)) for row in cells)
-    rows = ((number, row) for number, row in enumerate(shown, 1) if any(map(_key, row)))
+    keyed = ((number, row, list(map(_key, row))) for number, row in enumerate(shown, 1))
+    rows = ((number, row, keys) for number, row, keys in keyed if any(keys))
     top = list(islice(rows, LINES_ABOVE_HEADER))
-    keys = [list(map(_key, row)) for _, row in top]
-    at = find_header(keys, fields.required)
-    for number, row in chain(top[at + 1 :], rows):
-        if list(map(_key, row)) != keys[at]:
-            record = record_of(dict(zip(keys[at], row, strict=True)), f"{place}:{number}", fields)
+    at = find_header([keys for *_, keys in top], fields.required)
+    *_, header = top[at]
+    for number, row, keys in chain(top[at + 1 :], rows):
+        if keys != header:
+            record = record_of(dict(zip(header, row, strict=True)), f"{place}:{number}", fields)
             yield Failure(record.id, _NO_VALUE) if isinstance(record, Record) and not record.text else record
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from kbindex.errors import DocumentError
 
@@ -19,22 +20,35 @@ _PARAGRAPH = "\0"  # which XML cannot hold
 
 
 def read_docx(path: Path, job: Job) -> Records:
-    from docx import Document
+    from docx.opc.packuri import PACKAGE_URI
     from docx.oxml.parser import parse_xml
 
     refuse_zip_bomb(path)
-    with path.open("rb") as file:
-        document = Document(file)
-    notes = [
-        parse_xml(link.target_part.blob)
-        for link in document.part.rels.values()
-        if link.reltype.endswith(("/footnotes", "/endnotes")) and not link.is_external
-    ]
-    text = "".join(piece for part in (document.element, *notes) for piece in _pieces(part))
+    with ZipFile(path) as package:  # `docx.Document` would also load the styles, which are most of a file
+        main = _linked(package, PACKAGE_URI, "/officeDocument")[:1]
+        notes = [note for part in main for note in _linked(package, part, "/footnotes", "/endnotes")]
+        parts = [parse_xml(package.read(part.membername)) for part in main + notes]
+    if not parts or parts[0].tag != f"{_W}document":
+        raise ValueError("it holds no Word document")
+    text = "".join(piece for part in parts for piece in _pieces(part))
     text = "\n\n".join(filter(None, map(str.strip, text.split(_PARAGRAPH))))
     if not text:
         raise DocumentError("no text in this document; if it holds scans, run OCR on them first")
     yield Record(job.name, text)
+
+
+def _linked(package: ZipFile, source: Any, *kinds: str) -> list[Any]:
+    """The parts of a package that one of them links to, by the ends of the links' types."""
+    from docx.opc.oxml import parse_xml
+
+    if source.rels_uri.membername not in package.namelist():
+        return []
+    links: Any = parse_xml(package.read(source.rels_uri.membername))  # type: ignore[arg-type]
+    return [
+        source.from_rel_ref(source.baseURI, link.target_ref)
+        for link in links.Relationship_lst
+        if link.reltype.endswith(kinds) and link.target_mode != "External"
+    ]
 
 
 def _pieces(element: Any) -> Iterator[str]:

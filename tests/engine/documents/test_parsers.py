@@ -9,6 +9,9 @@ import polars as pl
 import pypdf
 import pytest
 from click.testing import CliRunner
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
@@ -83,6 +86,19 @@ def test_docx_with_a_table_and_tracked_changes(read):
     assert read("a.docx", saved(document.save)) == [Record("a.docx", "The Elbe\n\nDresden")]
 
 
+def test_docx_parts_are_found_by_their_links(read):
+    document = docx.Document()
+    document.add_paragraph("Elbe")
+    document.part.partname = PackURI("/word/document2.xml")
+    note = "<w:footnote><w:p><w:r><w:t>A river</w:t></w:r></w:p></w:footnote>"
+    xml = f"<w:footnotes {nsdecls('w')}>{note}</w:footnotes>"
+    notes = Part(PackURI("/notes/all.xml"), CONTENT_TYPE.WML_FOOTNOTES, xml.encode())
+    document.part.relate_to(notes, RELATIONSHIP_TYPE.FOOTNOTES)
+    document.part.relate_to("elsewhere.xml", RELATIONSHIP_TYPE.ENDNOTES, is_external=True)
+    assert read("a.docx", saved(document.save)) == [Record("a.docx", "Elbe\n\nA river")]
+    assert "not docx" in read("b.docx", workbook(A=[["text"]]))[0].error
+
+
 def test_nothing_that_a_document_points_to_is_read(read, tmp_path):
     (other := tmp_path / "other.txt").write_text("Dresden")
     entity = f'<!DOCTYPE x [<!ENTITY other SYSTEM "{other.as_uri()}">]>'
@@ -126,6 +142,14 @@ def test_parquet(read):
     *records, empty = read("a[1].parquet", saved(table.write_parquet))
     assert records == [Record(7, "Elbe"), Record("a[1].parquet:2", "Paris")]
     assert (type(empty), empty.id) == (Failure, 9)
+
+
+def test_a_long_table_comes_whole_and_the_next_file_follows(tmp_path):
+    texts = [f"Elbe {number}" for number in range(3000)]
+    pl.DataFrame({"id": range(3000), "text": texts}).write_parquet(tmp_path / "a.parquet")
+    (tmp_path / "b.html").write_text("<p>The \t\r\n\f Elbe")
+    expected = [*map(Record, range(3000), texts), Record("b.html", "The Elbe")]
+    assert list(read_documents(tmp_path)) == expected
 
 
 def test_pdf_pages_and_a_scanned_one_among_them(read):
