@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from io import BytesIO
 from itertools import islice
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from pyoxigraph import (
     BlankNode,
@@ -32,6 +33,7 @@ MAX_ROWS = 1_000_000
 
 _STACK_BYTES = 250 << 20  # address space only; ample for any query that `check_size` lets through
 _starting = threading.Lock()
+_stores: WeakKeyDictionary[Index, Store] = WeakKeyDictionary()  # kept open, so that their caches stay warm
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _PREFIXES = {
     "dbo": ONTOLOGY,
@@ -83,7 +85,9 @@ def _evaluate(index: Index, text: str, read: Callable[[Answer], Result]) -> Resu
     def run() -> Result:
         check_syntax(text, prefixes)
         try:
-            return read(Store.read_only(str(graph)).query(text, prefixes=prefixes))
+            if index not in _stores:
+                _stores[index] = Store.read_only(str(graph))
+            return read(_stores[index].query(text, prefixes=prefixes))
         except OSError as error:
             raise StoreError(f"{graph}: cannot be read ({error}); copy or build it again") from None
         except RuntimeError as error:
@@ -133,8 +137,10 @@ def _as_json(answer: Answer) -> dict[str, Any]:
 
 
 def _term(term: Any) -> dict[str, Any]:
-    if isinstance(term, NamedNode | BlankNode):
-        return {"type": "uri" if isinstance(term, NamedNode) else "bnode", "value": term.value}
+    if isinstance(term, NamedNode):
+        return {"type": "uri", "value": term.value}
+    if isinstance(term, BlankNode):
+        return {"type": "bnode", "value": term.value}
     if not isinstance(term, Literal):
         parts = {"subject": term.subject, "predicate": term.predicate, "object": term.object}
         return {"type": "triple", "value": {name: _term(part) for name, part in parts.items()}}
