@@ -6,6 +6,7 @@ import os
 import shutil
 import struct
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO
 
@@ -13,12 +14,12 @@ import zstandard
 from rich.filesize import decimal
 
 from ..errors import StoreError
-from ..files import free_space, replace_durably
+from ..files import free_space, replace_durably, sha256, sync
 from ..threads import THREADS
 from .index import IndexPath, index_folder
 from .manifest import MANIFEST, Manifest, StoredFile
 from .publish import publish, staging
-from .verify import damaged_files, verify
+from .verify import verify
 
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _SEAL = struct.pack("<II", 0x184D2A50, 40) + b"kbindex\0"  # begins a frame that other readers skip
@@ -96,10 +97,7 @@ def unpack(file: str | os.PathLike[str], index: IndexPath = None) -> Manifest:
         data = work / "unpacked"
         shutil.rmtree(data, ignore_errors=True)
         try:
-            manifest = _extract(path, data)
-            if names := damaged_files(data, manifest):
-                raise _unsound(path, f"{names[0]} does not match its checksum")
-            return publish(data, manifest, target)
+            return publish(data, _extract(path, data), target)
         except (tarfile.TarError, zstandard.ZstdError, ValueError, RecursionError) as error:
             raise _unsound(path, error) from error
         except OSError as error:
@@ -141,12 +139,22 @@ class _Rationed(io.RawIOBase):
             raise tarfile.ReadError("it has an overlong header")
         return self._stream.read(size)
 
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._stream.seek(offset, whence)  # only ever forwards
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
 
 def _extract(path: Path, data: Path) -> Manifest:
     """Names on disk come from the checked manifest. The tar supplies bytes, and nothing else."""
-    with zstandard.ZstdDecompressor().stream_reader(path.open("rb")) as stream:
+    digests = {}
+    with (
+        zstandard.ZstdDecompressor().stream_reader(path.open("rb"), read_across_frames=True) as stream,
+        ThreadPoolExecutor(THREADS) as pool,  # finishes each file while the next is unpacked
+    ):
         rationed = _Rationed(stream)
-        with tarfile.open(fileobj=rationed, mode="r|", bufsize=_BLOCK) as tar:
+        with tarfile.TarFile(fileobj=rationed) as tar:  # the mode for streams copies each byte twice more
 
             def content(name: str, sizes: range) -> IO[bytes]:
                 member = tar.next()
@@ -170,6 +178,15 @@ def _extract(path: Path, data: Path) -> Manifest:
                 (data / name).parent.mkdir(parents=True, exist_ok=True)
                 with (data / name).open("xb") as copy:
                     shutil.copyfileobj(source, copy, _BLOCK)
+                digests[name] = pool.submit(_synced_digest, data / name)
             if extra := tar.next():
                 raise _unsound(path, f"its manifest does not list {extra.name!r}")
+    for name, digest in digests.items():
+        if digest.result() != manifest.files[name].sha256:
+            raise _unsound(path, f"{name} does not match its checksum")
     return manifest
+
+
+def _synced_digest(path: Path) -> str:
+    sync(path)
+    return sha256(path)

@@ -21,13 +21,13 @@ def verify(index: IndexPath = None) -> Manifest:
     for path in sorted(data.rglob("*")):
         if not path.is_dir() and path.relative_to(data).as_posix() not in manifest.files:
             raise StoreError(f"{path}: no part of the index; remove it")
-    if names := damaged_files(data, manifest):
+    if names := _damaged_files(data, manifest):
         others = f", like {len(names) - 1:,} more" if names[1:] else ""
         raise StoreError(f"{data / names[0]}: missing or damaged{others}; {_FIX}")
     return manifest
 
 
-def damaged_files(data: Path, manifest: Manifest) -> list[str]:
+def _damaged_files(data: Path, manifest: Manifest) -> list[str]:
     """The names of the files that are missing or do not match their checksums."""
 
     def whole(name: str) -> bool:

@@ -16,6 +16,7 @@ from pathlib import Path
 import zstandard
 from pyoxigraph import QueryResultsFormat, QuerySolutions, Store
 
+from kbindex.files import sync_tree
 from kbindex.pipelines import locate
 
 from .jobs import Job
@@ -145,7 +146,8 @@ def _tar(job: Job) -> float:
 def _untar(job: Job) -> float:
     def unpack() -> None:
         with zstandard.open(job.path, "rb") as file, tarfile.open(fileobj=file, mode="r|") as tar:
-            tar.extractall(job.fresh(), filter="data")
+            tar.extractall(folder := job.fresh(), filter="data")
+        sync_tree(folder)  # as `unpack` must, before it replaces an index
 
     return _sha256(job) + clock(unpack)
 
@@ -160,7 +162,7 @@ PYTEXTRANK = Peer("PyTextRank", _remote("textrank"), 4300)
 SETS = Peer("Milne-Witten on Python sets", _sets)
 SHA256 = Peer("hashlib", _sha256)
 TAR = Peer("tarfile, zstandard and hashlib", _tar)
-UNTAR = Peer("zstandard, tarfile and hashlib", _untar)
+UNTAR = Peer("zstandard, tarfile, hashlib and fsync", _untar)
 WIKIPEDIA2VEC = Peer("wikipedia2vec", _wikipedia2vec)
 YAKE = Peer("YAKE", _remote("yake"), 18_100)
 READERS = {
