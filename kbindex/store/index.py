@@ -110,6 +110,16 @@ class Index:
     def _first_concept(self) -> int:
         return self.titles.starting_with(CONCEPT_MARK).start
 
+    @cached_property
+    def _has_concept_keys(self) -> bool:
+        return any(
+            (
+                self._new_ids,
+                self.titles.starting_with(CONCEPT_MARK),
+                self._redirects.starting_with(CONCEPT_MARK),
+            )
+        )
+
     @property
     def pipeline(self) -> str | Path:
         """What `spacy.load` takes: `blank:xx`, or the folder of the pipeline that was copied in."""
@@ -162,7 +172,8 @@ class Index:
 
     def identify(self, name: str) -> int | None:
         """The entity meant by a title in any usual spelling, a redirect, a URI, or a Wikipedia URL."""
-        if (entity := self.find(concept_key(as_uri(name) or name.strip()))) is not None:
+        entity = self.find(concept_key(as_uri(name) or name.strip())) if self._has_concept_keys else None
+        if entity is not None:
             return entity
         title = title_of(name)
         for spelling in (title, title[:1].upper() + title[1:]):
