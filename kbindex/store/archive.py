@@ -177,7 +177,7 @@ def _extract(path: Path, data: Path) -> Manifest:
                 source = content(f"{manifest.data}/{name}", range(stored.size, stored.size + 1))
                 (data / name).parent.mkdir(parents=True, exist_ok=True)
                 with (data / name).open("xb") as copy:
-                    shutil.copyfileobj(source, copy, _BLOCK)
+                    shutil.copyfileobj(source, copy)
                 digests[name] = pool.submit(_synced_digest, data / name)
             if extra := tar.next():
                 raise _unsound(path, f"its manifest does not list {extra.name!r}")

@@ -14,6 +14,7 @@ _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = (
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # a text box's second copy
 )
+_TEXT, _BLOCK = f"{_W}t", f"{_W}p"
 _SKIPPED = {_FALLBACK, f"{_W}del", f"{_W}moveFrom", f"{_W}pPr"}
 _CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
 _PARAGRAPH = "\0"  # which XML cannot hold
@@ -54,11 +55,12 @@ def _linked(package: ZipFile, source: Any, *kinds: str) -> list[Any]:
 def _pieces(element: Any) -> Iterator[str]:
     """python-docx's own `text` leaves out insertions, content controls and text boxes."""
     for child in element:
-        if child.tag == f"{_W}t":
+        tag = child.tag
+        if tag == _TEXT:
             yield child.text or ""
-        elif child.tag == f"{_W}p":
+        elif tag == _BLOCK:
             yield from (_PARAGRAPH, *_pieces(child), _PARAGRAPH)
-        elif child.tag in _CHARACTERS:
-            yield _CHARACTERS[child.tag]
-        elif child.tag not in _SKIPPED:
+        elif tag in _CHARACTERS:
+            yield _CHARACTERS[tag]
+        elif tag not in _SKIPPED:
             yield from _pieces(child)
