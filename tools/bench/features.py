@@ -256,6 +256,7 @@ def _entities() -> Iterator[Feature]:
         http=lambda job: [form("/sparql", "application/sparql-results+json", query=job.items[0])],
         on=(TAGGER, LARGE),
         start_up=QUICK_START,
+        warming=lambda site, _: jobs.sparql_rows(site, 20_000),  # or only the larger size would read the disk
     )
 
 
@@ -298,7 +299,7 @@ def _texts() -> Iterator[Feature]:
     yield from map(compatible, routes.split())
     for suffix in ("pdf", "docx", "html"):
         yield reading(suffix, "many files", files.many_files(suffix), 20)
-        yield reading(suffix, "long file", files.one_file(suffix), 200)
+        yield reading(suffix, "long file", files.one_file(suffix), 2000)  # to outweigh the start
     for suffix in ("csv", "xlsx", "parquet"):
         yield reading(suffix, "table", files.one_file(suffix), 2000)
     for task in ("similarity", "linking", "keyphrases", "topics", "retrieval"):

@@ -124,6 +124,7 @@ def _oxigraph(job: Job) -> float:
         assert isinstance(rows, QuerySolutions)
         return json.loads(rows.serialize(format=QueryResultsFormat.JSON) or "")
 
+    list(map(answer, job.items))  # so that its store is as warm as kbindex's
     return clock(lambda: list(map(answer, job.items)))
 
 
