@@ -1,11 +1,12 @@
 """The spaCy component: linked spans and keyphrases, set on a Doc."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
-from spacy.util import filter_spans
+from spacy.util import filter_spans, raise_error
 
 from kbindex import Index
 from kbindex.errors import DocumentError, QueryError
@@ -13,11 +14,12 @@ from kbindex.store.hierarchy import THING
 
 from . import keyphrases, linking
 from .documents.records import MAX_CHARACTERS, TOO_LONG
-from .text.document import Document
+from .text.document import Document, match_together, tag_together
 from .text.pipeline import Pipeline, tagged_words
 
 ENTS = ("keep", "link", "replace")
 _NUMERIC = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}  # these name nothing
+_BATCH_TOKENS = 4000
 
 Span.set_extension("kb_score", default=None, force=True)
 
@@ -51,6 +53,7 @@ class Annotator:
         self._pipeline = Pipeline(self._index.pipeline)
         self._types = linking.TypeFilter.of(self._index, types, exclude_types)
         self._linker, self._threshold, self._top, self._ents = linker, threshold, top, ents
+        self._on_error: Callable[..., object] = raise_error
         files = [[Path(file).absolute() for file in given] for given in (names, block)]
         settings = linker, threshold, types, exclude_types, method, top, ents
         self._arguments = name, self._index.folder, *files, *settings
@@ -59,10 +62,40 @@ class Annotator:
         return Annotator, self._arguments  # another process opens the index for itself
 
     def __call__(self, doc: Doc) -> Doc:
+        return self._annotate(doc, self._document(doc))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
+        """As a call for each Doc, but a batch is tagged at once, and searched for names at once."""
+        for batch in _batches(docs, batch_size):
+            prepared: dict[Doc, Document] = {}
+            with suppress(Exception):  # the Doc at fault meets it again below
+                prepared = dict(zip(batch, self._prepare(batch), strict=True))
+            for doc in batch:
+                try:
+                    self._annotate(doc, prepared.get(doc) or self._document(doc))
+                except Exception as error:
+                    self._on_error(self.name, self, [doc], error)
+                else:
+                    yield doc
+
+    def set_error_handler(self, error_handler: Callable[..., object]) -> None:
+        """`Language.set_error_handler` calls this."""
+        self._on_error = error_handler
+
+    def _prepare(self, docs: list[Doc]) -> list[Document]:
+        documents = list(map(self._document, docs))
+        if self._top or self._linker in linking.TAGGING_LINKERS:
+            tag_together(documents)
+        match_together(documents)
+        return documents
+
+    def _document(self, doc: Doc) -> Document:
         text = doc.text
         if len(text) > MAX_CHARACTERS:
             raise DocumentError(f"the text is {TOO_LONG}")
-        document = Document(self._index, text, self._pipeline, tagged_words(doc))
+        return Document(self._index, text, self._pipeline, tagged_words(doc))
+
+    def _annotate(self, doc: Doc, document: Document) -> Doc:
         linked = self._linked_spans(doc, self._link(document))
         _set_group(doc, self.name, linked)
         for span, score in linked:
@@ -109,6 +142,19 @@ class Annotator:
             for token in ent:
                 token.ent_kb_id_ = span.kb_id_
             ent._.kb_score = score
+
+
+def _batches(docs: Iterable[Doc], most: int) -> Iterator[list[Doc]]:
+    batch: list[Doc] = []
+    tokens = 0
+    for doc in docs:
+        batch.append(doc)
+        tokens += len(doc)
+        if len(batch) >= most or tokens >= _BATCH_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch
 
 
 def _set_group(doc: Doc, name: str, scored: Iterable[tuple[Span, float]]) -> None:

@@ -2,7 +2,8 @@
 
 import gc
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from numba import config, types
@@ -36,17 +37,23 @@ def _compiled(function: Function, **options: bool) -> Function:
     return cast(Function, compiled)
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that makes many lasting objects, which the garbage collector would walk again and again."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 class _Kernel(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Numba would compile a kernel once more for each constant that another passes to it."""
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
 
     def compile(self, sig: Any) -> Any:
-        """Compiling makes millions of objects, which the garbage collector would walk again and again."""
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with collector_paused():
             return super().compile(sig)
-        finally:
-            if was_collecting:
-                gc.enable()

@@ -30,7 +30,9 @@ def link_task(
 
 
 def keyphrases_task(method: str, top: int, linker: str | None) -> Task[tuple[Keyphrase, ...]]:
-    return Task(partial(_keyphrases, method, top, linker))
+    links_first = for_each(partial(linking.link, linker=linking.DEFAULT_LINKER))
+    steps = (match_together, links_first) if method == "salience" else (match_together,)
+    return Task(partial(_keyphrases, method, top, linker), steps=steps)
 
 
 def phrases_task() -> Task[tuple[list[Phrase], int, tuple[int, ...]]]:
@@ -38,7 +40,7 @@ def phrases_task() -> Task[tuple[list[Phrase], int, tuple[int, ...]]]:
 
 
 def topics_task(settings: TopicSettings) -> Task[Topics]:
-    return Task(partial(_topics, settings))
+    return Task(partial(_topics, settings), steps=(match_together,))
 
 
 def graph_task(settings: GraphSettings) -> Task[KeyphraseGraph]:

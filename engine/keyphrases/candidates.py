@@ -8,7 +8,7 @@ import numpy as np
 
 from kbindex.arrays import Array, Ragged, spans
 
-from ..linking import Links, link
+from ..linking import link
 from ..results.keyphrases import Keyphrase, LinkedEntity
 from .phrases import NOUN_PHRASES, Grammar, Phrase, match_phrases
 from .units import Units
@@ -42,7 +42,6 @@ class Candidates:
         self._grammar = grammar
         self._linker = linker
         self._confidence = confidence
-        self._links: dict[tuple[str, float], Links] = {}
 
     def __len__(self) -> int:
         return len(self.phrases)
@@ -50,11 +49,6 @@ class Candidates:
     @cached_property
     def phrases(self) -> list[Phrase]:
         return match_phrases(self.units, self._grammar)
-
-    def links(self, linker: str, confidence: float) -> Links:
-        if (linker, confidence) not in self._links:
-            self._links[linker, confidence] = link(self.document, linker, threshold=confidence)
-        return self._links[linker, confidence]
 
     @cached_property
     def tf(self) -> Array:
@@ -114,7 +108,7 @@ class Candidates:
     @cached_property
     def mentions(self) -> list[tuple[str, int]]:
         """The wording, case folded, and the entity of each link in the document."""
-        links = self.links(self._linker, self._confidence)
+        links = link(self.document, self._linker, threshold=self._confidence)
         rows = zip(links.starts.tolist(), links.ends.tolist(), links.entities.tolist(), strict=True)
         return [(_fold(self.document.text[start:end]), entity) for start, end, entity in rows]
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from kbindex.arrays import Array
 
-from ..linking import DEFAULT_LINKER, LEAST_SCORE
+from ..linking import DEFAULT_LINKER, link
 from ..text.document import Document
 from .candidates import Candidates, Ranking
 from .cooccurrence import word_ranks
@@ -65,7 +65,7 @@ def gather(candidates: Candidates) -> Evidence | None:
     document, units = candidates.document, candidates.units
     if not len(units) or not len(spans := find_spans(document, units)):
         return None
-    links = candidates.links(DEFAULT_LINKER, LEAST_SCORE)
+    links = link(document, DEFAULT_LINKER)
     entities = linked_entities(spans, links)
     full = full_names(spans, entities)
     features = describe(document, spans, links, word_ranks(units, WINDOW, weighted=True), full)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -53,9 +54,18 @@ def link(
     check_choice("linker", linker, LINKERS)
     from .spans import given_spans
 
-    given = None if spans is None else given_spans(document, spans)
-    if linker != "context":
-        return _paper_links(document, linker, given, threshold, types)
+    find = _context_links if linker == "context" else partial(_paper_links, linker)
+    if spans is not None:
+        return find(document, given_spans(document, spans), threshold, types)
+    key = linker, LEAST_SCORE if linker == "context" and threshold is None else threshold, types
+    if key not in document.links:
+        document.links[key] = find(document, None, threshold, types)
+    return document.links[key]
+
+
+def _context_links(
+    document: Document, given: "GivenSpans | None", threshold: float | None, types: TypeFilter | None
+) -> Links:
     from .context import context_links
 
     if threshold is None:
@@ -70,8 +80,8 @@ def link(
 
 
 def _paper_links(
-    document: Document,
     linker: str,
+    document: Document,
     given: "GivenSpans | None",
     threshold: float | None,
     types: TypeFilter | None,

@@ -15,6 +15,7 @@ LEAST_VOTE = 0.05
 MOST_INLINKS = 96  # the first of each list, so that any two samples cover the same pages
 
 _SCATTER = 0x9E3779B1
+_BUCKETS = 4096  # of entities, to rule out most direct links without a search
 _KEY, _VOTERS = range(2)  # columns of the table of pages: a page, and the voters that it links to
 
 
@@ -83,6 +84,12 @@ def _links_to(outlinks: tuple[Array, ...], page: int, target: int) -> bool:
     return bool(low < offsets[page + 1] and targets[low] == target)
 
 
+@kernel
+def _targets(outlinks: tuple[Array, ...], page: int) -> Array:
+    offsets, targets = outlinks
+    return targets[offsets[page] : offsets[page + 1]] if page < len(offsets) - 1 else targets[:0]
+
+
 @leaf
 def _is_rival(phrases: Array, offsets: Array, entities: Array, at: int, other: int) -> bool:
     """A phrase may not be voted on by itself, by one that overlaps it, or by a repeat of it."""
@@ -108,7 +115,12 @@ def _vote(
     while size < 2 * len(voters) * MOST_INLINKS:
         size *= 2
     table = np.zeros((size, 2), np.uint32)
+    # For each bucket, the voters that are in it, and those that link into it.
+    within, leading_in = np.zeros((2, _BUCKETS), np.uint32)
     for voter, row in enumerate(voters):
+        within[entities[row] % _BUCKETS] |= 1 << voter
+        for target in _targets(outlinks, entities[row]):
+            leading_in[target % _BUCKETS] |= 1 << voter
         for page in pages[bounds[row] : bounds[row + 1]]:
             _mark(table, page, voter)
 
@@ -123,6 +135,9 @@ def _vote(
         for row in range(offsets[at], offsets[at + 1]):
             _count_shared(table, pages, bounds[row], bounds[row + 1], shared)
             entity, found, cited, direct, alike = entities[row], features[row], 0.0, 0.0, 0.0
+            maybe_linked = leading_in[entity % _BUCKETS]
+            for target in _targets(outlinks, entity):
+                maybe_linked |= within[target % _BUCKETS]
             for voter, other in enumerate(voters):
                 weight = weights[voter]
                 if entities[other] == entity:
@@ -133,8 +148,9 @@ def _vote(
                         tie = weight * np.sqrt(shared[voter] / np.sqrt(sizes))
                         cited += tie
                         found["most_shared_inlinks"] = max(found["most_shared_inlinks"], tie)
-                    direct += weight * _links_to(outlinks, entity, entities[other])
-                    direct += weight * _links_to(outlinks, entities[other], entity)
+                    if maybe_linked >> voter & 1:
+                        direct += weight * _links_to(outlinks, entity, entities[other])
+                        direct += weight * _links_to(outlinks, entities[other], entity)
                     alike += weight * (classes[row] >= 0 and classes[row] == classes[other])
             found["shared_inlinks"] = cited / np.sqrt(total)
             found["direct_links"] = np.sqrt(direct / total)

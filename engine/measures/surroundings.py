@@ -1,13 +1,14 @@
 """What surrounds an entity in the index, as unit vectors. The cost is bounded, however many links it has."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
+from kbindex.arrays import Array, positions
 
 _NEIGHBOURS = 100  # of its inlinks, and of its outlinks, the ones whose own pages are read
 _LANDMARKS = 50  # entities of the neighbourhood whose inlinks are read
@@ -40,22 +41,52 @@ class Vector:
 
 
 @dataclass(frozen=True)
+class _Side:
+    """The pages that link to an entity, or those that it links to."""
+
+    links: Array  # sorted
+    weigh: Callable[[Array], Array]
+
+    @cached_property
+    def sample(self) -> tuple[Array, Array]:
+        """Some of them, and their weights."""
+        some = _sample(self.links, _NEIGHBOURS)
+        return some, self.weigh(some)
+
+    def without(self, other: int) -> Self:
+        at = self.links.searchsorted(np.uint32(other))
+        if at == len(self.links) or self.links[at] != other:
+            return self
+        return replace(self, links=np.concatenate((self.links[:at], self.links[at + 1 :])))
+
+
+@dataclass(frozen=True)
 class Surroundings:
     """An entity's links, and what follows from them, each worked out when first asked for."""
 
     index: Index
     entity: int
-    inlinks: Array
-    outlinks: Array
+    own_text: Array
+    sources: _Side
+    targets: _Side
 
     @classmethod
     def of(cls, index: Index, entity: int) -> Self:
-        return cls(index, entity, index.inlinks(entity), index.outlinks[entity])
+        sources = _Side(index.inlinks(entity), partial(_source_weights, index))
+        targets = _Side(index.outlinks[entity], partial(_target_weights, index))
+        return cls(index, entity, index.terms.of_entity(np.array([entity]))[0], sources, targets)
+
+    @property
+    def inlinks(self) -> Array:
+        return self.sources.links
+
+    @property
+    def outlinks(self) -> Array:
+        return self.targets.links
 
     def without(self, other: int) -> Self:
         """As if no link joined the entity and another."""
-        inlinks, outlinks = (links[links != other] for links in (self.inlinks, self.outlinks))
-        return replace(self, inlinks=inlinks, outlinks=outlinks)
+        return replace(self, sources=self.sources.without(other), targets=self.targets.without(other))
 
     @cached_property
     def specificity(self) -> float:
@@ -65,17 +96,14 @@ class Surroundings:
     @cached_property
     def _neighbours(self) -> tuple[Array, Array]:
         """Some of the pages that link to it and that it links to, and their weights."""
-        sources, targets = _sample(self.inlinks, _NEIGHBOURS), _sample(self.outlinks, _NEIGHBOURS)
-        source_weights = _unit(_focus(_outdegree(self.index, sources)))
-        target_weights = _OUTLINK_WEIGHT * _unit(_rarity(self.index, self.index.indegree[targets]))
+        (sources, source_weights), (targets, target_weights) = self.sources.sample, self.targets.sample
         return np.concatenate((sources, targets)), np.concatenate((source_weights, target_weights))
 
     @cached_property
     def text(self) -> Array:
         """Its own and its neighbours'; zeros if none has one."""
         neighbours, weights = self._neighbours
-        own = self.index.terms.of_entity(np.array([self.entity]))[0]
-        return _unit(own + _unit(weights @ self.index.terms.of_entity(neighbours)))
+        return _unit(self.own_text + _unit(weights @ self.index.terms.of_entity(neighbours)))
 
     @cached_property
     def neighbourhood(self) -> Vector:
@@ -93,7 +121,9 @@ class Surroundings:
     def prominent(self, count: int) -> Array:
         """The `count` heaviest each of its neighbours, landmarks and similar pages, sorted."""
         around, pages = self.neighbourhood, _similar_pages(self.index, self.neighbourhood)
-        targets, sources = np.isin(around.ids, self.outlinks), np.isin(around.ids, self.inlinks)
+        targets, sources = (
+            positions(links, around.ids) < len(links) for links in (self.outlinks, self.inlinks)
+        )
         # Those linked both ways come before all others, since no weight is above 1.
         linked = around.weights * (targets | sources) + (targets & sources)
         found = (
@@ -102,6 +132,14 @@ class Surroundings:
             pages.ids[_heaviest(pages.weights, count)],
         )
         return np.unique(np.concatenate(found))
+
+
+def _source_weights(index: Index, sources: Array) -> Array:
+    return _unit(_focus(_outdegree(index, sources)))
+
+
+def _target_weights(index: Index, targets: Array) -> Array:
+    return _OUTLINK_WEIGHT * _unit(_rarity(index, index.indegree[targets]))
 
 
 def _landmarks(index: Index, neighbourhood: Vector, count: int) -> Vector:
@@ -145,7 +183,7 @@ def _summed(*terms: tuple[Array, Array]) -> tuple[Array, Array]:
 
 
 def _unit(weights: Array) -> Array:
-    return np.asarray(weights / (np.linalg.norm(weights) or 1), np.float32)
+    return np.asarray(weights / (np.sqrt(weights.dot(weights)) or 1), np.float32)
 
 
 def _outdegree(index: Index, entities: Array) -> Array:

@@ -52,11 +52,8 @@ def profile_of(document: Document, linker: str = DEFAULT_LINKER) -> Profile:
 
 
 def document_links(document: Document, linker: str) -> Links:
-    """Even the doubtful links of a document, found once for each linker."""
-    if linker not in document.links:
-        document.links[linker] = link(document, linker, threshold=LEAST_CONFIDENCE)
-    links: Links = document.links[linker]
-    return links
+    """Even the doubtful links of a document."""
+    return link(document, linker, threshold=LEAST_CONFIDENCE)
 
 
 def _heaviest(weights: Array, most: int) -> Array:

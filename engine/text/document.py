@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kbindex import Index
 from kbindex.errors import QueryError
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from kbindex.names.terms import Terms
     from kbindex.names.tokens import Tokens
 
+    from ..linking import Links
+
 
 class Document:
     """Pass `words` where many texts were tagged in one batch."""
@@ -27,7 +29,7 @@ class Document:
         self.has_index = index is not None
         self.text = text
         self.pipeline = pipeline
-        self.links: dict[str, Any] = {}  # by linker, for `document_links`, which is built on this class
+        self.links: dict[object, Links] = {}  # kept here by `link`, which is built on this class
         if words is not None:
             self.words = words
 
@@ -61,9 +63,17 @@ class Document:
         return next(self.pipeline.tag([self.text]))
 
 
+def tag_together(documents: list[Document]) -> None:
+    """Give words to those that have none. The tagger is much faster on many texts than on one."""
+    if untagged := [document for document in documents if "words" not in vars(document)]:
+        tagged = untagged[0].pipeline.tag(document.text for document in untagged)
+        for document, words in zip(untagged, tagged, strict=True):
+            document.words = words
+
+
 def match_together(documents: list[Document]) -> None:
     """Find the names of many texts in one search, which looks up the words that they share only once."""
-    if len(documents) < 2:
+    if len(documents) < 2 or not documents[0].has_index:
         return
     gap = "\n\n"  # no name spans two paragraphs
     whole = gap.join(document.text for document in documents)

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kbindex.arrays import Array
 from kbindex.errors import PipelineError
 
-from .traits import SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
+from .traits import ATTRIBUTES, SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
 from .words import Words
 
 if TYPE_CHECKING:
@@ -89,6 +89,21 @@ def _multiply_with_numpy(nlp: "Language") -> None:
                     layer.ops = ops
 
 
+def _describe_words_briefly(nlp: "Language") -> None:
+    """spaCy works out eighteen attributes of each new word. Leave it those that a trait or a model reads."""
+    from spacy.attrs import intify_attr  # type: ignore[import-not-found]
+
+    vocab: Any = nlp.vocab
+    read = {"LANG", *ATTRIBUTES, getattr(vocab.vectors, "attr", "ORTH")}
+    for name, component in nlp.pipeline:
+        if name not in ("tok2vec", "tagger"):  # any other may read any attribute
+            return
+        for layer in component.model.walk():  # type: ignore[attr-defined]
+            read.update(layer.attrs.get("columns", ()))
+    kept, getters = set(map(intify_attr, read)), vocab.lex_attr_getters
+    vocab.lex_attr_getters = {attribute: getters[attribute] for attribute in kept & getters.keys()}
+
+
 class _Tagger:
     """A loaded pipeline, with what has been learnt about its vocabulary."""
 
@@ -97,6 +112,7 @@ class _Tagger:
 
         self._nlp = nlp
         _multiply_with_numpy(nlp)
+        _describe_words_briefly(nlp)
         self._thread_pools = ThreadpoolController()
         self.language = str(nlp.lang)
         universal = nlp.has_pipe("morphologizer") or nlp.has_pipe("attribute_ruler")

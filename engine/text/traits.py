@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from spacy.lexeme import Lexeme
 
 SPACE, STOP, PUNCTUATION, NUMBER, ENDS_SENTENCE = 1, 2, 4, 8, 16
+ATTRIBUTES = "IS_SPACE", "IS_STOP", "IS_PUNCT", "LIKE_NUM"  # all that `traits_of` reads of spaCy's
 
 _SENTENCE_END = re.compile(r"[.!?。！？؟।]+|\s*(\n\s*\n|\u2029)\s*")
 _TAG_NAMES = {  # Penn's, then the universal ones

@@ -44,8 +44,11 @@ class TopicSettings:
 
 def topics(document: "Document", settings: TopicSettings) -> Topics:
     """A document's topics, important concepts and keywords."""
-    from .indexing import index_document  # loads Numba
+    from kbindex.jit import collector_paused  # loads Numba
+
+    from .indexing import index_document
     from .report import report
 
-    indexed = index_document(document, settings.excluded, settings.link_probability)
-    return report(indexed, settings.levels, slice(settings.skip, settings.skip + settings.top))
+    with collector_paused():  # the graph has thousands of nodes and edges
+        indexed = index_document(document, settings.excluded, settings.link_probability)
+        return report(indexed, settings.levels, slice(settings.skip, settings.skip + settings.top))

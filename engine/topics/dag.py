@@ -72,9 +72,11 @@ class Dag:
             self.ancestries = dict(zip(places, ancestries(taxonomy, list(places.values())), strict=True))
             parents = taxonomy.parents_among(list(dict.fromkeys(chain(*self.ancestries.values()))))
             # An article may be filed below its own category. As one concept, the two would close a cycle.
-            acyclic = {}
+            acyclic, broader = {}, set(chain(*parents.values(), *(filed for _, filed in places.values())))
             for entity, (concept, filed) in places.items():
-                kept = tuple(c for c in filed if c in parents and not _reaches(parents, c, concept))
+                kept = tuple(c for c in filed if c in parents)
+                if concept in broader:
+                    kept = tuple(c for c in kept if not _reaches(parents, c, concept))
                 parents[concept] += [category for category in kept if category not in parents[concept]]
                 acyclic[entity] = concept, kept
             if acyclic == places:
@@ -83,8 +85,6 @@ class Dag:
 
 
 def _reaches(parents: dict[int, list[int]], start: int, goal: int) -> bool:
-    if goal < 0:  # nothing is below an article
-        return False
     seen, queue = {start}, [start]
     for concept in queue:
         new = [parent for parent in parents[concept] if parent not in seen]

@@ -1,5 +1,7 @@
 """An indexed document as users get it."""
 
+from heapq import nsmallest
+
 from kbindex import Index
 
 from ..results.topics import Broader, Concept, ConceptGraph, Keyword, Rival, Sense, Support, Topic, Topics
@@ -42,7 +44,7 @@ def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
         return Topic(nodes[concept].label, nodes[concept].uri, score, tuple(paths))
 
     levelled = dag.level_scores(levels)
-    main = sorted(levelled, key=lambda c: (-levelled[c], -dag.frequency[c], c))[shown]
+    main = nsmallest(shown.stop, levelled, key=lambda c: (-levelled[c], -dag.frequency[c], c))[shown]
     choices = sorted(indexed.choices, key=lambda choice: choice[0].offsets[0])
     return Topics(
         tuple(topic(concept, levelled[concept]) for concept in main),

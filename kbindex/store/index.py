@@ -18,6 +18,7 @@ from .hierarchy import Classes, Hierarchy
 from .lexicon import Lexicon, Senses
 from .manifest import Manifest
 from .overlay import Files, Overlay, blocked_names, extra_names
+from .recent import Recent
 from .tables import open_table
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ class Index:
         self._names = open_table(self.data / NAMES)
         self.linking_pages = manifest.counts["linking_pages"]  # articles that link out: Milne-Witten's W
         self._inlinks = open_table(self.data / INLINKS)
+        self._heads: dict[int, Recent] = {}  # of lists of inlinks, by their length
         self._redirects = columns.strings("redirects")
         self._redirect_targets = columns["redirect-targets"]
         self._prefix = resource_prefix(manifest.language)
@@ -160,7 +162,10 @@ class Index:
 
     def first_inlinks(self, entities: Array, limit: int) -> Ragged:
         """At most `limit` inlinks of each entity, so that a hub costs no more than any other."""
-        values = np.frombuffer(self._inlinks.heads(entity_keys(entities), 4 * limit), np.uint32)
+        if limit not in self._heads:
+            table = self._inlinks
+            self._heads[limit] = Recent(lambda missed: table.heads(entity_keys(missed), 4 * limit))
+        values = np.frombuffer(self._heads[limit].joined(entities), np.uint32)
         return Ragged(offsets_of(np.minimum(self.indegree[entities], limit)), values)
 
     def find(self, title: str) -> int | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ..arrays import Array, offsets_of, run_starts, spans
 from ..names.flags import Shape
 from .columns import Columns
+from .recent import Recent
 from .tables import Table
 
 if TYPE_CHECKING:
@@ -55,6 +57,14 @@ class Lexicon:
         self._link_probability = columns["link-probability"].reshape(-1, len(Shape))
         self._frequency = columns["name-frequency"]
 
+    @cached_property
+    def _filed(self) -> Recent:
+        """The names under each key."""
+        from ..names.keys import key_bytes
+
+        table = self._table
+        return Recent(lambda keys: table.copies(key_bytes(keys)))
+
     def __len__(self) -> int:
         return len(self._senses)
 
@@ -66,11 +76,11 @@ class Lexicon:
         return find_names(tokens, self._candidates(tokens))
 
     def _candidates(self, tokens: "Tokens") -> Iterable[tuple[str, int]]:
-        from ..names.keys import key_bytes, token_and_pair_keys
+        from ..names.keys import token_and_pair_keys
 
         keys = np.sort(token_and_pair_keys(tokens.hashes), axis=None)
         keys = keys[run_starts(keys)]
-        fields = self._table.joined(key_bytes(keys)).decode().split("\t")
+        fields = self._filed.joined(keys).decode().split("\t")
         return zip(fields[:-1:2], map(int, fields[1::2]), strict=True)
 
     def find(self, name: str) -> int | None:

@@ -3,15 +3,12 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
-from itertools import repeat
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 import lmdb
 
 _MAP_SIZE = 1 << 40  # address space only
-_REMEMBERED = 1 << 16  # keys; a few common words and entities make most of the lookups in any text
 
 
 class Table:
@@ -21,7 +18,7 @@ class Table:
         self._env = lmdb.open(str(path), subdir=False, readonly=True, lock=False, readahead=False)
         # Nothing ever writes, so a view into the map stays valid for as long as the table lives.
         self._views = self._env.begin(buffers=True)
-        self._head = lru_cache(_REMEMBERED)(partial(_head, self._views))
+        self._copies = self._env.begin()
 
     def view(self, key: bytes) -> bytes | memoryview:
         """A value without a copy; empty if there is none."""
@@ -31,13 +28,13 @@ class Table:
         """The values of those keys that exist, end to end."""
         return b"".join(filter(None, map(self._views.get, keys)))
 
-    def heads(self, keys: list[bytes], size: int) -> bytes:
-        """As `joined`, but only the first `size` bytes of each value."""
-        return b"".join(map(self._head, keys, repeat(size)))
+    def copies(self, keys: list[bytes]) -> Iterator[bytes | None]:
+        """The value of each key, if it has one. Of a short value, a copy costs less than a view."""
+        return map(self._copies.get, keys)
 
-
-def _head(views: lmdb.Transaction, key: bytes, size: int) -> bytes:
-    return bytes(views.get(key, b"")[:size])
+    def heads(self, keys: list[bytes], size: int) -> list[bytes]:
+        """The first `size` bytes of each value."""
+        return [bytes(self._views.get(key, b"")[:size]) for key in keys]
 
 
 _open: WeakValueDictionary[Path, Table] = WeakValueDictionary()

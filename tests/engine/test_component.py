@@ -109,3 +109,18 @@ def test_spacy_finds_the_factory_and_loads_nothing_else_of_ours():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert loaded.stdout.split() == ["kbengine", "kbengine.component"]
+
+
+def test_a_batch_gives_what_each_text_does_alone(make_nlp):
+    nlp, texts = make_nlp(top=3), [TEXT, "", "The Jet Propulsion", "Laboratory is not on Mars."] * 2
+    assert [results(doc) for doc in nlp.pipe(texts, batch_size=5)] == [results(nlp(text)) for text in texts]
+
+
+def test_a_faulty_text_costs_its_batch_nothing(make_nlp, monkeypatch):
+    nlp, texts, faults = make_nlp(), ["Mars", TEXT, "NASA"], []
+    monkeypatch.setattr("kbengine.annotator.MAX_CHARACTERS", 10)
+    with pytest.raises(KbindexError):
+        list(nlp.pipe(texts))
+    nlp.set_error_handler(lambda name, component, docs, error: faults.extend(docs))
+    assert [doc.text for doc in nlp.pipe(texts)] == ["Mars", "NASA"]
+    assert [doc.text for doc in faults] == [TEXT]

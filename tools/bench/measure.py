@@ -1,5 +1,6 @@
 """A feature as data, and how it is timed through each interface and held to its goal."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -140,6 +141,9 @@ class Trial:
         # Growth needs the mean, as most small inputs lack the hubs that every large one has.
         average, averages = mean if len(self.sizes) > 1 else median, []
         for size in self.sizes:
+            if interface == PYTHON:
+                # A full collection that earlier rows made due would land in one call, and outweigh it.
+                gc.collect()  # those that a call's own objects bring on are still timed
             usages: list[Usage] = []
             while len(usages) < self.feature.rounds or (
                 len(usages) < MOST_ROUNDS and sum(usage.seconds for usage in usages) < ENOUGH_SECONDS

@@ -1,5 +1,5 @@
 import random
-from dataclasses import replace
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -9,7 +9,6 @@ from kbengine import Engine
 from kbengine.measures.neighbourhood import Neighbourhood
 from kbengine.measures.surroundings import Surroundings
 
-NONE = np.zeros(0, np.uint32)
 TOPICS = ("River", "Band")
 # Each rare entity has one inlink, and no two share one.
 LINKS = [
@@ -77,7 +76,8 @@ def test_text_reaches_an_entity_through_the_pages_that_link_to_it(make_index):
 def test_text_vectors_are_the_indexs(demo_index):
     stored = demo_index.terms.of_entity(np.arange(len(demo_index)))
     assert stored.any()
-    alone = (replace(Surroundings.of(demo_index, e), inlinks=NONE, outlinks=NONE) for e in range(len(stored)))
+    around = [Surroundings.of(demo_index, entity) for entity in range(len(stored))]
+    alone = (reduce(Surroundings.without, {*one.inlinks, *one.outlinks}, one) for one in around)
     assert np.allclose([profile.text for profile in alone], stored, atol=1e-6)
 
 

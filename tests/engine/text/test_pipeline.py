@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kbengine.text import pipeline
 from kbengine.text.pipeline import Pipeline
+from kbengine.text.traits import tag_named
 from kbengine.text.words import Tag, stem
 from kbindex.errors import PipelineError
 from kbindex.pipelines import locate
@@ -77,3 +79,9 @@ def test_a_language_without_a_stemmer_is_only_lower_cased():
 def test_a_broken_pipeline_gets_one_line(tmp_path):
     with pytest.raises(PipelineError, match=r"^[^\n]*cannot load this pipeline[^\n]*$"):
         list(Pipeline(tmp_path).tag(["text"]))
+
+
+def test_tags_are_those_of_the_whole_pipeline(tagger):
+    text = "Zorblat can't e-mail 3 McFlurgs at www.example.org, so she's frobnicating XJ-12s."
+    (words,) = Pipeline(locate(tagger)).tag([text])
+    assert words.tags.tolist() == [tag_named(token.tag_) for token in spacy.load(locate(tagger))(text)]
