@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kbindex.arrays import Array
 from kbindex.errors import PipelineError
 
-from .traits import ATTRIBUTES, SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
+from .traits import SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
 from .words import Words
 
 if TYPE_CHECKING:
@@ -77,42 +77,16 @@ def _load(source: str | Path) -> "Language":
         ) from error
 
 
-def _multiply_with_numpy(nlp: "Language") -> None:
-    """Tagging is mostly matrix products, and with NumPy's BLAS it takes half as long as with spaCy's BLIS."""
-    from thinc.api import Model, NumpyOps
-
-    ops = NumpyOps(use_blis=False)
-    for _, component in nlp.pipeline:
-        if isinstance(model := getattr(component, "model", None), Model):
-            for layer in model.walk():
-                if type(layer.ops) is NumpyOps:
-                    layer.ops = ops
-
-
-def _describe_words_briefly(nlp: "Language") -> None:
-    """spaCy works out eighteen attributes of each new word. Leave it those that a trait or a model reads."""
-    from spacy.attrs import intify_attr  # type: ignore[import-not-found]
-
-    vocab: Any = nlp.vocab
-    read = {"LANG", *ATTRIBUTES, getattr(vocab.vectors, "attr", "ORTH")}
-    for name, component in nlp.pipeline:
-        if name not in ("tok2vec", "tagger"):  # any other may read any attribute
-            return
-        for layer in component.model.walk():  # type: ignore[attr-defined]
-            read.update(layer.attrs.get("columns", ()))
-    kept, getters = set(map(intify_attr, read)), vocab.lex_attr_getters
-    vocab.lex_attr_getters = {attribute: getters[attribute] for attribute in kept & getters.keys()}
-
-
 class _Tagger:
     """A loaded pipeline, with what has been learnt about its vocabulary."""
 
     def __init__(self, nlp: "Language") -> None:
         from threadpoolctl import ThreadpoolController
 
+        from .shortcuts import take_shortcuts
+
         self._nlp = nlp
-        _multiply_with_numpy(nlp)
-        _describe_words_briefly(nlp)
+        take_shortcuts(nlp)
         self._thread_pools = ThreadpoolController()
         self.language = str(nlp.lang)
         universal = nlp.has_pipe("morphologizer") or nlp.has_pipe("attribute_ruler")

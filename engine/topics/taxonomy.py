@@ -3,6 +3,7 @@
 A concept is numbered as its category, or as `~entity` if no category bears the article's name.
 """
 
+from bisect import bisect_left, bisect_right
 from difflib import get_close_matches
 from functools import cache
 from itertools import pairwise
@@ -22,8 +23,10 @@ UNJUDGED, ALLOWED, REFUSED = range(3)
 
 Place = tuple[int, tuple[int, ...]]  # an entity's concept, and the other categories that it is filed in
 
+_STRIDE = 256  # one name in so many is kept as a signpost, to shorten each search
+
 _administrative = cache(administrative)
-_verdicts: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Index, tuple[Array, list[str]]] = WeakKeyDictionary()
 
 
 class Taxonomy:
@@ -33,9 +36,13 @@ class Taxonomy:
         self.index = index
         self._categories = index.categories
         self._is_administrative = _administrative(index.manifest.language).search
-        if index not in _verdicts:
-            _verdicts[index] = np.zeros(len(index.categories), np.uint8)
-        self.verdicts = _verdicts[index]  # on each category, kept for later documents
+        if index not in _known:
+            count = len(index.categories)
+            _known[index] = (
+                np.zeros(count, np.uint8),
+                self._categories.names.take(np.arange(0, count, _STRIDE)),
+            )
+        self.verdicts, self._signposts = _known[index]  # verdicts on categories serve later documents too
         if excluded:
             self.verdicts = self.verdicts.copy()
             self.verdicts[list(excluded)] = REFUSED
@@ -98,7 +105,9 @@ class Taxonomy:
         if entity >= len(self.index.titles):
             return ~entity
         title, names = self.index.titles[entity], self._categories.names
-        if (category := names.find(title)) is not None and self._allows(category):
+        end = min(bisect_right(self._signposts, title) * _STRIDE, len(names))
+        category = bisect_left(names, title, max(end - _STRIDE, 0), end)
+        if category < end and names[category] == title and self._allows(category):
             return category
         if not title.startswith(CONCEPT_MARK):
             for category in filed:
