@@ -60,7 +60,8 @@ def link(
     key = linker, LEAST_SCORE if linker == "context" and threshold is None else threshold, types
     if key not in document.links:
         document.links[key] = find(document, None, threshold, types)
-    return document.links[key]
+    links: Links = document.links[key]
+    return links
 
 
 def _context_links(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kbindex import Index
 from kbindex.errors import QueryError
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from kbindex.names.terms import Terms
     from kbindex.names.tokens import Tokens
 
-    from ..linking import Links
-
 
 class Document:
     """Pass `words` where many texts were tagged in one batch."""
@@ -29,7 +27,7 @@ class Document:
         self.has_index = index is not None
         self.text = text
         self.pipeline = pipeline
-        self.links: dict[object, Links] = {}  # kept here by `link`, which is built on this class
+        self.links: dict[object, Any] = {}  # kept here by `link`, which is built on this class
         if words is not None:
             self.words = words
 
