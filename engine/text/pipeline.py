@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # The tagger's memory grows with the text that it sees at once, so it sees bounded batches of pieces.
 PIECE_CHARACTERS = 10_000
-BATCH_CHARACTERS = 20_000
+BATCH_CHARACTERS = 4000  # with more, its arrays outgrow what the allocator keeps, and it is a third slower
 # spaCy never forgets a word, so it is loaded afresh once it has met this many.
 MOST_WORDS = 300_000
 
