@@ -56,8 +56,8 @@ class SharedTopics(ConceptCosine[Scored]):
 
     def via(self, concepts: list[int]) -> str:
         taxonomy, size = Taxonomy(self._index, frozenset()), len(self._index.categories)
-        described = taxonomy.describe([n if n < size else ~(n - size) for n in concepts])
-        return "under " + ", ".join(label for label, _ in described)
+        labels, _ = taxonomy.describe([n if n < size else ~(n - size) for n in concepts])
+        return "under " + ", ".join(labels)
 
     def _number(self, concept: int) -> int:
         return concept if concept >= 0 else len(self._index.categories) + ~concept

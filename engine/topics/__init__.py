@@ -49,6 +49,8 @@ def topics(document: "Document", settings: TopicSettings) -> Topics:
     from .indexing import index_document
     from .report import report
 
+    shown = slice(settings.skip, settings.skip + settings.top)
     with collector_paused():  # the graph has thousands of nodes and edges
-        indexed = index_document(document, settings.excluded, settings.link_probability)
-        return report(indexed, settings.levels, slice(settings.skip, settings.skip + settings.top))
+        return report(
+            index_document(document, settings.excluded, settings.link_probability), settings.levels, shown
+        )

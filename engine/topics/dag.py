@@ -32,18 +32,16 @@ class Dag:
                 if (givers := terms[child] & terms[parent]).bit_count() == 1:
                     alone[parent] |= givers
 
-        self.frequency = {c: terms[c].bit_count() for c in self.concepts}
-        self.genericity = {c: below[c].bit_count() for c in self.concepts}
-        self.diversity = {c: alone[c].bit_count() * (self.frequency[c] > 1) for c in self.concepts}
+        self.frequency = [terms[c].bit_count() for c in self.concepts]  # these three stand beside `concepts`
+        self.genericity = [bits.bit_count() for bits in below.values()]
+        self.diversity = [alone[c].bit_count() * (terms[c].bit_count() > 1) for c in self.concepts]
         # The paper prints the score without this ratio, but its Table II has it.
         ratio = len(self.concepts) / max(len(self.ancestries), 1)
-        self.scores = {
-            c: log10(ratio * self.frequency[c] / self.genericity[c] + 1) * (self.diversity[c] + 1)
-            for c in self.concepts
-        }
+        measures = zip(self.concepts, self.frequency, self.genericity, self.diversity, strict=True)
+        self.scores = {c: log10(ratio * f / g + 1) * (d + 1) for c, f, g, d in measures}
 
     def keyword_score(self, entity: int) -> float:
-        return fmean(self.scores[concept] for concept in self.ancestries[entity])
+        return fmean([self.scores[concept] for concept in self.ancestries[entity]])
 
     def level_scores(self, levels: int) -> dict[int, float]:
         """For each category, the scores of those at most `levels` below it, added up."""

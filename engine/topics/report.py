@@ -12,10 +12,14 @@ from .terms import Term
 def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
     """The part of each ranking that is `shown`, with the whole graph."""
     taxonomy, dag, index = indexed.taxonomy, indexed.dag, indexed.taxonomy.index
-    nodes = {
-        c: Concept(label, uri, dag.scores[c], dag.frequency[c], dag.genericity[c], dag.diversity[c])
-        for c, (label, uri) in zip(dag.concepts, taxonomy.describe(dag.concepts), strict=True)
-    }
+    columns = (
+        *taxonomy.describe(dag.concepts),
+        dag.scores.values(),
+        dag.frequency,
+        dag.genericity,
+        dag.diversity,
+    )
+    nodes = dict(zip(dag.concepts, map(Concept, *columns), strict=True))
     edges = [Broader(node.uri, nodes[parent].uri) for c, node in nodes.items() for parent in dag.parents[c]]
     keywords = [
         Keyword(
@@ -44,7 +48,7 @@ def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
         return Topic(nodes[concept].label, nodes[concept].uri, score, tuple(paths))
 
     levelled = dag.level_scores(levels)
-    main = nsmallest(shown.stop, levelled, key=lambda c: (-levelled[c], -dag.frequency[c], c))[shown]
+    main = nsmallest(shown.stop, levelled, key=lambda c: (-levelled[c], -nodes[c].frequency, c))[shown]
     choices = sorted(indexed.choices, key=lambda choice: choice[0].offsets[0])
     return Topics(
         tuple(topic(concept, levelled[concept]) for concept in main),

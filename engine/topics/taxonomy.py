@@ -77,11 +77,11 @@ class Taxonomy:
         concept, filed = self.place(entity)
         return concept >= 0 or bool(filed)
 
-    def describe(self, concepts: list[int]) -> list[tuple[str, str]]:
-        """The label and the URI of each."""
+    def describe(self, concepts: list[int]) -> tuple[list[str], list[str]]:
+        """Their labels, and their URIs."""
         index, prefix = self.index, category_prefix(self.index.manifest.language)
         names = iter(self._categories.names.take(np.array([c for c in concepts if c >= 0], np.int64)))
-        described = []
+        labels, uris = [], []
         for concept in concepts:
             if concept < 0:
                 title, uri = index.title(~concept), index.uri(~concept)
@@ -89,8 +89,9 @@ class Taxonomy:
                 title, uri = index.category_title(concept), name[1:-1]
             else:
                 title, uri = name, prefix + escape(name)
-            described.append((title.replace("_", " ").strip(), uri))
-        return described
+            labels.append(title.replace("_", " ").strip())
+            uris.append(uri)
+        return labels, uris
 
     def _allows(self, category: int) -> bool:
         if self._verdict[category] == UNJUDGED:
