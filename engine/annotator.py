@@ -9,11 +9,12 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import filter_spans, raise_error
 
 from kbindex import Index
-from kbindex.errors import DocumentError, QueryError
+from kbindex.errors import DocumentError, check_choice
 from kbindex.store.hierarchy import THING
 
 from . import keyphrases, linking
 from .documents.records import MAX_CHARACTERS, TOO_LONG
+from .text.batches import batches
 from .text.document import Document, match_together, tag_together
 from .text.pipeline import Pipeline, tagged_words
 
@@ -41,10 +42,8 @@ class Annotator:
         top: int,
         ents: str,
     ) -> None:
-        if ents not in ENTS:
-            raise QueryError(f"ents is {ents!r}; choose one of {', '.join(ENTS)}")
-        if linker and linker not in linking.LINKERS:
-            raise QueryError(f"{linker!r} is not a linker; choose one of {', '.join(linking.LINKERS)}")
+        check_choice("use of ents", ents, ENTS)
+        check_choice("linker", linker or linking.DEFAULT_LINKER, linking.LINKERS)
         self._method = method or keyphrases.DEFAULT_METHOD
         if top:
             keyphrases.check_request(self._method, top)
@@ -58,15 +57,16 @@ class Annotator:
         settings = linker, threshold, types, exclude_types, method, top, ents
         self._arguments = name, self._index.folder, *files, *settings
 
-    def __reduce__(self) -> tuple[type["Annotator"], tuple[Any, ...]]:
-        return Annotator, self._arguments  # another process opens the index for itself
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Another process opens the index for itself.
+        return Annotator, self._arguments, {"_on_error": self._on_error}
 
     def __call__(self, doc: Doc) -> Doc:
         return self._annotate(doc, self._document(doc))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         """As a call for each Doc, but a batch is tagged at once, and searched for names at once."""
-        for batch in _batches(docs, batch_size):
+        for batch in batches(docs, lambda doc: max(len(doc), _BATCH_TOKENS / batch_size), _BATCH_TOKENS):
             prepared: dict[Doc, Document] = {}
             with suppress(Exception):  # the Doc at fault meets it again below
                 prepared = dict(zip(batch, self._prepare(batch), strict=True))
@@ -142,19 +142,6 @@ class Annotator:
             for token in ent:
                 token.ent_kb_id_ = span.kb_id_
             ent._.kb_score = score
-
-
-def _batches(docs: Iterable[Doc], most: int) -> Iterator[list[Doc]]:
-    batch: list[Doc] = []
-    tokens = 0
-    for doc in docs:
-        batch.append(doc)
-        tokens += len(doc)
-        if len(batch) >= most or tokens >= _BATCH_TOKENS:
-            yield batch
-            batch, tokens = [], 0
-    if batch:
-        yield batch
 
 
 def _set_group(doc: Doc, name: str, scored: Iterable[tuple[Span, float]]) -> None:

@@ -38,4 +38,8 @@ def make_component(
 ) -> Callable[[Doc], Doc]:
     from .annotator import Annotator
 
-    return Annotator(name, index, names, block, linker, threshold, types, exclude_types, method, top, ents)
+    annotator = Annotator(
+        name, index, names, block, linker, threshold, types, exclude_types, method, top, ents
+    )
+    annotator.set_error_handler(nlp.default_error_handler)
+    return annotator

@@ -41,7 +41,8 @@ def _compiled(function: Function, **options: bool) -> Function:
 def collector_paused() -> Iterator[None]:
     """For work that makes many lasting objects, which the garbage collector would walk again and again."""
     was_collecting = gc.isenabled()
-    gc.disable()
+    if was_collecting:  # else another thread may have paused it, and be just about to resume
+        gc.disable()
     try:
         yield
     finally:

@@ -10,6 +10,7 @@ from kbindex.errors import KbindexError, PipelineError, QueryError, StoreError
 from kbindex.store import Index
 
 from ..documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
+from ..text.batches import batches
 from ..text.document import Document
 from ..text.pipeline import Pipeline
 from .spreading import spread
@@ -102,7 +103,7 @@ def analyse(
     for outcomes in spread(
         index,
         partial(task.run, pipeline),
-        _batches(records),
+        batches(records, _size, BATCH_CHARACTERS),
         workers,
         scheduler,
         enough=BATCHES_TO_GAIN_TAGGED if tagged else BATCHES_TO_GAIN_UNTAGGED,
@@ -116,14 +117,5 @@ def _one_by_one(batch: Batch, attempt: Callable[[Batch], Outcomes[Result] | None
     return [(attempt([record]) or [Failure(record.id, KILLED)])[0] for record in batch]
 
 
-def _batches(records: Iterable[Record | Failure]) -> Iterator[Batch]:
-    batch: Batch = []
-    size = 0
-    for record in records:
-        batch.append(record)
-        size += _OVERHEAD_CHARACTERS + (len(record.text) if isinstance(record, Record) else 0)
-        if size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _size(record: Record | Failure) -> int:
+    return _OVERHEAD_CHARACTERS + (len(record.text) if isinstance(record, Record) else 0)

@@ -13,6 +13,7 @@ import numpy as np
 from kbindex.arrays import Array
 from kbindex.errors import PipelineError
 
+from .batches import batches
 from .traits import SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
 from .words import Words
 
@@ -167,13 +168,4 @@ def _pieces(text: str) -> list[str]:
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        batch.append(text)
-        size += len(text) + 1
-        if size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return batches(texts, lambda text: len(text) + 1, BATCH_CHARACTERS)

@@ -124,3 +124,11 @@ def test_a_faulty_text_costs_its_batch_nothing(make_nlp, monkeypatch):
     nlp.set_error_handler(lambda name, component, docs, error: faults.extend(docs))
     assert [doc.text for doc in nlp.pipe(texts)] == ["Mars", "NASA"]
     assert [doc.text for doc in faults] == [TEXT]
+
+
+def test_an_error_handler_from_before_the_component_counts(demo_folder, monkeypatch):
+    nlp = spacy.blank("en")
+    nlp.set_error_handler(spacy.util.ignore_error)
+    nlp.add_pipe("kbindex", config={"index": str(demo_folder)})
+    monkeypatch.setattr("kbengine.annotator.MAX_CHARACTERS", 10)
+    assert [doc.text for doc in nlp.pipe(["Mars", TEXT])] == ["Mars"]
