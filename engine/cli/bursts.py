@@ -7,20 +7,25 @@ from queue import Empty, Queue
 
 from ..documents.records import Failure, Record, Records
 
-_READ_AHEAD = 256  # documents
+_AHEAD_DOCUMENTS, _AHEAD_CHARACTERS = 256, 4_000_000
 _PATIENCE = 0.5  # seconds
 _LEAST_PACE = 40_000  # characters a second; one process keeps up with less, so it needs no batches
 
 
 def bursts(records: Iterable[Record | Failure]) -> Iterator[Records]:
     """Runs of records, each ending once the input falls behind, so that no result waits for a full batch."""
-    arrived: Queue[Record | Failure | Exception | None] = Queue(_READ_AHEAD)
+    arrived: Queue[Record | Failure | Exception | None] = Queue(_AHEAD_DOCUMENTS)
     ended = False
 
     def read() -> None:
+        characters = 0
         try:
             for record in records:
                 arrived.put(record)
+                characters += _length(record)
+                if characters >= _AHEAD_CHARACTERS:
+                    arrived.join()
+                    characters = 0
         except Exception as error:
             arrived.put(error)
         arrived.put(None)
@@ -31,9 +36,9 @@ def bursts(records: Iterable[Record | Failure]) -> Iterator[Records]:
         while record is not None:
             if isinstance(record, Exception):
                 raise record
+            arrived.task_done()
             yield record
-            earned = len(record.text) / _LEAST_PACE if isinstance(record, Record) else 0
-            deadline = time.monotonic() + min(patience + earned, _PATIENCE)
+            deadline = time.monotonic() + min(patience + _length(record) / _LEAST_PACE, _PATIENCE)
             try:
                 record = arrived.get(timeout=max(deadline - time.monotonic(), 0))
             except Empty:
@@ -44,3 +49,7 @@ def bursts(records: Iterable[Record | Failure]) -> Iterator[Records]:
     threading.Thread(target=read, daemon=True).start()
     while not ended:
         yield burst()
+
+
+def _length(record: Record | Failure) -> int:
+    return len(record.text) if isinstance(record, Record) else 0

@@ -46,11 +46,12 @@ class Documents(Work):
         self, many: Callable[..., Iterator[Outcome]], given_spans: bool = False, **options: Any
     ) -> Iterator[Outcome]:
         """What a streaming method of `Engine` makes of each. When a pipe pauses, all so far is printed."""
-        if STANDARD_INPUT not in self.docs or sys.stdin.seekable():
+        spread = self.scheduler or (self.workers or 1) > 1  # each burst would start workers anew
+        if spread or STANDARD_INPUT not in self.docs or sys.stdin.seekable():
             return many(self.read(given_spans), **self.where, **options)
 
         def piped() -> Iterator[Outcome]:
-            for burst in bursts(self._records(self.docs, self.texts, given_spans, Meter())):
+            for burst in bursts(self._records(self.docs, self.texts, given_spans, Meter(), live=True)):
                 yield from many(burst, **self.where, **options)
                 sys.stdout.flush()
 
@@ -61,7 +62,12 @@ class Documents(Work):
             raise click.UsageError("Standard input can be read only once; save it to a file first.")
 
     def _records(
-        self, sources: Sequence[str], texts: Sequence[str], given_spans: bool, meter: Meter
+        self,
+        sources: Sequence[str],
+        texts: Sequence[str],
+        given_spans: bool,
+        meter: Meter,
+        live: bool = False,
     ) -> Records:
         return read_documents(
             sources,
@@ -73,6 +79,7 @@ class Documents(Work):
             input_format=self.input_format,
             encoding=self.encoding,
             meter=meter,
+            live=live,
         )
 
 

@@ -26,7 +26,7 @@ _PIPELINE_HELP = (
 )
 
 linker_option = click.option(
-    "--linker", type=click.Choice(LINKERS), help=f"[default: {PAPER_LINKER}; for salience, {DEFAULT_LINKER}]"
+    "--linker", type=click.Choice(LINKERS), help=f"[default: {DEFAULT_LINKER}; for wikirank, {PAPER_LINKER}]"
 )
 
 

@@ -45,6 +45,7 @@ class _Reading:
     input_format: str | None
     by_line: bool
     encoding: str | None
+    live: bool
 
 
 def read_documents(
@@ -58,16 +59,18 @@ def read_documents(
     input_format: str | None = None,
     encoding: str | None = None,
     meter: Meter | None = None,
+    live: bool = False,
 ) -> Records:
     """The documents in files, folders and `-`, then `texts`, read only as they are asked for.
 
     A source that does not exist is an error at once. A file or row that cannot be read is a `Failure`.
+    With `live`, a pipe's format and encoding are chosen from its first half second, not its first megabyte.
     """
     if input_format not in (None, *FORMATS):
         raise DocumentError(f"{input_format!r} is not an input format; choose from {', '.join(FORMATS)}")
     sources = [sources] if isinstance(sources, str | os.PathLike) else sources
     files = [found for source in sources for found in _files(os.fspath(source))]
-    how = _Reading(Fields(id_field, text_field, given_spans), input_format, lines, encoding)
+    how = _Reading(Fields(id_field, text_field, given_spans), input_format, lines, encoding, live)
     records = chain(_read_all(files, how, meter or Meter()), _given(texts))
     return map(_with_spans, records) if given_spans else records
 
@@ -103,7 +106,7 @@ def _read_all(files: list[tuple[Path | None, str]], how: _Reading, meter: Meter)
     with ParserProcess() as parser:
         for position, (path, name) in enumerate(files):
             try:
-                with open_content(path) as content:
+                with open_content(path, how.live) as content:
                     meter.reach(position, content)
                     yield from _read(content, name, _suffix(path), how, parser)
             except OSError as error:

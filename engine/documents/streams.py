@@ -26,11 +26,11 @@ _HEAD_SECONDS = 0.5  # after which the beginning of a pipe is what has come so f
 class Content(io.RawIOBase):
     """A stream whose beginning can be looked at before it is read, even in a pipe."""
 
-    def __init__(self, file: io.BufferedReader, stream: IO[bytes], path: Path | None) -> None:
+    def __init__(self, file: io.BufferedReader, stream: IO[bytes], path: Path | None, live: bool) -> None:
         self._file = file  # as it is stored, where `stream` decompresses it
         plain = stream is file
         self.path = path if plain and path and path.is_file() else None  # of a file of just these bytes
-        piped = plain and not file.seekable() and os.name == "posix"
+        piped = live and plain and not file.seekable() and os.name == "posix"
         self._read = file.read1 if piped else stream.read
         self.head = self._piped_head() if piped else self._take(_HEAD_BYTES)
         self._unread = io.BytesIO(self.head)
@@ -60,7 +60,7 @@ class Content(io.RawIOBase):
 
 
 @contextmanager
-def open_content(path: Path | None) -> Iterator[Content]:
+def open_content(path: Path | None, live: bool = False) -> Iterator[Content]:
     """No path means standard input."""
     from xopen import xopen
 
@@ -68,7 +68,7 @@ def open_content(path: Path | None) -> Iterator[Content]:
         open(path or sys.stdin.fileno(), "rb", closefd=path is not None) as file,
         xopen(file, "rb", threads=0) as stream,
     ):
-        yield Content(file, stream, path)
+        yield Content(file, stream, path, live)
 
 
 class Text:

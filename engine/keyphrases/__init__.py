@@ -61,7 +61,7 @@ def rank(
 
 def keyphrases(document: "Document", method: str, top: int, linker: str | None) -> tuple[Keyphrase, ...]:
     """At most `top` keyphrases, the best first. `linker` gives their entities; None is the method's own."""
-    linker = linker or (DEFAULT_LINKER if method == "salience" else PAPER_LINKER)
+    linker = linker or (PAPER_LINKER if method == "wikirank" else DEFAULT_LINKER)
     confidence = LEAST_SCORE if linker == DEFAULT_LINKER else CONFIDENCE
     candidates, ranking = rank(document, method, top, linker, confidence)
     return tuple(candidates.keyphrase(row, score) for row, score in ranking)

@@ -18,7 +18,8 @@ from .stretches import stretches
 LEAST_INLINKS = 4096
 MOST_HUBS = 2048  # their pairs take 16 MB
 MOST_ENTRIES = 50_000_000  # of the table, at two bytes each
-WORTH_A_TABLE = 0.25  # walking this share of all hubs' inlinks costs as much as making it
+WORTH_A_TABLE = 2  # making it costs as much as walking all hubs' inlinks so many times, one hub at a time
+_CROWD = 20  # with so many hubs together, walking each costs twice as much
 
 _hubs: WeakKeyDictionary[Index, "Hubs"] = WeakKeyDictionary()
 
@@ -48,7 +49,7 @@ class Hubs:
         """-1 for an entity that is no hub, and for all until a process has met enough hubs to gain."""
         sizes, ranks = self._index.indegree[entities], np.full(len(entities), -1)
         large = np.flatnonzero(sizes >= self._least_inlinks)
-        self._walked += int(sizes[large].sum())
+        self._walked += int(sizes[large].sum() * (1 + len(large) / _CROWD))
         if len(large) and self._walked >= WORTH_A_TABLE * self._entries:
             ranks[large] = [self._ranks.get(entity, -1) for entity in entities[large].tolist()]
         return ranks

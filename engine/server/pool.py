@@ -114,7 +114,7 @@ class Pool:
         self._workers = {_Worker(settings) for _ in range(settings.workers)}
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()  # the last used has the warmest caches
         self._turns = asyncio.Semaphore(0)  # one for each idle worker; first come, first served
-        self._unbounded_turns = asyncio.Semaphore(max(settings.workers - 1, 1))
+        self._unbounded_turns = asyncio.Semaphore(max(settings.workers - 1, 2))
         self._starting: set[asyncio.Task[None]] = set()
         self._fingerprint: str | None = None
         self.waiting = 0
@@ -145,7 +145,8 @@ class Pool:
         """Call a module-level `function(engine, *arguments)` in a worker, within the server's limits.
 
         The worker imports the function's module, which is quicker if that does not import FastAPI.
-        `unbounded` calls, whose cost does not follow from their size, leave one worker to the others.
+        `unbounded` calls, whose cost does not follow from their size, leave the others one worker of three or
+        more, and half of the queue.
         """
         message = framed((function, arguments))
         worker = await self._take(unbounded)
@@ -164,7 +165,7 @@ class Pool:
         return cast(Result, answer)
 
     async def _take(self, unbounded: bool) -> _Worker:
-        if self.waiting >= self.settings.max_waiting:
+        if self.waiting >= self.settings.max_waiting / (2 if unbounded else 1):
             raise RefusedError(429, BUSY)
         self.waiting += 1
         try:

@@ -50,7 +50,7 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     origins: tuple[str, ...] = ()  # the other sites whose pages may call the server
     spotlight_offsets: str = "utf-16"  # as Spotlight counts; or "code-points", as Python does
-    workers: int = 2
+    workers: int = 3  # so that one slow SPARQL query holds up no other, and two hold up no other route
     time_limit: float = 30  # seconds, for each of: sending a body, waiting for a worker, and the query
     max_characters: int = 500_000
     max_memory: int = 2000  # megabytes of one worker, without the mapped index

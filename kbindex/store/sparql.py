@@ -113,6 +113,8 @@ def _on_deep_stack(work: Callable[[], Result]) -> Result:
         usual = threading.stack_size(_STACK_BYTES)
         try:
             threading.Thread(target=run, daemon=True).start()
+        except RuntimeError as error:
+            raise QueryError(f"no room to run the query ({error}); raise the limit on memory") from error
         finally:
             threading.stack_size(usual)
     return outcome.result()

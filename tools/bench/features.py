@@ -192,7 +192,6 @@ CORPUS_ADD = Feature(
     Goal(peers.MINILM, 8, rate=25_000),
     python=lambda job: job.engine.corpus(job.fresh()).add(job.records),
     command=lambda job: ["corpus", "add", job.path, "--corpus", job.fresh()],
-    walks_hubs=True,
 )
 
 
@@ -274,7 +273,7 @@ def _texts() -> Iterator[Feature]:
     for method in KEYPHRASE_METHODS:
         keyphrases = analysis("keyphrases", KEYPHRASE_GOAL, method=method)
         main, variant = method == "salience", method not in ("salience", "wikirank")
-        yield replace(keyphrases, main=main, variant=variant, walks_hubs=not main)
+        yield replace(keyphrases, main=main, variant=variant, walks_hubs=method == "wikirank")
     yield Feature(
         "keyphrases with no index",
         TEXTS,

@@ -79,7 +79,7 @@ class Feature:
     start_up: float = 2  # the seconds that a command may take to start
     main: bool = False  # a default method, which even a short run takes through every interface
     variant: bool = False  # uses the index as another feature does, so a short run takes it on one only
-    walks_hubs: bool = False  # so that it gets a tenth of the input on the large index
+    walks_hubs: bool = False  # so that a short run gives it only short texts on the large index
     all_pairs: bool = False
     rounds: int = 1  # at least
     warming: Maker | None = None  # for the call before the clock starts, where the first size is slow
@@ -113,8 +113,7 @@ class Trial:
         self.feature, self.site, self.shape = feature, site, shape
         self.name = site.named(feature.name, shape)
         sizes = [*feature.sizes, *(feature.full_sizes if site.bench.full else ())]
-        tenth = feature.walks_hubs and site.label == LARGE
-        self.sizes = [site.bench.scaled(sizes[0] // 10**tenth) * size // sizes[0] for size in sizes]
+        self.sizes = [site.bench.scaled(sizes[0]) * size // sizes[0] for size in sizes]
         self._job = cache(lambda size, _round: feature.shapes[shape](site, size))
         self._usages = cache(self._time)
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 import pytest
 
-from kbengine import Record
+from kbengine import Corpus, Record
 from kbengine.cli import bursts
 
 
@@ -23,6 +23,24 @@ def test_an_open_pipe_is_answered_line_by_line(demo_folder):
             assert (row["id"], row["mentions"][-1]["entity"]) == (f"-:{number}", name)
         process.send_signal(signal.SIGINT)
         assert (process.wait(10), process.stderr.read()) == (130, b"Interrupted.\n")
+
+
+def test_a_stored_pipe_is_judged_by_more_than_its_first_moment(demo_folder, tmp_path):
+    command = [sys.executable, "-m", "kbengine.cli", "corpus", "add", "-", "--lines", "--index", demo_folder]
+    with subprocess.Popen([*command, "--corpus", tmp_path], stdin=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b"A plain line.\n")
+        time.sleep(2)
+        process.stdin.write("This is all that the note from the café said.\n".encode("cp1252"))
+    assert "café" in Corpus(tmp_path).show("-:2").text
+
+
+def test_long_documents_are_not_read_far_ahead():
+    read = []
+    burst = next(bursts.bursts(read.append(n) or Record(n, "a" * 1_000_000) for n in range(50)))
+    next(burst)
+    time.sleep(0.2)
+    assert len(read) <= 4
+    assert len(list(burst)) == 49
 
 
 def test_quick_input_is_one_burst():

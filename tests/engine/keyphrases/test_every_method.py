@@ -1,4 +1,5 @@
 from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from kbengine import Engine, Failure, GraphSettings, extract_keyphrases, extract_keyphrases_many
 from kbengine.keyphrases import STANDALONE_METHODS
+from kbengine.linking import link
 from kbindex.errors import QueryError
 
 OF_ONE_TEXT = [method for method in STANDALONE_METHODS if method != "tfidf"]
@@ -88,3 +90,12 @@ def test_workers_need_no_index_and_failures_keep_their_places():
 def test_what_cannot_run_alone_says_why(method, message):
     with pytest.raises(QueryError, match=message):
         extract_keyphrases(TEXT, method, pipeline="blank:en")
+
+
+def test_only_wikirank_runs_tagme_unasked(demo_folder):
+    text = "Mad cow disease was found in cattle near Dresden, and officials closed the farms along the Elbe."
+    with Engine.open(demo_folder) as engine:
+        for method, linker in ("tfidf", "context"), ("salience", "context"), ("wikirank", "tagme"):
+            with patch("kbengine.keyphrases.candidates.link", wraps=link) as linking:
+                assert any(phrase.entities for phrase in engine.keyphrases(text, method=method))
+            assert {call.args[1] for call in linking.call_args_list} == {linker}

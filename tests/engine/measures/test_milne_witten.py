@@ -52,11 +52,12 @@ def test_hubs_change_no_relatedness(demo_folder, demo_index, monkeypatch):
 
 def test_hubs_get_their_table_only_once_walking_them_has_cost_as_much():
     found = hubs.Hubs(InlinkLists([range(10), range(100)]), least_inlinks=1)
-    assert [found.ranks(np.array([0])).item() for _ in range(3)] == [-1, -1, 1]
+    assert [found.ranks(np.array([1])).item() for _ in range(3)] == [-1, -1, 0]
 
 
 def test_two_hubs_are_compared_only_once(monkeypatch):
     monkeypatch.setattr(hubs, "LEAST_INLINKS", 1)
+    monkeypatch.setattr(hubs, "WORTH_A_TABLE", 0)
     index, both = InlinkLists([range(10), range(5, 20)]), np.arange(2)
     first = counting.shared_inlinks(index, both, both)
     monkeypatch.delattr(hubs, "_count")

@@ -42,17 +42,21 @@ def test_runaway_queries_are_stopped_and_workers_end_with_the_server(demo_folder
         assert url.startswith("http://127.0.0.1:")
         assert httpx.get(f"{url}/api/info").status_code == 401
 
-        slow, queued = (threads.submit(client.post, "/sparql", data={"query": ENDLESS}) for _ in range(2))
+        asked = [threads.submit(client.post, "/sparql", data={"query": ENDLESS})]
+        time.sleep(0.3)
+        assert client.post("/sparql", data={"query": "ASK {}"}).status_code == 200
+        asked += [threads.submit(client.post, "/sparql", data={"query": ENDLESS}) for _ in range(2)]
         wait_until(lambda: client.get("/health").json()["waiting"] == 1)
         assert client.post("/api/link", json={"text": "Dresden lies on the Elbe."}).json()["mentions"]
-        assert not slow.done() and not queued.done()
-        stopped, busy = sorted((slow.result(), queued.result()), key=lambda reply: reply.status_code)
-        assert (stopped.status_code, busy.status_code) == (422, 429)
+        assert not any(each.done() for each in asked)
+        stopped, *others = (each.result() for each in asked)
+        assert stopped.status_code == 422
+        assert {reply.status_code for reply in others} <= {422, 429}
         assert "stopped after 3 s" in stopped.text
 
-        wait_until(lambda: client.get("/health").json()["workers"] == 2)
+        wait_until(lambda: client.get("/health").json()["workers"] == 3)
         assert "over 500 MB" in client.post("/sparql", data={"query": GREEDY}).text
-        wait_until(lambda: client.get("/health").json()["workers"] == 2)
+        wait_until(lambda: client.get("/health").json()["workers"] == 3)
         assert client.get("/api/entity", params={"name": "Elbe", "token": TOKEN}).status_code == 200
 
         threads.submit(client.post, "/sparql", data={"query": ENDLESS})
