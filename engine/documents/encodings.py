@@ -1,5 +1,6 @@
 """Which encoding a file is in: chardet's answer, or a refusal where that answer is in doubt."""
 
+import logging
 from collections.abc import Sequence
 
 from kbindex.errors import DocumentError
@@ -10,12 +11,13 @@ UNICODE = ("utf-8", "ascii", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "u
 _RIVALS = ("cp1250", "cp1253", "cp1254", "cp1257", "iso8859-2", "koi8-r", "euc_jp", "mac-roman", "cp850")
 USUAL = (*UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949", *_RIVALS)
 
+_GUESSED = "%r is not UTF-8, and was read as %s; if its letters come out wrong, save it as UTF-8"
 _TIE = 0.99  # of the best confidence
 # What follows a plain beginning is UTF-8, and pages that declare Latin-1 mean Windows-1252.
 _SUPERSETS = {"ascii": "utf-8", "iso8859-1": "cp1252"}
 
 
-def encoding_of(head: bytes, among: Sequence[str] | None = USUAL) -> str:
+def encoding_of(head: bytes, file: str, among: Sequence[str] | None = USUAL) -> str:
     """The encoding of a file that begins with `head`. `among=None` lets a web page declare any."""
     import chardet
 
@@ -39,4 +41,5 @@ def encoding_of(head: bytes, among: Sequence[str] | None = USUAL) -> str:
 
         if is_bad(head.decode(encoding, "replace")):  # as UTF-8 with a stray byte is
             raise DocumentError(f"not UTF-8, and garbled if read as {encoding}; {NAME_THE_ENCODING}")
+        logging.getLogger(__name__).warning(_GUESSED, file, encoding)
     return encoding

@@ -34,7 +34,9 @@ def read_list(path: Path) -> list[str]:
 def lines_of(path: Path, among: Sequence[str] = USUAL, encoding: str | None = None) -> Iterator[str]:
     """A file's lines, with their ends."""
     with open_content(path) as content:
-        for number, line in enumerate(Text(content, encoding or encoding_of(content.head, among)).lines(), 1):
+        for number, line in enumerate(
+            Text(content, encoding or encoding_of(content.head, str(path), among)).lines(), 1
+        ):
             if len(line) > MAX_CHARACTERS:
                 raise DocumentError(f"line {number}: over {MAX_CHARACTERS:,} characters; split or remove it")
             if fault := why_not_text(line):

@@ -138,13 +138,13 @@ def _read(content: Content, name: str, suffix: str, how: _Reading, parser: Parse
     chosen = how.input_format or _format(content, suffix, how.by_line)
     if chosen in ("html", "markdown"):
         declares = chosen == "html" and b"charset" in content.head[:4096].lower()
-        encoding = how.encoding or encoding_of(content.head, None if declares else USUAL)
+        encoding = how.encoding or encoding_of(content.head, name, None if declares else USUAL)
         return parser.read(content, Job(chosen, name, how.fields, encoding))
     if chosen in PARSERS:
         return parser.read(content, Job(chosen, name, how.fields, None))
     # JSON is Unicode by its standard, so a stray byte there spoils one row, not the reading of all.
     among = UNICODE if chosen in ("json", "jsonl") else USUAL
-    text = Text(content, how.encoding or encoding_of(content.head, among))
+    text = Text(content, how.encoding or encoding_of(content.head, name, among))
     if not suffix and not how.input_format and is_json_row(text.first_line, how.fields):
         chosen = "jsonl"  # a pipe has no suffix to tell its format
     reader = read_lines if chosen == "text" and how.by_line else READERS[chosen]

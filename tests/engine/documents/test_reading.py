@@ -156,6 +156,15 @@ def test_a_doubtful_encoding_is_refused(read, name, content):
     assert "--encoding" in failure.error
 
 
+def test_only_a_guessed_encoding_is_told(read, caplog):
+    text = "This is all that the note from the café said."
+    read("sure.txt", text.encode())
+    read("named.txt", text.encode("cp1252"), encoding="cp1252")
+    read("guessed.txt", text.encode("cp1252"))
+    (message,) = caplog.messages
+    assert "guessed.txt" in message and "cp1252" in message
+
+
 def test_a_stray_byte_in_named_utf8_costs_only_its_line(read):
     first, second = read("a.txt", "Zürich\n".encode() + b"it\x92s", lines=True, encoding="utf-8")
     assert (first, type(second)) == (Record("a.txt:1", "Zürich"), Failure)
