@@ -14,7 +14,6 @@ from .documents.pages import with_pages
 from .engine import DEFAULT_TOP, Stream
 from .keyphrases import STANDALONE_METHODS, check_request
 from .keyphrases.tfidf import tfidf_within
-from .linking import PAPER_LINKER
 from .results import Keyphrase
 from .text.pipeline import Pipeline
 
@@ -54,9 +53,7 @@ def extract_keyphrases_many(
         )
     records, tagger = as_records(documents), _pipeline(pipeline)
     if method != "tfidf":
-        return analyse(
-            None, tagger, tasks.keyphrases_task(method, top, PAPER_LINKER), records, workers, scheduler
-        )
+        return analyse(None, tagger, tasks.keyphrases_task(method, top, None), records, workers, scheduler)
 
     def within_collection() -> Iterator[Analysed[tuple[Keyphrase, ...]] | Failure]:
         outcomes = list(analyse(None, tagger, tasks.phrases_task(), records, workers, scheduler))

@@ -82,14 +82,19 @@ def _leave_interrupts_to_the_parent() -> None:
 
 
 def _work(serve: Serve, pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tie_to_parent()
     tune_process()
-    threading.Thread(target=_end_with_the_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         job = pipe.recv_bytes()
         pipe.send_bytes(b"ready")
         while True:
             pipe.send_bytes(serve(job, pipe.recv_bytes()))
+
+
+def tie_to_parent() -> None:
+    """For a worker process: leave Ctrl-C to its parent, and end when that does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
 
 
 def _end_with_the_parent() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from kbindex.errors import QueryError
+from kbindex.errors import check_choice
 
 from .. import entities, keyphrases, linking, similarity
 from ..engine import Engine
@@ -42,12 +42,10 @@ def evaluate(
     `methods` are similarity or keyphrase methods, linkers or relatedness measures, as the task requires.
     `settings` are those of similarity and retrieval; keyphrases take their linker from them.
     """
-    if task not in TASKS:
-        raise QueryError(f"{task!r} is not a task; choose from {', '.join(TASKS)}")
+    check_choice("task", task, TASKS)
     known, default = TASKS[task]
     chosen = tuple(dict.fromkeys([methods] if isinstance(methods, str) else methods)) or (default,)
     for method in chosen:
-        if method not in known:
-            raise QueryError(f"{method!r} is not a method for {task}; choose from {', '.join(known)}")
+        check_choice(f"method for {task}", method, known)
     request = Request(engine, Path(folder), chosen, split, settings or GraphSettings(), workers, scheduler)
     return tuple(summarise(task, request, import_module(f".{task}_task", __name__).trial(request)))

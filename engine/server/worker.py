@@ -1,21 +1,17 @@
 """The life of a worker process: open the index, then answer one call after another."""
 
 import faulthandler
-import multiprocessing
-import os
 import pickle
-import signal
 import socket
 import struct
-import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import wait
 from typing import Any
 
 from kbindex.errors import KbindexError
 
+from ..bulk.local_pool import tie_to_parent
 from ..corpus.storage.snapshot import reading
 from ..engine import Engine
 from .queries import open_corpus
@@ -31,8 +27,7 @@ def framed(message: object) -> bytes:
 
 
 def work(channel: socket.socket, settings: Settings) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
-    threading.Thread(target=_end_with_server, daemon=True).start()
+    tie_to_parent()
     with suppress(ConnectionError), channel, channel.makefile("rb") as calls:
         try:
             engine = Engine.open(settings.index, names=settings.names, block=settings.block)
@@ -45,17 +40,11 @@ def work(channel: socket.socket, settings: Settings) -> None:
         channel.sendall(framed(engine.index.fingerprint))
         while header := calls.read(LENGTH.size):
             function, arguments = pickle.loads(calls.read(*LENGTH.unpack(header)))
-            # Unlike the thread above, this watchdog works while compiled code holds the interpreter's lock.
+            # Unlike that tie's thread, this watchdog works while compiled code holds the interpreter's lock.
             faulthandler.dump_traceback_later(settings.time_limit + _GRACE, exit=True)
             answer = _answer(engine, function, arguments)
             faulthandler.cancel_dump_traceback_later()
             channel.sendall(answer)
-
-
-def _end_with_server() -> None:
-    if server := multiprocessing.parent_process():
-        wait([server.sentinel])
-        os._exit(1)
 
 
 def _check_corpus(engine: Engine, folder: str) -> None:

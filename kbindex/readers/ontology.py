@@ -10,6 +10,7 @@ import polars as pl
 from pyoxigraph import Literal, NamedNode, Triple
 
 from ..titles import ONTOLOGY
+from .concepts import triple_records
 from .rdf import OWL, RDF_TYPE, RDFS, read_triples
 from .records import BadLines, Batch, Kind, ReadOptions, Records, Source
 
@@ -35,8 +36,7 @@ def _read(path: Path, options: ReadOptions) -> Records:
     yield BadLines(pl.Series(sorted(map(str, bad)), dtype=pl.String))
     schema = dict.fromkeys(("class", "relation", "value"), pl.String)
     yield Batch(Kind.CLASSES, pl.DataFrame(_classes(triples), schema, orient="row"))
-    lines = sorted(f"{triple} ." for triple in triples)
-    yield Batch(Kind.TRIPLES, pl.DataFrame({"line": lines}, {"line": pl.String}))
+    yield from triple_records(sorted(f"{triple} ." for triple in triples))
 
 
 def _local_name(term: object) -> str | None:

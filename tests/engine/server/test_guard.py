@@ -7,7 +7,7 @@ import pytest
 
 from kbengine.server.app import create_app
 from kbengine.server.pool import Pool
-from kbengine.server.settings import ServerError, Settings
+from kbengine.server.settings import RefusedError, ServerError, Settings
 
 TOKEN = "a-long+enough/secret"
 PASSED = 404  # the path below has no route
@@ -103,6 +103,17 @@ def test_a_full_queue_says_to_come_back():
     for settings in ({"max_waiting": 0}, {"time_limit": 0.05}):
         reply = send(path="/api/info", settings=settings)
         assert (reply.status_code, reply.headers["retry-after"]) == (429, "1")
+
+
+def test_sparql_leaves_half_of_the_queue_to_other_routes():
+    async def crowd():
+        pool = Pool(Settings(workers=0, max_waiting=4))
+        calls = [asyncio.create_task(pool.run(id, unbounded=slow)) for slow in (True, True, True, False)]
+        await asyncio.sleep(0)
+        assert [call.done() for call in calls] == [False, False, True, False]
+        assert isinstance(calls[2].exception(), RefusedError)
+
+    asyncio.run(crowd())
 
 
 def test_search_without_a_corpus_names_the_option():

@@ -51,7 +51,7 @@ def test_runaway_queries_are_stopped_and_workers_end_with_the_server(demo_folder
         assert not any(each.done() for each in asked)
         stopped, *others = (each.result() for each in asked)
         assert stopped.status_code == 422
-        assert {reply.status_code for reply in others} <= {422, 429}
+        assert sorted(reply.status_code for reply in others) in ([422, 429], [422, 422])
         assert "stopped after 3 s" in stopped.text
 
         wait_until(lambda: client.get("/health").json()["workers"] == 3)
