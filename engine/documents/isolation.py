@@ -58,7 +58,7 @@ class ParserProcess:
             requests, answers = self._child.stdin, self._child.stdout
             assert requests and answers
             fields = job.fields.id, job.fields.text, job.fields.spans
-            request = str(path.absolute()), SECONDS, job.format, job.name, fields, job.encoding
+            request = str(path.absolute()), SECONDS, job.format, job.name, fields, job.encoding, job.whole_page
             requests.write(json.dumps(request).encode() + b"\n")
             requests.flush()
             more = True
@@ -108,8 +108,8 @@ def serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not pass for an answer
     for request in sys.stdin.buffer:
-        path, seconds, kind, name, fields, encoding = json.loads(request)
-        records = _parse(Path(path), Job(kind, name, Fields(*fields), encoding))
+        path, seconds, kind, name, fields, encoding, whole_page = json.loads(request)
+        records = _parse(Path(path), Job(kind, name, Fields(*fields), encoding, whole_page))
         more = True
         while more:
             # This watchdog is a thread in C, so it fires even while native code holds the interpreter.

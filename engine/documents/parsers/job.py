@@ -16,6 +16,7 @@ class Job:
     name: str
     fields: Fields
     encoding: str | None
+    whole_page: bool = False  # keep the menus and footers of a web page
 
 
 def refuse_zip_bomb(path: Path) -> None:
