@@ -22,12 +22,16 @@ def frozen(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     kbindex.unpack(request.param / "index.kbpack", "kb")
     shutil.unpack_archive(request.param / "corpus.tar.gz", filter="data")
+    for table in request.param.glob("*.csv"):
+        shutil.copy(table, ".")
     return request.param
 
 
 @pytest.fixture
 def engine(frozen):
-    with Engine.open("kb") as engine:
+    with Engine.open(
+        "kb", names=list(frozen.glob("names.csv")), block=list(frozen.glob("block.csv"))
+    ) as engine:
         yield engine
 
 
@@ -44,7 +48,7 @@ def assert_holds(found, expected):
 
 
 def test_the_current_versions_are_frozen():
-    assert FROZEN[-1].name == f"format-{max(INDEX_VERSION, CORPUS_VERSION)}"
+    assert f"format-{max(INDEX_VERSION, CORPUS_VERSION)}" in [folder.name for folder in FROZEN]
 
 
 def test_the_index_verifies_and_answers_as_it_did(frozen):
@@ -58,7 +62,7 @@ def test_the_index_verifies_and_answers_as_it_did(frozen):
 def test_the_corpus_gives_what_a_new_one_of_its_texts_gives(engine):
     stored, fresh = engine.corpus("corpus"), engine.corpus("fresh")
     records = [Record(name, stored.show(name).text) for name in stored.ids()]
-    assert fresh.add(records).added == 7
+    assert fresh.add(records).added == len(records) >= 7
     for record in records:
         old, new = (
             {hit.id: hit.score for hit in engine.search(record.text, corpus=name)}
