@@ -28,6 +28,7 @@ class Documents(Work):
     text_field: str
     input_format: str | None
     encoding: str | None
+    whole_page: bool
 
     def read(self, given_spans: bool = False) -> Records:
         if not self.docs and not self.texts:
@@ -78,6 +79,7 @@ class Documents(Work):
             given_spans=given_spans,
             input_format=self.input_format,
             encoding=self.encoding,
+            whole_page=self.whole_page,
             meter=meter,
             live=live,
         )
@@ -103,5 +105,6 @@ document_options = gathered(
     ),
     click.option("--input-format", type=click.Choice(FORMATS), help="[default: by each file's suffix]"),
     click.option("--encoding", metavar="NAME", callback=_known_encoding, help="[default: detected]"),
+    click.option("--whole-page", is_flag=True, help="Keep the menus and footers of web pages."),
     *WORK_OPTIONS,
 )

@@ -46,6 +46,7 @@ class _Reading:
     by_line: bool
     encoding: str | None
     live: bool
+    whole_page: bool
 
 
 def read_documents(
@@ -58,6 +59,7 @@ def read_documents(
     given_spans: bool = False,
     input_format: str | None = None,
     encoding: str | None = None,
+    whole_page: bool = False,
     meter: Meter | None = None,
     live: bool = False,
 ) -> Records:
@@ -70,7 +72,7 @@ def read_documents(
         raise DocumentError(f"{input_format!r} is not an input format; choose from {', '.join(FORMATS)}")
     sources = [sources] if isinstance(sources, str | os.PathLike) else sources
     files = [found for source in sources for found in _files(os.fspath(source))]
-    how = _Reading(Fields(id_field, text_field, given_spans), input_format, lines, encoding, live)
+    how = _Reading(Fields(id_field, text_field, given_spans), input_format, lines, encoding, live, whole_page)
     records = chain(_read_all(files, how, meter or Meter()), _given(texts))
     return map(_with_spans, records) if given_spans else records
 
@@ -139,9 +141,9 @@ def _read(content: Content, name: str, suffix: str, how: _Reading, parser: Parse
     if chosen in ("html", "markdown"):
         declares = chosen == "html" and b"charset" in content.head[:4096].lower()
         encoding = how.encoding or encoding_of(content.head, name, None if declares else USUAL)
-        return parser.read(content, Job(chosen, name, how.fields, encoding))
+        return parser.read(content, Job(chosen, name, how.fields, encoding, how.whole_page))
     if chosen in PARSERS:
-        return parser.read(content, Job(chosen, name, how.fields, None))
+        return parser.read(content, Job(chosen, name, how.fields, None, how.whole_page))
     # JSON is Unicode by its standard, so a stray byte there spoils one row, not the reading of all.
     among = UNICODE if chosen in ("json", "jsonl") else USUAL
     text = Text(content, how.encoding or encoding_of(content.head, name, among))
