@@ -19,7 +19,7 @@ from typing import Any, Self
 
 from kbindex.errors import DocumentError
 
-from .parsers import PARSERS, Job
+from .parsers import Job, parse
 from .records import MAX_CHARACTERS, MAX_UNPACKED_BYTES, TOO_LONG, UNPACKS_TOO_LARGE, Failure, Record, Records
 from .rows import Fields
 from .streams import Content
@@ -29,7 +29,6 @@ _MEMORY = 4 << 30
 _FEW_THREADS = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "2"}  # each reserves memory
 _SPARE_HEAP = {"MALLOC_TOP_PAD_": str(16 << 20)}  # or glibc returns it after each page of a PDF
 _CHARACTERS_AT_ONCE = 100_000
-_INSTALL = "pip install 'kbindex[documents]'"
 
 
 class ParserProcess:
@@ -58,7 +57,15 @@ class ParserProcess:
             requests, answers = self._child.stdin, self._child.stdout
             assert requests and answers
             fields = job.fields.id, job.fields.text, job.fields.spans
-            request = str(path.absolute()), SECONDS, job.format, job.name, fields, job.encoding, job.whole_page
+            request = (
+                str(path.absolute()),
+                SECONDS,
+                job.format,
+                job.name,
+                fields,
+                job.encoding,
+                job.whole_page,
+            )
             requests.write(json.dumps(request).encode() + b"\n")
             requests.flush()
             more = True
@@ -109,7 +116,7 @@ def serve() -> None:
     os.dup2(2, 1)  # what a library prints must not pass for an answer
     for request in sys.stdin.buffer:
         path, seconds, kind, name, fields, encoding, whole_page = json.loads(request)
-        records = _parse(Path(path), Job(kind, name, Fields(*fields), encoding, whole_page))
+        records = parse(Path(path), Job(kind, name, Fields(*fields), encoding, whole_page))
         more = True
         while more:
             # This watchdog is a thread in C, so it fires even while native code holds the interpreter.
@@ -136,19 +143,3 @@ def _next_rows(records: Records) -> tuple[list[tuple[Any, ...]], bool]:
         if size >= _CHARACTERS_AT_ONCE:
             return rows, True
     return rows, False
-
-
-def _parse(path: Path, job: Job) -> Records:
-    try:
-        yield from PARSERS[job.format](path, job)
-    except ModuleNotFoundError as error:
-        yield Failure(job.name, f"reading {job.format} needs {error.name}; run {_INSTALL}")
-    except DocumentError as error:
-        yield Failure(job.name, str(error))
-    except UnicodeError as error:
-        yield Failure(job.name, f"cannot be decoded ({error}); check --encoding")
-    except Exception as error:  # each library has errors of its own
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
-        yield Failure(
-            job.name, f"damaged, encrypted or not {job.format} ({cause}); save it again, without a password"
-        )

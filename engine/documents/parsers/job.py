@@ -1,4 +1,4 @@
-"""What a parser is asked to do, and the guard that those of zipped formats share."""
+"""What a parser is asked to do, and the guards that parsers share."""
 
 import zipfile
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kbindex.errors import DocumentError
 
-from ..records import MAX_UNPACKED_BYTES, UNPACKS_TOO_LARGE
+from ..records import MAX_UNPACKED_BYTES, UNPACKS_TOO_LARGE, Record
 from ..rows import Fields
 
 
@@ -24,3 +24,15 @@ def refuse_zip_bomb(path: Path) -> None:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise DocumentError(UNPACKS_TOO_LARGE)
+
+
+def whole_file(path: Path) -> bytes:
+    if path.stat().st_size > MAX_UNPACKED_BYTES:
+        raise DocumentError(f"larger than {MAX_UNPACKED_BYTES // 10**6} MB; split it into smaller files")
+    return path.read_bytes()
+
+
+def document(job: Job, text: str, pages: tuple[int, ...] = ()) -> Record:
+    if not text.strip():
+        raise DocumentError("no text in this document; if it holds scans, run OCR on them first")
+    return Record(job.name, text, pages=pages)

@@ -1,56 +1,123 @@
 """HTML and Markdown, as the words that a reader sees."""
 
 import re
+from html import escape
 from pathlib import Path
+from xml.etree.ElementTree import tostring
 
+from kbindex.errors import DocumentError
+
+from ..encodings import encoding_of
 from ..records import Record, Records
 from ..streams import Text
 from .job import Job
+from .package import parse_xml
+from .prose import DOWN, LINE, PARAGRAPH, UP, folded, prose
 
 _LONGEST_MARKUP = 100_000_000
 _TOO_MUCH_MARKUP = f"over {_LONGEST_MARKUP:,} characters with its markup; split it into several documents"
-_UNSEEN = "script, style, template, noscript, iframe, svg, [hidden]"
-_BLOCKS = (
-    "address, article, aside, blockquote, button, caption, dd, details, div, dl, dt, fieldset, figcaption, "
-    "figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li, main, nav, ol, option, p, pre, "
-    "section, summary, table, td, th, title, ul"
+_NO_TEXT = "no text on this page; if a script or a frame fills it, save it from a browser once it has loaded"
+BLOCKS = (
+    "address, article, aside, blockquote, button, caption, center, dd, details, dialog, dir, div, dl, dt, "
+    "fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hgroup, hr, legend, li, "
+    "listing, main, marquee, menu, nav, ol, optgroup, option, p, plaintext, pre, search, section, select, "
+    "summary, table, td, textarea, th, title, tr, ul, xmp"
 )
-_PARAGRAPH, _LINE = "\u2029", "\u2028"  # Unicode's own separators, which outlast the folding of spaces
-_SPACES = re.compile("  +")
+_STYLED_BLOCKS = ", ".join(
+    f"[style*='display:{space}{value}' i]"
+    for value in ("block", "flex", "grid", "table", "list-item")
+    for space in ("", " ")
+)
+_RAISED = "sup, [style*='vertical-align:super' i], [style*='vertical-align: super' i]"
+_NOTE_LINKS = (
+    "sup a[href*='#'], a[href*='#']:has(sup), [role=doc-noteref], [role=doc-backlink], [role=doc-pagebreak], "
+    r"[epub\:type=noteref], [epub\:type=pagebreak]"
+)
+_NOTE_LABEL = re.compile(r"\W*(\d+|[a-z]|[ivx]+)?\W*")
+_XHTML = re.compile(r"<\?xml|xmlns\s*=\s*.http://www.w3.org/1999/xhtml|DTD XHTML")
+_SELF_CLOSED = re.compile(r"""<(?!br\b)([A-Za-z][\w:.-]*+)((?:"[^"<]*+"|'[^'<]*+'|[^<>"'/])*+)/>""")
+_CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[).)*?)\]\]>", re.DOTALL)
+# The parser would move the words of one in the head into the body.
+_NOSCRIPT = re.compile(r"(?is)<noscript\b(?:(?!<noscript|</script|<main|<article|<h1).)*?</noscript>")
+# Every line must be a setting, or the text between two rules would be lost.
+_FRONT_MATTER = re.compile(
+    r"""\A\s*(?: ---[ \t]*\n (?=(?:\#.*\n|\n)*+[\w"'.$-]+:)
+                 (?:(?:[\w"'.$ -]+:(?:[ \t].*)?|[ \t\#].*|-\ .*|[\]}]|)\n)*?
+                 (?:---|\.\.\.)
+               | \+\+\+[ \t]*\n (?:.*\n)*? \+\+\+ ) [ \t]*$""",
+    re.VERBOSE | re.MULTILINE,
+)
+_TITLE = re.compile(r"""^title *[:=] *["']?(?![>|])(.+?)["']?$""", re.MULTILINE)
+_FOOTNOTE = re.compile(r"^ {0,3}(\[\^[^\]\s]+\]):", re.MULTILINE)
+_FOOTNOTE_MARK = re.compile(r"\[\^[^\[\]\s]+\]")
 
 
 def read_html(path: Path, job: Job) -> Records:
-    yield Record(job.name, _visible(_source(path, job)))
+    yield _page(job, page_text(_source(path, job), job.whole_page, ".xhtml" in job.name.lower()))
 
 
 def read_markdown(path: Path, job: Job) -> Records:
     from markdown_it import MarkdownIt
 
+    source, title = _source(path, job).replace("\r\n", "\n"), ""
+    if front := _FRONT_MATTER.match(source):
+        source, title = source[front.end() :], "".join(_TITLE.findall(front[0])[:1])
+    notes = set(_FOOTNOTE.findall(source))
+    source = _FOOTNOTE_MARK.sub(lambda mark: "" if mark[0] in notes else mark[0], _FOOTNOTE.sub("\n", source))
     # The parser drops what is nested deeper than its limit; with this one, it fails aloud first.
     markdown = MarkdownIt("commonmark", {"maxNesting": 10_000}).enable(["table", "strikethrough"])
-    yield Record(job.name, _visible(markdown.render(_source(path, job))))
+    text = page_text(f"<main>{markdown.render(source)}", job.whole_page)
+    yield _page(job, text if text.startswith(title) else f"{title}\n\n{text}".strip())
+
+
+def _page(job: Job, text: str) -> Record:
+    if not text:
+        raise DocumentError(_NO_TEXT)
+    return Record(job.name, text)
 
 
 def _source(path: Path, job: Job) -> str:
-    assert job.encoding
     with path.open("rb", buffering=0) as file:
-        return Text(file, job.encoding).whole(_LONGEST_MARKUP, _TOO_MUCH_MARKUP)
+        encoding = job.encoding or encoding_of(file.read(1 << 20), job.name)
+        file.seek(0)
+        return Text(file, encoding).whole(_LONGEST_MARKUP, _TOO_MUCH_MARKUP)
 
 
-def _visible(html: str) -> str:
+def page_text(html: str, whole_page: bool, xhtml: bool = False, titled: bool = True) -> str:
+    """The title and the body's text, or nothing if the body has none."""
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(html)
-    for node in reversed(page.css(_UNSEEN)):  # the inner before the outer
-        node.decompose()
-    for node in page.css("br"):
-        node.insert_after(_LINE)
-    for node in page.css(_BLOCKS):
-        node.insert_before(_PARAGRAPH)
-        node.insert_after(_PARAGRAPH)
-    text = page.root.text() if page.root else ""
-    for space in "\t\r\n\f":  # so that the pattern need not stop at every word
-        text = text.replace(space, " ")
-    text = _SPACES.sub(" ", text).replace("\xad", "")
-    blocks = ("\n".join(map(str.strip, block.split(_LINE))).strip() for block in text.split(_PARAGRAPH))
-    return "\n\n".join(filter(None, blocks))
+    from .furniture import remove_furniture
+    from .hidden import remove_hidden
+
+    html = _NOSCRIPT.sub("", html)
+    page = LexborHTMLParser(_as_html(html) if xhtml or _XHTML.search(html, 0, 2000) else html)
+    remove_hidden(page)
+    title = "".join(node.text() for node in page.css("title")[:1]) if titled else ""
+    page.strip_tags(["title"])
+    if page.body is None or not page.body.text().strip():
+        return ""
+    if not whole_page:
+        remove_furniture(page)
+        if not page.body.text().strip():  # a page of links is about them
+            return page_text(html, True, xhtml, titled)
+    for node in page.css(_NOTE_LINKS):
+        if _NOTE_LABEL.fullmatch(node.text()):
+            node.insert_before(UP + DOWN)
+            node.decompose(recursive=False)
+    for selector, before, after in (
+        ("br", "", LINE),
+        (_RAISED, UP, DOWN),
+        (f"{BLOCKS}, svg text, {_STYLED_BLOCKS}", PARAGRAPH, PARAGRAPH),
+    ):
+        for node in {node.mem_id: node for node in page.css(selector)}.values():
+            node.insert_before(before)
+            node.insert_after(after)
+    return prose([folded(title), PARAGRAPH, folded(page.body.text())])
+
+
+def _as_html(xhtml: str) -> str:
+    """To an HTML parser `<script/>` stays open, and CDATA is a comment."""
+    if "<!ENTITY" in xhtml[:10_000]:
+        return tostring(parse_xml(xhtml), "unicode", method="html")
+    return _CDATA.sub(lambda data: escape(data[1], quote=False), _SELF_CLOSED.sub(r"<\1\2></\1>", xhtml))

@@ -1,66 +1,71 @@
 """Word documents: the body with its tables and text boxes, then the notes. Tracked changes count as made."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Any
-from zipfile import ZipFile
+from xml.etree.ElementTree import Element
 
-from kbindex.errors import DocumentError
+from ..records import Records
+from .job import Job, document
+from .package import Package, attribute, parse_xml
+from .prose import DOWN, LINE, PARAGRAPH, UP, prose
 
-from ..records import Record, Records
-from .job import Job, refuse_zip_bomb
-
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_FALLBACK = (
-    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # a text box's second copy
-)
-_TEXT, _BLOCK = f"{_W}t", f"{_W}p"
-_SKIPPED = {_FALLBACK, f"{_W}del", f"{_W}moveFrom", f"{_W}pPr"}
-_CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
-_PARAGRAPH = "\0"  # which XML cannot hold
+# `Fallback` is a text box's second copy, and `rt` the reading above a ruby's base.
+_SKIPPED = {"Fallback", "del", "moveFrom", "pPr", "rPr", "rt"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": LINE, "cr": LINE, "noBreakHyphen": "-"}
+_OFF = ("0", "false", "off")
 
 
 def read_docx(path: Path, job: Job) -> Records:
-    from docx.opc.packuri import PACKAGE_URI
-    from docx.oxml.parser import parse_xml
-
-    refuse_zip_bomb(path)
-    with ZipFile(path) as package:  # `docx.Document` would also load the styles, which are most of a file
-        main = _linked(package, PACKAGE_URI, "/officeDocument")[:1]
-        notes = [note for part in main for note in _linked(package, part, "/footnotes", "/endnotes")]
-        parts = [parse_xml(package.read(part.membername)) for part in main + notes]
-    if not parts or parts[0].tag != f"{_W}document":
-        raise ValueError("it holds no Word document")
-    text = "".join(piece for part in parts for piece in _pieces(part))
-    text = "\n\n".join(filter(None, map(str.strip, text.split(_PARAGRAPH))))
-    if not text:
-        raise DocumentError("no text in this document; if it holds scans, run OCR on them first")
-    yield Record(job.name, text)
+    with Package(path) as package:
+        name, body = package.main("document")
+        notes = map(package.xml, package.linked(name, "/footnotes", "/endnotes").values())
+        styles = _Styles(package, name)
+        text = prose(piece for part in (body, *notes) for piece in _pieces(part, styles, None))
+    yield document(job, text)
 
 
-def _linked(package: ZipFile, source: Any, *kinds: str) -> list[Any]:
-    """The parts of a package that one of them links to, by the ends of the links' types."""
-    from docx.opc.oxml import parse_xml
+class _Styles:
+    def __init__(self, package: Package, main: str) -> None:
+        self._parts = [package.part(name) for name in package.linked(main, "/styles").values()]
 
-    if source.rels_uri.membername not in package.namelist():
-        return []
-    links: Any = parse_xml(package.read(source.rels_uri.membername))  # type: ignore[arg-type]
-    return [
-        source.from_rel_ref(source.baseURI, link.target_ref)
-        for link in links.Relationship_lst
-        if link.reltype.endswith(kinds) and link.target_mode != "External"
-    ]
+    @cached_property
+    def _by_id(self) -> dict[str | None, Element]:
+        """Styles are most of a short file, so they are parsed only if one may hide or raise text."""
+        parts = [part for part in self._parts if b"vanish" in part or b"superscript" in part]
+        return {
+            attribute(style, "styleId"): style for part in parts for style in parse_xml(part).iter("style")
+        }
+
+    def setting(self, name: str, run: Element | None, paragraph_style: str | None) -> str | None:
+        """A property of a run: its own, else its style's, else that of its paragraph's style."""
+        found = None if run is None else run.find(name)
+        for style_id in (None if run is None else attribute(run.find("rStyle"), "val"), paragraph_style):
+            seen: set[str | None] = {None}
+            while found is None and style_id not in seen and (style := self._by_id.get(style_id)) is not None:
+                seen.add(style_id)
+                found, style_id = style.find(f"rPr/{name}"), attribute(style.find("basedOn"), "val")
+        return None if found is None else attribute(found, "val") or "on"
 
 
-def _pieces(element: Any) -> Iterator[str]:
-    """python-docx's own `text` leaves out insertions, content controls and text boxes."""
+def _pieces(element: Element, styles: _Styles, style: str | None) -> Iterator[str]:
     for child in element:
         tag = child.tag
-        if tag == _TEXT:
+        if tag == "t":
             yield child.text or ""
-        elif tag == _BLOCK:
-            yield from (_PARAGRAPH, *_pieces(child), _PARAGRAPH)
+        elif tag == "p":
+            own = attribute(child.find("pPr/pStyle"), "val")
+            yield from (PARAGRAPH, *_pieces(child, styles, own), PARAGRAPH)
+        elif tag == "r":
+            look = child.find("rPr")
+            if styles.setting("vanish", look, style) in (None, *_OFF):
+                text = "".join(_pieces(child, styles, style))
+                yield UP + text + DOWN if styles.setting("vertAlign", look, style) == "superscript" else text
+        elif tag == "sup":  # in an equation
+            yield from (UP, *_pieces(child, styles, style), DOWN)
+        elif tag in ("num", "den"):  # of a fraction
+            yield from (*_pieces(child, styles, style), "/" if tag == "num" else " ")
         elif tag in _CHARACTERS:
             yield _CHARACTERS[tag]
         elif tag not in _SKIPPED:
-            yield from _pieces(child)
+            yield from _pieces(child, styles, style)

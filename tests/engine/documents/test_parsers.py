@@ -201,14 +201,14 @@ def test_bad_files_are_reported_and_the_run_goes_on(tmp_path):
     [
         ("import re; re.match('(a+)+b', 'a' * 99)", "took over 2 seconds"),
         ("import os; os.abort()", "crashed"),
-        ("raise ModuleNotFoundError(name='docx')", "pip install 'kbindex[documents]'"),
+        ("raise ModuleNotFoundError(name='markdown_it')", "pip install 'kbindex[documents]'"),
     ],
 )
 def test_a_parser_that_hangs_crashes_or_is_missing(tmp_path, monkeypatch, library, message):
-    for name, content in {"docx.py": library, "a.docx": "", "b.html": "<p>Elbe"}.items():
+    for name, content in {"markdown_it.py": library, "a.md": "x", "b.html": "<p>Elbe"}.items():
         (tmp_path / name).write_text(content)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setattr(isolation, "SECONDS", 2)
-    failure, record = read_documents([tmp_path / "a.docx", tmp_path / "b.html"])
+    failure, record = read_documents([tmp_path / "a.md", tmp_path / "b.html"])
     assert message in failure.error
     assert record.text == "Elbe"
