@@ -43,7 +43,8 @@ def _is_writable(folder: Path) -> bool:
 
 
 def _folders() -> Iterator[Path]:
-    yield Path(config.CACHE_DIR or _PACKAGE / "__pycache__") / _folder_name()
+    # Not inside the package: pip would leave the folder behind, and Python would import it as an empty one.
+    yield Path(config.CACHE_DIR or Path(sys.prefix, "var", "cache", "kbindex")) / _folder_name()
     with suppress(RuntimeError):  # a user may have no home
         yield user_cache_path("kbindex", appauthor=False) / _folder_name()
     with suppress(OSError):

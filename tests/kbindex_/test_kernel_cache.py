@@ -27,6 +27,7 @@ def run(tmp_path, monkeypatch):
     """Use the kernels as a new process would, and say whether they had to be compiled."""
     monkeypatch.setattr(kernel_cache.config, "CACHE_DIR", "")
     monkeypatch.setattr(kernel_cache, "_PACKAGE", tmp_path / "site/kbindex")
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "site"))
     monkeypatch.setattr(kernel_cache, "user_cache_path", lambda *_, **__: tmp_path / "home/cache")
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "tmp"))
     (tmp_path / "sums.py").write_text(SOURCE)
@@ -90,3 +91,8 @@ def test_an_upgrade_of_any_file_compiles_afresh(run, tmp_path):
     run()
     record.write_text("kbindex/names/flags.py,sha256=new,1")
     assert [run(), run()] == ["compiled", "loaded"]
+
+
+def test_nothing_is_left_in_the_package_to_outlive_it(run, tmp_path):
+    run()
+    assert not (tmp_path / "site/kbindex").exists()
