@@ -7,13 +7,17 @@ from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from numba import config, types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from .kernel_cache import KernelCache
+from .locks import hold_over_forks
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+hold_over_forks(global_compiler_lock)
 
 # Requests hides this as spaCy imports it, but a compilation in another thread puts the old filters back.
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")

@@ -1,12 +1,12 @@
 """A text with its analyses, each made once and only if it is asked for."""
 
 from dataclasses import replace
-from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from kbindex import Index
 from kbindex.errors import QueryError
+from kbindex.locks import cached_property
 
 from .pipeline import Pipeline
 from .words import Words

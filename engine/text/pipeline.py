@@ -1,9 +1,7 @@
 """Run the least of a spaCy pipeline that gives tokens and parts of speech."""
 
-import re
-import threading
+import gc
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,8 +10,10 @@ import numpy as np
 
 from kbindex.arrays import Array
 from kbindex.errors import PipelineError
+from kbindex.locks import cached_property, fork_safe_lock
 
 from .batches import batches
+from .pieces import pieces_of
 from .traits import SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
 from .words import Words
 
@@ -22,13 +22,11 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 # The tagger's memory grows with the text that it sees at once, so it sees bounded batches of pieces.
-PIECE_CHARACTERS = 10_000
 BATCH_CHARACTERS = 4000  # with more, its arrays outgrow what the allocator keeps, and it is a third slower
 # spaCy never forgets a word, so it is loaded afresh once it has met this many.
-MOST_WORDS = 300_000
+MOST_WORDS = 40_000
 
-_LOCK = threading.Lock()  # of all pipelines, since the limit on BLAS threads is the whole process's
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_LOCK = fork_safe_lock()  # of all pipelines, since the limit on BLAS threads is the whole process's
 
 
 class Pipeline:
@@ -46,7 +44,8 @@ class Pipeline:
 
     @property
     def language(self) -> str:
-        return self._tagger.language
+        with _LOCK:
+            return self._tagger.language
 
     def tag(self, texts: Iterable[str]) -> Iterator[Words]:
         """The words of each text, of any length."""
@@ -55,6 +54,7 @@ class Pipeline:
                 words = self._tagger.words(batch)
                 if len(self._tagger.traits) > MOST_WORDS:
                     del self._tagger
+                    gc.collect()  # it is full of cycles, and the collector cannot see how much they hold
             yield from words
 
 
@@ -100,7 +100,7 @@ class _Tagger:
             nlp.tokenizer.max_cache_size = MOST_WORDS
 
     def words(self, texts: list[str]) -> list[Words]:
-        pieces = [_pieces(text if text.isascii() else _SURROGATE.sub("\ufffd", text)) for text in texts]
+        pieces = list(map(pieces_of, texts))
         docs = self._docs(piece for of_text in pieces for piece in of_text)
         return [
             self._words(text, self._table(of_text, islice(docs, len(of_text))))
@@ -151,20 +151,6 @@ def _words_of(text: str, table: Array, traits: Array, tags: Array | None, langua
     return Words(
         text, starts[kept], ends[kept], known[kept], stop, sentences[kept], tags is not None, language
     )
-
-
-def _pieces(text: str) -> list[str]:
-    """Cut a long text after a paragraph if it can be, else after a sentence, a line or a word."""
-    pieces, start = [], 0
-    while len(text) - start > PIECE_CHARACTERS:
-        end = start + PIECE_CHARACTERS
-        for gap in ("\n\n", "\r\n\r\n", ". ", "。", "\n", " "):
-            if (found := text.rfind(gap, start + PIECE_CHARACTERS // 2, end)) >= 0:
-                end = found + len(gap)
-                break
-        pieces.append(text[start:end])
-        start = end
-    return [*pieces, text[start:]]
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -1,6 +1,5 @@
 """Terms: the stems of a text's tokens, each known by a 64-bit key. Stop words and punctuation have none."""
 
-import threading
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,11 +8,14 @@ import numpy as np
 
 from ..arrays import Array, spans
 from ..jit import kernel, leaf
+from ..locks import fork_safe_lock
 from .stems import stems_of
 from .tokens import Tokens, extend_hash, normalise
 
 NO_TERM = 0  # in place of a key
 _BLANK = ord(" ")
+_LONGEST_WORD = 200
+_LOCK = fork_safe_lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +50,10 @@ class TermKeys:
         self._language = language
         self._stop_tokens = frozenset(stop_tokens)
         self._cache = np.zeros((1 << cache_bits, 2), np.uint64)  # a token's hash, and its key
-        self._lock = threading.Lock()
 
     def __call__(self, tokens: Tokens) -> Array:
         keys, missed = np.empty(len(tokens), np.uint64), np.empty(len(tokens), np.int64)
-        with self._lock:
+        with _LOCK:
             count = _recall(self._cache, tokens.hashes, keys, missed)
             if count:
                 missed = missed[:count]
@@ -67,7 +68,10 @@ class TermKeys:
         _, codes = spans(starts, tokens.positions[chosen + 1] - starts)
         words = tokens.folded[codes].tobytes().decode("utf-32-le")[1:].split(" ")
         is_term = [word[0].isalnum() and word not in self._stop_tokens for word in words]
-        composed = [unicodedata.normalize("NFC", word) for word in words]  # as Snowball's rules are
+        # Snowball's rules are for composed letters. Composing takes quadratic time on a stack of accents.
+        composed = [
+            unicodedata.normalize("NFC", word) if len(word) <= _LONGEST_WORD else word for word in words
+        ]
         stems = " ".join(stems_of(composed, self._language))
         keys = np.zeros(len(words), np.uint64)
         _hash_words(np.frombuffer(stems.encode("utf-32-le"), np.uint32), keys)

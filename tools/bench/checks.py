@@ -28,6 +28,14 @@ started = time.perf_counter()
 Engine.open(sys.argv[1])
 print(time.perf_counter() - started)
 """
+ODD_SHAPES = {
+    "equals signs": "=",
+    "mixed symbols": "*(!?§",
+    "emoji": "😀",
+    "stacked accents": "\u0301\u0316",
+    "possessives": "'s",
+    "letters and dots": "a.",
+}
 TOP, QUERY_WORDS = 10, {"a text": WORDS, "eight words": 8}
 
 
@@ -35,6 +43,24 @@ def first_open(site: Site) -> Iterator[Row]:
     """In a new process, imports apart."""
     times = [float(subprocess.check_output([sys.executable, "-c", OPEN, site.folder])) for _ in range(5)]
     yield Row("", (statistics.median(times),), limit=0.05, basis="target")
+
+
+def odd_shapes(site: Site) -> Iterator[Row]:
+    """Ten times as long a row of symbols, or of anything without a space, may take ten times as long."""
+    engine, sizes = site.engine, tuple(site.bench.scaled(10_000) * 10**power for power in range(3))
+    for query in (engine.keyphrases, engine.lookup, engine.topics, engine.link):
+        query(site.cut(1)[0])
+        for name, unit in ODD_SHAPES.items():
+            times = tuple(clock(partial(query, "Paris a" + unit * (size // len(unit)))) for size in sizes)
+            basis = "target of linear time: twice ten times the middle size's"
+            yield Row(
+                f"{query.__name__} / {name}",
+                times,
+                limit=20 * times[1],
+                basis=basis,
+                amounts=sizes,
+                counted="characters",
+            )
 
 
 def _steps(site: Site, dumps: Path, warming: Path, steps: tuple[str, ...], rate: int) -> Row:

@@ -5,6 +5,7 @@ import json
 import statistics
 import time
 from collections.abc import Iterator
+from string import ascii_lowercase
 
 from .processes import HOST, Server, memory, post, serving
 from .rows import Row, figure
@@ -62,3 +63,25 @@ def crowd(seconds: float, site: Site) -> Iterator[Row]:
     yield Row("median", (centiles[49],), limit=CLIENTS * 0.015 / 2, basis=f"budget; {answers}")
     basis = f"target of flat memory: {FLAT} times the first of {', '.join(map(figure, readings))}"
     yield Row("private memory", (max(readings[1:]),), "MB", limit=FLAT * readings[0], basis=basis)
+
+
+def new_words(seconds: float, site: Site) -> Iterator[Row]:
+    """One client sends texts in which every third word has never been seen, as ids and typing errors are."""
+    with serving(site.folder) as server:
+        texts, peaks, sent = [text.split() for text in site.cut(200)], [], 0
+        for _ in range(READINGS):
+            until, peak = time.perf_counter() + seconds * site.bench.scale / READINGS, 0.0
+            while time.perf_counter() < until:
+                words = [word for text in site.rng.sample(texts, 5) for word in text]
+                words[::3] = ["".join(site.rng.choices(ascii_lowercase, k=9)) for _ in words[::3]]
+                route = ("keyphrases", "topics", "lookup", "link")[sent % 4]
+                server.ask([post(f"/api/{route}", text=" ".join(words))])
+                sent += 1
+                if sent % 20 == 1:
+                    peak = max(peak, memory(server.pid)[1])
+            peaks.append(peak)
+    # The caches are bounded, and fill during the first two readings.
+    basis = (
+        f"target of flat memory: {FLAT} times the second of {', '.join(map(figure, peaks))}; {sent:,} texts"
+    )
+    yield Row("private memory", (max(peaks[2:]),), "MB", limit=FLAT * peaks[1], basis=basis)

@@ -1,10 +1,15 @@
+import os
+import subprocess
+import sys
+import weakref
+
 import numpy as np
 import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbengine.text import pipeline
+from kbengine.text import pieces, pipeline
 from kbengine.text.pipeline import Pipeline
 from kbengine.text.traits import tag_named
 from kbengine.text.words import Tag, stem
@@ -50,7 +55,7 @@ def test_words_are_the_text_without_its_white_space(texts):
 def test_cutting_texts_into_pieces_and_batches_changes_nothing(monkeypatch):
     texts = ["One cow. Two more cows, and a calf.\n\nA title\n" * 9, "", "x"]
     whole = list(BLANK.tag(texts))
-    monkeypatch.setattr(pipeline, "PIECE_CHARACTERS", 30)
+    monkeypatch.setattr(pieces, "PIECE_CHARACTERS", 30)
     monkeypatch.setattr(pipeline, "BATCH_CHARACTERS", 70)
     for cut, expected in zip(BLANK.tag(texts), whole, strict=True):
         for field in ("starts", "ends", "tags", "sentences"):
@@ -85,3 +90,55 @@ def test_tags_are_those_of_the_whole_pipeline(tagger):
     text = "Zorblat can't e-mail 3 McFlurgs at www.example.org, so she's frobnicating XJ-12s."
     (words,) = Pipeline(locate(tagger)).tag([text])
     assert words.tags.tolist() == [tag_named(token.tag_) for token in spacy.load(locate(tagger))(text)]
+
+
+@pytest.mark.parametrize("unit", ["=", "😀", "*(!?", "\u0301\u0316", "'s", "a."])
+def test_spacy_never_searches_a_long_row_without_spaces(unit, monkeypatch):
+    nlp, searched = spacy.blank("xx"), []
+    search = nlp.tokenizer.suffix_search
+    nlp.tokenizer.suffix_search = lambda word: searched.append(len(word.strip())) or search(word)
+    monkeypatch.setattr(pipeline, "_load", lambda source: nlp)
+    (words,) = Pipeline("blank:xx").tag([f"Paris {unit * 1000} Rome"])
+    assert (words.tokens[0], words.tokens[-1]) == ("Paris", "Rome")
+    assert max(searched) <= 201
+
+
+@given(st.lists(st.sampled_from(["a" * 70, "=" * 9, " ", ".", "\n", "東" * 90, "\ud800"]), max_size=30))
+def test_pieces_keep_every_letter_in_its_place(parts):
+    text = "".join(parts)
+    joined = "".join(pieces.pieces_of(text))
+    assert all(new == old for new, old in zip(joined, text, strict=True) if old.isalpha())
+
+
+def test_a_stream_of_new_words_leaves_spacy_a_bounded_vocabulary(monkeypatch):
+    loaded, load = [], pipeline._load
+    monkeypatch.setattr(
+        pipeline, "_load", lambda source: loaded.append(weakref.ref(nlp := load(source))) or nlp
+    )
+    blank = Pipeline("blank:xx")
+    for text in range(50):
+        next(blank.tag([" ".join(f"w{text}x{word}" for word in range(1000))]))
+    assert sum(len(nlp().vocab) for nlp in loaded if nlp()) < 41_000
+
+
+FORK = """
+import os, signal, sys, threading, time
+from kbengine import Engine
+
+engine, text = Engine.open(sys.argv[1]), "Mad cow disease closed farms in Britain. " * 300
+engine.keyphrases(text)
+threading.Thread(target=lambda: [engine.keyphrases(text) for _ in iter(int, 1)], daemon=True).start()
+for _ in range(8):
+    time.sleep(0.01)
+    if not (child := os.fork()):
+        signal.alarm(20)
+        os._exit(not engine.keyphrases("NASA sent a probe to Mars."))
+    if os.waitpid(child, 0)[1]:
+        os._exit(1)
+os._exit(0)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+def test_a_child_forked_while_another_thread_tags_can_query(demo_folder):
+    subprocess.run([sys.executable, "-c", FORK, demo_folder], check=True)

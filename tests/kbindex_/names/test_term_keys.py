@@ -57,3 +57,10 @@ def test_gathered_terms_equal_a_dict(size):
     rarity = [math.log(100 / (frequency[row] + 1 if row >= 0 else 1), 100) for row in terms.ids]
     assert terms.rarity == pytest.approx(rarity, abs=1e-6)
     assert (np.where(terms.of_token < 0, 0, terms.keys[terms.of_token]) == tokens).all()
+
+
+def test_a_stack_of_accents_is_not_composed_in_quadratic_time(monkeypatch):
+    tokens, composed = tokenise("Zürich a" + "\u0301\u0316" * 1000), []
+    monkeypatch.setattr("unicodedata.normalize", lambda form, word: composed.append(len(word)) or word)
+    assert TermKeys("en", [])(tokens).all()
+    assert max(composed) < 10
