@@ -1,3 +1,4 @@
+import os
 from itertools import count
 from pathlib import Path
 
@@ -44,6 +45,16 @@ def demo_folder(tmp_path_factory):
 def tagged_folder(tmp_path_factory, tagger):
     folder = tmp_path_factory.mktemp("tagged") / "kb"
     kbindex.build(SAMPLE, folder, pipeline=tagger)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample_folder(tmp_path_factory, shared, tagger):
+    """An index of real Wikipedia content. `$KBINDEX_TEST_SAMPLE` may name one that is built already."""
+    if ready := os.environ.get("KBINDEX_TEST_SAMPLE"):
+        return Path(ready)
+    folder = tmp_path_factory.mktemp("sample") / "kb"
+    kbindex.build(shared / "kb/dbpedia-en", folder, pipeline=tagger)
     return folder
 
 
