@@ -1,12 +1,12 @@
 """A document's candidate phrases with what the knowledge base says of them, each worked out on demand."""
 
 from collections import Counter
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kbindex.arrays import Array, Ragged, spans
+from kbindex.locks import cached_property
 
 from ..linking import link
 from ..results.keyphrases import Keyphrase, LinkedEntity

@@ -1,12 +1,12 @@
 """The words of a text as keyphrase methods count them: hyphenated ones whole, each with a role."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from kbindex.arrays import Array
+from kbindex.locks import cached_property
 
 from ..text.words import Tag, Words
 from . import french

@@ -4,7 +4,6 @@ A table gives the few hubs that each page links to, so an entity's inlinks alone
 every hub. The same hubs meet in most texts, so their counts with each other are kept.
 """
 
-from functools import cached_property
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from kbindex import Index
 from kbindex.arrays import Array
 from kbindex.jit import kernel, leaf
+from kbindex.locks import cached_property
 
 from .stretches import stretches
 

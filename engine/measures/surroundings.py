@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from kbindex import Index
 from kbindex.arrays import Array, positions
+from kbindex.locks import cached_property
 
 _NEIGHBOURS = 100  # of its inlinks, and of its outlinks, the ones whose own pages are read
 _LANDMARKS = 50  # entities of the neighbourhood whose inlinks are read

@@ -1,12 +1,12 @@
 """Trace each part of the default measure back to the words of the two texts."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 import numpy as np
 
 from kbindex import Index
 from kbindex.arrays import Array
+from kbindex.locks import cached_property
 
 from ..measures.milne_witten import milne_witten_matrix
 from ..measures.vectors import main_terms

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import repeat
 
 from kbindex.arrays import Array
+from kbindex.locks import cached_property
 from kbindex.names.stems import stems_of
 
 
