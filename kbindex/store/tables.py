@@ -3,19 +3,22 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 import lmdb
 
-_MAP_SIZE = 1 << 40  # address space only
+_FIRST_MAP_SIZE = 1 << 20  # doubled as needed, since address space may be limited and Windows allocates it
+_RECORDS_AT_ONCE = 1 << 16
 
 
 class Table:
     """A finished table. Threads and `Index` objects share it, as LMDB opens a file once a process."""
 
     def __init__(self, path: Path) -> None:
-        self._env = lmdb.open(str(path), subdir=False, readonly=True, lock=False, readahead=False)
+        size = path.stat().st_size  # not the size of the map that wrote it, which the file records
+        self._env = lmdb.open(str(path), size, subdir=False, readonly=True, lock=False, readahead=False)
         # Nothing ever writes, so a view into the map stays valid for as long as the table lives.
         self._views = self._env.begin(buffers=True)
         self._copies = self._env.begin()
@@ -58,8 +61,18 @@ class TableWriter:
         self._env = env
 
     def append(self, items: Iterable[tuple[bytes, bytes | memoryview]]) -> None:
+        rest = iter(items)
+        while records := list(islice(rest, _RECORDS_AT_ONCE)):
+            while True:
+                try:
+                    self._put(records)
+                    break
+                except lmdb.MapFullError:
+                    self._env.set_mapsize(2 * self._env.info()["map_size"])
+
+    def _put(self, records: list[tuple[bytes, bytes | memoryview]]) -> None:
         with self._env.begin(write=True) as transaction:
-            given, added = transaction.cursor().putmulti(items, append=True)
+            given, added = transaction.cursor().putmulti(records, append=True)
         if added != given:  # LMDB drops such records silently
             raise RuntimeError(f"{self._env.path()}: {given - added} keys came out of order")
 
@@ -67,5 +80,5 @@ class TableWriter:
 @contextmanager
 def write_table(path: Path) -> Iterator[TableWriter]:
     """Create a table."""
-    with lmdb.open(str(path), subdir=False, map_size=_MAP_SIZE, lock=False, sync=False, mode=0o666) as env:
+    with lmdb.open(str(path), _FIRST_MAP_SIZE, subdir=False, lock=False, sync=False, mode=0o666) as env:
         yield TableWriter(env)
