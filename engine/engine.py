@@ -1,11 +1,13 @@
 """The front door: every query, on one open index."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from kbindex.errors import DocumentError, QueryError, StoreError, UnknownEntityError
 from kbindex.store.index import Index, IndexPath
+from kbindex.store.leases import is_replaced
 from kbindex.store.overlay import Files
 
 from . import keyphrases, similarity
@@ -62,14 +64,18 @@ class Engine:
     def open(cls, path: IndexPath = None, *, names: Files = (), block: Files = ()) -> Self:
         """Open the index in the folder given, else `$KBINDEX`, else `./kb`.
 
-        `names` and `block` are the paths of tables of extra and of blocked names.
+        `names` and `block` are the paths of tables of extra and of blocked names. The engine stays on the
+        index that it opened, even if that is rebuilt.
         """
         return cls(Index.open(path, names=names, block=block))
 
     def close(self) -> None:
         """Let go of the index's files and the spaCy pipeline. Results stay valid."""
+        replaced = self._index is not None and is_replaced(self._index.data)
         self._index = None
         self._pipeline = Pipeline(self._pipeline.source)
+        if replaced:
+            gc.collect()  # its files leave the disk once nothing refers to it
 
     def __enter__(self) -> Self:
         return self

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kbindex.errors import QueryError, StoreError
-from kbindex.store import Index
+from kbindex.store import Index, Manifest
 from kbindex.store.overlay import Overlay
 from kbindex.threads import CORES
 
@@ -58,7 +58,7 @@ def spread(
     from .dask_pool import DaskPool
     from .local_pool import LocalPool
 
-    opening = None if index is None else (index.folder, index.manifest.fingerprint, index.overlay)
+    opening = None if index is None else (index.folder, index.manifest, index.overlay, index.data)
     job = pickle.dumps((opening, work))
     pool = LocalPool(_serve, job, workers or 1) if scheduler is None else DaskPool(_serve, job, scheduler)
     with closing(pool):
@@ -121,15 +121,19 @@ def _open(job: bytes) -> tuple[Index | None, Callable[[Any, Any], Any]]:
     return _same_index(*opening) if opening else None, work
 
 
-def _same_index(folder: Path, fingerprint: str, overlay: Overlay) -> Index:
+def _same_index(folder: Path, manifest: Manifest, overlay: Overlay, data: Path) -> Index:
+    """The very files that the parent keeps through a rebuild or, on another machine, a copy of its index."""
+    if data.name.startswith(f"data-{manifest.fingerprint}"):
+        with suppress(StoreError, OSError):
+            return Index(folder, manifest, overlay, data)
     advice = "put a copy of this index at that path on every worker's machine"
     try:
-        manifest = Index.open(folder).manifest
+        found = Index.open(folder)
     except (StoreError, OSError) as error:
         raise StoreError(f"{folder}: a worker finds no whole index there; {advice}") from error
-    if manifest.fingerprint != fingerprint:
+    if found.fingerprint != manifest.fingerprint:
         raise StoreError(
-            f"{folder}: a worker finds a different index there ({manifest.fingerprint}, "
-            f"not {fingerprint}); {advice}"
+            f"{folder}: a worker finds a different index there ({found.fingerprint}, "
+            f"not {manifest.fingerprint}); {advice}"
         )
-    return Index(folder, manifest, overlay)
+    return Index(folder, found.manifest, overlay, found.data)

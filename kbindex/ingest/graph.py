@@ -1,6 +1,5 @@
 """The Oxigraph store: ontology, instance types, redirects, disambiguations and the category graph."""
 
-import traceback
 from collections.abc import Iterator
 
 import polars as pl
@@ -9,19 +8,14 @@ from pyoxigraph import RdfFormat, Store
 from ..readers.ntriples import map_where
 from ..readers.rdf import RDF_TYPE, SKOS
 from ..readers.records import Kind
+from ..store.graph import write_graph
 from ..store.index import GRAPH
 from ..titles import CONCEPT_MARK, ESCAPED_IN_IRIS, ONTOLOGY, category_prefix, escape, resource_prefix
 from .stage import Job, Output, Report
 
 
 def index_graph(job: Job, output: Output) -> Report:
-    try:
-        _fill(Store(str(output.index / GRAPH)), job)
-    except BaseException as error:
-        traceback.clear_frames(error.__traceback__)  # a store closes only when nothing refers to it
-        raise
-    for log in (output.index / GRAPH).glob("LOG*"):  # RocksDB's diary, which names this machine's paths
-        log.unlink()
+    write_graph(output.index / GRAPH, lambda store: _fill(store, job))
     return Report()
 
 
@@ -34,7 +28,6 @@ def _fill(store: Store, job: Job) -> None:
             waiting = waiting.clear()
         waiting.append(lines)
     _load(store, waiting)
-    store.flush()
 
 
 def _load(store: Store, lines: pl.Series) -> None:

@@ -7,6 +7,7 @@ import shutil
 import struct
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -16,28 +17,34 @@ from rich.filesize import decimal
 from ..errors import StoreError
 from ..files import free_space, replace_durably, sha256, sync
 from ..threads import THREADS
-from .index import IndexPath, index_folder
-from .manifest import MANIFEST, Manifest, StoredFile
-from .publish import publish, staging
-from .verify import verify
+from .anonymous import anonymous
+from .graph import export_triples, import_triples
+from .index import GRAPH, IndexPath, index_folder
+from .manifest import MANIFEST, Manifest
+from .publish import checksums, publish, staging
+from .verify import lease_verified
 
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _SEAL = struct.pack("<II", 0x184D2A50, 40) + b"kbindex\0"  # begins a frame that other readers skip
 _SEAL_BYTES = len(_SEAL) + 32
 _BLOCK = 1 << 20
 _LARGEST_MANIFEST = 64 << 20
+_TRIPLES = "graph.nt.zst"  # the last member, unless the manifest lists the store's own files
+_STORE_GROWTH = 10  # about how many bytes of store come of a byte of compressed triples
 
 
 def pack(file: str | os.PathLike[str], index: IndexPath = None) -> Manifest:
     """Verify an index and write it to one file. Only an earlier pack is ever overwritten."""
-    path, folder = Path(file), index_folder(index)
-    manifest = verify(folder)
+    path = Path(file)
+    manifest, lease = lease_verified(index_folder(index))
     if path.exists() and not (path.is_file() and _stated_digest(path)):
         raise StoreError(f"{path}: exists and is not a packed index, so it is left alone; give another name")
     part = path.with_name(f".{path.name}.{os.getpid()}.part")
+    triples = part.with_suffix(".triples")
     try:
+        export_triples(lease.data / GRAPH, triples)
         with part.open("wb") as raw:
-            _write_tar(raw, folder, manifest)
+            _write_tar(raw, lease.data, manifest, triples)
         seal(part)
         replace_durably(part, path)
     except OSError as error:
@@ -45,26 +52,28 @@ def pack(file: str | os.PathLike[str], index: IndexPath = None) -> Manifest:
             f"{path}: cannot be written ({error.strerror or error}); check its folder and the free space"
         ) from error
     finally:
-        if part.exists():
-            part.unlink()
+        for scratch in filter(Path.exists, (part, triples)):
+            scratch.unlink()
     return manifest
 
 
-def _write_tar(raw: IO[bytes], folder: Path, manifest: Manifest) -> None:
+def _write_tar(raw: IO[bytes], data: Path, manifest: Manifest, triples: Path) -> None:
+    manifest, rewritten = anonymous(manifest, data)
+    members: dict[str, bytes | Path] = {
+        MANIFEST: manifest.to_json().encode(),
+        **{f"{manifest.data}/{name}": rewritten.get(name, data / name) for name in manifest.files},
+        _TRIPLES: triples,
+    }
     compressor = zstandard.ZstdCompressor(level=1, threads=THREADS)
     with (
         compressor.stream_writer(raw, closefd=False) as stream,
         tarfile.TarFile(fileobj=stream, mode="w", copybufsize=_BLOCK) as tar,
     ):
-        for name in (MANIFEST, *_members(manifest)):
-            member = tarfile.TarInfo(name)  # no owner or time, so that equal indexes give equal files
-            member.size = (folder / name).stat().st_size
-            with (folder / name).open("rb") as content:
+        for name, source in members.items():
+            member = tarfile.TarInfo(name)  # with no owner or time
+            member.size = len(source) if isinstance(source, bytes) else source.stat().st_size
+            with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as content:
                 tar.addfile(member, content)
-
-
-def _members(manifest: Manifest) -> dict[str, StoredFile]:
-    return {f"{manifest.data}/{name}": stored for name, stored in manifest.files.items()}
 
 
 def seal(path: Path) -> None:
@@ -98,7 +107,7 @@ def unpack(file: str | os.PathLike[str], index: IndexPath = None) -> Manifest:
         shutil.rmtree(data, ignore_errors=True)
         try:
             return publish(data, _extract(path, data), target)
-        except (tarfile.TarError, zstandard.ZstdError, ValueError, RecursionError) as error:
+        except (tarfile.TarError, zstandard.ZstdError, ValueError, SyntaxError, RecursionError) as error:
             raise _unsound(path, error) from error
         except OSError as error:
             cause = error.strerror or "the copy to its disk failed"  # shutil gathers errors in a list
@@ -156,8 +165,7 @@ def _extract(path: Path, data: Path) -> Manifest:
         rationed = _Rationed(stream)
         with tarfile.TarFile(fileobj=rationed) as tar:  # the mode for streams copies each byte twice more
 
-            def content(name: str, sizes: range) -> IO[bytes]:
-                member = tar.next()
+            def content(member: tarfile.TarInfo | None, name: str, sizes: range) -> IO[bytes]:
                 if member is None or member.name != name:
                     raise _unsound(path, f"it holds {member.name if member else 'nothing'!r} for {name}")
                 plain = member.isfile() and not member.issparse() and member.size in sizes
@@ -166,25 +174,44 @@ def _extract(path: Path, data: Path) -> Manifest:
                 rationed.allow(member.size)
                 return file
 
-            manifest = Manifest.parse(content(MANIFEST, range(_LARGEST_MANIFEST)).read(), path)
-            if manifest.size > free_space(data):
-                raise StoreError(
-                    f"{path}: holds {decimal(manifest.size)}, and only {decimal(free_space(data))} "
-                    "are free; free some space, or choose another --index"
-                )
+            manifest = Manifest.parse(content(tar.next(), MANIFEST, range(_LARGEST_MANIFEST)).read(), path)
+            _require_room(path, manifest.size, data)
             data.mkdir()
             for name, stored in manifest.files.items():
-                source = content(f"{manifest.data}/{name}", range(stored.size, stored.size + 1))
+                source = content(tar.next(), f"{manifest.data}/{name}", range(stored.size, stored.size + 1))
                 (data / name).parent.mkdir(parents=True, exist_ok=True)
                 with (data / name).open("xb") as copy:
                     shutil.copyfileobj(source, copy)
                 digests[name] = pool.submit(_synced_digest, data / name)
-            if extra := tar.next():
+            extra = tar.next()
+            carries_triples = False
+            if extra and extra.name == _TRIPLES and not (data / GRAPH).exists():
+                _require_room(path, _STORE_GROWTH * extra.size, data)
+                with (data / _TRIPLES).open("xb") as copy:
+                    shutil.copyfileobj(content(extra, _TRIPLES, range(extra.size + 1)), copy)
+                carries_triples, extra = True, tar.next()
+            if extra:
                 raise _unsound(path, f"its manifest does not list {extra.name!r}")
     for name, digest in digests.items():
         if digest.result() != manifest.files[name].sha256:
             raise _unsound(path, f"{name} does not match its checksum")
-    return manifest
+    return _with_graph(manifest, data) if carries_triples else manifest
+
+
+def _with_graph(manifest: Manifest, data: Path) -> Manifest:
+    """Turn the triples into a store. The fingerprint does not depend on its files."""
+    import_triples(data / _TRIPLES, data / GRAPH)
+    (data / _TRIPLES).unlink()
+    graph = {f"{GRAPH}/{name}": stored for name, stored in checksums(data / GRAPH).items()}
+    return replace(manifest, files=manifest.files | graph)
+
+
+def _require_room(path: Path, size: int, data: Path) -> None:
+    if size > (free := free_space(data)):
+        raise StoreError(
+            f"{path}: needs {decimal(size)}, and only {decimal(free)} are free; "
+            "free some space, or choose another --index"
+        )
 
 
 def _synced_digest(path: Path) -> str:

@@ -15,6 +15,7 @@ from ..names.flags import Origin
 from ..titles import CONCEPT_MARK, as_uri, concept_key, escape, resource_prefix, title_of
 from .columns import Columns
 from .hierarchy import Classes, Hierarchy
+from .leases import Lease, lease_current
 from .lexicon import Lexicon, Senses
 from .manifest import Manifest
 from .overlay import Files, Overlay, blocked_names, extra_names
@@ -44,14 +45,23 @@ class Index:
 
     `titles` keys users' own concepts by URI, so show an entity with `title` and `uri`. The new entities
     of an overlay come last, and every lookup by entity gives 0 or nothing for them.
+
+    Its files outlast a rebuild for as long as it lives, and a pickled copy opens those same files.
     """
 
-    def __init__(self, folder: Path, manifest: Manifest, overlay: Overlay | None = None) -> None:
+    def __init__(
+        self, folder: Path, manifest: Manifest, overlay: Overlay | None = None, data: Path | None = None
+    ) -> None:
         self.folder = folder
         self.manifest = manifest
         self.overlay = overlay = overlay or Overlay()
         self.fingerprint = overlay.fingerprint(manifest.fingerprint)
-        self.data = folder / manifest.data
+        self._lease = Lease(data or folder / manifest.data)
+        self.data = self._lease.data
+        for name, stored in manifest.files.items():
+            file = self.data / name
+            if not file.is_file() or file.stat().st_size != stored.size:
+                raise StoreError(f"{file}: missing or of the wrong size; copy or build the index again")
         self.columns = columns = Columns(self.data / COLUMNS)
         self.titles = columns.strings("titles")
         self.indegree = self._by_entity("indegree")
@@ -70,6 +80,9 @@ class Index:
         self._new_keys = list(overlay.concepts)
         self._new_ids = {key: entity for entity, key in enumerate(overlay.concepts, len(self.titles))}
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Path, Manifest, Overlay, Path]]:
+        return type(self), (self.folder, self.manifest, self.overlay, self.data)
+
     def _by_entity(self, column: str) -> Array | Padded:
         return Padded(self.columns[column]) if self.overlay.concepts else self.columns[column]
 
@@ -77,16 +90,12 @@ class Index:
     def open(cls, path: IndexPath = None, *, names: Files = (), block: Files = ()) -> Self:
         """`names` and `block` are tables of extra and of blocked names."""
         folder = index_folder(path)
-        manifest = Manifest.read(folder)
-        for name, stored in manifest.files.items():
-            file = folder / manifest.data / name
-            if not file.is_file() or file.stat().st_size != stored.size:
-                raise StoreError(f"{file}: missing or of the wrong size; copy or build the index again")
-        index = cls(folder.absolute(), manifest)
+        manifest, lease = lease_current(folder)
+        index = cls(folder.absolute(), manifest, None, lease.data)
         if overlay := extra_names(index, names):
-            index = cls(index.folder, manifest, overlay)
+            index = cls(index.folder, manifest, overlay, lease.data)
         if blocked := blocked_names(index, block):
-            index = cls(index.folder, manifest, replace(overlay, blocked=blocked))
+            index = cls(index.folder, manifest, replace(overlay, blocked=blocked), lease.data)
         return index
 
     def __len__(self) -> int:

@@ -10,8 +10,8 @@ from typing import Self
 from ..errors import StoreError
 
 FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
-DATA_FOLDER = re.compile(r"data-[0-9a-f]{16}(-again)?")
+MANIFEST, NEXT_MANIFEST = "manifest.json", ".manifest.json.next"
+DATA_FOLDER = re.compile(r"data-[0-9a-f]{16}(-again[0-9]*)?")
 
 # Not `.` or `..`, nor anything that Windows would take for them, for a drive or for a separator.
 _PATH_PART = re.compile(r"[^\\:\x00-\x1f]*[^\\:\x00-\x1f. ]")

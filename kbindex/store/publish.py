@@ -6,15 +6,15 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from ..errors import BuildError, StoreError
 from ..files import locked, replace_durably, sha256, sync, sync_tree
 from ..threads import in_threads
 from .index import GRAPH
-from .manifest import DATA_FOLDER, MANIFEST, Manifest, StoredFile
-
-_NEXT_MANIFEST = f".{MANIFEST}.next"
+from .leases import remove_if_unused
+from .manifest import DATA_FOLDER, MANIFEST, NEXT_MANIFEST, Manifest, StoredFile
 
 
 def checksums(data: Path) -> dict[str, StoredFile]:
@@ -62,7 +62,7 @@ def require_replaceable(target: Path) -> None:
         return
     if target.is_dir():
         names = {path.name for path in target.iterdir()} - {"lost+found"}
-        ours = {name for name in names if DATA_FOLDER.fullmatch(name) or name == _NEXT_MANIFEST}
+        ours = {name for name in names if DATA_FOLDER.fullmatch(name) or name == NEXT_MANIFEST}
         if names == ours or (MANIFEST in names and (ours or _has_our_manifest(target))):
             if not os.access(target, os.W_OK):
                 raise StoreError(f"{target}: is read-only; choose another --index")
@@ -76,26 +76,33 @@ def _has_our_manifest(target: Path) -> bool:
 
 
 def publish(data: Path, manifest: Manifest, target: Path) -> Manifest:
-    """Move `data` into `target`. Replacing the manifest, which names its data folder, is the swap."""
+    """Move `data` into `target`. Replacing the manifest, which names its data folder, is the swap.
+
+    Earlier data that is still being read stays, for its last reader to remove.
+    """
     target.mkdir(parents=True, exist_ok=True)
-    name = f"data-{manifest.fingerprint}"
-    if (target / MANIFEST).exists() and f'"{name}"'.encode() in (target / MANIFEST).read_bytes():
-        name += "-again"
+    (target / NEXT_MANIFEST).unlink(missing_ok=True)
+    _remove_unused(target)
+    endings = chain(("", "-again"), (f"-again{number}" for number in count(2)))
+    names = (f"data-{manifest.fingerprint}{ending}" for ending in endings)
+    name = next(name for name in names if not (target / name).exists())
     manifest = replace(manifest, data=name)
-    if (target / name).exists():
-        shutil.rmtree(target / name)
     try:
+        (target / NEXT_MANIFEST).write_text(manifest.to_json())  # first, so that no reader removes the data
         shutil.move(data, target / name)  # a copy, if the target is a disk of its own
-        (target / _NEXT_MANIFEST).write_text(manifest.to_json())
         sync_tree(target / name)
         sync(target)
     except BaseException:
         shutil.rmtree(target / name, ignore_errors=True)
-        (target / _NEXT_MANIFEST).unlink(missing_ok=True)
+        (target / NEXT_MANIFEST).unlink(missing_ok=True)
         raise
-    replace_durably(target / _NEXT_MANIFEST, target / MANIFEST)
+    replace_durably(target / NEXT_MANIFEST, target / MANIFEST)
     sync(target.parent)
-    for path in target.iterdir():
-        if DATA_FOLDER.fullmatch(path.name) and path.name != name:
-            shutil.rmtree(path, ignore_errors=True)
+    _remove_unused(target)
     return manifest
+
+
+def _remove_unused(target: Path) -> None:
+    for path in target.iterdir():
+        if DATA_FOLDER.fullmatch(path.name):
+            remove_if_unused(path)

@@ -89,6 +89,8 @@ def _evaluate(index: Index, text: str, read: Callable[[Answer], Result]) -> Resu
                 _stores[index] = Store.read_only(str(graph))
             return read(_stores[index].query(text, prefixes=prefixes))
         except OSError as error:
+            if not index.data.exists():
+                raise StoreError(f"{index.data}: deleted while it was open; open the index again") from None
             raise StoreError(f"{graph}: cannot be read ({error}); copy or build it again") from None
         except RuntimeError as error:
             raise QueryError(f"the query cannot be evaluated: {error}") from None

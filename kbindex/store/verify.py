@@ -6,6 +6,7 @@ from ..errors import StoreError
 from ..files import sha256
 from ..threads import in_threads
 from .index import IndexPath, index_folder
+from .leases import Lease, lease_current
 from .manifest import MANIFEST, Manifest
 
 _FIX = "copy or build the index again"
@@ -13,18 +14,22 @@ _FIX = "copy or build the index again"
 
 def verify(index: IndexPath = None) -> Manifest:
     """Return the manifest of an index that is whole, and raise `StoreError` for any other."""
-    folder = index_folder(index)
-    manifest = Manifest.read(folder)
-    if (folder / MANIFEST).read_text("utf-8") != manifest.to_json():
+    return lease_verified(index_folder(index))[0]
+
+
+def lease_verified(folder: Path) -> tuple[Manifest, Lease]:
+    """What `verify` returns, with a lease on the data that it checked."""
+    manifest, lease = lease_current(folder)
+    if (folder / MANIFEST).read_text("utf-8") != manifest.to_json() and Manifest.read(folder) == manifest:
         raise StoreError(f"{folder / MANIFEST}: does not match its own checksum; {_FIX}")
-    data = folder / manifest.data
+    data = lease.data
     for path in sorted(data.rglob("*")):
         if not path.is_dir() and path.relative_to(data).as_posix() not in manifest.files:
             raise StoreError(f"{path}: no part of the index; remove it")
     if names := _damaged_files(data, manifest):
         others = f", like {len(names) - 1:,} more" if names[1:] else ""
         raise StoreError(f"{data / names[0]}: missing or damaged{others}; {_FIX}")
-    return manifest
+    return manifest, lease
 
 
 def _damaged_files(data: Path, manifest: Manifest) -> list[str]:

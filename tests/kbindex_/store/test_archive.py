@@ -35,6 +35,11 @@ def tree(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+def without_graph(manifest):
+    """Each `unpack` makes the graph's files anew."""
+    return manifest.fingerprint, {name: file for name, file in manifest.files.items() if "graph/" not in name}
+
+
 def flipped(content, at):
     changed = bytearray(content)
     changed[at] ^= 1
@@ -52,7 +57,7 @@ def test_an_unpacked_index_answers_and_stays_whole(packed, kb, tmp_path, demo_in
         index = kbindex.Index.open(target)
         assert index.title(index.resolve("BSE")) == "Bovine_spongiform_encephalopathy"
         assert query(index, "ASK { dbr:Elbe a dbo:River }")["boolean"]
-        assert kbindex.verify(target).files == demo_index.manifest.files
+        assert without_graph(kbindex.verify(target)) == without_graph(demo_index.manifest)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["kb", "new"]
 
 
