@@ -47,7 +47,7 @@ _EXTRA = ("fastapi", "psutil", "uvicorn")
     type=click.IntRange(min=500),
     default=Settings.max_memory,
     show_default=True,
-    help="Of one worker.",
+    help="Of one query.",
 )
 @click.option(
     "--allow-origin", "origins", metavar="URL", multiple=True, help="Let this site's pages call the server."

@@ -126,24 +126,24 @@ async def similarity_batch(pool: Served, body: bodies.SimilarityBatch) -> Respon
 @router.post("/search", response_model=replies.Hits)
 async def search(pool: Served, body: bodies.SearchOne) -> Response:
     """The stored documents nearest to a text."""
-    return await _one(pool, queries.search, [body.record()], _with_corpus(pool, body))
+    return await _one(pool, queries.search, [body.record()], _search_options(pool, body))
 
 
 @router.post("/search/batch", response_model=Results[replies.Hits])
 async def search_batch(pool: Served, body: bodies.SearchBatch) -> Response:
-    return await _batch(pool, queries.search, body.documents, _with_corpus(pool, body))
+    return await _batch(pool, queries.search, body.documents, _search_options(pool, body))
 
 
 @router.post("/search/by-id", response_model=replies.Hits)
 async def search_by_id(pool: Served, body: bodies.SearchById) -> Response:
     """The stored documents nearest to one of them."""
-    return json_reply(await pool.run(queries.search_by_id, body.id, _with_corpus(pool, body)))
+    return json_reply(await pool.run(queries.search_by_id, body.id, _search_options(pool, body)))
 
 
-def _with_corpus(pool: Pool, body: bodies.SearchOptions) -> queries.Options:
+def _search_options(pool: Pool, body: bodies.SearchOptions) -> queries.Options:
     if pool.settings.corpus is None:
         raise RefusedError(404, NO_CORPUS)
-    return {**body.options(), "corpus": pool.settings.corpus}
+    return body.options()
 
 
 async def _one(

@@ -36,10 +36,13 @@ def create_app(pool: Pool) -> FastAPI:
     for router in ROUTERS:
         app.include_router(router)
 
-    @app.get("/health")
-    async def health() -> Health:
-        """Needs no token, and waits for no worker."""
-        return Health(pool.ready, pool.waiting)
+    @app.get("/health", responses={503: {"model": Health}})
+    async def health(response: Response) -> Health:
+        """Needs no token, and waits for no worker. The status is 503 while some route cannot answer."""
+        await pool.follow()
+        report = _health(pool)
+        response.status_code = 503 if report.status == "failing" else 200
+        return report
 
     app.exception_handler(KbindexError)(_refused)
     app.exception_handler(RequestValidationError)(_invalid)
@@ -50,6 +53,20 @@ def create_app(pool: Pool) -> FastAPI:
             CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"]
         )
     return app
+
+
+def _health(pool: Pool) -> Health:
+    follower, indexes = pool.follower, pool.follower.indexes
+    no_worker = pool.ready == 0 < pool.settings.workers
+    problems = follower.problems + (["no worker is ready; see the server's log"] if no_worker else [])
+    return Health(
+        workers=pool.ready,
+        waiting=pool.waiting,
+        status="failing" if no_worker or follower.corpus_error else "degraded" if problems else "ok",
+        problems=problems,
+        index=indexes.main.fingerprint if indexes else None,
+        corpus_index=indexes.of_corpus.fingerprint if indexes and pool.settings.corpus else None,
+    )
 
 
 async def _refused(request: Request, error: KbindexError) -> Response:

@@ -3,6 +3,8 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
+from kbindex.errors import CorpusError
+
 from ..results.html import policy
 from .media import form_fields
 from .service import Served
@@ -15,13 +17,15 @@ router = APIRouter(include_in_schema=False)
 async def show(request: Request, pool: Served) -> HTMLResponse:
     values = dict(request.query_params) | _form(await request.body())
     carried = {"token": values.pop("token")} if "token" in values else {}
-    visit = Visit(request.scope["path"].removeprefix("/"), values, carried, pool.settings.corpus)
+    visit = Visit(request.scope["path"].removeprefix("/"), values, carried)
     try:
         for value in values.values():
             pool.settings.check_text(value)
         status, page = await pool.run(answer, visit)
     except RefusedError as error:
         status, page = error.status, render(visit, values, [], error=str(error))
+    except CorpusError as error:
+        status, page = 400, render(visit, values, [], error=str(error))
     headers = {"Content-Security-Policy": f"{policy()}; frame-ancestors 'none'"}
     return HTMLResponse(page, status, headers)
 

@@ -9,7 +9,7 @@ import multiprocessing
 import pickle
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, Self, TypeVar, TypeVarTuple, cast
 
@@ -18,6 +18,7 @@ import psutil
 from kbindex.errors import KbindexError
 
 from ..engine import Engine
+from .following import Follower, Indexes
 from .settings import BUSY, RefusedError, ServerError, Settings
 from .worker import LENGTH, framed, work
 
@@ -26,19 +27,23 @@ Arguments = TypeVarTuple("Arguments")
 
 _WATCH_EVERY = 0.05  # seconds
 _RETRY_AFTER = 5
+_FOLLOW_EVERY = 1
 
 
 class _Worker:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, indexes: Indexes) -> None:
+        self._settings, self.indexes = settings, indexes
         self._channel, theirs = socket.socketpair()
         with theirs:
             spawn = multiprocessing.get_context("spawn")
-            self._process = spawn.Process(target=work, args=(theirs, settings), daemon=True)
+            self._process = spawn.Process(
+                target=work, args=(theirs, settings, pickle.dumps(indexes)), daemon=True
+            )
             self._process.start()
         self._channel.setblocking(False)
         self._usage = psutil.Process(self._process.pid)
-        self.fingerprint: str | None = None  # of its index, once that is open
+        self.ready = False
+        self._at_start = 0  # megabytes
 
     async def start(self) -> None:
         try:
@@ -47,7 +52,16 @@ class _Worker:
             raise ServerError("a worker ended as it started; check the free memory") from None
         if isinstance(greeting, Exception):
             raise greeting
-        self.fingerprint = greeting
+        with suppress(psutil.NoSuchProcess):  # `is_fit` finds that
+            self._at_start = self._at_start or self._megabytes()
+        self.ready = True
+
+    async def move(self, indexes: Indexes) -> None:
+        """Have it open other indexes, outside any query's limits."""
+        self.indexes = indexes
+        with suppress(ConnectionError):  # `start` finds that
+            await asyncio.get_running_loop().sock_sendall(self._channel, framed(pickle.dumps(indexes)))
+        await self.start()
 
     async def _receive(self) -> Any:
         (length,) = LENGTH.unpack(await self._read(LENGTH.size))
@@ -59,12 +73,13 @@ class _Worker:
         deadline = time.monotonic() + limit
         exchange = asyncio.create_task(self._exchange(message))
         try:
+            before = self._megabytes()
             while not (await asyncio.wait([exchange], timeout=_WATCH_EVERY))[0]:
                 if time.monotonic() > deadline:
                     raise RefusedError(
                         422, f"the query was stopped after {limit:g} s; ask for less at a time"
                     )
-                if self._megabytes() > self._settings.max_memory:
+                if self._megabytes() - before > self._settings.max_memory:
                     megabytes = self._settings.max_memory
                     raise RefusedError(422, f"the query needs over {megabytes} MB; ask for less at a time")
             return exchange.result()
@@ -75,9 +90,10 @@ class _Worker:
             await asyncio.gather(exchange, return_exceptions=True)  # so that the loop lets go of the socket
 
     def is_fit(self) -> bool:
-        """Whether it lives, and what earlier queries left behind leaves room for the next."""
+        """Whether it lives, and earlier queries have left little behind but pages of the mapped index."""
+        allowed = self._settings.max_memory / 2 + (self.indexes.main.manifest.size >> 20)
         with suppress(psutil.NoSuchProcess):
-            return self._process.is_alive() and self._megabytes() < self._settings.max_memory * 0.75
+            return self._process.is_alive() and self._megabytes() - self._at_start < allowed
         return False
 
     def kill(self) -> None:
@@ -88,8 +104,8 @@ class _Worker:
         self._process.join()
 
     def _megabytes(self) -> int:
-        usage = self._usage.memory_info()
-        return int(usage.rss - getattr(usage, "shared", 0)) >> 20
+        """Resident memory, the one figure that every system gives cheaply for another process."""
+        return int(self._usage.memory_info().rss) >> 20
 
     async def _exchange(self, message: bytes) -> Any:
         await asyncio.get_running_loop().sock_sendall(self._channel, message)
@@ -111,17 +127,22 @@ class Pool:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._workers = {_Worker(settings) for _ in range(settings.workers)}
-        self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()  # the last used has the warmest caches
+        self.follower = Follower(settings)
+        self._following = asyncio.Lock()
+        if settings.workers:
+            self.follower.catch_up()
+            if error := self.follower.index_error or self.follower.corpus_error:
+                raise error
+        self._workers = {self._new_worker() for _ in range(settings.workers)}
+        self._idle: list[_Worker] = []  # the last used has the warmest caches
         self._turns = asyncio.Semaphore(0)  # one for each idle worker; first come, first served
         self._unbounded_turns = asyncio.Semaphore(max(settings.workers - 1, 2))
-        self._starting: set[asyncio.Task[None]] = set()
-        self._fingerprint: str | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
         self.waiting = 0
 
     @property
     def ready(self) -> int:
-        return sum(worker.fingerprint is not None for worker in self._workers)
+        return sum(worker.ready for worker in self._workers)
 
     def __enter__(self) -> Self:
         return self
@@ -135,6 +156,25 @@ class Pool:
         """Wait until the workers can answer, or raise why they cannot."""
         for worker in self._workers:
             await self._admit(worker)
+        self._in_background(self._keep_following())
+
+    async def follow(self, retry: bool = False) -> None:
+        """Notice a rebuilt index or a reindexed corpus. `retry` also tries again what could not be opened."""
+        follower = self.follower
+        if follower.indexes and (follower.is_behind() or retry):
+            async with self._following:
+                if follower.is_behind() or retry:
+                    await asyncio.to_thread(follower.catch_up)
+
+    async def _keep_following(self) -> None:
+        """Idle workers move too, or they would keep the earlier index on disk."""
+        while True:
+            await asyncio.sleep(_FOLLOW_EVERY)
+            await self.follow(retry=bool(self.follower.index_error or self.follower.corpus_error))
+            if not self._turns.locked() and any(map(self._is_behind, self._idle)):
+                await self._turns.acquire()  # at once
+                self._idle.sort(key=self._is_behind)
+                self._in_background(self._move(self._idle.pop()))
 
     async def run(
         self,
@@ -149,6 +189,16 @@ class Pool:
         more, and half of the queue.
         """
         message = framed((function, arguments))
+        await self.follow()
+        while True:
+            answer, indexes = await self._ask(message, unbounded)
+            if not isinstance(answer, Exception):
+                return cast(Result, answer)
+            await self.follow()
+            if indexes is self.follower.indexes:  # else the corpus may have been swapped during the query
+                raise answer
+
+    async def _ask(self, message: bytes, unbounded: bool) -> tuple[Any, Indexes]:
         worker = await self._take(unbounded)
         try:
             answer = await worker.call(message)
@@ -160,9 +210,7 @@ class Pool:
         self._release(worker)
         if unbounded:
             self._unbounded_turns.release()
-        if isinstance(answer, Exception):
-            raise answer
-        return cast(Result, answer)
+        return answer, worker.indexes
 
     async def _take(self, unbounded: bool) -> _Worker:
         if self.waiting >= self.settings.max_waiting / (2 if unbounded else 1):
@@ -187,32 +235,50 @@ class Pool:
     async def _next_fit(self) -> _Worker:
         while True:
             await self._turns.acquire()
-            worker = self._idle.get_nowait()
-            # A worker that replaces another may have opened a rebuilt index. Then the rest follow it.
-            if worker.fingerprint == self._fingerprint and worker.is_fit():
+            worker = self._idle.pop()
+            if not worker.is_fit():
+                self._replace(worker)
+            elif self._is_behind(worker):
+                self._in_background(self._move(worker))
+            else:
                 return worker
-            self._replace(worker)
+
+    def _is_behind(self, worker: _Worker) -> bool:
+        return worker.indexes is not self.follower.indexes
+
+    def _new_worker(self) -> _Worker:
+        return _Worker(self.settings, cast(Indexes, self.follower.indexes))
 
     def _release(self, worker: _Worker) -> None:
-        self._idle.put_nowait(worker)
+        self._idle.append(worker)
         self._turns.release()
 
     async def _admit(self, worker: _Worker) -> None:
         await worker.start()
-        self._fingerprint = worker.fingerprint
         self._release(worker)
+
+    async def _move(self, worker: _Worker) -> None:
+        try:
+            await worker.move(cast(Indexes, self.follower.indexes))
+        except KbindexError:
+            self._replace(worker)
+        else:
+            self._release(worker)
+
+    def _in_background(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(job)
+        self._tasks.add(task)  # the loop itself keeps only a weak reference
+        task.add_done_callback(self._tasks.remove)
+        return task
 
     def _replace(self, worker: _Worker) -> asyncio.Task[None]:
         worker.kill()
         self._workers.remove(worker)
-        task = asyncio.create_task(self._recruit(worker))
-        self._starting.add(task)  # the loop itself keeps only a weak reference
-        task.add_done_callback(self._starting.remove)
-        return task
+        return self._in_background(self._recruit(worker))
 
     async def _recruit(self, killed: _Worker) -> None:
         await asyncio.to_thread(killed.join)
-        worker = _Worker(self.settings)
+        worker = self._new_worker()
         self._workers.add(worker)
         try:
             await self._admit(worker)

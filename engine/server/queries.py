@@ -1,7 +1,7 @@
 """What the API's routes have a worker do. Each answer is encoded there, to keep the server's loop free."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from kbindex.errors import DocumentError, QueryError
@@ -12,7 +12,8 @@ from ..documents.records import Analysed, Failure, Identifier, Record
 from ..engine import Engine
 from ..results import rows
 from ..results.json_lines import json_line
-from .settings import MAX_ANSWER, MAX_PAIRS
+from .following import Indexes
+from .settings import MAX_ANSWER, MAX_PAIRS, NO_CORPUS
 
 Options = dict[str, Any]
 Documents = Sequence[Record | Failure]
@@ -28,10 +29,19 @@ ROW_TYPES = (
 TRIPLE_TYPES = ("text/turtle", "application/n-triples", "application/rdf+xml", "application/ld+json")
 
 
-@cache
-def open_corpus(engine: Engine, folder: str) -> Corpus:
-    """Kept, as it holds the inverted index open between searches."""
-    return engine.corpus(folder)
+class ServedEngine(Engine):
+    """An engine with the server's corpus, which may still belong to an earlier index."""
+
+    def __init__(self, indexes: Indexes, corpus: str | None) -> None:
+        super().__init__(indexes.main)
+        # Kept, as it holds the inverted index open between searches.
+        self.served_corpus = None if corpus is None else Corpus(corpus, indexes.of_corpus)
+
+
+def open_corpus(engine: Engine) -> Corpus:
+    if not isinstance(engine, ServedEngine) or engine.served_corpus is None:
+        raise QueryError(NO_CORPUS)
+    return engine.served_corpus
 
 
 def info(engine: Engine) -> str:
@@ -91,13 +101,12 @@ def graph(engine: Engine, documents: Documents, **options: Any) -> Rows:
     return _rows(engine.graph_many(documents, **options), rows.graph)
 
 
-def search(engine: Engine, documents: Documents, corpus: str, **options: Any) -> Rows:
-    return _rows(open_corpus(engine, corpus).search_many(documents, **options), rows.hits)
+def search(engine: Engine, documents: Documents, **options: Any) -> Rows:
+    return _rows(open_corpus(engine).search_many(documents, **options), rows.hits)
 
 
 def search_by_id(engine: Engine, name: Identifier, options: Options) -> str:
-    corpus = open_corpus(engine, options.pop("corpus"))
-    return json_line(rows.hits(name, corpus.search_by_id(name, **options)))
+    return json_line(rows.hits(name, open_corpus(engine).search_by_id(name, **options)))
 
 
 def similarity(engine: Engine, documents: Documents, **options: Any) -> Rows:

@@ -1,7 +1,7 @@
 """What the API gives: the shapes that OpenAPI declares, and the reply to an error."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from fastapi import Response
 from pydantic import BaseModel
@@ -35,6 +35,10 @@ class Error:
 class Health:
     workers: int  # that are ready or at work
     waiting: int  # requests
+    status: Literal["ok", "degraded", "failing"]
+    problems: list[str]  # each with its fix
+    index: str | None  # the fingerprint of the one that answers
+    corpus_index: str | None  # that of the one that search uses
 
 
 class Results(BaseModel, Generic[Row]):

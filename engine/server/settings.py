@@ -53,7 +53,7 @@ class Settings:
     workers: int = 3  # so that one slow SPARQL query holds up no other, and two hold up no other route
     time_limit: float = 30  # seconds, for each of: sending a body, waiting for a worker, and the query
     max_characters: int = 500_000
-    max_memory: int = 2000  # megabytes of one worker, without the mapped index
+    max_memory: int = 2000  # megabytes that one query may add to its worker
     max_waiting: int = 512
 
     def __post_init__(self) -> None:

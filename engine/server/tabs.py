@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import orjson
 
-from kbindex.errors import KbindexError, QueryError
+from kbindex.errors import CorpusError, KbindexError, QueryError
 
 from ..comparison import Comparison
 from ..engine import Engine
@@ -15,7 +16,6 @@ from ..results.html import page
 from ..sample import sample_folder
 from ..similarity import DEFAULT_METHOD, METHODS, GraphSettings
 from .queries import open_corpus
-from .settings import NO_CORPUS
 
 Values = dict[str, str]
 Examples = list[tuple[str, Values]]  # each with its label
@@ -38,7 +38,6 @@ class Visit:
     path: str
     values: Values
     carried: Values  # what each link and form must pass on: the token
-    corpus: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +64,8 @@ def answer(engine: Engine, visit: Visit) -> tuple[int, str]:
             if not values.get(name, "").strip():
                 raise QueryError(f"“{label}” is empty; fill it in, or choose an example")
         results = tab.answer(engine, values, visit)
+    except CorpusError:  # the server asks again if the corpus has just been reindexed
+        raise
     except KbindexError as error:
         return 400, render(visit, values, examples, error=str(error))
     return 200, render(visit, values, examples, results)
@@ -102,8 +103,16 @@ def _queries(engine: Engine) -> Examples:
     return [(query, {"text": query}) for query in _QUERIES]
 
 
-@cache
+_known_hubs: WeakKeyDictionary[Engine, Examples] = WeakKeyDictionary()
+
+
 def _hubs(engine: Engine) -> Examples:
+    if engine not in _known_hubs:
+        _known_hubs[engine] = _most_linked(engine)
+    return _known_hubs[engine]
+
+
+def _most_linked(engine: Engine) -> Examples:
     """These come from the index, since it may hold any vocabulary."""
     inlinks = engine.index.indegree[np.arange(len(engine.index))]
     most_linked = np.argsort(inlinks, kind="stable")[::-1][:_ENTITIES]
@@ -134,9 +143,7 @@ def _neighbours(engine: Engine, values: Values, visit: Visit) -> Results:
 
 
 def _search(engine: Engine, values: Values, visit: Visit) -> Results:
-    if visit.corpus is None:
-        raise QueryError(NO_CORPUS)
-    corpus = open_corpus(engine, visit.corpus)
+    corpus = open_corpus(engine)
     hits = corpus.search(values["text"], explain=True)
     return hits, [corpus.show(hit.id).text for hit in hits]
 

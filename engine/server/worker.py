@@ -1,6 +1,7 @@
 """The life of a worker process: open the index, then answer one call after another."""
 
 import faulthandler
+import gc
 import pickle
 import socket
 import struct
@@ -12,9 +13,8 @@ from typing import Any
 from kbindex.errors import KbindexError
 
 from ..bulk.local_pool import tie_to_parent
-from ..corpus.storage.snapshot import reading
 from ..engine import Engine
-from .queries import open_corpus
+from .queries import ServedEngine
 from .settings import MAX_ANSWER, RefusedError, Settings
 
 LENGTH = struct.Struct("<Q")
@@ -26,30 +26,34 @@ def framed(message: object) -> bytes:
     return LENGTH.pack(len(body)) + body
 
 
-def work(channel: socket.socket, settings: Settings) -> None:
+def work(channel: socket.socket, settings: Settings, indexes: bytes) -> None:
+    """A message is a call, or other pickled `Indexes` to move to. Each is answered, as is the start."""
     tie_to_parent()
     with suppress(ConnectionError), channel, channel.makefile("rb") as calls:
-        try:
-            engine = Engine.open(settings.index, names=settings.names, block=settings.block)
-            if settings.corpus is not None:
-                _check_corpus(engine, settings.corpus)
-            _warm_up(engine)
-        except KbindexError as error:
-            channel.sendall(framed(error))
-            return
-        channel.sendall(framed(engine.index.fingerprint))
-        while header := calls.read(LENGTH.size):
-            function, arguments = pickle.loads(calls.read(*LENGTH.unpack(header)))
+        engine = _move(channel, settings, indexes)
+        while engine and (header := calls.read(LENGTH.size)):
+            message = pickle.loads(calls.read(*LENGTH.unpack(header)))
+            if isinstance(message, bytes):
+                del engine
+                gc.collect()  # the earlier index leaves the disk once nothing refers to it
+                engine = _move(channel, settings, message)
+                continue
             # Unlike that tie's thread, this watchdog works while compiled code holds the interpreter's lock.
             faulthandler.dump_traceback_later(settings.time_limit + _GRACE, exit=True)
-            answer = _answer(engine, function, arguments)
+            answer = _answer(engine, *message)
             faulthandler.cancel_dump_traceback_later()
             channel.sendall(answer)
 
 
-def _check_corpus(engine: Engine, folder: str) -> None:
-    with reading(open_corpus(engine, folder).folder, engine.index):
-        pass
+def _move(channel: socket.socket, settings: Settings, indexes: bytes) -> Engine | None:
+    try:
+        engine = ServedEngine(pickle.loads(indexes), settings.corpus)
+        _warm_up(engine)
+    except KbindexError as error:
+        channel.sendall(framed(error))
+        return None
+    channel.sendall(framed(None))
+    return engine
 
 
 def _warm_up(engine: Engine) -> None:

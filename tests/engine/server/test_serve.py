@@ -1,7 +1,9 @@
 """What only a server's processes can show."""
 
+import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import httpx
 import psutil
@@ -10,6 +12,9 @@ from click.testing import CliRunner
 from serving import serving
 
 from kbengine.cli import main
+from kbengine.server import queries
+from kbengine.server.pool import Pool
+from kbengine.server.settings import Settings
 
 TOKEN = "a-long-enough-secret"
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
@@ -84,3 +89,15 @@ def test_a_taken_port_is_named(server):
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setattr("kbengine.cli.serve.find_spec", lambda name: None)
     assert "pip install 'kbindex[server]'" in CliRunner().invoke(main, ["serve"]).stderr
+
+
+def test_memory_is_judged_by_a_figure_that_every_system_has(demo_folder, monkeypatch):
+    """A large mapped index is resident too, and only Linux says how much of that is shared."""
+    monkeypatch.setattr(psutil.Process, "memory_info", lambda process: SimpleNamespace(rss=3000 << 20))
+
+    async def ask(pool):
+        await pool.start()
+        return await pool.run(queries.entity, "Elbe")
+
+    with Pool(Settings(index=str(demo_folder), workers=1, time_limit=5)) as pool:
+        assert "Elbe" in asyncio.run(ask(pool))
