@@ -30,7 +30,7 @@ _SUFFIXES = {
     "html": ".html .htm .xhtml",
     "markdown": ".md .markdown",
     "mbox": ".mbox .mbx",
-    "odt": ".odt .ott",
+    "odt": ".odt .ott .fodt",
     "parquet": ".parquet",
     "pdf": ".pdf",
     "pptx": ".pptx .pptm .ppsx",

@@ -1,16 +1,18 @@
 """E-books: the chapters in reading order."""
 
+import re
 from pathlib import Path
 
 from kbindex.errors import DocumentError
 
-from ..encodings import encoding_of
+from ..encodings import DECLARED, encoding_of
 from ..records import Records
 from .job import Job, document
 from .markup import page_text
 from .package import Package
 
 _ENCRYPTION = "META-INF/encryption.xml"
+_STYLE_SHEET = re.compile(r"""<link\b[^<>]*\bhref=["']([^"'<>]+\.css)["'][^<>]*>""")
 
 
 def read_epub(path: Path, job: Job) -> Records:
@@ -19,11 +21,21 @@ def read_epub(path: Path, job: Job) -> Records:
         ciphers = book.xml(_ENCRYPTION).iter("CipherReference") if _ENCRYPTION in book.NameToInfo else ()
         if {book.beside("", cipher.attrib["URI"]) for cipher in ciphers} & set(chapters):
             raise DocumentError("its chapters are encrypted (DRM); use a copy without protection")
-        texts = []
-        for content in map(book.part, chapters):
-            html = content.decode(encoding_of(content, job.name)).removeprefix("\ufeff")
-            texts.append(page_text(html, whole_page=True, xhtml=True, titled=False))
+        texts = [page_text(_styled(book, name, job), True, xhtml=True, titled=False) for name in chapters]
     yield document(job, "\n\n".join(filter(None, texts)))
+
+
+def _styled(book: Package, name: str, job: Job) -> str:
+    """A chapter with the book's style sheets in it, as they may hide or raise its text."""
+
+    def sheet(link: re.Match[str]) -> str:
+        part = book.beside(name, link[1])
+        return f"<style>{book.part(part).decode(errors='replace')}</style>" if part in book.NameToInfo else ""
+
+    content = book.part(name)
+    return _STYLE_SHEET.sub(
+        sheet, content.decode(encoding_of(content, job.name, DECLARED)).removeprefix("\ufeff")
+    )
 
 
 def _chapters(book: Package, with_contents: bool) -> list[str]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from .prose import PARAGRAPH
+
 _CONTENT = "main, [role=main], article"
 _BOXES = "div, section, aside, header, footer, nav, ul, ol, menu, table, td, p, form, center, dialog, [role]"
 _CONTROLS = "select, button:not([aria-expanded], [aria-controls]), a.headerlink, a.skip-link"
@@ -38,6 +40,8 @@ def remove_furniture(page: LexborHTMLParser) -> None:
     marked = any(node.text().strip() for node in body.css(_CONTENT))
     found = [node for node in body.css(_BOXES) if _is_furniture(node, most, marked)]
     controls = [node for node in body.css(_CONTROLS) if not _within(node, "p", *_HEADINGS) or node.tag == "a"]
+    for node in found:
+        node.insert_before(PARAGRAPH)
     for node in found + controls:
         node.insert_before(" ")
         node.decompose(recursive=False)
@@ -92,7 +96,7 @@ def _is_apart(node: LexborNode, link_length: float, marked: bool) -> bool:
         return False
     if marked:
         return True
-    if link_length > _MENU_ENTRY or _within(node, "li", "dd"):
+    if link_length > _MENU_ENTRY or _within(node, "li", "dd") or node.css_first(", ".join(_HEADINGS)):
         return False
     above = next(_beside(node, "prev"), None)
     if above is None:

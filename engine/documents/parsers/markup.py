@@ -3,6 +3,7 @@
 import re
 from html import escape
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import tostring
 
 from kbindex.errors import DocumentError
@@ -23,12 +24,6 @@ BLOCKS = (
     "listing, main, marquee, menu, nav, ol, optgroup, option, p, plaintext, pre, search, section, select, "
     "summary, table, td, textarea, th, title, tr, ul, xmp"
 )
-_STYLED_BLOCKS = ", ".join(
-    f"[style*='display:{space}{value}' i]"
-    for value in ("block", "flex", "grid", "table", "list-item")
-    for space in ("", " ")
-)
-_RAISED = "sup, [style*='vertical-align:super' i], [style*='vertical-align: super' i]"
 _NOTE_LINKS = (
     "sup a[href*='#'], a[href*='#']:has(sup), [role=doc-noteref], [role=doc-backlink], [role=doc-pagebreak], "
     r"[epub\:type=noteref], [epub\:type=pagebreak]"
@@ -88,11 +83,11 @@ def page_text(html: str, whole_page: bool, xhtml: bool = False, titled: bool = T
     from selectolax.lexbor import LexborHTMLParser
 
     from .furniture import remove_furniture
-    from .hidden import remove_hidden
+    from .styles import apply_styles
 
     html = _NOSCRIPT.sub("", html)
     page = LexborHTMLParser(_as_html(html) if xhtml or _XHTML.search(html, 0, 2000) else html)
-    remove_hidden(page)
+    apply_styles(page)
     title = "".join(node.text() for node in page.css("title")[:1]) if titled else ""
     page.strip_tags(["title"])
     if page.body is None or not page.body.text().strip():
@@ -101,19 +96,28 @@ def page_text(html: str, whole_page: bool, xhtml: bool = False, titled: bool = T
         remove_furniture(page)
         if not page.body.text().strip():  # a page of links is about them
             return page_text(html, True, xhtml, titled)
-    for node in page.css(_NOTE_LINKS):
+    glued = [node for node in page.css("a[href^='#']") if _is_glued_number(node)]
+    for node in page.css(_NOTE_LINKS) + glued:
         if _NOTE_LABEL.fullmatch(node.text()):
             node.insert_before(UP + DOWN)
             node.decompose(recursive=False)
     for selector, before, after in (
         ("br", "", LINE),
-        (_RAISED, UP, DOWN),
-        (f"{BLOCKS}, svg text, {_STYLED_BLOCKS}", PARAGRAPH, PARAGRAPH),
+        ("sup", UP, DOWN),
+        (f"{BLOCKS}, svg text", PARAGRAPH, PARAGRAPH),
     ):
         for node in {node.mem_id: node for node in page.css(selector)}.values():
             node.insert_before(before)
             node.insert_after(after)
     return prose([folded(title), PARAGRAPH, folded(page.body.text())])
+
+
+def _is_glued_number(link: Any) -> bool:
+    """Word processors export note marks as links within the page, which need not be raised."""
+    if not link.text().strip("[]").isdigit():
+        return False
+    before, after = (node.text() if node and node.is_text_node else "" for node in (link.prev, link.next))
+    return before[-1:].isalpha() or after[:1].isalpha()
 
 
 def _as_html(xhtml: str) -> str:

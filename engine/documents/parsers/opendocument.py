@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
+from zipfile import is_zipfile
 
 from ..records import Records
-from .job import Job, document
-from .package import Package, attribute
+from .job import Job, document, whole_file
+from .package import Package, attribute, parse_xml
 from .prose import DOWN, LINE, PARAGRAPH, UP, folded, prose
 
 _SKIPPED = {
@@ -24,9 +25,12 @@ _CHARACTERS = {"s": " ", "tab": "\t", "line-break": LINE}
 
 
 def read_odt(path: Path, job: Job) -> Records:
-    with Package(path) as package:
-        content = package.xml("content.xml")
-        shared = [package.xml("styles.xml")] if "styles.xml" in package.NameToInfo else []
+    if is_zipfile(path):
+        with Package(path) as package:
+            content = package.xml("content.xml")
+            shared = [package.xml("styles.xml")] if "styles.xml" in package.NameToInfo else []
+    else:  # the flat form, .fodt
+        content, shared = parse_xml(whole_file(path)), []
     body = content.find("body/text")
     if body is None:
         raise ValueError("it holds no text document")

@@ -14,14 +14,17 @@ _POWER = re.compile(r"[-−–+]?\d+|\d*[-−–+]|\d*[ni]([-−–+]\d+)?")
 _NOTE = re.compile(r"[\d\s,;*†‡§¶#↑↩()–-]*|(\[[^\]]*\][\s,–-]*)+")
 _LETTERED_NOTE = re.compile(r"\(?([a-z]|[ivx]+|\d+)([,–-] ?([a-z]|\d+))*\)?")
 _BASE = re.compile(
-    r"""( (?<![^\W\d_]) ([^\W\d_] | [kcdmnµμ]m | ft | yd | mi | mc | sin | cos | tan | log)  # x, km
+    r"""( (?<![^\W\d_]) (?<!['’]) ([^\W\d_] | [kcdmnµμ]m | ft | yd | mi | mc | sin | cos | tan | log)  # x, km
         | (\d\ ?|/) (in | sec | (kilo|centi|milli)?met(re|er)s? | miles? | feet | inch(es)?)
         | (?<![\w.,-]) (\d{1,3} | \d+\.\d+) | \dx10  # a number, but no year or model
         | \( [^()]* (\b\w\ ?[-+−/*]\ ?\w\b) [^()]* \)  # (a + b)
         )$""",
     re.VERBOSE,
 )
-_ABBREVIATED = re.compile(r"(\d|\b[IVXLC]+|\b[^\W\d_]{1,2})$")  # 1st, XIXe, Mme
+# Matched against the text before, a caret and the raised letters: 1st, 2e, XIXe, Mme, No and Mc.
+_ABBREVIATION = re.compile(
+    r"(\d\.?\^([^\W\d_]{2,4}|[deo])|\b\d\d?\.?\^a|\b[IVX]+\^(e|er|ème)|\b[A-Z]\^([a-z]{2,4}|[cort])|\bn\^os?)$"
+)
 _ELEMENT = re.compile(r"[A-Z][a-z]?\b(?! [a-z])|[B-HJ-Z]\b")
 
 
@@ -64,8 +67,8 @@ def raised(before: str, mark: str, after: str) -> str:
         return " " * before[-1:].isdigit() + mark
     if _NOTE.fullmatch(mark):
         return ""
-    if mark.isalpha() and _ABBREVIATED.search(before):
-        return mark if before[-1].isdigit() or not before[-1].islower() or len(mark) > 1 else f"^{mark}"
+    if _ABBREVIATION.search(f"{before}^{mark}"):
+        return mark
     if _LETTERED_NOTE.fullmatch(mark):
         return ""
     if _BASE.search(before):

@@ -59,11 +59,7 @@ def _rewritten(source: str) -> str:
             groups.pop()
             if len(groups) == 1:
                 return "".join([*body, *notes, "}"])
-            if group.out is not groups[-1].out:
-                group.out.append("}")
-            groups[-1].out.append(group.closing)
-            if group.raised != groups[-1].raised:
-                groups[-1].out.append(_escaped(DOWN if group.raised else UP))
+            _close(group, groups[-1])
         elif token[1] == "bin":
             at += max(int(token[2] or 0), 0)
         elif token[1] and not _PRINTED.fullmatch(token[1]):
@@ -73,6 +69,14 @@ def _rewritten(source: str) -> str:
             word = f"\\{token[1]}{token[2] or ''} "
             group.out.append(_escaped(LINE) if token[1] == "line" else word if token[1] else plain)
     raise ValueError("it is cut short")
+
+
+def _close(group: _Group, outer: _Group) -> None:
+    outer.out.append(group.closing)
+    if group.out is not outer.out:
+        group.out.append(_escaped(DOWN) * group.raised + "}")
+    elif group.raised != outer.raised:
+        outer.out.append(_escaped(DOWN if group.raised else UP))
 
 
 def _obey(token: re.Match[str], group: _Group, notes: list[str]) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ..records import Records
+from ..records import Failure, Records
 from .job import Job, document
 from .package import Package, attribute, parse_xml
 from .prose import DOWN, LINE, PARAGRAPH, UP, prose
@@ -19,10 +19,14 @@ _OFF = ("0", "false", "off")
 def read_docx(path: Path, job: Job) -> Records:
     with Package(path) as package:
         name, body = package.main("document")
-        notes = map(package.xml, package.linked(name, "/footnotes", "/endnotes").values())
+        notes = map(package.xml, package.linked(name, "/diagramData", "/footnotes", "/endnotes").values())
         styles = _Styles(package, name)
         text = prose(piece for part in (body, *notes) for piece in _pieces(part, styles, None))
-    yield document(job, text)
+    merged = body.find(".//altChunk") is not None  # another file, which Word converts on opening
+    if text or not merged:
+        yield document(job, text)
+    if merged:
+        yield Failure(f"{job.name}:inserted", "an inserted file was not read; open it in Word and save it")
 
 
 class _Styles:
