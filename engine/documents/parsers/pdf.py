@@ -1,7 +1,7 @@
-"""The text layer of a PDF, page by page."""
+"""The text layer of a PDF, in reading order."""
 
-import re
 from contextlib import closing
+from itertools import accumulate
 from pathlib import Path
 
 from kbindex.errors import DocumentError
@@ -9,30 +9,33 @@ from kbindex.errors import DocumentError
 from ..records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
 from .job import Job
 
-_BETWEEN_PAGES = "\n\n"
-# PDFium ends lines with CR LF, and puts a mark for the hyphen of a word that it has rejoined.
-_MARKS = re.compile("[\r\x02\ufffe\0]")
-
 
 def read_pdf(path: Path, job: Job) -> Records:
+    # Imported here, so that reading other formats loads neither PDFium nor NumPy.
     from pypdfium2 import PdfDocument
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
-    texts, starts, pictures, length = [], [], [], 0
+    from .pdf_columns import in_reading_order
+    from .pdf_glyphs import Glyphs
+    from .pdf_lines import read_lines, whole_lines
+    from .pdf_margins import Page, without_margins
+    from .pdf_paragraphs import page_texts
+
+    pages, pictures, length = [], [], 0
     with closing(PdfDocument(path)) as pdf:
         for number, page in enumerate(pdf, 1):
-            with closing(page):
-                text = _MARKS.sub("", page.get_textpage().get_text_range()).strip()
-                if not text and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
+            with closing(page), closing(page.get_textpage()) as text_page:
+                lines = read_lines(Glyphs(text_page.raw))
+                if not lines and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
                     pictures.append(number)
-            if length + len(text) > MAX_CHARACTERS:
+                pages.append(Page(lines, page.get_bbox()))
+            length += sum(len(line.text) + 2 for line in lines)
+            if length > MAX_CHARACTERS:
                 raise DocumentError(TOO_LONG)
-            texts.append(text)
-            starts.append(length)
-            length += len(text) + len(_BETWEEN_PAGES)
-    if not any(texts):
+    if not length:
         raise DocumentError("no text layer, as in a scan; run OCR on it first")
-    yield Record(job.name, _BETWEEN_PAGES.join(texts), pages=tuple(starts))
+    texts = page_texts([whole_lines(in_reading_order(body)) for body in without_margins(pages)])
+    yield Record(job.name, "".join(texts), pages=tuple(accumulate(map(len, texts[:-1]), initial=0)))
     if pictures:
         yield Failure(
             f"{job.name}:{pictures[0]}",
