@@ -97,6 +97,11 @@ def test_raised_text_ruby_and_blocks(page, html, expected):
     assert page(html) == expected
 
 
+def test_a_file_with_all_of_these(text):
+    html = "<center>Peru<sup>2</sup></center><center>5 m<sup>2</sup></center><ruby>東<rt>とう</rt></ruby>"
+    assert text(f"{html}<p style='display:none'>no") == "Peru\n\n5 m²\n\n東"
+
+
 def test_xhtml(text):
     html = (
         '<html><head><title/><script src="a/b.js"/></head><body><p>a<br/><![CDATA[b < c]]></p></body></html>'
