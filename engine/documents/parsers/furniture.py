@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -52,19 +53,17 @@ def _is_furniture(node: LexborNode, most: int, marked: bool) -> bool:
     about = node.attributes
     kind = _ROLES.get(about.get("role") or "", node.tag)
     names = f"{about.get('id') or ''} {about.get('class') or ''}"
-    words = " ".join(
-        _WORDS.findall(f"{names} {about.get('role') or ''} {about.get('aria-label') or ''} {kind}")
-    ).lower()
+    words, menu, consent = _hints(f"{names} {about.get('role') or ''} {about.get('aria-label') or ''} {kind}")
     if any(map(_FOOTER.fullmatch, names.split())) and not node.css_first("h1, h2, pre"):
         kind = "footer"
-    named = kind == "aside" or _MENU.search(words)
-    if not (named or _CONSENT.search(words) or node.css_first("a[href]")):
+    named = menu or kind in ("aside", "footer")
+    if not (named or consent or (len(node.css("a[href]")) > 2 and not _within(node, "main", "article"))):
         return False
     text, links = _lengths(node)
     linked = sum(links)
     if text - linked > most or node.css_first("main, [role=main]"):
         return False
-    if _is_cookie_banner(node, words):
+    if consent and _is_cookie_banner(node, words):
         return True
     if node.css_first("h1") and (kind != "nav" or node.css_first("h1 ~ p, article")):
         return False
@@ -80,10 +79,16 @@ def _is_furniture(node: LexborNode, most: int, marked: bool) -> bool:
     return len(links) > 2 and linked >= 0.9 * text and _is_apart(node, linked / len(links), marked)
 
 
+@lru_cache(4096)
+def _hints(names: str) -> tuple[str, bool, bool]:
+    """The words in an element's names, and whether they suggest a menu or a plea for consent."""
+    words = " ".join(_WORDS.findall(names)).lower()
+    return words, bool(_MENU.search(words)), bool(_CONSENT.search(words))
+
+
 def _is_cookie_banner(node: LexborNode, words: str) -> bool:
     return bool(
-        _CONSENT.search(words)
-        and not _within(node, "article")
+        not _within(node, "article")
         and not node.css_first("h1, pre, article")
         and "cookie" in node.text().lower()
         and (_BANNER.search(words) or (node.css_first("button") and not _within(node, "main")))
@@ -136,4 +141,5 @@ def _lengths(node: LexborNode) -> tuple[int, list[int]]:
 
 
 def _length(node: LexborNode) -> int:
-    return sum(len(word) for word in node.text().split() if word not in "|·•»>/-")
+    text = node.text().encode().translate(None, b" \t\r\n|>/-").decode()  # far faster on bytes
+    return len(text) - sum(map(text.count, "\xa0·•»\u2029"))
