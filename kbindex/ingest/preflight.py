@@ -1,5 +1,6 @@
 """What a build checks before its long work, and before it lets the result replace an index."""
 
+import re
 from collections.abc import Iterable
 from contextlib import closing
 from itertools import islice
@@ -22,6 +23,9 @@ SMALLEST_NEED = 32 << 20
 # How many megabytes of an ignored file to try. A bzip2 block has its own checksum; gzip has one, at the end.
 _PROBED = {"bzip2": 2, "gzip": 64}
 _COMPRESSED = (".bz2", ".bzip2", ".gz")
+# A shard's name gives its range of page ids. In some years a few ids of deleted pages lay between two.
+_SHARD = re.compile(r"pages-articles(?:-multistream)?\d+\.xml-p(\d+)p(\d+)")
+_WIDEST_GAP = 1000
 # So many records of a kind cannot all miss by chance.
 _MANY = 1000
 _COUNT_OF_KIND = {Kind.REDIRECTS: "redirects", Kind.ANCHORS: "anchors", Kind.CATEGORIES: "categories"}
@@ -39,6 +43,19 @@ def require_whole_inputs(dumps: list[Path], ignored: Iterable[Path]) -> None:
                     pass
         elif path.suffix.lower() in _COMPRESSED:
             raise DumpError(f"{path}: cut short or damaged (not {path.suffix} data); download it again")
+
+
+def require_all_shards(paths: Iterable[Path]) -> None:
+    """Without one of its shards, a dump would pass for a smaller wiki."""
+    shards = [(int(ids[1]), int(ids[2]), path) for path in paths if (ids := _SHARD.search(path.name))]
+    reached = 0
+    for first, last, path in sorted(shards):
+        if first - reached > _WIDEST_GAP:
+            raise DumpError(
+                f"{path}: the shard before it, with pages {reached + 1:,} to {first - 1:,}, is missing; "
+                "add it, or pass --partial"
+            )
+        reached = max(reached, last)
 
 
 def _content_bytes(paths: list[Path]) -> float:

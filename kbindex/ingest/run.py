@@ -25,7 +25,7 @@ from .link_probability import estimate_link_probability
 from .links import index_links
 from .pages import number_pages
 from .pipeline import Pipeline, choose_pipeline
-from .preflight import require_filled, require_room, require_whole_inputs
+from .preflight import require_all_shards, require_filled, require_room, require_whole_inputs
 from .progress import Bars
 from .senses import index_senses
 from .spill import segments_in, spill
@@ -71,6 +71,8 @@ def build(
     paths = [Path(dump) for dump in ([dumps] if isinstance(dumps, str | os.PathLike) else dumps)]
     found = survey(paths)
     require_whole_inputs(paths, found.ignored)
+    if not partial:
+        require_all_shards(source.path for source in found.sources)
     chosen = choose_pipeline(pipeline, found.language)
     if not any(source.language for source in found.sources):  # a vocabulary alone may hold many
         found = replace(found, language=chosen.language)
