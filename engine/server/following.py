@@ -9,6 +9,7 @@ from kbindex.store.index import Index, index_folder
 from kbindex.store.manifest import MANIFEST
 
 from ..corpus.storage.header import HEADER
+from ..corpus.storage.names import matching
 from ..corpus.storage.snapshot import reading
 from .settings import Settings
 
@@ -57,7 +58,8 @@ class Follower:
         stamps, before, earlier = self._stamps(), self.problems, self.indexes
         main = earlier.main if earlier else None
         if main is None or stamps[0] != self._seen[0] or self.index_error:
-            main = self._open() or main
+            opened = self._open()
+            main = main if opened is None else opened
         if main is not None:
             known = [main, earlier.of_corpus, earlier.main] if earlier else [main]
             of_corpus = self._of_corpus(known) or (earlier.of_corpus if earlier else main)
@@ -87,8 +89,11 @@ class Follower:
         try:
             with reading(root) as snapshot:
                 header = snapshot.header
-            index = next((index for index in known if header.mismatch(index) is None), known[0])
-            header.check(root, index)
+            built_on = [index for index in known if index.manifest.fingerprint == header.index]
+            index = next((each for each in built_on if each.fingerprint == header.overlay), None)
+            if index is None:
+                index = (built_on or known)[0]
+            matching(root, header, index)
         except (KbindexError, OSError) as error:
             self.corpus_error = error.with_traceback(None)
             return None

@@ -123,8 +123,9 @@ def test_an_engine_stays_on_its_index_when_a_link_is_pointed_elsewhere(kb, demo_
 
 def test_a_server_moves_to_the_new_index_and_corpus_and_drops_nothing(kb, second, tmp_path):
     corpus = tmp_path / "corpus"
-    with Engine.open(kb) as engine:
-        old = engine.index.fingerprint
+    (tmp_path / "names.csv").write_text("name,entity\nElbflorenz,Dresden\n")  # which the corpus keeps
+    with Engine.open(kb, names=tmp_path / "names.csv") as engine:
+        old = engine.index.manifest.fingerprint
         engine.corpus(corpus).add([TEXT, "Apollo 11 landed on the Moon."])
     gc.collect()
     done = threading.Event()
