@@ -3,11 +3,13 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import accumulate, chain, islice, takewhile
+from operator import xor
 
 from .errors import DocumentError
 
 Row = dict[str, str]
+_Readings = list[list[str]]  # a line's cells, as each possible separator would part them
 
 LINES_ABOVE_HEADER = 50
 LONGEST_ROW = 20_000_000
@@ -38,19 +40,22 @@ def read_table(
 ) -> Iterator[tuple[int, Row | str]]:
     """Each row's line number, with its cells by the `key` of their heading or with what is wrong with it.
 
-    The header is the first line that has the required columns. `separator` is the likeliest one.
+    The header is the first line that has the required columns and is no row of data.
+    `separator` is the likeliest one.
     """
     csv.field_size_limit(2**31 - 1)
     top = list(islice(_bounded(lines), LINES_ABOVE_HEADER))
+    separators = list(dict.fromkeys(separator + _SEPARATORS))
     readings = [
-        (number, each, [key(cell) for cell in next(csv.reader([line], delimiter=each), [])])
-        for number, line in enumerate(top, 1)
-        for each in dict.fromkeys(separator + _SEPARATORS)
+        [[key(cell) for cell in next(csv.reader([line], delimiter=each), [])] for each in separators]
+        for line in top
     ]
+    quoted = list(accumulate((line.count('"') % 2 == 1 for line in top), xor, initial=False))
     try:
-        above, separator, header = readings[find_header([cells for *_, cells in readings], required)]
+        at, chosen = _header(readings, required, quoted)
     except DocumentError as error:
         raise DocumentError(why_not_text("".join(top)) or str(error)) from error
+    above, separator, header = at + 1, separators[chosen], readings[at][chosen]
     needed = max(header.index(column_key(name)) for name in required) + 1
     spaced = f"{separator} " in top[above - 1]
     for number, cells in _split(chain(top[above:], lines), separator, len(header), spaced):
@@ -67,15 +72,60 @@ def read_table(
 
 def find_header(rows: Sequence[list[str]], required: Sequence[str]) -> int:
     """Which of some rows, given as keys, is the header."""
-    wanted = set(map(column_key, required))
-    headers = [at for at, row in enumerate(rows) if wanted <= set(row)]
+    return _header([[row] for row in rows], required, [False] * len(rows))[0]
+
+
+def _header(lines: Sequence[_Readings], required: Sequence[str], quoted: Sequence[bool]) -> tuple[int, int]:
+    """The header's line, and its reading. `quoted` marks the lines that begin inside a quoted cell."""
+    wanted, names = set(map(column_key, required)), " and ".join(map(repr, required))
+    found = [(at, way) for at, line in enumerate(lines) for way, row in enumerate(line) if wanted <= set(row)]
+    if not found:
+        raise DocumentError(f"no header row names {names}; add or correct one")
+
+    def is_certain(at: int, way: int) -> bool:
+        return len((wanted | {"id"}) & set(lines[at][way])) > 1
+
+    def heads_columns(at: int, way: int) -> bool:
+        row, below = lines[at][way], [line[way] for line in lines[at + 1 :] if any(line[way])]
+        return _filled(row) > 1 and (is_certain(at, way) or (bool(below) and _width(below[0]) > 1))
+
+    headers = [
+        (at, way) for at, way in found if is_certain(at, way) or not (quoted[at] or _is_data(lines, at, way))
+    ]
     if not headers:
-        raise DocumentError(f"no header row names {' and '.join(map(repr, required))}; add or correct one")
+        raise DocumentError(
+            f"no header row names {names}: only what looks like a row of data does; name the right "
+            "column, or if that row is the header, delete the rows above it"
+        )
     # A title that reads "Text" is no header if a wider one follows.
-    found = next((at for at in headers if sum(map(bool, rows[at])) > 1), headers[0])
-    if twice := [name for name in (*required, "id") if rows[found].count(column_key(name)) > 1]:
+    at, way = next((header for header in headers if heads_columns(*header)), headers[0])
+    if twice := [name for name in (*required, "id") if lines[at][way].count(column_key(name)) > 1]:
         raise DocumentError(f"the header has two columns named {twice[0]!r}; rename one")
-    return found
+    return at, way
+
+
+def _is_data(lines: Sequence[_Readings], at: int, way: int) -> bool:
+    """Whether a line goes on with a table that began above it, where a header would follow only titles."""
+    line = lines[at]
+    numbered = any(cell[:1].isdigit() for row in line for cell in row)
+    # An empty line ends a block of titles, but some programs write one after every row.
+    above = list(takewhile(lambda other: numbered or any(other[way]), reversed(lines[:at])))
+    if _filled(line[way]) == 1 and len(above) > 2:
+        return True
+    return any(
+        len(heading) == len(row) and _width(heading) >= max(_width(row), 2) and all(heading[1 : _width(row)])
+        for other in above
+        for heading, row in zip(other, line, strict=True)
+    )
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _width(row: list[str]) -> int:
+    """Without the empty cells at its end."""
+    return max((size for size, cell in enumerate(row, 1) if cell), default=0)
 
 
 def _bounded(lines: Iterable[str]) -> Iterator[str]:

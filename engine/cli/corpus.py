@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import click
 from rich.filesize import decimal
@@ -11,7 +11,7 @@ from rich.filesize import decimal
 from kbindex.errors import StoreError
 
 from ..corpus.corpus import DUPLICATE_THRESHOLD, NOT_STORED, Corpus
-from ..documents import Failure, Record, read_documents
+from ..documents import Failure, Record
 from ..engine import Engine
 from .documents import Documents, document_options
 from .options import Command, Work, block_option, index_option, json_option, names_option, work_options
@@ -32,28 +32,26 @@ def corpus() -> None:
 
 @corpus.command()
 @_common_options
-@click.option("--prefix", metavar="TEXT", help="Put this before each id, to keep two sources apart.")
+@click.option(
+    "--prefix", metavar="TEXT", default="", help="Put this before each id, to keep two sources apart."
+)
 @document_options
-def add(documents: Documents, prefix: str | None, folder: str, index: str | None, as_json: bool) -> None:
-    """Analyse and store DOCS. A document replaces the one with its id.
+def add(documents: Documents, prefix: str, folder: str, index: str | None, as_json: bool) -> None:
+    """Analyse and store DOCS. One replaces another that has the id you gave it, or is from the same file.
 
     Unchanged documents are skipped, so the same command resumes a run that was cut short.
     """
     failures = Failures(as_json)
     with documents.engine(index) as engine:
-        records = () if documents.texts and not documents.docs else replace(documents, texts=()).read()
-        if prefix:
-            records = (replace(record, id=f"{prefix}{record.id}") for record in records)
-        texts = (r.text if isinstance(r, Record) else r for r in read_documents((), documents.texts))
         added = engine.corpus(folder).add(
-            chain(records, texts), on_failure=failures.report, **documents.where
+            documents.read(), prefix=prefix, on_failure=failures.report, **documents.where
         )
     if as_json:
         print_json(added)
     else:
         say("Added ", added.added, ", replaced ", added.replaced, ", unchanged ", added.unchanged, ".")
-        if added.replaced:
-            warn("Those replaced had the same id and another text. To keep two sources apart, give --prefix.")
+        if added.removed:
+            say("Removed ", added.removed, " that their files no longer have.")
     failures.exit_if_any()
 
 
@@ -135,14 +133,18 @@ def _show_pages(record: Record) -> None:
 
 @corpus.command()
 @_common_options
+@click.option("--drop-names", is_flag=True, help="Forget the extra and blocked names that it keeps.")
 @work_options
-def reindex(work: Work, folder: str, index: str | None, as_json: bool) -> None:
+def reindex(work: Work, drop_names: bool, folder: str, index: str | None, as_json: bool) -> None:
     """Analyse the stored texts again, after the index has changed.
 
-    The old corpus stays whole until the new one is complete. Run it again to resume.
+    The corpus keeps its names and blocks, unless you give others. It stays whole until the new one is
+    complete. Run it again to resume.
     """
     with work.engine(index) as engine, Progress() as line:
-        done = engine.corpus(folder).reindex(progress=partial(line.report, "documents"), **work.where)
+        done = engine.corpus(folder).reindex(
+            drop_names=drop_names, progress=partial(line.report, "documents"), **work.where
+        )
     if as_json:
         print_json(done)
     else:

@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from ..documents.meter import Meter
-from ..documents.records import Records
-from ..documents.sources import FORMATS, STANDARD_INPUT, read_documents
+from ..documents.sources import FORMATS, STANDARD_INPUT, DocumentStream, read_documents
 from .bursts import bursts
 from .options import WORK_OPTIONS, Work, gathered
 from .progress import with_progress
@@ -30,7 +29,7 @@ class Documents(Work):
     encoding: str | None
     whole_page: bool
 
-    def read(self, given_spans: bool = False) -> Records:
+    def read(self, given_spans: bool = False) -> DocumentStream:
         if not self.docs and not self.texts:
             raise click.UsageError(
                 'No documents. Give files, folders, - for standard input, or --text "...".'
@@ -39,9 +38,10 @@ class Documents(Work):
 
     def read_from(
         self, sources: Sequence[str], texts: Sequence[str] = (), given_spans: bool = False
-    ) -> Records:
+    ) -> DocumentStream:
         meter = Meter()
-        return with_progress(self._records(sources, texts, given_spans, meter), "documents", meter.share)
+        stream = self._records(sources, texts, given_spans, meter)
+        return DocumentStream(with_progress(stream, "documents", meter.share), stream.sources)
 
     def through(
         self, many: Callable[..., Iterator[Outcome]], given_spans: bool = False, **options: Any
@@ -69,7 +69,7 @@ class Documents(Work):
         given_spans: bool,
         meter: Meter,
         live: bool = False,
-    ) -> Records:
+    ) -> DocumentStream:
         return read_documents(
             sources,
             texts,

@@ -4,16 +4,18 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict
-from functools import cached_property
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kbindex import Index
-from kbindex.errors import DocumentError, QueryError
+from kbindex.errors import CorpusError, DocumentError, QueryError
 
 from ..bulk.analysis import Task, analyse
-from ..bulk.texts import Texts, as_records, by_content
+from ..bulk.texts import Texts, as_records
 from ..documents.records import Analysed, Failure, Identifier, Record
+from ..documents.sources import DocumentStream
 from ..results.corpus import Added, CorpusInfo, DuplicateGroup, Matrix, Reindexed, Removed
 from ..results.display import Hits
 from ..results.search import Hit
@@ -30,6 +32,7 @@ Progress = Callable[[int, int], None]  # told how much is done, and how much the
 DUPLICATE_THRESHOLD = 0.9
 NOT_STORED = "not in the corpus; `kbindex corpus show` lists the ids"
 HITS = 10
+_SHOWN_AT_ONCE = 64
 
 
 class Corpus:
@@ -41,6 +44,7 @@ class Corpus:
     def __init__(self, folder: File, index: Index | None = None) -> None:
         self.folder = Path(folder)
         self._index = index
+        self._last_searcher: Searcher | None = None
 
     @property
     def index(self) -> Index:
@@ -52,14 +56,16 @@ class Corpus:
         self,
         documents: Texts,
         *,
+        prefix: str = "",
         on_failure: Callable[[Failure], None] | None = None,
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Added:
         """Store the documents that are new or changed, making the corpus if need be.
 
-        A bare string has no id, so it gets one made from its text. A document that fails goes to
-        `on_failure`; without that, the others are stored and then the first failure is raised.
+        A document with no id and no file, such as a bare string, gets an id made from its text. `prefix`
+        goes before every id. A document that fails goes to `on_failure`; without that, the others are
+        stored and then the first failure is raised.
         """
         from . import writing
 
@@ -69,9 +75,12 @@ class Corpus:
             if not first:
                 first.append(failure)
 
-        records = as_records(documents, by_content)
-        analyser = writing.analyser(self.index, workers, scheduler)
-        added = writing.add(self.folder, self.index, records, analyser, on_failure or remember)
+        records = as_records(documents)
+        sources = documents.sources if isinstance(documents, DocumentStream) else ()
+        analyser = partial(writing.analyser, workers=workers, scheduler=scheduler)
+        added = writing.add(
+            self.folder, self.index, records, analyser, on_failure or remember, prefix, sources
+        )
         if first:
             raise DocumentError(
                 f"{first[0].id}: {first[0].error} ({added.failed:,} failed; the rest are stored)"
@@ -87,13 +96,21 @@ class Corpus:
         return writing.remove(self.folder, ids)
 
     def reindex(
-        self, *, workers: int | None = 1, scheduler: str | None = None, progress: Progress | None = None
+        self,
+        *,
+        drop_names: bool = False,
+        workers: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
     ) -> Reindexed:
-        """Analyse the stored texts with this index. A run that is cut short changes nothing, and resumes."""
+        """Analyse the stored texts with this index. A run that is cut short changes nothing, and resumes.
+
+        The corpus keeps its names and its blocks, unless the engine has others or `drop_names` is set.
+        """
         from . import writing
 
-        analyser = writing.analyser(self.index, workers, scheduler)
-        return writing.reindex(self.folder, self.index, analyser, progress or _quiet)
+        analyser = partial(writing.analyser, workers=workers, scheduler=scheduler)
+        return writing.reindex(self.folder, self.index, analyser, progress or _quiet, drop_names)
 
     def info(self) -> CorpusInfo:
         """The corpus's size, what it was analysed with, and whether that matches the index."""
@@ -106,7 +123,7 @@ class Corpus:
                 words=snapshot.word_count(),
                 bytes=_size(self.folder),
                 format_version=FORMAT_VERSION,
-                mismatch=None if self._index is None else snapshot.header.mismatch(self._index),
+                mismatch=self._mismatch(),
                 **asdict(snapshot.header),
             )
 
@@ -124,10 +141,17 @@ class Corpus:
 
     def show_many(self, ids: Iterable[Identifier]) -> Iterator[Record | Failure]:
         """The stored texts, with a `Failure` for each id that is not there."""
-        with self._reading() as snapshot:
-            for name in ids:
-                row = snapshot.row_of(name)
-                yield Failure(name, NOT_STORED) if row is None else snapshot.record(row)
+        names = iter(ids)
+        while True:
+            batch = list(islice(names, _SHOWN_AT_ONCE))
+            with self._reading() as snapshot:  # which is not held while the caller works
+                rows = zip(batch, map(snapshot.row_of, batch), strict=True)
+                found = [
+                    Failure(name, NOT_STORED) if row is None else snapshot.record(row) for name, row in rows
+                ]
+            if not found:
+                return
+            yield from found
 
     def search(
         self,
@@ -156,7 +180,7 @@ class Corpus:
         """Search with a stored document, which is the first hit if it passes `only`."""
         from .search.searcher import SearchOptions
 
-        return Hits(self._searcher.by_id(id, SearchOptions(top, only, explain, exhaustive)))
+        return Hits(self._searcher().by_id(id, SearchOptions(top, only, explain, exhaustive)))
 
     def search_many(
         self,
@@ -174,14 +198,17 @@ class Corpus:
         from .storage.entries import STEPS, analysis_of
 
         task, pipeline = Task(analysis_of, needs_words=False, steps=STEPS), Pipeline(self.index.pipeline)
-        queries = analyse(self.index, pipeline, task, as_records(documents), workers, scheduler)
-        return self._searcher.each(queries, SearchOptions(top, only, explain, exhaustive))
+        searcher = self._searcher()
+        queries = analyse(searcher.index, pipeline, task, as_records(documents), workers, scheduler)
+        return searcher.each(queries, SearchOptions(top, only, explain, exhaustive))
 
-    @cached_property
     def _searcher(self) -> "Searcher":
         from .search.searcher import Searcher
 
-        return Searcher(self.folder, self.index)
+        index, searcher = self._matching(), self._last_searcher
+        if searcher is None or searcher.index.fingerprint != index.fingerprint:
+            searcher = self._last_searcher = Searcher(self.folder, index)
+        return searcher
 
     def duplicates(
         self,
@@ -196,8 +223,8 @@ class Corpus:
         from .comparing.duplicates import duplicates
         from .comparing.scoring import Scorer
 
-        with self._reading(self.index) as snapshot:
-            scorer = Scorer(snapshot, self.index, workers, scheduler, progress or _quiet)
+        with self._reading(index := self._matching()) as snapshot:
+            scorer = Scorer(snapshot, index, workers, scheduler, progress or _quiet)
             return duplicates(scorer, threshold, exact)
 
     def matrix(
@@ -214,9 +241,25 @@ class Corpus:
         from .comparing.matrix import write_matrix
         from .comparing.scoring import Scorer
 
-        with self._reading(self.index) as snapshot:
-            scorer = Scorer(snapshot, self.index, workers, scheduler, progress or _quiet)
+        with self._reading(index := self._matching()) as snapshot:
+            scorer = Scorer(snapshot, index, workers, scheduler, progress or _quiet)
             return write_matrix(scorer, Path(out) if out else None, top, Path(heat_map) if heat_map else None)
+
+    def _matching(self) -> Index:
+        """The index with the names that the corpus keeps."""
+        from .storage.header import Header
+        from .storage.names import matching
+
+        index = self.index
+        return matching(self.folder, Header.read(self.folder), index)
+
+    def _mismatch(self) -> str | None:
+        try:
+            if self._index is not None:
+                self._matching()
+        except CorpusError as error:
+            return str(error).removeprefix(f"{self.folder}: ")
+        return None
 
     def _reading(self, index: Index | None = None) -> "AbstractContextManager[Snapshot]":
         from .storage.snapshot import reading

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sqlite3
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
@@ -14,22 +13,19 @@ from kbindex.errors import CorpusError
 from kbindex.files import locked, sync_tree
 
 from ..bulk import analysis
-from ..documents.records import MAX_CHARACTERS, Analysed, Failure, Identifier, Record
+from ..documents.records import Failure, Identifier, Record, Source
 from ..results.corpus import Added, Reindexed, Removed
 from ..text.pipeline import Pipeline
 from .search.segments import update_segments
 from .storage import entries
-from .storage.database import DATABASE, plain_errors, read_only, writable
-from .storage.entries import Entry, digest_of, key_of
+from .storage.database import database_in, erase, plain_errors, read_only, writable
+from .storage.entries import key_of
 from .storage.header import DATA_FOLDER, HEADER, NEXT_HEADER, Header
+from .storage.names import keep_names, matching, with_kept_names
 from .storage.snapshot import Snapshot, reading
+from .updating import Analyse, OnFailure, Records, Update, delete
 
-Records = Iterable[Record | Failure]
-Analyse = Callable[[Records], Iterable[Analysed[Entry] | Failure]]
-OnFailure = Callable[[Failure], None]
-
-COMMIT_SECONDS = 1.0  # the most work that a crash undoes
-_REPEATED = "this id came earlier in the run, and only the first is used; give each document its own id"
+Analyser = Callable[[Index], Analyse]
 
 
 def analyser(index: Index, workers: int | None, scheduler: str | None) -> Analyse:
@@ -39,17 +35,27 @@ def analyser(index: Index, workers: int | None, scheduler: str | None) -> Analys
     return partial(analysis.analyse, index, pipeline, task, workers=workers, scheduler=scheduler)
 
 
-def add(root: Path, index: Index, records: Records, analyse: Analyse, on_failure: OnFailure) -> Added:
+def add(
+    root: Path,
+    index: Index,
+    records: Records,
+    analyser: Analyser,
+    on_failure: OnFailure,
+    prefix: str = "",
+    sources: Iterable[Source] = (),
+) -> Added:
     """Store the records that are new or changed, making the corpus if need be."""
     header = Header.of(index)
     is_new = _is_vacant(root, header)
     with _writing(root):
         if is_new and not (root / HEADER).exists():
-            _make_database(root / header.data)
+            _make_database(root / header.data, index)
             header.write(root)
-        Header.read(root).check(root, index)
+        header = Header.read(root)
+        index = matching(root, header, index)
         with writable(root / header.data) as connection:
-            added = _Update(connection).run(records, analyse, on_failure)
+            keep_names(root / header.data, index)
+            added = Update(connection, prefix).run(records, analyser(index), on_failure, sources)
         _update_search(root, header)
     return added
 
@@ -63,29 +69,55 @@ def remove(root: Path, identifiers: Iterable[Identifier]) -> Removed:
         _drop_other_folders(root, header)  # an unfinished reindex has its own copies of the texts
         with writable(root / header.data) as connection:
             connection.execute("BEGIN IMMEDIATE")
-            missing = tuple(identifier for key, identifier in wanted.items() if not _delete(connection, key))
+            missing = tuple(identifier for key, identifier in wanted.items() if not delete(connection, key))
             connection.commit()
-        _update_search(root, header)
+        erase(root / header.data)
+        _update_search(root, header, erase=True)
     return Removed(len(wanted) - len(missing), missing)
 
 
-def reindex(root: Path, index: Index, analyse: Analyse, progress: Callable[[int, int], None]) -> Reindexed:
+def reindex(
+    root: Path, index: Index, analyser: Analyser, progress: Callable[[int, int], None], drop_names: bool
+) -> Reindexed:
     """Analyse the texts into a new folder, which takes the place of the old one only when it is complete."""
     Header.read(root)
-    header = Header.of(index)
     with _writing(root):
+        before = Header.read(root)
+        if not drop_names:
+            index = with_kept_names(root, before, index)
+            if before.overlay and not index.overlay:
+                raise CorpusError(
+                    f"{root}: analysed with --names or --block, of which it has no copy yet; "
+                    "give the same files, or --drop-names to do without them"
+                )
+        header = Header.of(index)
+        _drop_other_folders(root, before, header)
+        with writable(root / before.data):  # which gives an older corpus the table of origins
+            pass
         with reading(root) as old:
             size, reindexed = len(old), 0
-            _drop_other_folders(root, old.header, header)
-            if old.header != header:
-                _make_database(root / header.data)
+            if before != header:
+                _make_database(root / header.data, index)
                 with writable(root / header.data) as connection:
-                    added = _Update(connection).run(_records(old, progress), analyse, _refuse_to_lose)
+                    added = Update(connection).run(_records(old, progress), analyser(index), _refuse_to_lose)
+                    _follow(connection, old)
                 reindexed = added.added + added.replaced
+        keep_names(root / header.data, index)
         _update_search(root, header)
         header.write(root)
         _drop_other_folders(root, header)
     return Reindexed(reindexed, size - reindexed)
+
+
+def _follow(connection: sqlite3.Connection, old: Snapshot) -> None:
+    """Give a new database the origins of the old one, and drop what that lost since a run was cut short."""
+    connection.execute("BEGIN IMMEDIATE")
+    connection.execute("DELETE FROM documents WHERE key NOT IN seen")
+    connection.execute("DELETE FROM origins")
+    connection.executemany(
+        "INSERT INTO origins SELECT row, ?, ?, ?, ? FROM documents WHERE key = ?", old.origins()
+    )
+    connection.commit()
 
 
 def _records(snapshot: Snapshot, progress: Callable[[int, int], None]) -> Iterator[Record]:
@@ -99,71 +131,6 @@ def _refuse_to_lose(failure: Failure) -> None:
     raise CorpusError(
         f"{failure.id}: {failure.error}; the corpus is as it was, so remove this document and reindex again"
     )
-
-
-class _Update:
-    """One pass over some records, which stores those that are new or changed."""
-
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-        self._added = self._replaced = self._unchanged = self._failed = 0
-        connection.execute("CREATE TEMP TABLE seen (key BLOB PRIMARY KEY) WITHOUT ROWID")  # spills to disk
-
-    def run(self, records: Records, analyse: Analyse, on_failure: OnFailure) -> Added:
-        connection, committed = self._connection, time.monotonic()
-        connection.execute("BEGIN IMMEDIATE")
-        try:
-            for outcome in analyse(self._changed(records)):
-                if isinstance(outcome, Failure):
-                    self._failed += 1
-                    on_failure(outcome)
-                else:
-                    self._put(outcome.id, outcome.result)
-                if time.monotonic() - committed > COMMIT_SECONDS:
-                    connection.commit()
-                    connection.execute("BEGIN IMMEDIATE")
-                    committed = time.monotonic()
-        finally:
-            connection.commit()  # Ctrl-C and unreadable input keep what was analysed before them
-        return Added(self._added, self._replaced, self._unchanged, self._failed)
-
-    def _changed(self, records: Records) -> Iterator[Record | Failure]:
-        query = self._connection.execute
-        for record in records:
-            if isinstance(record, Failure):
-                yield record
-                continue
-            key = key_of(record.id)
-            if not query("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount:
-                yield Failure(record.id, _REPEATED)
-                continue
-            stored = query("SELECT digest FROM documents WHERE key = ?", (key,)).fetchone()
-            if stored and len(record.text) <= MAX_CHARACTERS and stored[0] == digest_of(record):
-                self._unchanged += 1
-            else:
-                yield record
-
-    def _put(self, identifier: Identifier, entry: Entry) -> None:
-        connection, key = self._connection, key_of(identifier)
-        try:
-            replaced = _delete(connection, key)
-            row = connection.execute(
-                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)",
-                (key, type(identifier) is int, entry.digest, entry.words),
-            ).lastrowid
-            connection.execute(
-                "INSERT INTO contents VALUES (?, ?, ?, ?, ?)",
-                (row, entry.profile, entry.extras, entry.pages, entry.text),
-            )
-        except BaseException:
-            connection.rollback()  # half a document must never be committed
-            raise
-        self._replaced += replaced
-        self._added += not replaced
-
-
-def _delete(connection: sqlite3.Connection, key: bytes) -> bool:
-    return connection.execute("DELETE FROM documents WHERE key = ?", (key,)).rowcount > 0
 
 
 def _is_vacant(root: Path, header: Header) -> bool:
@@ -188,12 +155,12 @@ def _writing(root: Path) -> Iterator[None]:
         yield
 
 
-def _make_database(folder: Path) -> None:
-    if not (folder / DATABASE).exists():
+def _make_database(folder: Path, index: Index) -> None:
+    if not database_in(folder).exists():
         shutil.rmtree(folder, ignore_errors=True)  # what is left there was derived from other rows
         folder.mkdir()
     with writable(folder, create=True):
-        pass
+        keep_names(folder, index)
     sync_tree(folder)
 
 
@@ -201,10 +168,10 @@ def _drop_other_folders(root: Path, *kept: Header) -> None:
     for path in root.iterdir():
         if DATA_FOLDER.fullmatch(path.name) and all(path.name != header.data for header in kept):
             with suppress(OSError):
-                (path / DATABASE).unlink()  # first, so that a half-deleted folder is never resumed
+                database_in(path).unlink()  # first, so that a half-deleted folder is never resumed
             shutil.rmtree(path, ignore_errors=True)
 
 
-def _update_search(root: Path, header: Header) -> None:
+def _update_search(root: Path, header: Header, *, erase: bool = False) -> None:
     with closing(read_only(root / header.data)) as connection:
-        update_segments(Snapshot(root, header, connection))
+        update_segments(Snapshot(root, header, connection), erase=erase)

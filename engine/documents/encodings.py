@@ -1,45 +1,58 @@
-"""Which encoding a file is in: chardet's answer, or a refusal where that answer is in doubt."""
+"""Which encoding a file is in: UTF-8 wherever it can be, and otherwise chardet's answer."""
 
+import codecs
 import logging
+import re
 from collections.abc import Sequence
 
 from kbindex.errors import DocumentError
 from kbindex.tables import NAME_THE_ENCODING, NOT_TEXT
 
-UNICODE = ("utf-8", "ascii", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Never chosen, as a few accents cannot tell them apart. They compete, so that their files are refused.
-_RIVALS = ("cp1250", "cp1253", "cp1254", "cp1257", "iso8859-2", "koi8-r", "euc_jp", "mac-roman", "cp850")
-USUAL = (*UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949", *_RIVALS)
+from .streams import HEAD_BYTES
+
+# The eras of encodings, as chardet names them, that a file may be from if it is not Unicode.
+UNICODE: tuple[str, ...] = ()
+USUAL = ("MODERN_WEB",)
+DECLARED = ("ALL",)  # for a page that names its own
 
 _GUESSED = "%r is not UTF-8, and was read as %s; if its letters come out wrong, save it as UTF-8"
-_TIE = 0.99  # of the best confidence
-# What follows a plain beginning is UTF-8, and pages that declare Latin-1 mean Windows-1252.
-_SUPERSETS = {"ascii": "utf-8", "iso8859-1": "cp1252"}
+_TERMINAL_CODES = re.compile(rb"\x1b\[|\x1a")  # colours and Ctrl-Z, which chardet takes for binary data
+_ISO_2022 = b"\x1b$"  # its bytes are all ASCII
 
 
-def encoding_of(head: bytes, file: str, among: Sequence[str] | None = USUAL) -> str:
-    """The encoding of a file that begins with `head`. `among=None` lets a web page declare any."""
+def encoding_of(head: bytes, file: str, eras: Sequence[str] = USUAL) -> str:
+    """The encoding of a file that begins with `head`.
+
+    UTF-8 with stray bytes is still UTF-8, so that what holds them is refused and nothing is garbled.
+    """
+    narrow = b"\0" not in head  # unlike UTF-16 and UTF-32
+    sound, stray = _as_utf8(head)
+    if narrow and _ISO_2022 not in head and (sound >= stray or not eras):
+        return "utf-8"
+
     import chardet
 
-    guesses = chardet.detect_all(
-        head,
-        ignore_threshold=True,
-        max_bytes=len(head) or 1,
+    encoding = chardet.detect(
+        _TERMINAL_CODES.sub(b"", head) if narrow else head,
+        encoding_era=chardet.EncodingEra(sum(chardet.EncodingEra[era] for era in eras or USUAL)),
+        max_bytes=len(head),
+        prefer_superset=True,
         compat_names=False,
-        include_encodings=among,
-        no_match_encoding="utf-8",
-    )
-    if guesses[0]["encoding"] is None:
-        raise DocumentError(NOT_TEXT)
-    tied = [str(g["encoding"]) for g in guesses if g["confidence"] >= _TIE * guesses[0]["confidence"]]
-    encoding = next((name for name in tied if among is None or name not in _RIVALS), None)
+    )["encoding"]
     if encoding is None:
-        raise DocumentError(f"not UTF-8, and perhaps {tied[0]}; {NAME_THE_ENCODING}")
-    encoding = _SUPERSETS.get(encoding, encoding)
-    if encoding not in UNICODE:
+        raise DocumentError(NOT_TEXT)
+    if not encoding.startswith("utf"):
         from ftfy.badness import is_bad
 
-        if is_bad(head.decode(encoding, "replace")):  # as UTF-8 with a stray byte is
+        if sound and is_bad(head.decode(encoding, "replace")):  # as a mix of UTF-8 and another is
             raise DocumentError(f"not UTF-8, and garbled if read as {encoding}; {NAME_THE_ENCODING}")
         logging.getLogger(__name__).warning(_GUESSED, file, encoding)
     return encoding
+
+
+def _as_utf8(head: bytes) -> tuple[int, int]:
+    """How many characters beyond ASCII are sound, and how many broken."""
+    kept = head.decode("utf-8", "ignore")
+    # A long file's beginning may end in the middle of a character.
+    marked, _ = codecs.utf_8_decode(head, "replace", len(head) < HEAD_BYTES)
+    return len(kept) - len(kept.encode("ascii", "ignore")), len(marked) - len(kept)

@@ -1,7 +1,7 @@
 """A document as it was given, and what became of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 Identifier = str | int
@@ -13,12 +13,41 @@ MAX_UNPACKED_BYTES = 500_000_000  # of a file that cannot be parsed as a stream
 UNPACKS_TOO_LARGE = f"unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB; split it into smaller files"
 
 
+@dataclass(eq=False, slots=True)
+class Source:
+    """One reading of a file or a pipe, which all its records share."""
+
+    name: str = ""  # with which the ids that are made up for it begin
+    file: str | None = None  # its real path, unless it cannot be read again
+    folder: str | None = None  # the real path of the folder that was given, if it was found in one
+    records: int | None = None  # how many it gave, once it has been read to its end
+    failures: set[str] = field(default_factory=set)  # their places
+
+    def place(self, made_up_id: Identifier | None) -> str:
+        """Such as `:7` for a line, and nothing for the whole file."""
+        return str(made_up_id).removeprefix(self.name)
+
+    def failed_at(self, place: str) -> bool:
+        """Whether this place, or the sheet or file that holds it, could not be read."""
+        parts = place.split(":")
+        return any(":".join(parts[:size]) in self.failures for size in range(1, len(parts) + 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a record comes from. A corpus needs this to tell a new version from another document."""
+
+    source: Source
+    made_up_id: Identifier | None  # None if the user gave the id
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     id: Identifier
     text: str
     spans: tuple[tuple[int, int], ...] | None = None  # where given, `link` resolves these and finds no others
     pages: tuple[int, ...] = ()  # of a PDF: the offset at which each page starts
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -31,11 +31,11 @@ def read_list(path: Path) -> list[str]:
         return [line.rstrip("\r\n") for line in lines_of(path) if line.strip()]
 
 
-def lines_of(path: Path, among: Sequence[str] = USUAL, encoding: str | None = None) -> Iterator[str]:
+def lines_of(path: Path, eras: Sequence[str] = USUAL, encoding: str | None = None) -> Iterator[str]:
     """A file's lines, with their ends."""
     with open_content(path) as content:
         for number, line in enumerate(
-            Text(content, encoding or encoding_of(content.head, str(path), among)).lines(), 1
+            Text(content, encoding or encoding_of(content.head, str(path), eras)).lines(), 1
         ):
             if len(line) > MAX_CHARACTERS:
                 raise DocumentError(f"line {number}: over {MAX_CHARACTERS:,} characters; split or remove it")

@@ -5,38 +5,34 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from kbindex.errors import DocumentError
 from kbindex.tables import why_not_text
 
-from .encodings import UNICODE, USUAL, encoding_of
+from .encodings import DECLARED, UNICODE, USUAL, encoding_of
+from .folders import files_below
 from .formats import READERS, is_json_row, read_lines
 from .isolation import ParserProcess
 from .meter import Meter
-from .parsers import PARSERS, Job
-from .records import Failure, Record, Records
+from .parsers import PARSERS, SUFFIXES, Job, format_of
+from .records import Failure, Origin, Record, Records, Source
 from .rows import Fields
 from .streams import COMPRESSED_SUFFIXES, Content, Text, open_content
 
 STANDARD_INPUT = "-"
 FORMATS = (*READERS, *PARSERS)
 
-_SUFFIXES = {
-    "csv": ".csv",
-    "docx": ".docx",
-    "excel": ".xlsx .xlsm .xlsb .xls .ods",
-    "html": ".html .htm .xhtml",
-    "json": ".json",
-    "jsonl": ".jsonl .ndjson",
-    "markdown": ".md .markdown",
-    "parquet": ".parquet",
-    "pdf": ".pdf",
-    "tsv": ".tsv .tab",
+_FORMAT_OF_SUFFIX = SUFFIXES | {
+    ".csv": "csv",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".tab": "tsv",
+    ".tsv": "tsv",
 }
-_FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _ARCHIVES = {".7z", ".rar", ".tar", ".tgz", ".zip"}
-# Some of these decode as text, and their markup would be taken for words.
-_UNREAD_SUFFIXES = {".doc", ".epub", ".mht", ".mhtml", ".odt", ".ppt", ".pptx", ".rtf"}
+_UNREAD_SUFFIXES = {".doc", ".msg", ".odp", ".ppt"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +43,21 @@ class _Reading:
     encoding: str | None
     live: bool
     whole_page: bool
+
+
+class _File(NamedTuple):
+    path: Path | None  # None for standard input
+    source: Source
+
+
+class DocumentStream(Iterator[Record | Failure]):
+    """Records, and the sources that they are read from."""
+
+    def __init__(self, records: Records, sources: list[Source]) -> None:
+        self._records, self.sources = records, sources
+
+    def __next__(self) -> Record | Failure:
+        return next(self._records)
 
 
 def read_documents(
@@ -62,10 +73,11 @@ def read_documents(
     whole_page: bool = False,
     meter: Meter | None = None,
     live: bool = False,
-) -> Records:
+) -> DocumentStream:
     """The documents in files, folders and `-`, then `texts`, read only as they are asked for.
 
     A source that does not exist is an error at once. A file or row that cannot be read is a `Failure`.
+    `whole_page` keeps the menus and footers of web pages.
     With `live`, a pipe's format and encoding are chosen from its first half second, not its first megabyte.
     """
     if input_format not in (None, *FORMATS):
@@ -74,40 +86,42 @@ def read_documents(
     files = [found for source in sources for found in _files(os.fspath(source))]
     how = _Reading(Fields(id_field, text_field, given_spans), input_format, lines, encoding, live, whole_page)
     records = chain(_read_all(files, how, meter or Meter()), _given(texts))
-    return map(_with_spans, records) if given_spans else records
+    return DocumentStream(
+        map(_with_spans, records) if given_spans else records, [source for _, source in files]
+    )
 
 
-def _files(source: str) -> list[tuple[Path | None, str]]:
-    """The files that a source stands for, each with its id. No path means standard input."""
-    if source == STANDARD_INPUT:
-        return [(None, source)]
-    if not source or not os.path.exists(source):  # noqa: PTH110 (Path raises on a name that is too long)
-        raise DocumentError(f"{source[:200]}: no such file or folder; to give text itself, use --text")
-    root = Path(source)
+def _files(given: str) -> list[_File]:
+    """The files that an argument stands for."""
+    if given == STANDARD_INPUT:
+        return [_File(None, Source(given))]
+    if not given or not os.path.exists(given):  # noqa: PTH110 (Path raises on a name that is too long)
+        raise DocumentError(f"{given[:200]}: no such file or folder; to give text itself, use --text")
+    root = Path(given)
     if not root.is_dir():
-        return [(root, source)]
-    found = sorted(_walk(root))
+        # What the shell opened, as /dev/stdin, is not the same file from one run to the next.
+        lasting = root.is_file() and not given.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/"))
+        return [_File(root, Source(given, os.path.realpath(root) if lasting else None))]
+    found, folder = files_below(root), os.path.realpath(root)
     if not found:
-        raise DocumentError(f"{source}: this folder has no files; name one that holds the documents")
-    return [(path, path.relative_to(root).as_posix()) for path in found]
+        raise DocumentError(f"{given}: this folder has no files; name one that holds the documents")
+    return [
+        _File(path, Source(path.relative_to(root).as_posix(), os.path.realpath(path), folder))
+        for path in found
+    ]
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    """Every file below a folder but the hidden ones. Links to folders are not followed."""
-    for path in folder.iterdir():
-        if path.name.startswith((".", "~$")):  # the second: the lock of an open Office file
-            continue
-        if not path.is_dir():
-            yield path
-        elif not path.is_symlink():
-            yield from _walk(path)
-
-
-def _read_all(files: list[tuple[Path | None, str]], how: _Reading, meter: Meter) -> Records:
+def _read_all(files: list[_File], how: _Reading, meter: Meter) -> Records:
     meter.paths = [path for path, _ in files]
     with ParserProcess() as parser:
-        for position, (path, name) in enumerate(files):
+
+        def read(position: int, path: Path | None, source: Source) -> Records:
+            name = source.name
             try:
+                if path and source.folder and (path.is_fifo() or path.is_socket() or path.is_char_device()):
+                    raise DocumentError(
+                        "a pipe, socket or device, which may never end; name it to have it read"
+                    )
                 with open_content(path, how.live) as content:
                     meter.reach(position, content)
                     yield from _read(content, name, _suffix(path), how, parser)
@@ -118,6 +132,25 @@ def _read_all(files: list[tuple[Path | None, str]], how: _Reading, meter: Meter)
             except DocumentError as error:
                 yield Failure(name, str(error))
 
+        for position, (path, source) in enumerate(files):
+            yield from _traced(read(position, path, source), source)
+
+
+def _traced(records: Records, source: Source) -> Records:
+    """Give each record its origin. Readers make up an id from the file's name and a place in it."""
+    count, name, within = 0, source.name, f"{source.name}:"
+    for record in records:
+        made_up = isinstance(record.id, str) and (record.id == name or record.id.startswith(within))
+        if isinstance(record, Record):
+            count += 1
+            origin = Origin(source, record.id if made_up else None)
+            yield Record(record.id, record.text, record.spans, record.pages, origin)
+            continue
+        if made_up and source.file:
+            source.failures.add(source.place(record.id))
+        yield record
+    source.records = count
+
 
 def _suffix(path: Path | None) -> str:
     if path is None:
@@ -126,13 +159,16 @@ def _suffix(path: Path | None) -> str:
 
 
 def _format(content: Content, suffix: str, by_line: bool) -> str:
-    if content.head.startswith(b"%PDF-"):
-        return "pdf"
+    shown = format_of(content.head)
+    if shown in ("pdf", "rtf"):  # under any name: Word saves RTF as .doc
+        return shown
     if suffix in _ARCHIVES:
         raise DocumentError("an archive of files; unpack it, and give the folder")
-    if suffix in _UNREAD_SUFFIXES or content.head.startswith(b"{\\rtf"):
+    if suffix in _UNREAD_SUFFIXES:
         raise DocumentError("kbindex does not read this format; save it as DOCX, PDF or plain text")
-    named = _FORMAT_OF_SUFFIX.get(suffix, "text")
+    # Other beginnings may be those of a text about them. A mail folder's files have odd suffixes or none.
+    unnamed = "text" if by_line or suffix == ".txt" else shown or "text"
+    named = _FORMAT_OF_SUFFIX.get(suffix, unnamed)
     return "text" if by_line and named == "markdown" else named
 
 
@@ -140,13 +176,13 @@ def _read(content: Content, name: str, suffix: str, how: _Reading, parser: Parse
     chosen = how.input_format or _format(content, suffix, how.by_line)
     if chosen in ("html", "markdown"):
         declares = chosen == "html" and b"charset" in content.head[:4096].lower()
-        encoding = how.encoding or encoding_of(content.head, name, None if declares else USUAL)
+        encoding = how.encoding or encoding_of(content.head, name, DECLARED if declares else USUAL)
         return parser.read(content, Job(chosen, name, how.fields, encoding, how.whole_page))
     if chosen in PARSERS:
         return parser.read(content, Job(chosen, name, how.fields, None, how.whole_page))
     # JSON is Unicode by its standard, so a stray byte there spoils one row, not the reading of all.
-    among = UNICODE if chosen in ("json", "jsonl") else USUAL
-    text = Text(content, how.encoding or encoding_of(content.head, name, among))
+    eras = UNICODE if chosen in ("json", "jsonl") else USUAL
+    text = Text(content, how.encoding or encoding_of(content.head, name, eras))
     if not suffix and not how.input_format and is_json_row(text.first_line, how.fields):
         chosen = "jsonl"  # a pipe has no suffix to tell its format
     reader = read_lines if chosen == "text" and how.by_line else READERS[chosen]
@@ -159,7 +195,7 @@ def _given(texts: Iterable[str]) -> Records:
         yield (
             Failure(name, "not valid UTF-8; check the terminal's encoding")
             if why_not_text(text)
-            else Record(name, text)
+            else Record(name, text, origin=Origin(Source(name), name))
         )
 
 

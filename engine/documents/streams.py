@@ -19,7 +19,7 @@ from .records import MAX_CHARACTERS
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
-_HEAD_BYTES = 1 << 20
+HEAD_BYTES = 1 << 20
 _HEAD_SECONDS = 0.5  # after which the beginning of a pipe is what has come so far
 
 
@@ -32,7 +32,7 @@ class Content(io.RawIOBase):
         self.path = path if plain and path and path.is_file() else None  # of a file of just these bytes
         piped = live and plain and not file.seekable() and os.name == "posix"
         self._read = file.read1 if piped else stream.read
-        self.head = self._piped_head() if piped else self._take(_HEAD_BYTES)
+        self.head = self._piped_head() if piped else self._take(HEAD_BYTES)
         self._unread = io.BytesIO(self.head)
 
     def bytes_read(self) -> int:
@@ -46,10 +46,10 @@ class Content(io.RawIOBase):
         return self._unread.readinto(buffer) or io.BytesIO(self._take(len(buffer))).readinto(buffer)
 
     def _piped_head(self) -> bytes:
-        head = block = self._take(_HEAD_BYTES)
+        head = block = self._take(HEAD_BYTES)
         deadline = time.monotonic() + _HEAD_SECONDS
         while block and select.select([self._file], [], [], max(deadline - time.monotonic(), 0))[0]:
-            head += (block := self._take(_HEAD_BYTES - len(head)))
+            head += (block := self._take(HEAD_BYTES - len(head)))
         return head
 
     def _take(self, size: int) -> bytes:

@@ -11,6 +11,7 @@ class Added:
     replaced: int
     unchanged: int
     failed: int
+    removed: int = 0  # rows without ids that their files no longer have
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from ..errors import DocumentError, QueryError, UnknownEntityError
 from ..names.table import identity, read_blocked, read_names, several
-from ..titles import concept_key, page_title
+from ..titles import CONCEPT_MARK, concept_key, page_title
 
 if TYPE_CHECKING:
     from .index import Index
@@ -38,6 +38,45 @@ class Overlay:
             return of_index
         content = of_index, self.concepts, self.names, sorted(set(map(repr, self.blocked)))
         return hashlib.sha256(ascii(content).encode()).hexdigest()[: len(of_index)]
+
+
+@dataclass(frozen=True, slots=True)
+class PortableOverlay:
+    """An overlay with keys in place of the ids of entities, so that it can be laid over another index."""
+
+    concepts: dict[str, str]
+    names: list[tuple[str, str]]
+    blocked: list[tuple[str, str | None]]
+
+    @classmethod
+    def of(cls, index: "Index") -> Self:
+        overlay, own = index.overlay, list(index.overlay.concepts)
+
+        def key(entity: int) -> str:
+            return index.titles[entity] if entity < len(index.titles) else own[entity - len(index.titles)]
+
+        blocked = [(name, None if entity is None else key(entity)) for name, entity in overlay.blocked]
+        return cls(overlay.concepts, [(name, key(entity)) for name, entity in overlay.names], blocked)
+
+    def over(self, index: "Index") -> Overlay:
+        """For this index, in place of any overlay that it has."""
+        stored, language = len(index.titles), index.manifest.language
+
+        def in_index(key: str) -> int | None:
+            title = page_title(key[1:-1], language) if key.startswith(CONCEPT_MARK) else None
+            found = (index.find(each) for each in (key, title) if each)
+            return next((entity for entity in found if entity is not None and entity < stored), None)
+
+        concepts = {key: title for key, title in self.concepts.items() if in_index(key) is None}
+        own = {key: entity for entity, key in enumerate(concepts, stored)}
+
+        def entity(key: str) -> int:
+            if (found := own[key] if key in own else in_index(key)) is None:
+                raise UnknownEntityError(f"its extra or blocked names refer to {key}, which the index lacks")
+            return found
+
+        blocked = [(name, None if key is None else entity(key)) for name, key in self.blocked]
+        return Overlay(concepts, [(name, entity(key)) for name, key in self.names], blocked)
 
 
 def extra_names(index: "Index", files: Files) -> Overlay:

@@ -48,22 +48,25 @@ class Searcher:
     """Each call sees the corpus as it is at that moment."""
 
     def __init__(self, folder: Path, index: Index) -> None:
-        self._folder, self._index = folder, index
+        self._folder, self.index = folder, index
         self._view: _View | None = None
 
     def each(
         self, queries: Iterable[Analysed[Analysis] | Failure], options: SearchOptions
     ) -> Iterator[Analysed[tuple[Hit, ...]] | Failure]:
-        with reading(self._folder, self._index) as snapshot:
-            view = self._view_of(snapshot, options.only)
-            for query in queries:
-                if isinstance(query, Failure):
-                    yield query
-                else:
-                    yield Analysed(query.id, self._hits(snapshot, view, query.result, options))
+        """No view is held between queries, so that a stream of them follows the corpus as it changes."""
+        with reading(self._folder, self.index) as snapshot:
+            self._view_of(snapshot, options.only)  # a wrong filter is an error even with no query
+        for query in queries:
+            if isinstance(query, Failure):
+                yield query
+                continue
+            with reading(self._folder, self.index) as snapshot:
+                hits = self._hits(snapshot, self._view_of(snapshot, options.only), query.result, options)
+            yield Analysed(query.id, hits)
 
     def by_id(self, name: Identifier, options: SearchOptions) -> tuple[Hit, ...]:
-        with reading(self._folder, self._index) as snapshot:
+        with reading(self._folder, self.index) as snapshot:
             if (row := snapshot.row_of(name)) is None:
                 raise DocumentError(f"{name!r} is not in {self._folder}; `kbindex corpus show` lists the ids")
             query = snapshot.analysis(row)
@@ -83,7 +86,7 @@ class Searcher:
         scores = ranking.scores(rows)
         kept = best(scores, scores > 0, options.top)
         return tuple(
-            Hit(name, score, explain(self._index, snapshot, ranking, row) if options.explain else None)
+            Hit(name, score, explain(self.index, snapshot, ranking, row) if options.explain else None)
             for name, score, row in zip(
                 snapshot.ids(rows[kept]), scores[kept].tolist(), rows[kept], strict=True
             )
@@ -96,5 +99,5 @@ class Searcher:
         view = self._view
         if view is None or (view.state, view.only) != (state, only):
             inverted = view.inverted if view and view.state == state else InvertedIndex(snapshot)
-            view = self._view = _View(state, inverted, only, allowed_rows(self._index, inverted, only))
+            view = self._view = _View(state, inverted, only, allowed_rows(self.index, inverted, only))
         return view

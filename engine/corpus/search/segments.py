@@ -59,14 +59,19 @@ class Segment:
         return self.keys[first:end].repeat(np.diff(offsets)), self.postings.values[span], self.weights[span]
 
 
-def update_segments(snapshot: Snapshot) -> None:
-    """Bring the inverted index up to date. Only the holder of the corpus's lock may call this."""
+def update_segments(snapshot: Snapshot, *, erase: bool = False) -> None:
+    """Bring the inverted index up to date. Only the holder of the corpus's lock may call this.
+
+    With `erase`, no segment keeps the hashed words of a removed document.
+    """
     folder = snapshot.folder / FOLDER
     segments = open_segments(snapshot)
     for stale in set(folder.glob("*")) - {segment.folder for segment in segments}:
         shutil.rmtree(stale, ignore_errors=True)
     live = snapshot.live_mask()
     segments = _tidied(segments, live)
+    if erase:
+        segments = [each if live[each.rows].all() else _merged([each], live) for each in segments]
     for segment in write_segments(snapshot, covered(segments), folder):
         segments = _tidied([*segments, segment], live)
 

@@ -94,5 +94,7 @@ class Header:
         if self.overlay != wanted.overlay:
             if self.overlay is None:
                 return f"analysed without --names and --block; drop them, or {reindex} with them"
-            return f"analysed with other --names or --block; give the same files, or {reindex}"
+            if wanted.overlay is None:
+                return "analysed with --names or --block, of which it has no copy yet; give the same files"
+            return f"analysed with other --names or --block; give the same files, or {reindex} with these"
         return None if self == wanted else f"analysed by another version of kbindex; {reindex}"

@@ -12,12 +12,14 @@ from numpy.typing import ArrayLike
 
 from kbindex import Index
 from kbindex.arrays import Array
+from kbindex.errors import CorpusError
 
 from ...documents.records import Identifier, Record
 from .database import plain_errors, read_only
 from .entries import Analysis, decoded, id_of, key_of, profile_from
 from .extras import Extras
 from .header import Header
+from .names import matching
 
 
 class Snapshot:
@@ -76,6 +78,10 @@ class Snapshot:
         key, numbered, text, pages = self._query(query, (row,)).fetchone()
         return Record(id_of(key, numbered), decoded(text), pages=tuple(json.loads(pages)))
 
+    def origins(self) -> Iterator[tuple[bytes | None, ...]]:
+        """The rows of the table `origins`, each with its document's key last in place of its row."""
+        return self._query("SELECT folder, file, prefix, place, key FROM origins JOIN documents USING (row)")
+
     def scan(self, after_row: int = 0) -> Iterator[tuple[int, Analysis]]:
         """The live rows in order. These profiles come without their texts."""
         query = "SELECT row, profile, extras FROM contents WHERE row > ? ORDER BY row"
@@ -95,8 +101,16 @@ class Snapshot:
 @contextmanager
 def reading(root: Path, index: Index | None = None) -> Iterator[Snapshot]:
     """Open a corpus. Given an index, refuse one that was analysed with another."""
-    header = Header.read(root)
-    if index is not None:
-        header.check(root, index)
-    with plain_errors(root), closing(read_only(root / header.data)) as connection:
-        yield Snapshot(root, header, connection)
+    with plain_errors(root):
+        while True:
+            header = Header.read(root)
+            try:
+                if index is not None:
+                    matching(root, header, index)
+                connection = read_only(root / header.data)
+                break
+            except (CorpusError, sqlite3.OperationalError):
+                if Header.read(root) == header:  # or else a reindex has just ended
+                    raise
+        with closing(connection):
+            yield Snapshot(root, header, connection)

@@ -50,11 +50,32 @@ def test_two_sources_with_the_same_ids(run, at, tmp_path):
         (tmp_path / year).mkdir()
         (tmp_path / year / "report.txt").write_text(f"Floods of {year}")
         run("corpus", "add", "--text", year, *at)
-        done = run("corpus", "add", tmp_path / year, *at)
-    assert "--prefix" in done.stderr
-    run("corpus", "add", tmp_path / "2023", "--prefix", "2023/", *at)
-    assert "Floods of 2023" in run("corpus", "show", "2023/report.txt", "report.txt", *at).stdout
+        run("corpus", "add", tmp_path / year, *at)
+    assert run("corpus", "show", "report.txt", *at).stdout == "Floods of 2023\n"
+    assert run("corpus", "show", "2024/report.txt", *at).stdout == "Floods of 2024\n"
     assert Corpus(at[1]).info().documents == 10
+
+
+def test_a_prefix_goes_before_every_id(run, at, texts):
+    run("corpus", "add", texts, "--text", "Mars", "--prefix", "x/", *at)
+    assert [name[:2] for name in Corpus(at[1]).ids()[6:]] == ["x/"] * 7
+
+
+@pytest.mark.parametrize("source", [["-"], ["-", "--lines"], ["/dev/stdin"]])
+def test_piped_texts_never_replace_each_other(at, demo_folder, source):
+    for text in ("Mars", "Elbe"):
+        command = [*KBINDEX, "corpus", "add", *source, *at, "--index", demo_folder]
+        subprocess.run(command, input=text, text=True, check=True)
+    corpus = Corpus(at[1])
+    assert [record.text for record in corpus.show_many(corpus.ids()[6:])] == ["Mars", "Elbe"]
+
+
+def test_a_table_that_was_emptied_leaves_no_rows(run, at, tmp_path):
+    for content in ("text\nMars\nElbe\n", "text\n"):
+        (tmp_path / "a.csv").write_text(content)
+        done = run("corpus", "add", tmp_path / "a.csv", *at)
+    assert "Removed 2" in done.stdout
+    assert Corpus(at[1]).info().documents == 6
 
 
 def test_info_show_and_remove_need_no_index(run, at, tmp_path):
@@ -66,7 +87,7 @@ def test_info_show_and_remove_need_no_index(run, at, tmp_path):
 
 def test_after_kill_9_a_rerun_stores_every_document_once(run, rows, at, many, demo_folder):
     lines, corpus = many.read_bytes().splitlines(keepends=True), Corpus(at[1])
-    eager = "from kbengine import cli; import kbengine.corpus.writing as w; w.COMMIT_SECONDS = 0.01"
+    eager = "from kbengine import cli; import kbengine.corpus.updating as w; w.COMMIT_SECONDS = 0.01"
     command = [sys.executable, "-c", f"{eager}; cli.main()", "corpus", "add", "-", "--workers", "1", *at]
     with subprocess.Popen([*command, "--index", demo_folder], stdin=subprocess.PIPE) as process:
         try:
@@ -83,7 +104,7 @@ def test_after_kill_9_a_rerun_stores_every_document_once(run, rows, at, many, de
     kept = corpus.info().documents - 6
     assert 0 < kept <= 500
     assert rows("search", "--text", corpus.show(0).text, *at)[0]["hits"][0]["id"] == 0
-    counts = {"added": 600 - kept, "replaced": 0, "unchanged": kept, "failed": 0}
+    counts = {"added": 600 - kept, "replaced": 0, "unchanged": kept, "failed": 0, "removed": 0}
     assert rows("corpus", "add", many, *at) == [counts]
     assert corpus.ids()[6:] == list(range(600))
     assert [record.text for record in corpus.show_many(range(600))] == made_up_texts(600)

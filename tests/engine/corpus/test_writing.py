@@ -5,7 +5,7 @@ import pytest
 from support import SAMPLE, made_up_texts
 
 from kbengine import Corpus, Engine, Failure, Record, read_documents
-from kbengine.corpus import writing
+from kbengine.corpus import updating
 from kbengine.corpus.storage import entries, header
 from kbengine.corpus.storage.snapshot import reading
 from kbengine.results import Added, Reindexed, Removed
@@ -92,7 +92,7 @@ def test_workers_store_the_same_bytes(demo_index, tmp_path):
 
 
 def test_readers_work_during_an_add_and_other_writers_are_refused(corpus, monkeypatch):
-    monkeypatch.setattr(writing, "COMMIT_SECONDS", 0)
+    monkeypatch.setattr(updating, "COMMIT_SECONDS", 0)
     counts = []
 
     def meanwhile(failure):
@@ -169,7 +169,9 @@ def test_other_names_and_other_weights_are_mismatches(corpus, demo_folder, tmp_p
     named = Engine.open(demo_folder, names=tmp_path / "names.csv").corpus(corpus.folder)
     assert "without --names" in named.info().mismatch
     named.reindex()
-    assert "give the same files" in corpus.info().mismatch
+    (tmp_path / "other.csv").write_text("name\nWombat\n")
+    other = Engine.open(demo_folder, names=tmp_path / "other.csv").corpus(corpus.folder)
+    assert "give the same files" in other.info().mismatch
     (tmp_path / "weights.json").write_text("{}")
     monkeypatch.setattr(header, "WEIGHTS", tmp_path / "weights.json")
     monkeypatch.setattr(header, "analysis_version", header.analysis_version.__wrapped__)

@@ -2,6 +2,9 @@ import bz2
 import gzip
 import json
 import lzma
+import os
+import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -94,7 +97,12 @@ def test_a_bad_row_fails_alone(read):
     [
         ("a.png", b"\x89PNG\r\n\x1a\n\0\0", "not text"),
         ("report", b"%PDF-1.4\n", "not pdf"),
-        ("a.txt", b"{\\rtf1 x}", "does not read"),
+        ("a.ppt", b"slides", "does not read"),
+        ("a.csv", b"id,type,message\n1,image,Mars\n2,text,The Elbe\n3,link,BBC\n", "row of data"),
+        ("a.csv", b",type,message\r\r\n0,text,The Elbe\r\r\n1,link,BBC\r\r\n", "row of data"),
+        ("a.csv", b"who;message\nAnn;sound, text, video\nBo;a, b, c\n", "row of data"),
+        ("a.csv", b'who,message\nAnn,"some\ntext\nhere"\nBo,Mars\n', "row of data"),
+        ("a.csv", b"kind\nimage\nlink\ntext\nvideo\n", "row of data"),
         ("a.tar.gz", gzip.compress(b"x"), "unpack it"),
         ("a.txt.gz", gzip.compress(b"some words")[:-6], "cut short"),
         ("a.csv", b"id,text,ID\n1,x,2\n", "two columns"),
@@ -143,14 +151,13 @@ def test_short_texts_are_decoded(read, text, encoding):
     "content",
     [
         "Zürich and São Paulo".encode() + b" \x92s",
-        "Lech Wałęsa was born far from Łódź.".encode("cp1250"),
-        "Antonín Dvořák napsal devět symfonií.".encode("cp1250"),
-        "We met in Zürich and São Paulo.".encode("mac_roman"),
-        "Die Größe der Straße".encode("cp850"),
+        "Москва является столицей России.".encode() + b"\x92",
+        "東京は日本の首都です。".encode()[:-1],
+        "Zürich".encode() + " “and” the café in São Paulo".encode("cp1252"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
-def test_a_doubtful_encoding_is_refused(read, name, content):
+def test_utf8_with_stray_bytes_is_never_garbled(read, name, content):
     (failure,) = read(name, content)
     assert failure.id == name
     assert "--encoding" in failure.error
@@ -176,10 +183,52 @@ def test_a_stray_byte_in_named_utf8_costs_only_its_line(read):
         ("Müller’s “café” costs £5 – or €6 – in São Paulo…", "cp1252"),
         ("Москва является столицей России и крупнейшим городом страны.", "cp1251"),
         ("東京は日本の首都であり、世界でも有数の大都市です。", "cp932"),
+        ("我們明天早上要去火車站接朋友，然後一起到圖書館看書。", "big5"),
+        ("กรุงเทพมหานครเป็นเมืองหลวงของประเทศไทย", "cp874"),
+        ("Antonín Dvořák napsal devět symfonií a řadu dalších děl.", "cp1250"),
     ],
 )
 def test_tables_as_excel_saves_them(read, text, encoding):
     assert read("a.csv", f"id;text\r\n1;{text}\r\n".encode(encoding)) == [Record("1", text)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["\x1b[31mThe café\x1b[0m is \x1b[1mshut\x1b[0m", "The café is shut.\r\n\x1a"]
+)
+def test_colour_codes_and_ctrl_z_are_text(read, text, encoding):
+    assert read("a.txt", text.encode(encoding)) == [Record("a.txt", text)]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("text\nMars\nsound, text\nElbe\n", ["Mars", None, "Elbe"]),
+        ("Exported,today\nid,text\n1,Mars\n2,text\n", ["Mars", "text"]),
+        ("Author,Ann\n\nref,text\nA,Mars\n", ["Mars"]),
+        ("Report,2024,\nref,text,day\nA,Mars,1\n", ["Mars"]),
+        ("Text\nref,text\nA,Mars\n", ["Mars"]),
+    ],
+)
+def test_the_header_is_told_from_titles_and_from_data(read, content, texts):
+    assert [getattr(each, "text", None) for each in read("a.csv", content)] == texts
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    for name in ("docs/z/a.txt", "elsewhere/b.txt"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(name)
+    for link, target in {"more": "../elsewhere", "alias": "z", "z/loop": "..", "up": ".."}.items():
+        (tmp_path / "docs" / link).symlink_to(target)
+    assert [record.id for record in read_documents(tmp_path / "docs")] == ["more/b.txt", "z/a.txt"]
+
+
+def test_a_fifo_in_a_folder_is_reported_and_not_opened(tmp_path):
+    os.mkfifo(tmp_path / "a")
+    (tmp_path / "b.txt").write_text("Mars")
+    script = "import sys, kbengine; print(*kbengine.read_documents(sys.argv[1]))"
+    shown = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True, timeout=30)
+    assert "a pipe, socket or device" in shown and "Mars" in shown
 
 
 def test_a_page_may_declare_any_encoding(read):
@@ -188,8 +237,8 @@ def test_a_page_may_declare_any_encoding(read):
 
 
 def test_a_table_of_pairs_is_not_sent_to_an_option_that_it_lacks(tmp_path):
-    (tmp_path / "pairs.tsv").write_bytes("a\tb\nWałęsa\tŁódź\n".encode("cp1250"))
-    with pytest.raises(DocumentError, match=r"pairs\.tsv: not UTF-8.*save it as UTF-8$"):
+    (tmp_path / "pairs.tsv").write_bytes("a\tb\nWałęsa\tŁódź".encode() + b"\x92")
+    with pytest.raises(DocumentError, match=r"pairs\.tsv: .*save it as UTF-8$"):
         list(read_pairs(tmp_path / "pairs.tsv"))
 
 
