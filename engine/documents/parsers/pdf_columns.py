@@ -4,6 +4,7 @@ Most programs draw text in the order in which it is read, and they know more of 
 So that order is kept, unless it goes to and fro between columns of prose, or takes them from the right.
 """
 
+import re
 import unicodedata
 from itertools import pairwise
 from statistics import median
@@ -78,7 +79,7 @@ def _are_columns(lines: list[Line], low: float, high: float) -> bool:
     # Wide spaces in a few lines can fall under one another by chance.
     if len(crossings) < (2 if high - low > 2 * lines[0].size else 6):
         return False
-    mixed = lines[crossings[0] : crossings[-1] + 2]
+    mixed = lines[crossings[0] :]
     left, right = (rows_of([line for line in mixed if (line.right <= low) == side]) for side in (True, False))
     if len(crossings) < min(len(left), len(right)) / 2:  # a table that is drawn cell by cell
         return False
@@ -104,15 +105,15 @@ def _is_prose(cells: list[tuple[str, float]]) -> bool:
     wide_characters = sum(unicodedata.east_asian_width(character) == "W" for character in "".join(words))
     if len(words) + wide_characters / 2 < 2.75 * len(texts) or median(widths) < 0.65 * max(widths):
         return False
-    if sum(word[0].isalpha() and not word[0].isupper() for word in words) < 0.3 * len(words):
+    if sum(word[0].isalpha() and not word[0].isupper() for word in words) < 0.25 * len(words):
         return False
     ends = [bool(SENTENCE_END.search(text)) for text in texts]
     if sum(ends[:-1]) > 0.5 * (len(ends) - 1):
         return False
     runs_on = sum(text[0].islower() for text in texts[1:]) / max(len(texts) - 1, 1)
     has_sentences = any(ends) or any(". " in text or ", " in text or "。" in text for text in texts)
-    if not runs_on and texts[0][0].isupper():  # like cells, unless names happen to begin a few lines
-        return ends[-1] and len(texts) <= 5
+    if not runs_on and texts[0][0].isupper():  # like cells, unless names happen to begin the lines
+        return ends[-1] or any(re.search(r"[a-z]{4}\. [A-Z]", text) for text in texts)
     return has_sentences or (runs_on >= 0.5 and texts[0][0].isupper())
 
 

@@ -116,10 +116,12 @@ def _line_of(runs: list[Line]) -> Line:
         main = max(runs if drop_cap else plain, key=lambda run: len(run.text))
         text = ""
         for last, run in pairwise([line, *runs]):
-            touches = abs(run.left - last.right) < main.size / 7
+            # PDFium may put a space where the size of type changes, though there is no gap.
+            touches = abs(run.left - last.right) < main.size / 7 < abs(run.size - last.size)
             part = run.text.lstrip(" ") if touches else run.text
             is_raised = run.size < 0.9 * main.size and main.y - run.y > main.size / 5
-            text += UP + part + DOWN if is_raised else part
+            is_logo = part.isalpha() and part.isupper() and len(part) == 1  # as the A of LaTeX
+            text += UP + part + DOWN if is_raised and not is_logo else part
         left, right = min(run.left for run in runs), max(run.right for run in runs)
         line = replace(main, text=text, left=left, right=right)
     line.text = _clean(line.text)

@@ -52,7 +52,14 @@ def without_margins(pages: list[Page]) -> list[list[Line]]:
             near = rows[max(at - 2, 0) : at + 3]  # left and right pages may differ
             if any(0 < abs(number - other) <= 4 and abs(from_edge - y) < size for other, y, _ in near):
                 dropped.update(map(id, row))
-    bodies = [[line for line in page.lines if id(line) not in dropped] for page in pages]
+    # A line of the body may happen to end two pages. Unlike a footer, it stands where others have text.
+    votes: Counter[int] = Counter()
+    for page in pages:
+        for level, drop in {(round(line.y), id(line) in dropped) for line in page.lines}:
+            votes[level] += 1 if drop else -1
+    bodies = [
+        [line for line in page.lines if id(line) not in dropped or votes[round(line.y)] < 0] for page in pages
+    ]
     return bodies if any(bodies) else [page.lines for page in pages]
 
 

@@ -2,10 +2,13 @@ import io
 import re
 import textwrap
 from pathlib import Path
+from types import SimpleNamespace
 
 import pypdf
 import pytest
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+from kbengine.documents.parsers.pdf import read_pdf
 
 FIXTURES = Path(__file__).with_name("pdf")
 STORIES = [
@@ -63,8 +66,15 @@ def flat(text):
 
 
 @pytest.fixture
-def text(read):
-    return lambda *pages: read("a.pdf", pdf(*pages))[0].text
+def text(tmp_path):
+    """The text of these pages, read in this process, since starting another takes longer than a test."""
+
+    def text(*pages):
+        (path := tmp_path / "a.pdf").write_bytes(pdf(*pages))
+        (record,) = read_pdf(path, SimpleNamespace(name=path.name))
+        return record.text
+
+    return text
 
 
 @pytest.mark.parametrize("count", [2, 3])
@@ -77,6 +87,17 @@ def test_columns_drawn_row_by_row(text, count, drop):
         *STORIES[:count],
         "All of these stories reached us by post, and none has been checked.",
     ]
+
+
+def test_columns_of_unequal_length_whose_lines_begin_with_names(text):
+    left = [
+        "The ship sailed from San",
+        "Diego to a port in Costa",
+        "Rica and went on to Sri",
+        "Lanka with tea.",
+    ]
+    right = ["Rain fell over Buenos", "Aires for a whole week."]
+    assert flat(text(by_row([lines(*left), lines(*right, x=320)]))) == [" ".join(left), " ".join(right)]
 
 
 def test_columns_drawn_from_the_right(text):
@@ -127,6 +148,12 @@ def test_running_headers_footers_and_page_numbers_are_left_out(read, margin):
     (record,) = read("a.pdf", pdf(*([*margin(n), *lines(body)] for n, body in enumerate(BODIES, 1))))
     assert record.text == "\n\n".join(BODIES)
     assert record.pages == tuple(map(record.text.index, BODIES))
+
+
+def test_a_line_that_happens_to_end_two_pages_is_kept(text):
+    ends = ["Returns", "Returns", *BODIES[:3]]
+    pages = [[*lines(f"Step {'abcde'[n]} follows.", y=400), at(50, 90, end)] for n, end in enumerate(ends)]
+    assert text(*pages).count("Returns") == 2
 
 
 def test_headings_and_notes_that_look_alike_are_kept(text):
@@ -199,6 +226,14 @@ def test_a_word_and_a_name_that_run_over_a_page(read):
 def test_raised_marks(text, before, mark, after, expected):
     drawn = f"BT /F 10 Tf 50 700 Td ({before}) Tj /F 6 Tf 4 Ts ({mark}) Tj 0 Ts /F 10 Tf ({after}) Tj ET"
     assert text([drawn]) == expected
+
+
+def test_ligatures_of_a_font_that_does_not_name_its_glyphs(text):
+    assert text(lines(r"The \034rst o\036cial \035ood")) == "The first official flood"
+
+
+def test_slanted_text_keeps_its_spaces(text):
+    assert text(["0.94 0.34 -0.34 0.94 300 0 cm\n", at(50, 300, "Not for sale here")]) == "Not for sale here"
 
 
 def test_only_an_accent_over_a_letter_joins_it(text):
