@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 import polars as pl
-from pyoxigraph import RdfFormat, Store
+from pyoxigraph import Store
 
 from ..readers.ntriples import map_where
 from ..readers.rdf import RDF_TYPE, SKOS
 from ..readers.records import Kind
-from ..store.graph import write_graph
+from ..store.graph import load_triples, write_graph
 from ..store.index import GRAPH
 from ..titles import CONCEPT_MARK, ESCAPED_IN_IRIS, ONTOLOGY, category_prefix, escape, resource_prefix
 from .stage import Job, Output, Report
@@ -31,8 +31,7 @@ def _fill(store: Store, job: Job) -> None:
 
 
 def _load(store: Store, lines: pl.Series) -> None:
-    # The readers have checked every term, so the loader need not.
-    store.bulk_load(lines.str.join("\n").item().encode(), RdfFormat.N_TRIPLES, lenient=True)
+    load_triples(store, lines.str.join("\n").item().encode())
 
 
 def _iris(prefix: str, titles: pl.Series) -> pl.Series:

@@ -1,11 +1,14 @@
 """Writing an index's Oxigraph store, and carrying it as triples, since its files name their host."""
 
+import io
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 
 import zstandard
-from pyoxigraph import DefaultGraph, RdfFormat, Store
+from pyoxigraph import DefaultGraph, RdfFormat, Store, parse
+
+_BYTES_AT_ONCE = 64 << 20  # given more, Oxigraph's loader takes memory for each core
 
 
 def write_graph(folder: Path, fill: Callable[[Store], object]) -> None:
@@ -24,6 +27,15 @@ def _fill(store: Store, fill: Callable[[Store], object]) -> None:
     store.flush()
 
 
+def load_triples(store: Store, lines: bytes) -> None:
+    """Add N-Triples whose terms were checked when they were first read."""
+    if lines.startswith(b"_:") or b"\n_:" in lines or b" _:" in lines:
+        # The quicker loader renames blank nodes, which would split one that occurs in two loads.
+        store.bulk_extend(parse(lines, RdfFormat.N_TRIPLES, lenient=True))
+    else:
+        store.bulk_load(lines, RdfFormat.N_TRIPLES, lenient=True)
+
+
 def export_triples(folder: Path, file: Path) -> None:
     """Write a store as N-Triples, compressed with Zstandard."""
     with zstandard.open(file, "wb", zstandard.ZstdCompressor(level=1, write_checksum=True)) as triples:
@@ -32,5 +44,10 @@ def export_triples(folder: Path, file: Path) -> None:
 
 def import_triples(file: Path, folder: Path) -> None:
     """Make a store of what `export_triples` wrote."""
-    with zstandard.open(file, "rb") as triples:
-        write_graph(folder, lambda store: store.bulk_load(triples, RdfFormat.N_TRIPLES, lenient=True))
+
+    def fill(store: Store) -> None:
+        with io.BufferedReader(zstandard.open(file, "rb")) as triples:
+            while lines := triples.read(_BYTES_AT_ONCE) + triples.readline(_BYTES_AT_ONCE):
+                load_triples(store, lines)
+
+    write_graph(folder, fill)
