@@ -179,7 +179,7 @@ def _read(content: Content, name: str, suffix: str, how: _Reading, parser: Parse
         encoding = how.encoding or encoding_of(content.head, name, DECLARED if declares else USUAL)
         return parser.read(content, Job(chosen, name, how.fields, encoding, how.whole_page))
     if chosen in PARSERS:
-        return parser.read(content, Job(chosen, name, how.fields, None, how.whole_page))
+        return parser.read(content, Job(chosen, name, how.fields, how.encoding, how.whole_page))
     # JSON is Unicode by its standard, so a stray byte there spoils one row, not the reading of all.
     eras = UNICODE if chosen in ("json", "jsonl") else USUAL
     text = Text(content, how.encoding or encoding_of(content.head, name, eras))

@@ -31,7 +31,7 @@ def test_a_stored_pipe_is_judged_by_more_than_its_first_moment(demo_folder, tmp_
         process.stdin.write(b"A plain line.\n")
         time.sleep(2)
         process.stdin.write("This is all that the note from the café said.\n".encode("cp1252"))
-    assert "café" in Corpus(tmp_path).show("-:2").text
+    assert "café" in Corpus(tmp_path).show(Corpus(tmp_path).ids()[1]).text
 
 
 def test_long_documents_are_not_read_far_ahead():

@@ -136,3 +136,16 @@ def test_a_read_only_corpus_can_be_searched(at, tmp_path, demo_folder, with_log)
 
     assert "hubble" in run("search", "--text", "A space telescope").stdout
     assert "read-only" in run("corpus", "remove", "hubble").stderr
+
+
+def test_an_open_search_stops_finding_what_is_removed(run, at, demo_folder):
+    command = [*KBINDEX, "search", "-", "--lines", "--json", *at, "--index", demo_folder]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as search:
+
+        def hits():
+            print("The Hubble space telescope", file=search.stdin, flush=True)
+            return [hit["id"] for hit in json.loads(search.stdout.readline())["hits"]]
+
+        assert "hubble" in hits()
+        run("corpus", "remove", "hubble", *at)
+        assert "hubble" not in hits()

@@ -231,6 +231,13 @@ def test_a_fifo_in_a_folder_is_reported_and_not_opened(tmp_path):
     assert "a pipe, socket or device" in shown and "Mars" in shown
 
 
+@pytest.mark.parametrize(
+    "text", ["The fee is 5 µg or £3 per m².", "Nestlé® sells it for ¥500 in the shops of Tokyo."]
+)
+def test_sound_windows_1252_is_not_refused(read, text):
+    assert read("a.txt", text.encode("cp1252")) == [Record("a.txt", text)]
+
+
 def test_a_page_may_declare_any_encoding(read):
     page = '<meta charset="iso-8859-2"><p>Łódź'.encode("iso8859-2")
     assert read("a.html", page) == [Record("a.html", "Łódź")]
