@@ -28,7 +28,7 @@ def _untangled(lines: list[Line], columns: int) -> list[Line]:
             continue
         low, high = min(one.right, other.right), max(one.left, other.left)
         refused = [(end, gutter) for end, gutter in refused if at < end]
-        if any(low <= gutter <= high for _, gutter in refused):
+        if len(refused) > _MOST_COLUMNS or any(low <= gutter <= high for _, gutter in refused):
             continue
         start, end, low, high = _along_gutter(lines, at, done, low, high)
         left = [line for line in lines[start:end] if line.right <= low]
