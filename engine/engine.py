@@ -14,7 +14,7 @@ from . import keyphrases, similarity
 from .bulk import tasks
 from .bulk.analysis import Task, analyse
 from .bulk.pairs import Compared, all_pairs, compare, each_against_each, listed_pairs
-from .bulk.texts import Texts, as_records
+from .bulk.texts import Texts, as_pairs, as_records
 from .corpus.corpus import Corpus
 from .corpus.search.filters import EVERYTHING, SearchFilter
 from .documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
@@ -105,7 +105,7 @@ class Engine:
         self, pairs: Iterable[tuple[str, str]], *, measure: str = DEFAULT_MEASURE
     ) -> Iterator[Relatedness | Failure]:
         chosen = relatedness_measure(self.index, measure)
-        for a, b in pairs:
+        for a, b in as_pairs(pairs):
             try:
                 yield chosen.between(a, b)
             except UnknownEntityError as error:
@@ -267,7 +267,7 @@ class Engine:
         """
         others = None if against is None else as_records(against)
         if pairs is not None:
-            records, positions = listed_pairs(as_records(documents), others, pairs)
+            records, positions = listed_pairs(as_records(documents), others, as_pairs(pairs))
         elif others is not None:
             records, positions = each_against_each(as_records(documents), others)
         else:

@@ -25,7 +25,7 @@ def fork_safe_lock() -> threading.Lock:
 
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):
-    from functools import cached_property
+    from functools import cached_property  # noqa: TID251
 else:
 
     class cached_property:  # noqa: N801

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
+
+from kbindex.locks import cached_property
 
 from .streams import Content
 

@@ -3,7 +3,6 @@
 import os
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from ..arrays import Array, Padded, PaddedRagged, Ragged, offsets_of
 from ..errors import StoreError, UnknownEntityError
+from ..locks import cached_property
 from ..names.flags import Origin
 from ..titles import CONCEPT_MARK, as_uri, concept_key, escape, resource_prefix, title_of
 from .columns import Columns

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Array, offsets_of, run_starts, spans
+from ..locks import cached_property
 from ..names.flags import Shape
 from .columns import Columns
 from .recent import Recent

@@ -1,13 +1,14 @@
 """A cache that is asked for many keys at once."""
 
-import threading
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from ..arrays import Array
+from ..locks import fork_safe_lock
 
 SLOTS = 1 << 17  # a few common words and entities make most of the lookups in any text
+_LOCK = fork_safe_lock()
 
 
 class Recent:
@@ -17,13 +18,12 @@ class Recent:
         self._read = read
         self._keys = np.arange(1, SLOTS + 1, dtype=np.uint64)  # none is in its own slot
         self._values = np.empty(SLOTS, object)
-        self._lock = threading.Lock()
 
     def joined(self, keys: Array) -> bytes:
         """The values of those keys that have one, end to end."""
         keys = keys.astype(np.uint64)
         slots = (keys % SLOTS).astype(np.intp)
-        with self._lock:
+        with _LOCK:
             values, missed = self._values[slots], (self._keys[slots] != keys).nonzero()[0]
             if len(missed):
                 keys, slots = keys[missed], slots[missed]

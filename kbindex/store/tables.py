@@ -1,6 +1,5 @@
 """Key-value tables, each one LMDB file that is written once, in key order."""
 
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -8,6 +7,8 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 import lmdb
+
+from ..locks import fork_safe_lock
 
 _FIRST_MAP_SIZE = 1 << 20  # doubled as needed, since address space may be limited and Windows allocates it
 _RECORDS_AT_ONCE = 1 << 16
@@ -41,7 +42,7 @@ class Table:
 
 
 _open: WeakValueDictionary[Path, Table] = WeakValueDictionary()
-_opening = threading.Lock()
+_opening = fork_safe_lock()
 
 
 def open_table(path: Path) -> Table:

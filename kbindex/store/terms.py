@@ -1,11 +1,11 @@
 """The terms of the knowledge base's texts: where they occur, and their vectors."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Array, Padded
+from ..locks import cached_property
 from .columns import Columns
 from .manifest import Manifest
 

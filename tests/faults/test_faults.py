@@ -40,6 +40,9 @@ def finder(command, rows):
 def test_the_right_result(case, index_options):
     given = [str(HERE / case["file"])] if "file" in case else ["--text", case["text"]]
     result = CliRunner().invoke(main, [case["command"], *given, *index_options, "--json"])
+    if case.get("or_refuse") and result.exit_code == 3:
+        assert [list(json.loads(line)) for line in result.stdout.splitlines()] == [["id", "error"]]
+        return
     assert result.exit_code == 0, result.output
     holds = finder(case["command"], [json.loads(line) for line in result.stdout.splitlines()])
     assert [wanted for wanted in case["must"] if not holds(wanted)] == []

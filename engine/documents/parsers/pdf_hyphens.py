@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterable
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
+
+from kbindex.locks import cached_property
 
 BROKEN = re.compile(r"(?<=[\w.])[-‐\xad]$")
 _WORD = re.compile(r"\w+(?:[-‐]\w+)*")

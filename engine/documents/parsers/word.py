@@ -1,9 +1,10 @@
 """Word documents: the body with its tables and text boxes, then the notes. Tracked changes count as made."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from xml.etree.ElementTree import Element
+
+from kbindex.locks import cached_property
 
 from ..records import Failure, Records
 from .job import Job, document

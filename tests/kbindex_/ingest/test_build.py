@@ -1,4 +1,5 @@
 import bz2
+import gc
 import gzip
 import shutil
 
@@ -51,6 +52,8 @@ def test_a_rebuild_replaces_the_index_and_leaves_open_readers_working(tmp_path):
     assert Index.open(tmp_path / "kb").manifest.counts["redirects"] == 0
     assert old.title(old.resolve("BSE")) == "Bovine_spongiform_encephalopathy"
     assert [path.name for path in tmp_path.iterdir()] == ["kb"]
+    del old
+    gc.collect()
     assert len(list((tmp_path / "kb").iterdir())) == 2
 
 
