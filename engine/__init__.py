@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .bulk.pairs import Compared
     from .corpus.corpus import Corpus
-    from .corpus.search.filters import SearchFilter
     from .documents import Analysed, Failure, Record, read_documents, read_pairs
     from .engine import Engine
     from .evaluation import evaluate
-    from .similarity import GraphSettings
-    from .standalone import extract_keyphrases, extract_keyphrases_many
+    from .interfaces.standalone import extract_keyphrases, extract_keyphrases_many
+    from .options.search import SearchFilter
+    from .options.similarity import GraphSettings
+    from .similarity.pairs import Compared
 
 __all__ = [
     "Analysed",
@@ -30,9 +30,9 @@ __all__ = [
 ]
 
 _MODULE_OF = {
-    "Compared": ".bulk.pairs",
+    "Compared": ".similarity.pairs",
     "Corpus": ".corpus.corpus",
-    "SearchFilter": ".corpus.search.filters",
+    "SearchFilter": ".options.search",
     "Analysed": ".documents",
     "Failure": ".documents",
     "Record": ".documents",
@@ -40,9 +40,9 @@ _MODULE_OF = {
     "read_pairs": ".documents",
     "Engine": ".engine",
     "evaluate": ".evaluation",
-    "GraphSettings": ".similarity",
-    "extract_keyphrases": ".standalone",
-    "extract_keyphrases_many": ".standalone",
+    "GraphSettings": ".options.similarity",
+    "extract_keyphrases": ".interfaces.standalone",
+    "extract_keyphrases_many": ".interfaces.standalone",
 }
 
 

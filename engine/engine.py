@@ -2,24 +2,26 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
-from kbindex.errors import DocumentError, QueryError, StoreError, UnknownEntityError
+from kbindex.errors import DocumentError
 from kbindex.store.index import Index, IndexPath
 from kbindex.store.leases import is_replaced
 from kbindex.store.overlay import Files
 
-from . import keyphrases, similarity
-from .bulk import tasks
-from .bulk.analysis import Task, analyse
-from .bulk.pairs import Compared, all_pairs, compare, each_against_each, listed_pairs
-from .bulk.texts import Texts, as_pairs, as_records
+from . import queries, similarity
 from .corpus.corpus import Corpus
-from .corpus.search.filters import EVERYTHING, SearchFilter
-from .documents.records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
-from .entities import DEFAULT_MEASURE, describe, relatedness_measure
-from .linking import DEFAULT_LINKER, TypeFilter
+from .documents.analyser import Analyser, Stream
+from .documents.records import Failure, Identifier
+from .documents.texts import Texts, as_pairs, as_records
+from .options.base import DEFAULT_TOP, Options
+from .options.entities import EntityOptions, MeasureOptions, NearestOptions, RelatedOptions
+from .options.search import EVERYTHING, SearchFilter
+from .options.similarity import DEFAULT_METHOD, DEFAULT_SETTINGS, GraphSettings, SimilarityOptions
+from .options.text import KeyphraseOptions, LinkOptions, TopicOptions
+from .relatedness import by_name
+from .render import notebook
 from .results import (
     Entity,
     Evaluation,
@@ -34,43 +36,51 @@ from .results import (
     Topics,
 )
 from .results.display import Keyphrases, Mentions
-from .similarity import Background, GraphSettings
+from .similarity.kgm.background import Background
+from .similarity.pairs import Compared, Progress, compare_documents
 from .text.document import Document
 from .text.pipeline import Pipeline
-from .topics import LINK_PROBABILITY, TopicSettings
 
-Stream = Iterator[Analysed[Result] | Failure]
-Progress = Callable[[str, int, int], None]
-
-DEFAULT_TOP = 10
-_KEYPHRASE_METHOD = keyphrases.DEFAULT_METHOD
-_SIMILARITY_METHOD = similarity.DEFAULT_METHOD
-_SETTINGS = GraphSettings()
+notebook.register()
 
 
-class Engine:
-    """Each `..._many` method streams, in input order, and gives a `Failure` where the single form raises.
+class Engine(Analyser):
+    """Answers every query on one open index. It can be pickled, as the index's path.
 
-    Its documents are strings, whose ids are their positions, or what `read_documents` gives. Workers other
-    than 1 are processes, and None means all cores if the input is large enough to gain. With `scheduler`,
-    the address of a Dask scheduler, its workers do the work instead.
+    Each `..._many` method streams, in input order, and gives a `Failure` where the single form raises. It
+    takes the single form's options, and these:
+
+    - `documents` are strings, whose ids are their positions, a mapping of ids to texts, a data frame with a
+      column `text`, or what `read_documents` gives.
+    - `workers` other than 1 are processes, and None means all cores if the input is large enough to gain.
+    - `scheduler` is the address of a Dask scheduler, whose workers then do the work.
     """
-
-    def __init__(self, index: Index) -> None:
-        self._index: Index | None = index
-        self._pipeline = Pipeline(index.pipeline)
 
     @classmethod
     def open(cls, path: IndexPath = None, *, names: Files = (), block: Files = ()) -> Self:
-        """Open the index in the folder given, else `$KBINDEX`, else `./kb`.
+        """Open an index. The engine stays on the one that it opened, even if that is rebuilt.
 
-        `names` and `block` are the paths of tables of extra and of blocked names. The engine stays on the
-        index that it opened, even if that is rebuilt.
+        Args:
+            path: The index's folder. By default `$KBINDEX`, else `./kb`.
+            names: The paths of tables of extra names.
+            block: The paths of tables of names or entities never to find.
+
+        Returns:
+            An engine, to close or to use in a `with` block.
+
+        Example:
+            >>> with Engine.open("kb") as opened:
+            ...     opened.entity("Elbe").entity
+            'Elbe'
         """
         return cls(Index.open(path, names=names, block=block))
 
     def close(self) -> None:
-        """Let go of the index's files and the spaCy pipeline. Results stay valid."""
+        """Let go of the index's files and the spaCy pipeline. Results stay valid.
+
+        Example:
+            >>> Engine.open("kb").close()
+        """
         replaced = self._index is not None and is_replaced(self._index.data)
         self._index = None
         self._pipeline = Pipeline(self._pipeline.source)
@@ -83,110 +93,217 @@ class Engine:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    @property
-    def index(self) -> Index:
-        if self._index is None:
-            raise StoreError("this engine is closed; use it inside its `with` block, or open another")
-        return self._index
-
     def info(self) -> Info:
-        """The index's counts, inputs and features."""
+        """Describe the index.
+
+        Returns:
+            Its counts, inputs and features.
+
+        Example:
+            >>> engine.info().counts["entities"]
+            307
+        """
         return Info.of(self.index.folder, self.index.manifest)
 
     def entity(self, name: str) -> Entity:
-        """Describe the entity meant by a title, a redirect, or a DBpedia or Wikipedia URL."""
-        return describe(self.index, name)
+        """Describe an entity.
 
-    def related(self, a: str, b: str, *, measure: str = DEFAULT_MEASURE) -> Relatedness:
-        """The relatedness of two entities, or with `wpath` of two classes."""
-        return relatedness_measure(self.index, measure).between(a, b)
+        Args:
+            name: A title, a redirect, or a DBpedia or Wikipedia URL.
+
+        Returns:
+            Its URI, counts of links, types and categories.
+
+        Example:
+            >>> engine.entity("mad cow disease").entity
+            'Bovine_spongiform_encephalopathy'
+        """
+        return by_name.describe(self.index, EntityOptions(name))
+
+    def related(self, a: str, b: str, *, measure: str = MeasureOptions.measure) -> Relatedness:
+        """Score how related two entities are.
+
+        Args:
+            a: An entity, named as for `entity`.
+            b: Another.
+            measure: `neighbourhood`, `milne-witten`, or `wpath`, which compares two classes.
+
+        Returns:
+            A score from 0 to 1, with its parts.
+
+        Example:
+            >>> engine.related("Elbe", "Dresden").score > engine.related("Elbe", "Mars").score
+            True
+        """
+        return by_name.related(self.index, RelatedOptions(a, b, measure=measure))
 
     def related_many(
-        self, pairs: Iterable[tuple[str, str]], *, measure: str = DEFAULT_MEASURE
+        self, pairs: Iterable[tuple[str, str]], *, measure: str = MeasureOptions.measure
     ) -> Iterator[Relatedness | Failure]:
-        chosen = relatedness_measure(self.index, measure)
-        for a, b in as_pairs(pairs):
-            try:
-                yield chosen.between(a, b)
-            except UnknownEntityError as error:
-                yield Failure(f"{a}\t{b}", str(error))
+        """As `related` for each of `pairs`, which may be a data frame with the columns `a` and `b`.
+
+        Example:
+            >>> [pair.b for pair in engine.related_many([("Elbe", "Dresden")])]
+            ['Dresden']
+        """
+        return by_name.related_many(self.index, as_pairs(pairs), MeasureOptions(measure=measure))
 
     def nearest(
-        self, a: str, *, measure: str = DEFAULT_MEASURE, top: int = DEFAULT_TOP
+        self, a: str, *, measure: str = MeasureOptions.measure, top: int = DEFAULT_TOP
     ) -> tuple[Relatedness, ...]:
-        """The others that are most related to `a`, the best first."""
-        if top < 1:
-            raise QueryError(f"cannot give the nearest {top}; ask for 1 or more")
-        return relatedness_measure(self.index, measure).nearest(a, top)
+        """Find the entities most related to one.
+
+        Args:
+            a: An entity, named as for `entity`.
+            measure: As for `related`.
+            top: How many to give.
+
+        Returns:
+            Pairs of `a` and another entity, the best first.
+
+        Example:
+            >>> "Dresden" in [pair.b for pair in engine.nearest("Elbe")]
+            True
+        """
+        return by_name.nearest(self.index, NearestOptions(a, top=top, measure=measure))
 
     def sparql(self, query: str) -> dict[str, Any]:
-        """The answer as SPARQL results JSON. Updates and SERVICE are refused."""
+        """Query the index's graph.
+
+        Args:
+            query: SPARQL, in which the usual prefixes are declared. Updates and SERVICE are refused.
+
+        Returns:
+            SPARQL results JSON.
+
+        Example:
+            >>> engine.sparql("ASK { dbr:Elbe a dbo:River }")["boolean"]
+            True
+        """
         from kbindex.store import sparql
 
         return sparql.query(self.index, query)
 
     def lookup(self, text: str) -> tuple[LookupMention, ...]:
-        """Find the names of entities, without using context (Lookup Entity)."""
-        return self._one(tasks.lookup_task(), text)
+        """Find the names of entities, without using context (Lookup Entity).
+
+        Args:
+            text: Any text.
+
+        Returns:
+            The main mentions in text order, each with those inside it as children.
+
+        Example:
+            >>> [mention.entity for mention in engine.lookup("Dresden lies on the Elbe.")]
+            ['Dresden', 'Elbe']
+        """
+        return self.run(queries.LOOKUP.task(self.index, Options()), text)
 
     def lookup_many(
         self, documents: Texts, *, workers: int | None = 1, scheduler: str | None = None
     ) -> Stream[tuple[LookupMention, ...]]:
-        return self.run_many(tasks.lookup_task(), documents, workers, scheduler)
+        """As `lookup` for each document.
+
+        Example:
+            >>> [len(each.result) for each in engine.lookup_many(["Dresden", "NASA and Mars"])]
+            [1, 2]
+        """
+        return self.run_many(queries.LOOKUP.task(self.index, Options()), documents, workers, scheduler)
 
     def link(
         self,
         text: str,
         *,
-        linker: str = DEFAULT_LINKER,
+        linker: str = LinkOptions.linker,
         spans: Sequence[tuple[int, int]] | None = None,
         threshold: float | None = None,
         types: Sequence[str] = (),
         exclude_types: Sequence[str] = (),
     ) -> tuple[Mention, ...]:
-        """Link the phrases of a text to entities; with `spans`, just those phrases.
+        """Link the phrases of a text to entities.
 
-        Only entities of one of the ontology classes in `types`, and of none in `exclude_types`, are given.
+        Args:
+            text: Any text.
+            linker: `context`, `lookup`, `tagme` or `le-tagme`.
+            spans: Link just these starts and ends. Each gets an answer, whose entity may be None.
+            threshold: Drop links that score less. Each linker has its own default.
+            types: Keep only entities of these ontology classes.
+            exclude_types: Drop entities of these classes.
+
+        Returns:
+            The mentions in text order.
+
+        Example:
+            >>> [mention.entity for mention in engine.link("The Elbe flooded Dresden.", types=["River"])]
+            ['Elbe']
         """
-        task = tasks.link_task(linker, threshold, TypeFilter.of(self.index, types, exclude_types))
-        return Mentions.of(self._one(task, text, None if spans is None else tuple(spans)), text)
+        task = queries.LINK.task(self.index, LinkOptions.of(locals()))
+        return Mentions.of(self.run(task, text, None if spans is None else tuple(spans)), text)
 
     def link_many(
         self,
         documents: Texts,
         *,
-        linker: str = DEFAULT_LINKER,
+        linker: str = LinkOptions.linker,
         threshold: float | None = None,
         types: Sequence[str] = (),
         exclude_types: Sequence[str] = (),
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Stream[tuple[Mention, ...]]:
-        task = tasks.link_task(linker, threshold, TypeFilter.of(self.index, types, exclude_types))
+        """As `link` for each document. A `Record` may give its `spans`.
+
+        Example:
+            >>> [(each.id, each.result[0].entity) for each in engine.link_many({"a": "NASA sent a probe."})]
+            [('a', 'NASA')]
+        """
+        task = queries.LINK.task(self.index, LinkOptions.of(locals()))
         return self.run_many(task, documents, workers, scheduler)
 
     def keyphrases(
         self,
         text: str,
         *,
-        method: str = _KEYPHRASE_METHOD,
+        method: str = KeyphraseOptions.method,
         top: int = DEFAULT_TOP,
         linker: str | None = None,
     ) -> tuple[Keyphrase, ...]:
-        """A text's keyphrases, the best first."""
-        return Keyphrases.of(self._one(tasks.keyphrases_task(method, top, linker), text), text)
+        """Find a text's keyphrases.
+
+        Args:
+            text: Any text.
+            method: `salience`, or one of the published methods.
+            top: How many to give.
+            linker: The linker that gives their entities. By default the method's own.
+
+        Returns:
+            The keyphrases, the best first.
+
+        Example:
+            >>> engine.keyphrases("Mad cow disease is spreading. Farmers fear mad cow disease.")[0].text
+            'Mad cow disease'
+        """
+        task = queries.KEYPHRASES.task(self.index, KeyphraseOptions.of(locals()))
+        return Keyphrases.of(self.run(task, text), text)
 
     def keyphrases_many(
         self,
         documents: Texts,
         *,
-        method: str = _KEYPHRASE_METHOD,
+        method: str = KeyphraseOptions.method,
         top: int = DEFAULT_TOP,
         linker: str | None = None,
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Stream[tuple[Keyphrase, ...]]:
-        return self.run_many(tasks.keyphrases_task(method, top, linker), documents, workers, scheduler)
+        """As `keyphrases` for each document.
+
+        Example:
+            >>> [each.result[0].text for each in engine.keyphrases_many(["A space probe."], top=1)]
+            ['space probe']
+        """
+        task = queries.KEYPHRASES.task(self.index, KeyphraseOptions.of(locals()))
+        return self.run_many(task, documents, workers, scheduler)
 
     def topics(
         self,
@@ -196,11 +313,26 @@ class Engine:
         skip: int = 0,
         exclude: Iterable[str] = (),
         levels: int = 1,
-        link_probability: float = LINK_PROBABILITY,
+        link_probability: float = TopicOptions.link_probability,
     ) -> Topics:
-        """The `top` topics, concepts and keywords after the best `skip`. `exclude` names categories."""
-        settings = TopicSettings.of(self.index, top, skip, levels, exclude, link_probability)
-        return self._one(tasks.topics_task(settings), text)
+        """Suggest topics from the graph of categories.
+
+        Args:
+            text: Any text.
+            top: How many topics, concepts and keywords to give.
+            skip: Pass over this many of the best.
+            exclude: Categories to leave out.
+            levels: How far below a topic concepts count for it. More gives broader topics.
+            link_probability: Ignore a term if the link probabilities of its occurrences add up to less.
+
+        Returns:
+            The topics, concepts and keywords, each the best first, and the graph behind them.
+
+        Example:
+            >>> len(engine.topics("The Elbe and the Yangtze are rivers.", top=1).topics)
+            1
+        """
+        return self.run(queries.TOPICS.task(self.index, TopicOptions.of(locals())), text)
 
     def topics_many(
         self,
@@ -210,40 +342,94 @@ class Engine:
         skip: int = 0,
         exclude: Iterable[str] = (),
         levels: int = 1,
-        link_probability: float = LINK_PROBABILITY,
+        link_probability: float = TopicOptions.link_probability,
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Stream[Topics]:
-        settings = TopicSettings.of(self.index, top, skip, levels, exclude, link_probability)
-        return self.run_many(tasks.topics_task(settings), documents, workers, scheduler)
+        """As `topics` for each document.
 
-    def graph(self, text: str, *, settings: GraphSettings = _SETTINGS) -> KeyphraseGraph:
-        """The labelled keyphrase graph of a text."""
-        return self._one(tasks.graph_task(settings), text)
+        Example:
+            >>> [each.id for each in engine.topics_many(["The Elbe and the Yangtze are rivers."])]
+            [0]
+        """
+        task = queries.TOPICS.task(self.index, TopicOptions.of(locals()))
+        return self.run_many(task, documents, workers, scheduler)
+
+    def graph(self, text: str, *, settings: GraphSettings = DEFAULT_SETTINGS) -> KeyphraseGraph:
+        """Build the labelled keyphrase graph of a text.
+
+        Args:
+            text: Any text.
+            settings: How its nodes and edges are chosen.
+
+        Returns:
+            The keyphrases as weighted nodes, and the edges between them.
+
+        Example:
+            >>> "Dresden" in [node.text for node in engine.graph("Dresden is on the Elbe.").nodes]
+            True
+        """
+        return self.run(queries.GRAPH.task(self.index, settings), text)
 
     def graph_many(
         self,
         documents: Texts,
         *,
-        settings: GraphSettings = _SETTINGS,
+        settings: GraphSettings = DEFAULT_SETTINGS,
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Stream[KeyphraseGraph]:
-        return self.run_many(tasks.graph_task(settings), documents, workers, scheduler)
+        """As `graph` for each document.
+
+        Example:
+            >>> [len(each.result.nodes) for each in engine.graph_many(["Dresden is on the Elbe."])]
+            [2]
+        """
+        return self.run_many(queries.GRAPH.task(self.index, settings), documents, workers, scheduler)
 
     def background(self, documents: Texts) -> Background:
-        """Counts over a collection, for `GraphSettings.background`. All of it must be readable."""
-        texts = map(_background_text, as_records(documents))
-        return Background.of(
-            Document(self.index, words.text, self._pipeline, words) for words in self._pipeline.tag(texts)
-        )
+        """Count the phrases of a collection.
+
+        Args:
+            documents: The collection, all of which must be readable.
+
+        Returns:
+            Counts for `GraphSettings.background`.
+
+        Example:
+            >>> engine.background(["The Elbe rose.", "The Elbe fell."]).size
+            2
+        """
+
+        def texts() -> Iterator[str]:
+            for record in as_records(documents):
+                if isinstance(record, Failure):
+                    raise DocumentError(f"{record.id}, in the background: {record.error}")
+                yield record.text
+
+        tagged = self._pipeline.tag(texts())
+        return Background.of(Document(self.index, words.text, self._pipeline, words) for words in tagged)
 
     def similarity(
-        self, a: str, b: str, *, method: str = _SIMILARITY_METHOD, settings: GraphSettings = _SETTINGS
+        self, a: str, b: str, *, method: str = DEFAULT_METHOD, settings: GraphSettings = DEFAULT_SETTINGS
     ) -> Similarity:
-        """How alike two texts are, from 0 to 1, and why."""
+        """Say how alike two texts are, and why.
+
+        Args:
+            a: Any text.
+            b: Another.
+            method: `blend`, `kgm`, `esa`, `kgm+esa` or `topics`.
+            settings: The method's settings.
+
+        Returns:
+            A score from 0 to 1, and an explanation whose parts add up to it.
+
+        Example:
+            >>> engine.similarity("BSE spread in Britain.", "Mad cow disease hit the UK.").score > 0.1
+            True
+        """
         measure = similarity.measure(self.index, method, settings)
-        prepared = [self._one(tasks.prepare_task(method, settings), text) for text in (a, b)]
+        prepared = [measure.prepare(self.document(text)) for text in (a, b)]
         fingerprint = self.index.fingerprint
         return Similarity(measure.score(*prepared), method, fingerprint, measure.explain(*prepared))
 
@@ -253,33 +439,46 @@ class Engine:
         *,
         against: Texts | None = None,
         pairs: Iterable[tuple[Identifier, Identifier]] | None = None,
-        method: str = _SIMILARITY_METHOD,
-        settings: GraphSettings = _SETTINGS,
+        method: str | None = DEFAULT_METHOD,
+        settings: GraphSettings = DEFAULT_SETTINGS,
         explain: bool = False,
         workers: int | None = 1,
         scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> Iterator[Compared | Failure]:
-        """Compare all pairs of documents, or each with each of `against`, or just the `pairs` of ids.
+        """Compare all pairs of documents, each of which is analysed once.
 
-        Each document is analysed once. Those that fail come first, and their pairs are left out.
-        `progress(unit, done, total)` is told of the documents, and then of the pairs.
+        Args:
+            documents: As for the other `..._many` methods, like `workers` and `scheduler`.
+            against: Compare each document with each of these instead.
+            pairs: Compare just these pairs of ids instead.
+            method: As for `similarity`, like `settings`.
+            explain: Give each score its explanation.
+            progress: Is called as `progress(unit, done, total)` for the documents, and then for the pairs.
+
+        Returns:
+            The documents that fail, whose pairs are left out, and then each pair with its result.
+
+        Example:
+            >>> [(pair.a, pair.b) for pair in engine.similarity_many(["Elbe", "Dresden", "Mars"])]
+            [(0, 1), (0, 2), (1, 2)]
         """
-        others = None if against is None else as_records(against)
-        if pairs is not None:
-            records, positions = listed_pairs(as_records(documents), others, as_pairs(pairs))
-        elif others is not None:
-            records, positions = each_against_each(as_records(documents), others)
-        else:
-            records, positions = all_pairs(as_records(documents))
-        measure = similarity.measure(self.index, method, settings)
-        prepared = self.run_many(tasks.prepare_task(method, settings), records, workers, scheduler)
-        counted = _counted(prepared, "documents", len(records), progress)
-        compared = compare(measure, counted, positions, method, self.index.fingerprint, explain)
-        return _counted(compared, "pairs", len(positions), progress)
+        options = SimilarityOptions(method, explain, settings)
+        return compare_documents(self, documents, options, against, pairs, workers, scheduler, progress)
 
     def corpus(self, folder: str | os.PathLike[str]) -> Corpus:
-        """The stored corpus in a folder, which its first `add` makes."""
+        """Open a stored corpus with this index.
+
+        Args:
+            folder: Its folder, which its first `add` makes.
+
+        Returns:
+            The corpus.
+
+        Example:
+            >>> engine.corpus("notes").add({"memo": "The Elbe burst its banks."}).added
+            1
+        """
         return Corpus(folder, self.index)
 
     def search(
@@ -291,7 +490,12 @@ class Engine:
         only: SearchFilter = EVERYTHING,
         explain: bool = False,
     ) -> tuple[Hit, ...]:
-        """The documents of a stored corpus that are nearest to a text. See `Corpus.search`."""
+        """As `Corpus.search` in the folder `corpus`, which it opens each time.
+
+        Example:
+            >>> engine.search("floods on the Elbe", corpus="library")[0].id
+            'elbe-flood'
+        """
         return self.corpus(corpus).search(text, top=top, only=only, explain=explain)
 
     def eval(
@@ -305,49 +509,13 @@ class Engine:
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> tuple[Evaluation, ...]:
-        """Score methods on a labelled set, beside baselines. See `kbengine.evaluate`."""
-        from .evaluation import evaluate  # which is built on this class
+        """Score methods on a labelled set, as `kbengine.evaluate` does with this engine.
 
-        return evaluate(
-            self,
-            task,
-            folder,
-            methods=methods,
-            split=split,
-            settings=settings,
-            workers=workers,
-            scheduler=scheduler,
-        )
+        Example:
+            >>> [row.method for row in engine.eval("relatedness", "labelled")]
+            ['neighbourhood', 'milne-witten']
+        """
+        from .evaluation import evaluate  # which loads SciPy
 
-    def document(self, text: str) -> Document:
-        """A text whose tokens, names and links are worked out as they are asked for."""
-        if not isinstance(text, str):
-            raise TypeError(f"a text must be a str, not {type(text).__name__}")
-        if len(text) > MAX_CHARACTERS:
-            raise DocumentError(f"the text is {TOO_LONG}")
-        return Document(self.index, text, self._pipeline)
-
-    def run_many(
-        self, task: Task[Result], documents: Texts, workers: int | None = 1, scheduler: str | None = None
-    ) -> Stream[Result]:
-        """Run any task on each document, as the other streaming methods do."""
-        return analyse(self.index, self._pipeline, task, as_records(documents), workers, scheduler)
-
-    def _one(self, task: Task[Result], text: str, spans: tuple[tuple[int, int], ...] | None = None) -> Result:
-        return task.analyse(self.document(text), Record(0, text, spans))
-
-
-def _counted(
-    outcomes: Iterable[Result | Failure], unit: str, total: int, progress: Progress | None
-) -> Iterator[Result | Failure]:
-    done = 0
-    for outcome in outcomes:
-        if progress and not isinstance(outcome, Failure):
-            progress(unit, done := done + 1, total)
-        yield outcome
-
-
-def _background_text(record: Record | Failure) -> str:
-    if isinstance(record, Failure):
-        raise DocumentError(f"{record.id}, in the background: {record.error}")
-    return record.text
+        where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
+        return evaluate(self, task, folder, methods=methods, split=split, settings=settings, **where)

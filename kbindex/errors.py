@@ -1,4 +1,7 @@
-"""The errors that users meet. Each message is one line: the subject, the cause and the fix."""
+"""The errors that users meet. Each message is one line: the subject, the cause and the fix.
+
+A message names a Python argument as `name=` or `name=value`, in backquotes. The command line prints its flag.
+"""
 
 from collections.abc import Collection
 

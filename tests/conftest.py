@@ -10,7 +10,7 @@ from support import SAMPLE, write_dbpedia
 import kbindex
 from kbengine import Engine
 from kbindex.errors import PipelineError
-from kbindex.pipelines import locate
+from kbindex.store.pipelines import locate
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

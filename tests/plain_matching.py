@@ -5,9 +5,9 @@ from itertools import combinations, permutations, product
 
 import networkx as nx
 
-from kbengine.results.graph import EDGE_KINDS, Edge
-from kbengine.similarity import GraphSettings
-from kbengine.similarity.matching import Bundles
+from kbengine.options.similarity import EDGE_KINDS, GraphSettings
+from kbengine.results.graph import Edge
+from kbengine.similarity.kgm.matching import Bundles
 
 BETA = GraphSettings().beta
 

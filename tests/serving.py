@@ -9,7 +9,17 @@ from contextlib import contextmanager
 @contextmanager
 def serving(index, *options, token="", stderr=None):
     """Give the URL and the process."""
-    command = [sys.executable, "-m", "kbengine.cli", "serve", "--port", "0", "--index", index, *options]
+    command = [
+        sys.executable,
+        "-m",
+        "kbengine.interfaces.cli",
+        "serve",
+        "--port",
+        "0",
+        "--index",
+        index,
+        *options,
+    ]
     environment = os.environ | {"KBINDEX_TOKEN": token}
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=stderr, env=environment, text=True

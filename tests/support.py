@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from kbindex.titles import escape
+from kbindex.names.titles import escape
 
 DBO = "http://dbpedia.org/ontology/"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"

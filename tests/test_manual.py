@@ -20,7 +20,7 @@ from click.testing import CliRunner
 from markdown_it import MarkdownIt
 from support import SAMPLE
 
-from kbengine.cli import main
+from kbengine.interfaces.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

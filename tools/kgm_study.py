@@ -20,10 +20,11 @@ from kbengine.evaluation.metrics import pearson
 from kbengine.evaluation.sets import PAIRS, read_keyphrases, read_similarity
 from kbengine.keyphrases.candidates import Candidates
 from kbengine.keyphrases.wikirank import wikirank
-from kbengine.results.graph import EDGE_KINDS
-from kbengine.similarity import Background, GraphSettings, measure
-from kbengine.similarity.kgm import GraphMatching
-from kbengine.similarity.matching import match
+from kbengine.options.similarity import EDGE_KINDS, GraphSettings
+from kbengine.similarity import measure
+from kbengine.similarity.kgm.background import Background
+from kbengine.similarity.kgm.matching import match
+from kbengine.similarity.kgm.measure import GraphMatching
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index

@@ -18,7 +18,7 @@ from kbengine.keyphrases.cooccurrence import phrase_graph
 from kbengine.keyphrases.pretopology import TERMS, TERMS_PER_KEYPHRASE, WINDOW, pretopology, stable_k
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
-from kbindex.pipelines import locate
+from kbindex.store.pipelines import locate
 
 TOP = 10
 # The abstract of the paper's Figure 2, from Inspec, and the paper's own row of its Table 1.

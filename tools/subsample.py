@@ -16,10 +16,10 @@ from pathlib import Path
 
 import numpy as np
 
+from kbindex.names.titles import title_of
 from kbindex.readers.records import Kind, ReadOptions
 from kbindex.readers.streams import blocks
 from kbindex.readers.survey import survey
-from kbindex.titles import title_of
 
 BY_PAGE = {Kind.LINKS, Kind.ABSTRACTS}
 LEFT_OUT = {Kind.PAGES, Kind.NAMES, Kind.PAGE_IDS}

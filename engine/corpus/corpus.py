@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING
 from kbindex import Index
 from kbindex.errors import CorpusError, DocumentError, QueryError
 
-from ..bulk.analysis import Task, analyse
-from ..bulk.texts import Texts, as_records
 from ..documents.records import Analysed, Failure, Identifier, Record
 from ..documents.sources import DocumentStream
+from ..documents.tasks import Task, analyse
+from ..documents.texts import Texts, as_records
+from ..options.base import DEFAULT_TOP
+from ..options.search import EVERYTHING, SearchFilter, SearchOptions
 from ..results.corpus import Added, CorpusInfo, DuplicateGroup, Matrix, Reindexed, Removed
 from ..results.display import Hits
 from ..results.search import Hit
 from ..text.pipeline import Pipeline
-from .search.filters import EVERYTHING, SearchFilter
 
 if TYPE_CHECKING:
     from .search.searcher import Searcher
@@ -31,7 +32,6 @@ Progress = Callable[[int, int], None]  # told how much is done, and how much the
 
 DUPLICATE_THRESHOLD = 0.9
 NOT_STORED = "not in the corpus; `kbindex corpus show` lists the ids"
-HITS = 10
 _SHOWN_AT_ONCE = 64
 
 
@@ -45,6 +45,9 @@ class Corpus:
         self.folder = Path(folder)
         self._index = index
         self._last_searcher: Searcher | None = None
+
+    def __reduce__(self) -> tuple[type["Corpus"], tuple[Path, Index | None]]:
+        return Corpus, (self.folder.absolute(), self._index)
 
     @property
     def index(self) -> Index:
@@ -157,7 +160,7 @@ class Corpus:
         self,
         text: str,
         *,
-        top: int = HITS,
+        top: int = DEFAULT_TOP,
         only: SearchFilter = EVERYTHING,
         explain: bool = False,
         exhaustive: bool = False,
@@ -172,21 +175,19 @@ class Corpus:
         self,
         id: Identifier,
         *,
-        top: int = HITS,
+        top: int = DEFAULT_TOP,
         only: SearchFilter = EVERYTHING,
         explain: bool = False,
         exhaustive: bool = False,
     ) -> tuple[Hit, ...]:
         """Search with a stored document, which is the first hit if it passes `only`."""
-        from .search.searcher import SearchOptions
-
-        return Hits(self._searcher().by_id(id, SearchOptions(top, only, explain, exhaustive)))
+        return Hits(self._searcher().by_id(id, SearchOptions.of(locals())))
 
     def search_many(
         self,
         documents: Texts,
         *,
-        top: int = HITS,
+        top: int = DEFAULT_TOP,
         only: SearchFilter = EVERYTHING,
         explain: bool = False,
         exhaustive: bool = False,
@@ -194,13 +195,12 @@ class Corpus:
         scheduler: str | None = None,
     ) -> Iterator[Analysed[tuple[Hit, ...]] | Failure]:
         """Workers analyse the queries, and this process ranks."""
-        from .search.searcher import SearchOptions
         from .storage.entries import STEPS, analysis_of
 
         task, pipeline = Task(analysis_of, needs_words=False, steps=STEPS), Pipeline(self.index.pipeline)
         searcher = self._searcher()
         queries = analyse(searcher.index, pipeline, task, as_records(documents), workers, scheduler)
-        return searcher.each(queries, SearchOptions(top, only, explain, exhaustive))
+        return searcher.each(queries, SearchOptions.of(locals()))
 
     def _searcher(self) -> "Searcher":
         from .search.searcher import Searcher

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from kbindex import Index
 from kbindex.errors import CorpusError
-from kbindex.files import locked, sync_tree
+from kbindex.util.files import locked, sync_tree
 
-from ..bulk import analysis
+from ..documents import tasks as analysis
 from ..documents.records import Failure, Identifier, Record, Source
 from ..results.corpus import Added, Reindexed, Removed
 from ..text.pipeline import Pipeline
@@ -87,8 +87,8 @@ def reindex(
             index = with_kept_names(root, before, index)
             if before.overlay and not index.overlay:
                 raise CorpusError(
-                    f"{root}: analysed with --names or --block, of which it has no copy yet; "
-                    "give the same files, or --drop-names to do without them"
+                    f"{root}: analysed with `names=` or `block=`, of which it has no copy yet; "
+                    "give the same files, or `drop_names=True` to do without them"
                 )
         header = Header.of(index)
         _drop_other_folders(root, before, header)
@@ -143,7 +143,7 @@ def _is_vacant(root: Path, header: Header) -> bool:
     leftovers = ".lock", NEXT_HEADER, header.data, "lost+found", ".DS_Store"
     if root.is_dir() and all(path.name in leftovers for path in root.iterdir()):
         return True
-    raise CorpusError(f"{root}: exists and is not a corpus, so it is left alone; choose another --corpus")
+    raise CorpusError(f"{root}: exists and is not a corpus, so it is left alone; choose another `folder=`")
 
 
 @contextmanager

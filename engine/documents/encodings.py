@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from kbindex.errors import DocumentError
-from kbindex.tables import NAME_THE_ENCODING, NOT_TEXT
+from kbindex.util.tables import NAME_THE_ENCODING, NOT_TEXT
 
 from .streams import HEAD_BYTES
 

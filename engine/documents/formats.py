@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from kbindex.errors import DocumentError
-from kbindex.tables import NOT_TEXT, read_table, why_not_text
+from kbindex.util.tables import NOT_TEXT, read_table, why_not_text
 
 from .records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
 from .rows import Fields, as_object, field_of, parse_json, parse_object, record_of

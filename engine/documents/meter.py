@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from kbindex.locks import cached_property
+from kbindex.util.locks import cached_property
 
 from .streams import Content
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kbindex.errors import DocumentError
-from kbindex.tables import column_key
+from kbindex.util.tables import column_key
 
 from .records import MAX_CHARACTERS, TOO_LONG, Failure, Identifier, Record
 
@@ -62,14 +62,14 @@ def record_of(row: Mapping[str, Any] | str, place: str, fields: Fields) -> Recor
         return Failure(place, row)
     given = field_of(row, fields.id or "id")
     if given is None and fields.id:
-        return Failure(place, f"no field {fields.id!r}; correct the row, or --id-field")
+        return Failure(place, f"no field {fields.id!r}; correct the row, or `id_field=`")
     if isinstance(given, float) and abs(given) >= EXACT_BELOW:
         return Failure(place, f"the id {given} is a number that may have lost digits; store ids as text")
     identifier = _identifier(given, place)
     text = field_of(row, fields.text)
     if not isinstance(text, str):
         return Failure(
-            identifier, f"no text in the field {fields.text!r}; name the right one with --text-field"
+            identifier, f"no text in the field {fields.text!r}; name the right one with `text_field=`"
         )
     if len(text) > MAX_CHARACTERS:
         return Failure(identifier, TOO_LONG)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kbindex.errors import DocumentError
-from kbindex.tables import NAME_THE_ENCODING, read_table, why_not_text
+from kbindex.util.tables import NAME_THE_ENCODING, read_table, why_not_text
 
 from .encodings import USUAL, encoding_of
 from .records import MAX_CHARACTERS
@@ -46,7 +46,7 @@ def lines_of(path: Path, eras: Sequence[str] = USUAL, encoding: str | None = Non
 
 @contextmanager
 def naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Put the file's name to a fault. `--encoding` is no fix here, as it is for documents alone."""
+    """Put the file's name to a fault. `encoding=` is no fix here, as it is for documents alone."""
     try:
         yield
     except (DocumentError, UnicodeError) as error:

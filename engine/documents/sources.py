@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kbindex.errors import DocumentError
-from kbindex.tables import why_not_text
+from kbindex.util.tables import why_not_text
 
 from .encodings import DECLARED, UNICODE, USUAL, encoding_of
 from .folders import files_below
@@ -96,7 +96,7 @@ def _files(given: str) -> list[_File]:
     if given == STANDARD_INPUT:
         return [_File(None, Source(given))]
     if not given or not os.path.exists(given):  # noqa: PTH110 (Path raises on a name that is too long)
-        raise DocumentError(f"{given[:200]}: no such file or folder; to give text itself, use --text")
+        raise DocumentError(f"{given[:200]}: no such file or folder; to give text itself, use `texts=`")
     root = Path(given)
     if not root.is_dir():
         # What the shell opened, as /dev/stdin, is not the same file from one run to the next.
@@ -128,7 +128,7 @@ def _read_all(files: list[_File], how: _Reading, meter: Meter) -> Records:
             except OSError as error:
                 yield Failure(name, f"cannot be read ({error.strerror}); check the file and its permissions")
             except UnicodeError as error:
-                yield Failure(name, f"cannot be decoded ({error}); check --encoding")
+                yield Failure(name, f"cannot be decoded ({error}); check `encoding=`")
             except DocumentError as error:
                 yield Failure(name, str(error))
 

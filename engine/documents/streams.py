@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from kbindex.errors import DocumentError
-from kbindex.tables import why_not_text
+from kbindex.util.tables import why_not_text
 
 from .records import MAX_CHARACTERS
 

@@ -7,27 +7,29 @@ from pathlib import Path
 
 from kbindex.errors import check_choice
 
-from .. import entities, keyphrases, linking, similarity
-from ..engine import Engine
+from ..documents.analyser import Analyser
+from ..options import similarity
+from ..options.entities import MEASURES, MeasureOptions
+from ..options.similarity import GraphSettings
+from ..options.text import DEFAULT_LINKER, KEYPHRASE_METHODS, LINKERS, KeyphraseOptions
 from ..results import Evaluation
-from ..similarity import GraphSettings
 from .trials import Request, summarise
 
 __all__ = ["TASKS", "evaluate"]
 
 # Each task's methods, and the default among them.
 TASKS: dict[str, tuple[tuple[str, ...], str]] = {
-    "similarity": (tuple(similarity.METHODS), similarity.DEFAULT_METHOD),
-    "linking": (tuple(linking.LINKERS), linking.DEFAULT_LINKER),
-    "relatedness": (tuple(entities.MEASURES), entities.DEFAULT_MEASURE),
-    "keyphrases": (tuple(keyphrases.METHODS), keyphrases.DEFAULT_METHOD),
-    "topics": (("conceptual", *linking.LINKERS), "conceptual"),
+    "similarity": (similarity.METHODS, similarity.DEFAULT_METHOD),
+    "linking": (LINKERS, DEFAULT_LINKER),
+    "relatedness": (MEASURES, MeasureOptions.measure),
+    "keyphrases": (KEYPHRASE_METHODS, KeyphraseOptions.method),
+    "topics": (("conceptual", *LINKERS), "conceptual"),
     "retrieval": (("search", *similarity.METHODS), "search"),
 }
 
 
 def evaluate(
-    engine: Engine,
+    engine: Analyser,
     task: str,
     folder: str | os.PathLike[str],
     *,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kbindex.errors import DocumentError
-from kbindex.tables import column_key, read_table
+from kbindex.util.tables import column_key, read_table
 
 from ..documents.encodings import UNICODE, USUAL
 from ..documents.rows import parse_object

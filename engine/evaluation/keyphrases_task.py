@@ -6,8 +6,8 @@ from functools import partial
 
 import Stemmer
 
-from ..bulk.analysis import Task
 from ..documents import Record
+from ..documents.tasks import Task
 from ..keyphrases import keyphrases
 from ..keyphrases.phrases import find_phrases
 from ..text.document import Document

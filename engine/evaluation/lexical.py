@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kbindex import Index
-from kbindex.arrays import Array, Ragged
+from kbindex.util.arrays import Array, Ragged
 
 from ..documents import Record
 from ..text.pipeline import Pipeline

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from kbindex.arrays import Array
 from kbindex.errors import DocumentError
+from kbindex.util.arrays import Array
 
 from ..documents import Record
 from ..linking.spans import given_spans
+from ..queries import LINK
 from ..text.document import Document
 from .metrics import Metrics, precision_recall, ratio
 from .sets import DOCUMENTS, read_linking
@@ -50,7 +51,7 @@ Answers = dict[Span, list[str]]  # the URIs for each span of a document, the bes
 
 def _answers(request: Request, linker: str, records: Sequence[Record]) -> list[Answers]:
     documents = []
-    for mentions in request.results(request.engine.link_many(records, linker=linker, **request.where)):
+    for mentions in request.run(LINK, records, linker=linker):
         answers: Answers = {}
         for mention in mentions:
             if mention.uri is not None:

@@ -4,7 +4,7 @@ from collections.abc import Set
 
 import numpy as np
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
 Metrics = dict[str, float]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
-from ..plots import check_plot
+from ..render.plots import check_plot
 from ..results import Evaluation
 
 _METHOD, _BASELINE = "#1f5fa8", "#777777"

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
 from ..documents import Failure
+from ..options.entities import MeasureOptions
+from ..relatedness.by_name import related_many
 from .metrics import Metrics, correlations
 from .sets import RatedPairs, read_relatedness
 from .trials import Request, Run, Scorer, Trial, mean_of
@@ -17,7 +19,7 @@ def trial(request: Request) -> Trial:
     pairs, items = rated.named_pairs(), _items(rated)
     runs = []
     for measure in dict.fromkeys((*request.methods, BASELINE)):
-        outcomes = list(request.engine.related_many(pairs, measure=measure))
+        outcomes = list(related_many(request.engine.index, pairs, MeasureOptions(measure=measure)))
         scores = np.array([0 if isinstance(pair, Failure) else pair.score for pair in outcomes])
         missing = [sum(isinstance(outcomes[row], Failure) for row in rows) for rows in items]
         runs.append(Run(measure, scorer(rated, scores), measure == BASELINE, missing))

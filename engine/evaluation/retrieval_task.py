@@ -5,11 +5,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from kbindex.arrays import Array
 from kbindex.errors import QueryError
+from kbindex.util.arrays import Array
 
-from ..bulk.pairs import MAX_PAIRS
+from ..corpus.corpus import Corpus
 from ..documents import Record
+from ..similarity.pairs import MAX_PAIRS
 from .lexical import bm25, stem_counts
 from .metrics import ranking_metrics
 from .sets import read_retrieval
@@ -38,12 +39,9 @@ def _scores(request: Request, method: str, queries: Sequence[Record], documents:
     if len(queries) * len(documents) > MAX_PAIRS:
         raise QueryError(
             f"{request.folder}: its queries and documents make more than {MAX_PAIRS:,} pairs; "
-            "score fewer queries at a time with --split"
+            "score fewer queries at a time with `split=`"
         )
-    compared = request.engine.similarity_many(
-        queries, against=documents, method=method, settings=request.settings, **request.where
-    )
-    return np.array([pair.result.score for pair in request.sound(compared)]).reshape(len(queries), -1)
+    return request.similarities(method, queries, against=documents).reshape(len(queries), -1)
 
 
 def _searched(request: Request, queries: Sequence[Record], documents: Sequence[Record]) -> Array:
@@ -51,7 +49,7 @@ def _searched(request: Request, queries: Sequence[Record], documents: Sequence[R
     columns = {document.id: column for column, document in enumerate(documents)}
     scores = np.zeros((len(queries), len(documents)))
     with TemporaryDirectory(prefix="kbindex-") as folder:
-        corpus = request.engine.corpus(folder)
+        corpus = Corpus(folder, request.engine.index)
         corpus.add(documents, **request.where)
         for found in corpus.search_many(queries), corpus.search_many(queries, top=SEARCH_DEPTH):
             for row, hits in zip(scores, request.results(found), strict=True):

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from kbindex.arrays import Array
 from kbindex.errors import DocumentError
+from kbindex.util.arrays import Array
 
 from ..documents import Record
 from .files import Row, in_split, json_rows, table_rows

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
 from .lexical import stem_counts, tfidf_cosines
 from .metrics import correlations
@@ -22,12 +22,7 @@ def trial(request: Request) -> Trial:
     def scorer(scores: Array) -> Scorer:
         return lambda rows: correlations(scores[rows], rated.scores[rows])
 
-    runs = []
-    for method in request.methods:
-        compared = request.engine.similarity_many(
-            records, pairs=pairs, method=method, settings=request.settings, **request.where
-        )
-        runs.append(Run(method, scorer(np.array([pair.result.score for pair in request.sound(compared)]))))
+    runs = [Run(name, scorer(request.similarities(name, records, pairs=pairs))) for name in request.methods]
     cosines = tfidf_cosines(stem_counts(request.engine.index, records), rated.pairs)
     runs.append(Run("tf-idf", scorer(cosines), baseline=True))
     return Trial(rated.split, rated.subsets, [1] * len(pairs), runs, partial(resample_pairs, rated.pairs))

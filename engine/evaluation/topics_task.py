@@ -6,7 +6,8 @@ from itertools import combinations
 from statistics import fmean
 
 from ..documents import Record
-from ..linking import DEFAULT_LINKER, LINKERS
+from ..options.text import DEFAULT_LINKER, LINKERS
+from ..queries import LINK, TOPICS
 from ..results import Concept, Topic
 from .metrics import consistency
 from .sets import read_topics
@@ -50,7 +51,7 @@ def _conceptual(request: Request, records: Sequence[Record]) -> dict[str, list[s
         uris = gold_uris(request.engine.index, (node.label for node in nodes))
         return {uris.get(node.label, node.uri) for node in nodes}
 
-    indexed = list(request.results(request.engine.topics_many(records, top=TOP, **request.where)))
+    indexed = list(request.run(TOPICS, records, top=TOP))
     return {
         "conceptual keywords": [{keyword.uri for keyword in found.keywords} for found in indexed],
         "conceptual concepts": [articles(found.concepts) for found in indexed],
@@ -60,6 +61,6 @@ def _conceptual(request: Request, records: Sequence[Record]) -> dict[str, list[s
 
 def _most_mentioned(request: Request, linker: str, records: Sequence[Record]) -> Iterator[set[str]]:
     """The URIs of each document's most mentioned entities; ties go to the earliest."""
-    for mentions in request.results(request.engine.link_many(records, linker=linker, **request.where)):
+    for mentions in request.run(LINK, records, linker=linker):
         counts = Counter(mention.uri for mention in mentions if mention.uri)
         yield {uri for uri, _ in counts.most_common(TOP)}

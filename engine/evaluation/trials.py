@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
 from kbindex.errors import DocumentError
+from kbindex.util.arrays import Array
 
-from ..documents.records import Analysed, Failure, Result
-from ..engine import Engine
+from ..documents.analyser import Analyser
+from ..documents.records import Analysed, Failure, Record, Result
+from ..options.similarity import GraphSettings, SimilarityOptions
+from ..queries import DocumentQuery
 from ..results import Evaluation
-from ..similarity import GraphSettings
+from ..similarity.pairs import compare_documents
 from .metrics import Metrics
 
 RESAMPLES = 1000
@@ -27,7 +29,7 @@ Resampler = Callable[[Array], Iterator[Array]]
 class Request:
     """Which methods to score, on which set."""
 
-    engine: Engine
+    engine: Analyser
     folder: Path
     methods: tuple[str, ...]
     split: str | None
@@ -46,6 +48,19 @@ class Request:
             if isinstance(outcome, Failure):
                 raise DocumentError(f"{self.folder}, document {outcome.id}: {outcome.error}")
             yield outcome
+
+    def run(
+        self, query: DocumentQuery[Any, Result], records: Iterable[Record], **options: Any
+    ) -> Iterator[Result]:
+        """A query's result for each record."""
+        task = query.task(self.engine.index, query.options(**options))
+        return self.results(self.engine.run_many(task, records, **self.where))
+
+    def similarities(self, method: str, records: Iterable[Record], **pairing: Any) -> Array:
+        """A method's score for each pair that `against` or `pairs` asks for."""
+        options = SimilarityOptions(method, settings=self.settings)
+        compared = compare_documents(self.engine, records, options, **pairing, **self.where)
+        return np.array([pair.result.score for pair in self.sound(compared)])
 
     def results(self, outcomes: Iterable[Analysed[Result] | Failure]) -> Iterator[Result]:
         return (document.result for document in self.sound(outcomes))

@@ -4,19 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from kbindex.errors import QueryError, check_choice
-
-from ..linking import DEFAULT_LINKER, LEAST_SCORE, PAPER_LINKER
+from ..linking import LEAST_SCORE
+from ..options.similarity import CONFIDENCE
+from ..options.text import DEFAULT_LINKER, LINKAGES, PAPER_LINKER, PICKS
 from ..results.keyphrases import Keyphrase
-from .candidates import CONFIDENCE, Candidates, Ranking
+from .candidates import Candidates, Ranking
 from .kcore import kcore, wkcore
 from .phrases import NOUN_PHRASES
 from .pretopology import TERMS, pretopology
-from .salience import salience
+from .salience.ranking import salience
 from .singlerank import singlerank
 from .textrank import textrank
 from .tfidf import tfidf
-from .topicrank import LINKAGES, PICKS, topicrank
+from .topicrank import topicrank
 from .wikirank import wikirank
 
 if TYPE_CHECKING:
@@ -38,23 +38,13 @@ METHODS: dict[str, Callable[[Candidates, int], Ranking]] = {
         for pick in PICKS
     },
 }
-DEFAULT_METHOD = "salience"
-STANDALONE_METHODS = ("tfidf", "textrank", "singlerank", "topicrank", "kcore", "wkcore", "pretopology")
 _OWN_GRAMMARS = {"pretopology": TERMS}
-
-
-def check_request(method: str, top: int) -> None:
-    """Refuse an unknown method, or a number of keyphrases under 1."""
-    check_choice("keyphrase method", method, METHODS)
-    if top < 1:
-        raise QueryError(f"cannot give the top {top} keyphrases; ask for 1 or more")
 
 
 def rank(
     document: "Document", method: str, top: int, linker: str, confidence: float = CONFIDENCE
 ) -> tuple[Candidates, Ranking]:
     """A document's candidates, and the best `top` of them by a method."""
-    check_request(method, top)
     candidates = Candidates(document, linker, confidence, _OWN_GRAMMARS.get(method, NOUN_PHRASES))
     return candidates, METHODS[method](candidates, top)
 

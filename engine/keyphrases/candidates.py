@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbindex.arrays import Array, Ragged, spans
-from kbindex.locks import cached_property
+from kbindex.util.arrays import Array, Ragged, spans
+from kbindex.util.locks import cached_property
 
 from ..linking import link
+from ..options.similarity import CONFIDENCE
 from ..results.keyphrases import Keyphrase, LinkedEntity
 from .phrases import NOUN_PHRASES, Grammar, Phrase, match_phrases
 from .units import Units
@@ -16,7 +17,7 @@ from .units import Units
 if TYPE_CHECKING:
     from ..text.document import Document
 
-CONFIDENCE = 0.11  # the paper's cut for TagMe, which it tuned on DUC-2001
+
 _LONGEST_NAME = 18  # tokens: nine words and their hyphens
 
 Ranking = list[tuple[int, float]]  # rows of `Candidates.phrases` with their scores, the best first

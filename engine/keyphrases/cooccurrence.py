@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from kbindex.arrays import Array, Ragged, offsets_of, spans
+from kbindex.util.arrays import Array, Ragged, offsets_of, spans
 
 from .candidates import Candidates
 from .units import ADJECTIVE, NOUN, Units
@@ -37,7 +37,7 @@ class Graph:
         return Ragged(offsets_of(np.bincount(self.sources, minlength=self.size)), self.targets)
 
     def pagerank(self) -> Array:
-        from kbindex.pagerank import EXACT, pagerank  # loads Numba
+        from kbindex.util.pagerank import EXACT, pagerank  # loads Numba
 
         return pagerank(self.neighbours().offsets, self.targets, self.weights, EXACT)
 

@@ -7,7 +7,7 @@ import heapq
 
 import numpy as np
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
 from .candidates import Candidates, Ranking
 from .cooccurrence import Graph, phrase_graph

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from kbindex.arrays import run_starts
+from kbindex.util.arrays import run_starts
 
 from ..results.keyphrases import Offsets
 from ..text.words import Words

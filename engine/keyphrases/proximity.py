@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kbindex.arrays import Array
-from kbindex.jit import kernel
+from kbindex.util.arrays import Array
+from kbindex.util.jit import kernel
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbindex.arrays import Array, offsets_of, run_starts
+from kbindex.util.arrays import Array, offsets_of, run_starts
 
 from .candidates import Candidates, Ranking, settled
 from .units import JOINT
@@ -12,8 +12,7 @@ from .units import JOINT
 if TYPE_CHECKING:
     from scipy.sparse import coo_array
 
-LINKAGES = ("average", "single", "complete")
-PICKS = ("first", "frequent", "central")
+
 LEAST_SIMILARITY = 0.25
 # Clustering and the complete graph are quadratic. These bounds leave an article untouched.
 MOST_PHRASES = 2_000
@@ -22,7 +21,7 @@ REACH = 5_000  # words; two occurrences further apart would add under 1/5,000 to
 
 def topicrank(candidates: Candidates, top: int, linkage: str = "average", pick: str = "first") -> Ranking:
     """One phrase for each of the best topics. `linkage` is one of `LINKAGES`, and `pick` of `PICKS`."""
-    from kbindex.pagerank import pagerank_of_matrix  # these load Numba
+    from kbindex.util.pagerank import pagerank_of_matrix  # these load Numba
 
     from .proximity import proximities
 

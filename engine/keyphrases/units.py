@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from kbindex.arrays import Array
-from kbindex.locks import cached_property
+from kbindex.util.arrays import Array
+from kbindex.util.locks import cached_property
 
 from ..text.words import Tag, Words
 from . import french

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kbindex import Index
 from kbindex.errors import check_choice
 
+from ..options.text import LINKERS, LinkOptions
 from ..results.mentions import Alternative, Confidence, Evidence, LookupMention, Mention
 from ..text.document import Document
 from .links import NO_ENTITY, Links, union
@@ -17,27 +19,25 @@ from .types import TypeFilter
 if TYPE_CHECKING:
     from .spans import GivenSpans
 
-__all__ = [
-    "DEFAULT_LINKER",
-    "LINKERS",
-    "NO_ENTITY",
-    "PAPER_LINKER",
-    "TAGGING_LINKERS",
-    "Links",
-    "TypeFilter",
-    "link",
-    "lookup",
-    "mentions",
-]
+__all__ = ["NO_ENTITY", "TAGGING_LINKERS", "Linker", "Links", "TypeFilter", "link", "lookup", "mentions"]
 
-LINKERS = ("context", "lookup", "tagme", "le-tagme")
 TAGGING_LINKERS = ("lookup", "le-tagme")  # these need spaCy
-DEFAULT_LINKER = "context"
-PAPER_LINKER = "tagme"  # the default of keyphrase graphs and WikiRank
 LEAST_RHO = 0.11
 LEAST_SCORE, LEAST_GIVEN_SCORE = 0.25, 0.1  # of the context linker
 
 # The linkers are imported where they are used, since they load Numba and the command line needs these names.
+
+
+class Linker:
+    """Links documents under one choice of options, which are checked against the index once."""
+
+    def __init__(self, index: Index, options: LinkOptions) -> None:
+        self._options = options
+        self._types = TypeFilter.of(index, options.types, options.exclude_types)
+        self.needs_words = options.linker in TAGGING_LINKERS
+
+    def __call__(self, document: Document, spans: Sequence[tuple[int, int]] | None = None) -> Links:
+        return link(document, self._options.linker, spans, self._options.threshold, self._types)
 
 
 def link(
@@ -67,7 +67,7 @@ def link(
 def _context_links(
     document: Document, given: "GivenSpans | None", threshold: float | None, types: TypeFilter | None
 ) -> Links:
-    from .context import context_links
+    from .context.linker import context_links
 
     if threshold is None:
         threshold = LEAST_GIVEN_SCORE if given else LEAST_SCORE

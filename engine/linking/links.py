@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kbindex.arrays import Array, run_starts
+from kbindex.util.arrays import Array, run_starts
 
 NO_ENTITY = -1
 ALTERNATIVES = 4

@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
-from kbindex.jit import kernel
 from kbindex.names.characters import IS_UPPER, TABLE, code_points
 from kbindex.names.flags import Origin, Shape
 from kbindex.names.matcher import Matches
+from kbindex.util.arrays import Array
+from kbindex.util.jit import kernel
 
 from ..results.mentions import LookupMention
 from ..text.document import Document

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
 from kbindex.errors import DocumentError
 from kbindex.names.matcher import Matches
 from kbindex.names.tokens import tokenise_many
+from kbindex.util.arrays import Array
 
 from ..text.document import Document
 

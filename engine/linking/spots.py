@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array, Ragged, offsets_of
-from kbindex.jit import kernel
 from kbindex.names.flags import Origin
 from kbindex.names.matcher import Matches
 from kbindex.names.tokens import HAS_LETTER
+from kbindex.util.arrays import Array, Ragged, offsets_of
+from kbindex.util.jit import kernel
 
 from ..text.document import Document
 from .spans import with_given

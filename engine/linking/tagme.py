@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kbindex.arrays import Array, spans
-from kbindex.jit import kernel
 from kbindex.names.matcher import Matches
+from kbindex.util.arrays import Array, spans
+from kbindex.util.jit import kernel
 
-from ..measures.milne_witten import milne_witten_matrix
+from ..relatedness.milne_witten import milne_witten_matrix
 from ..text.document import Document
 from .links import Links
 from .spots import find_spots

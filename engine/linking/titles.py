@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
-from kbindex.jit import kernel
 from kbindex.names.flags import Origin, Shape
 from kbindex.names.matcher import Matches
 from kbindex.store.lexicon import Senses
+from kbindex.util.arrays import Array
+from kbindex.util.jit import kernel
 
 _SHAPES = len(Shape)
 _TITLED, _LISTED = int(Origin.TITLE | Origin.REDIRECT), int(Origin.DISAMBIGUATION)

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
 from kbindex.errors import QueryError, UnknownEntityError
+from kbindex.util.arrays import Array
 
-from ..measures.class_names import classes_called
+from ..relatedness.class_names import classes_called
 from .links import NO_ENTITY
 
 PERSON, PLACE, ORGANISATION, WORK = 1, 2, 4, 8

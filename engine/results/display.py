@@ -1,15 +1,18 @@
 """How results show themselves in a notebook."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import ClassVar, Self, TypeVar
 
 Item = TypeVar("Item")
 
 
-def as_html(view: str, *results: object) -> str:
-    from .html import fragment  # which loads Jinja
+# How a view is drawn. The layer that renders sets it, since results import nothing above them.
+renderers: dict[str, Callable[..., str]] = {}
 
-    return fragment(view, *results)
+
+def as_html(view: str, *results: object) -> str | None:
+    """None, which makes a notebook fall back on plain text, until an engine has been imported."""
+    return renderers["html"](view, *results) if renderers else None
 
 
 class _InText(tuple[Item, ...]):
@@ -24,7 +27,7 @@ class _InText(tuple[Item, ...]):
         items._text = text
         return items
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         return as_html(self._view, self, self._text)
 
 
@@ -37,5 +40,5 @@ class Keyphrases(_InText[Item]):
 
 
 class Hits(tuple[Item, ...]):
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         return as_html("hits", self)

@@ -6,20 +6,16 @@ from hashlib import sha256
 from io import BytesIO
 from typing import TYPE_CHECKING
 
-from kbindex.titles import ONTOLOGY, escape
+from kbindex.names.titles import ONTOLOGY, escape
 
+from ..options.similarity import EDGE_KINDS
 from .display import as_html
 from .keyphrases import LinkedEntity, Offsets
 
 if TYPE_CHECKING:
     import networkx
 
-CO_OCCURRENCE = "co-occurrence"
-RELATEDNESS = "relatedness_entity"
-ALT_NAME = "alt_name"
-SUBCLASS = "subClassOf"
-ENTITY_TYPE = "entity_type_concept"
-EDGE_KINDS = (CO_OCCURRENCE, RELATEDNESS, ALT_NAME, SUBCLASS, ENTITY_TYPE)
+CO_OCCURRENCE, RELATEDNESS, ALT_NAME, SUBCLASS, ENTITY_TYPE = EDGE_KINDS
 
 VOCABULARY = "urn:kbindex:graph:"
 
@@ -62,7 +58,7 @@ class KeyphraseGraph:
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         return as_html("graph", self)
 
     def to_networkx(self) -> "networkx.MultiDiGraph":

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from kbindex.store.manifest import Input, Manifest
+
+from .json_lines import as_fields
 
 # Each feature, the count that it rests on, and the dump file that gives it.
 _FEATURES = (
@@ -70,6 +72,10 @@ class Info:
     inputs: tuple[Input, ...]
     ignored: dict[str, str]  # file name to reason
     notes: tuple[str, ...]
+
+    def row(self) -> dict[str, Any]:
+        """As JSON gives it, with the counts at the top level too."""
+        return {**self.counts, **as_fields(self)}
 
     @classmethod
     def of(cls, folder: Path, manifest: Manifest) -> Self:

@@ -40,5 +40,5 @@ class Similarity:
     index: str  # its fingerprint
     explanation: Explanation | None
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         return as_html("similarity", self)

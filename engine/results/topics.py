@@ -114,7 +114,7 @@ class Topics:
     senses: tuple[Sense, ...]
     graph: ConceptGraph
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         return as_html("topics", self)
 
     def to_annif(self) -> str:

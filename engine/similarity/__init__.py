@@ -5,43 +5,26 @@ from typing import TYPE_CHECKING, Any
 from kbindex.errors import check_choice
 
 from ..linking import TAGGING_LINKERS
-from ..results.graph import EDGE_KINDS, KeyphraseGraph
-from .background import Background
+from ..options.similarity import METHODS, GraphSettings
+from ..results.graph import KeyphraseGraph
 from .base import Measure
-from .settings import CLASS_MATCHES, PAGERANK_SOURCES, PARTS, GraphSettings
 
 if TYPE_CHECKING:
     from kbindex.store.index import Index
 
     from ..text.document import Document
 
-__all__ = [
-    "CLASS_MATCHES",
-    "DEFAULT_METHOD",
-    "EDGE_KINDS",
-    "METHODS",
-    "PAGERANK_SOURCES",
-    "PARTS",
-    "Background",
-    "GraphSettings",
-    "Measure",
-    "describe_graph",
-    "measure",
-    "needs_words",
-]
-
-METHODS = ("blend", "kgm", "esa", "kgm+esa", "topics")
-DEFAULT_METHOD = "blend"
+__all__ = ["Measure", "describe_graph", "measure", "needs_words"]
 
 
 def measure(index: "Index", method: str, settings: GraphSettings) -> Measure[Any]:
     """The measure that one of `METHODS` names."""
     check_choice("similarity method", method, METHODS)
     settings.check_suits(method)
-    from .blend import Blend  # these load Numba
+    from .blend.measure import Blend  # these load Numba
     from .combined import Mean, Reflexive
     from .esa import ExplicitSemantics
-    from .kgm import GraphMatching
+    from .kgm.measure import GraphMatching
     from .topics import SharedTopics
 
     if method == "blend":
@@ -62,6 +45,6 @@ def needs_words(method: str, settings: GraphSettings) -> bool:
 
 def describe_graph(document: "Document", settings: GraphSettings) -> KeyphraseGraph:
     """A document's keyphrase graph as users get it."""
-    from .graph import build_graph
+    from .kgm.graph import build_graph
 
     return build_graph(document, settings).described

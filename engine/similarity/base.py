@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
 from ..results.similarity import Explanation
 

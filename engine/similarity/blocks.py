@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kbindex.arrays import Array, run_starts
+from kbindex.util.arrays import Array, run_starts
 
 BLOCK = 1500  # nodes and entities on each side of a block, which bounds its matrices
 SMALL_BLOCK = 150  # for pairs that share few documents, and so need only a matrix's diagonal

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
 from ..results.similarity import Explanation, Match, Part
 from ..text.document import Document
 from .base import Measure
-from .graph import text_digest
+from .kgm.graph import text_digest
 
 SAME_TEXT = "same text"
 _ROUNDING = 1e-5

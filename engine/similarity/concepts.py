@@ -7,9 +7,9 @@ from typing import ClassVar, TypeVar
 
 import numpy as np
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
-from ..measures.vectors import SparseVector, cosines
+from ..relatedness.vectors import SparseVector, cosines
 from ..results.keyphrases import Offsets
 from ..results.similarity import Explanation, Match, Part
 from .base import Measure

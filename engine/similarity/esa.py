@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
 from kbindex.errors import QueryError
 from kbindex.names.tokens import tokenise
+from kbindex.util.arrays import Array
 
-from ..measures.vectors import concept_vector, main_terms
+from ..relatedness.vectors import concept_vector, main_terms
 from ..text.document import Document
 from .concepts import ConceptCosine, Concepts, Word
 

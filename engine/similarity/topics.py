@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
-from ..measures.vectors import SparseVector
+from ..options.text import TopicOptions
+from ..relatedness.vectors import SparseVector
 from ..text.document import Document
-from ..topics import LINK_PROBABILITY
 from ..topics.indexing import index_document
 from ..topics.taxonomy import Taxonomy, require_categories
 from .concepts import ConceptCosine, Concepts, Word
@@ -33,7 +33,7 @@ class SharedTopics(ConceptCosine[Scored]):
         self._index = index
 
     def prepare(self, document: Document) -> Scored:
-        indexed = index_document(document, frozenset(), LINK_PROBABILITY)
+        indexed = index_document(document, frozenset(), TopicOptions.link_probability)
         dag = indexed.dag
         nearest: dict[int, tuple[int, int]] = {}  # the distance to a term, and its position
         for position, ancestry in enumerate(dag.ancestries[entity] for entity in indexed.terms):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from kbindex import Index
 from kbindex.errors import QueryError
-from kbindex.locks import cached_property
+from kbindex.util.locks import cached_property
 
 from .pipeline import Pipeline
 from .words import Words

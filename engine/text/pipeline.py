@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbindex.arrays import Array
 from kbindex.errors import PipelineError
-from kbindex.locks import cached_property, fork_safe_lock
+from kbindex.util.arrays import Array
+from kbindex.util.locks import cached_property, fork_safe_lock
 
 from .batches import batches
+from .lexemes import SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
 from .pieces import pieces_of
-from .traits import SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
 from .words import Words
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _load(source: str | Path) -> "Language":
     except (OSError, ValueError, KeyError, ImportError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise PipelineError(
-            f"{source}: spaCy cannot load this pipeline ({cause}); choose another with --pipeline"
+            f"{source}: spaCy cannot load this pipeline ({cause}); choose another with `pipeline=`"
         ) from error
 
 

@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 from thinc.api import Model, NumpyOps
 
-from .traits import ATTRIBUTES
+from .lexemes import ATTRIBUTES
 
 
 def take_shortcuts(nlp: Language) -> None:

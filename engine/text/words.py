@@ -5,9 +5,9 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import repeat
 
-from kbindex.arrays import Array
-from kbindex.locks import cached_property
 from kbindex.names.stems import stems_of
+from kbindex.util.arrays import Array
+from kbindex.util.locks import cached_property
 
 
 class Tag(IntEnum):

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from kbindex.arrays import Array, Ragged
-from kbindex.jit import kernel
+from kbindex.util.arrays import Array, Ragged
+from kbindex.util.jit import kernel
 
 from .taxonomy import ALLOWED, REFUSED, Place, Taxonomy
 

@@ -12,9 +12,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array, offsets_of, positions
 from kbindex.errors import QueryError
-from kbindex.titles import CONCEPT_MARK, as_uri, category_prefix, concept_key, escape, title_of
+from kbindex.names.titles import CONCEPT_MARK, as_uri, category_prefix, concept_key, escape, title_of
+from kbindex.util.arrays import Array, offsets_of, positions
 
 from ..text.words import stem
 from .administrative import administrative

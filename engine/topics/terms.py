@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
 from kbindex.names.flags import Origin, Shape
 from kbindex.names.matcher import Matches
+from kbindex.util.arrays import Array
 
 from ..linking.spans import whole_names
 from ..text.document import Document

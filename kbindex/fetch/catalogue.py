@@ -34,16 +34,16 @@ def remotes(
 ) -> list[Remote]:
     """The files of `dbpedia-RELEASE[-LANGUAGE]` or `WIKI[-DATE]`, those that a build needs first."""
     if mirror and not re.match(r"https?://[^/]", mirror):
-        raise FetchError(f"--mirror {mirror}: not a web address; write it like https://example.org/dumps")
+        raise FetchError(f"`mirror={mirror!r}`: not a web address; write it like https://example.org/dumps")
     catalogue = _catalogue()
     releases = catalogue["dbpedia"]["releases"]
     if (match := _DBPEDIA.fullmatch(source)) and match["release"] in releases:
         if sql:
-            raise FetchError(f"{source}: only Wikimedia wikis come as SQL; leave out --sql")
+            raise FetchError(f"{source}: only Wikimedia wikis come as SQL; leave out `sql=True`")
         found = _dbpedia(catalogue["dbpedia"], match["release"], match["language"] or "en", basic)
     elif match := _WIKI.fullmatch(source):
         if basic:
-            raise FetchError(f"{source}: only DBpedia releases have basic files; leave out --basic")
+            raise FetchError(f"{source}: only DBpedia releases have basic files; leave out `basic=True`")
         found = _wikimedia(catalogue["wikimedia"], match["wiki"], match["date"] or LATEST, sql)
     else:
         raise FetchError(

@@ -12,7 +12,7 @@ import requests
 import urllib3
 
 from ..errors import FetchError
-from ..files import free_space, replace_durably
+from ..util.files import free_space, replace_durably
 from .checksums import Checksum
 
 Result = TypeVar("Result")
@@ -63,7 +63,7 @@ def download(
         length = _retrying(url, transfer.run)
     if checksum and not checksum.matches(transfer.part):
         transfer.discard()
-        raise FetchError(f"{url}: does not match its published checksum; try again, or use another --mirror")
+        raise FetchError(f"{url}: does not match its published checksum; try again, or use another `mirror=`")
     replace_durably(transfer.part, path)
     transfer.discard()
     if checksum:
@@ -100,7 +100,7 @@ class _Transfer:
     def _start(self, response: requests.Response) -> int | None:
         _require_success(self._url, response)
         if response.headers.get("Content-Type", "").startswith("text/html"):
-            raise FetchError(f"{self._url}: gave a web page, not the file; check your proxy or --mirror")
+            raise FetchError(f"{self._url}: gave a web page, not the file; check your proxy or `mirror=`")
         self.part.write_bytes(b"")
         self._version.write_text(_version_of(response), "utf-8")
         length = response.headers.get("Content-Length", "")
@@ -110,7 +110,7 @@ class _Transfer:
         if length and length - done > free_space(self.part.parent):
             raise FetchError(
                 f"{self.part.parent}: no room for the {length / 1e6:,.0f} MB of {self._url}; "
-                "free some space, or choose a folder with --to"
+                "free some space, or choose a folder with `to=`"
             )
         with self.part.open("ab") as file:
             while block := response.raw.read1(_BLOCK, decode_content=False):
@@ -130,11 +130,11 @@ def _version_of(response: requests.Response) -> str:
 def _require_success(url: str, response: requests.Response) -> None:
     status = response.status_code
     if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-        raise NotOnHostError(f"{url}: not on the host; check the name, language and date, or use a --mirror")
+        raise NotOnHostError(f"{url}: not on the host; check the name, language and date, or give `mirror=`")
     if status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         raise _TransientError(f"HTTP {status}")
     if status != HTTPStatus.OK:
-        raise FetchError(f"{url}: refused with HTTP {status}; check your proxy, or use a --mirror")
+        raise FetchError(f"{url}: refused with HTTP {status}; check your proxy, or give `mirror=`")
 
 
 def _retrying(url: str, attempt: Callable[[], Result]) -> Result:
@@ -146,7 +146,7 @@ def _retrying(url: str, attempt: Callable[[], Result]) -> Result:
             if not pauses:
                 raise FetchError(
                     f"{url}: the download failed ({_root_cause(error)}); run this again to resume, "
-                    "or download elsewhere with --print-urls"
+                    "or download elsewhere the addresses that `kbindex fetch --print-urls` lists"
                 ) from error
             time.sleep(pauses.pop(0))
 

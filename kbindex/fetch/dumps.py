@@ -12,7 +12,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from ..errors import FetchError
-from ..files import locked
+from ..util.files import locked
 from .catalogue import LATEST, Remote, remotes
 from .checksums import Checksum, parse_checksums
 from .download import NotOnHostError, Progress, download, new_session, read_text
@@ -80,7 +80,7 @@ def _of_one_date(files: list[Remote], checksums: dict[str, Checksum], folder: Pa
             if (there := _DATED.match(path.name.lstrip("."))) and there[1] != wanted[1]:
                 raise FetchError(
                     f"{folder}: holds the dump of {there[1]}, which must not be mixed with that of "
-                    f"{wanted[1]}; fetch {wiki}-{there[1]} to it, or choose another folder with --to"
+                    f"{wanted[1]}; fetch {wiki}-{there[1]} to it, or choose another folder with `to=`"
                 )
     return files
 

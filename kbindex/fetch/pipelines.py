@@ -12,7 +12,7 @@ from rattler import Client, Gateway
 from rattler.package_streaming import download_and_extract
 
 from ..errors import FetchError
-from ..pipelines import fetched_pipelines, pipeline_in, spacy_series
+from ..store.pipelines import fetched_pipelines, pipeline_in, spacy_series
 
 CHANNEL = "conda-forge"
 PIPELINE_NAME = re.compile(r"[a-z]{2,3}(_[a-z]+){3}")
@@ -27,7 +27,7 @@ def fetch_pipeline(name: str, to: str | os.PathLike[str] | None = None) -> Path:
     if pipeline_in(target):
         return target
     if target.exists():
-        raise FetchError(f"{target}: exists and is no spaCy pipeline; move it, or choose a folder with --to")
+        raise FetchError(f"{target}: exists and is no spaCy pipeline; move it, or choose a folder with `to=`")
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=f".{name}-", dir=target.parent) as scratch:
         package = asyncio.run(_download(name, Path(scratch)))
@@ -64,5 +64,5 @@ def _reporting(name: str) -> Iterator[None]:
         cause = str(error).strip().partition("\n")[0]
         raise FetchError(
             f"{name}: the download from {CHANNEL} failed ({cause}); try again, "
-            "or fetch it on a connected machine with --to and copy the folder"
+            "or fetch it on a connected machine with `to=` and copy the folder"
         ) from error

@@ -21,7 +21,7 @@ class Budget:
         match = re.fullmatch(r"(\d+(?:\.\d+)?) *(?:([KMGT])I?)?B?", str(memory).strip().upper())
         size = int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " ")) if match else 0
         if size < SMALLEST:
-            raise BuildError(f"--memory {memory}: not a size of 1GB or more; write it like 6GB")
+            raise BuildError(f"`memory={memory!r}`: not a size of 1GB or more; write it like 6GB")
         return cls(size)
 
     def rows(self, bytes_a_row: int) -> int:
@@ -34,8 +34,8 @@ class Budget:
         need = _LIBRARIES + _BYTES_A_PAGE * pages
         if need > max(self.memory, SMALLEST):
             raise BuildError(
-                f"--memory is too small for {pages:,} pages; run the build again with "
-                f"--memory {math.ceil(need / SMALLEST)}GB or more, and it goes on from here"
+                f"`memory=` is too small for {pages:,} pages; run the build again with "
+                f"`memory='{math.ceil(need / SMALLEST)}GB'` or more, and it goes on from here"
             )
 
     @property

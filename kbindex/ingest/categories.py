@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ..arrays import Array
+from ..names.titles import CONCEPT_MARK
 from ..readers.records import Kind
-from ..titles import CONCEPT_MARK
+from ..util.arrays import Array
 from .dag import acyclic_edges
 from .runs import grouped
 from .stage import Job, Output, Report, append_strings, concat

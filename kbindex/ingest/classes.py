@@ -7,9 +7,9 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..arrays import Array, Ragged
 from ..readers.records import Kind
 from ..store.hierarchy import THING
+from ..util.arrays import Array, Ragged
 from .dag import acyclic_edges
 from .runs import grouped
 from .stage import Job, Output, Report, concat

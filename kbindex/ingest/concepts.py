@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from ..arrays import Array
 from ..readers.records import Kind
+from ..util.arrays import Array
 from .stage import Job, Output, Report, append_strings, concat
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..arrays import Array
+from ..util.arrays import Array
 
 
 def acyclic_edges(children: Array, parents: Array, size: int) -> Array:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import polars as pl
 from pyoxigraph import Store
 
-from ..readers.ntriples import map_where
+from ..names.titles import CONCEPT_MARK, ESCAPED_IN_IRIS, ONTOLOGY, category_prefix, escape, resource_prefix
+from ..readers.dbpedia.ntriples import map_where
 from ..readers.rdf import RDF_TYPE, SKOS
 from ..readers.records import Kind
 from ..store.graph import load_triples, write_graph
 from ..store.index import GRAPH
-from ..titles import CONCEPT_MARK, ESCAPED_IN_IRIS, ONTOLOGY, category_prefix, escape, resource_prefix
 from .stage import Job, Output, Report
 
 

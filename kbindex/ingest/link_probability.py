@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Array, positions
 from ..names.flags import Shape
 from ..names.tokens import tokenise_many
 from ..store.columns import Columns
+from ..util.arrays import Array, positions
 from .occurrences import Occurrences, count_occurrences
 from .senses import BATCH, TITLE_LINKS, name_columns, name_hashes
 from .stage import Job, Output, Report

@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 
-from ..arrays import Array, Ragged
 from ..errors import DumpError
-from ..pagerank import pagerank
+from ..readers.mediawiki.xml_dump import SHARD
 from ..readers.records import Kind
-from ..readers.xml_dump import SHARD
 from ..store.index import INLINKS, entity_keys
 from ..store.tables import write_table
-from ..threads import in_threads
+from ..util.arrays import Array, Ragged
+from ..util.pagerank import pagerank
+from ..util.threads import in_threads
 from .runs import PairSorter, distinct, pack
 from .stage import NONE, Job, Output, Report
 
@@ -46,7 +46,7 @@ def index_links(job: Job, output: Output) -> Report:
     elif by_source.is_empty():
         raise DumpError(
             f"{_link_files(job)}: no link joins two articles of the dumps; "
-            "give files of one release, or pass --partial if they are excerpts"
+            "give files of one release, or pass `partial=True` if they are excerpts"
         )
 
     columns = output.column_writer()
@@ -72,7 +72,7 @@ def index_links(job: Job, output: Output) -> Report:
         f"{dropped:,} links lead to missing pages, disambiguation pages or other namespaces and were left out"
     )
     if dropped * 2 > job.rows(Kind.LINKS) and not job.partial and not _is_whole_wiki(job):
-        note += "; that is most of them, so pass --partial if the dumps are excerpts"
+        note += "; that is most of them, so pass `partial=True` if the dumps are excerpts"
     return Report(counts, [note] * bool(dropped))
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array
-from ..jit import leaf
+from ..util.arrays import Array
+from ..util.jit import leaf
 
 _EMPTY = 0xFFFFFFFF
 

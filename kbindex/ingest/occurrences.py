@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ..arrays import Array
-from ..jit import leaf
 from ..names.flags import Shape
 from ..names.tokens import OPENS_PARAGRAPH, extend_hash, shape_of
 from ..readers.records import Kind
-from ..threads import in_threads
+from ..util.arrays import Array
+from ..util.jit import leaf
+from ..util.threads import in_threads
 from .senses import LONGEST_NAME, name_columns
 from .stage import Job
 from .texts import page_texts, text_kind, tokenise_column

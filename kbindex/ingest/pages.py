@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
-from ..arrays import Array, positions
 from ..errors import DumpError
 from ..readers.namespaces import is_article
 from ..readers.records import Kind
-from ..threads import in_threads
+from ..util.arrays import Array, positions
+from ..util.threads import in_threads
 from .concepts import merge_concepts
 from .spill import Segment
 from .stage import NONE, Job, Output, Report, append_strings, concat, numbered_frames

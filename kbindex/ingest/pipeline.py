@@ -7,7 +7,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from ..errors import PipelineError
-from ..pipelines import locate
+from ..store.pipelines import locate
 
 DEFAULTS = {"en": "en_core_web_sm"}
 _NEED_A_SEGMENTER = ("ja", "ko", "th", "vi")  # a package that spaCy does not bring
@@ -40,7 +40,7 @@ class Pipeline:
         except (ImportError, OSError, ValueError) as error:
             cause = str(error).strip().split("\n")[0][:200]
             raise PipelineError(
-                f"{self.name}: spaCy cannot load it ({cause}); pass --pipeline blank:xx, or another"
+                f"{self.name}: spaCy cannot load it ({cause}); pass `pipeline='blank:xx'`, or another"
             ) from error
 
 
@@ -49,7 +49,7 @@ def choose_pipeline(name: str | None, language: str) -> Pipeline:
     if name is None:
         raise PipelineError(
             f"the dumps are in '{language}', which has no default spaCy pipeline; "
-            f"pass --pipeline with the name or folder of one, or blank:{language}, or blank:xx"
+            f"pass `pipeline=` with the name or folder of one, or blank:{language}, or blank:xx"
         )
     if name.startswith("blank:"):
         return Pipeline(name, None)

@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import BuildError, DumpError
-from ..files import free_space
 from ..readers.records import Kind, ReadOptions
 from ..readers.streams import blocks, compression
+from ..util.files import free_space
 from .stage import Job
 
 # Bytes of content for a byte of file.
@@ -53,7 +53,7 @@ def require_all_shards(paths: Iterable[Path]) -> None:
         if first - reached > _WIDEST_GAP:
             raise DumpError(
                 f"{path}: the shard before it, with pages {reached + 1:,} to {first - 1:,}, is missing; "
-                "add it, or pass --partial"
+                "add it, or pass `partial=True`"
             )
         reached = max(reached, last)
 
@@ -69,7 +69,7 @@ def require_room(work: Path, inputs: list[Path], unread: list[Path], staged_byte
     if need > free:
         raise BuildError(
             f"{work}: the build needs about {need / 1e6:,.0f} MB of disk, and {free / 1e6:,.0f} MB are free; "
-            "free some space, or put --index on another disk"
+            "free some space, or put `index=` on another disk"
         )
 
 
@@ -80,5 +80,5 @@ def require_filled(job: Job) -> None:
             names = ", ".join(source.name for source in job.inputs if source.rows.get(kind.value))
             raise DumpError(
                 f"{names}: none of the {job.rows(kind):,} {kind.value} is about an article of the dumps; "
-                "give files of one release, or pass --partial if they are excerpts"
+                "give files of one release, or pass `partial=True` if they are excerpts"
             )

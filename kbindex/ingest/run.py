@@ -19,10 +19,10 @@ from .budget import Budget
 from .categories import index_categories
 from .classes import index_classes
 from .concepts import label_concepts
-from .filing import file_names
 from .graph import index_graph
 from .link_probability import estimate_link_probability
 from .links import index_links
+from .name_keys import file_names
 from .pages import number_pages
 from .pipeline import Pipeline, choose_pipeline
 from .preflight import require_all_shards, require_filled, require_room, require_whole_inputs

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array, Ragged, offsets_of, run_starts
+from ..util.arrays import Array, Ragged, offsets_of, run_starts
 
 
 def pack(rows: Array, values: Array) -> Array:

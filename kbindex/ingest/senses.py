@@ -8,13 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from ..arrays import Array, Ragged, run_starts
-from ..jit import kernel
 from ..names.flags import Origin, Shape
 from ..names.tokens import extend_hash, shapes_of
 from ..readers.records import Kind
 from ..store.columns import Columns, ColumnWriter
-from ..threads import in_threads
+from ..util.arrays import Array, Ragged, run_starts
+from ..util.jit import kernel
+from ..util.threads import in_threads
 from .partitions import Partitions
 from .spellings import spellings
 from .stage import Job, Output, Report

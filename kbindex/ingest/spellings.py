@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from ..arrays import Array
 from ..names.flags import Origin
+from ..names.titles import CONCEPT_MARK
 from ..readers.records import Kind
-from ..titles import CONCEPT_MARK
+from ..util.arrays import Array
 from .stage import NONE, Job, concat
 
 _QUALIFIER = r"_\([^()]*\)$"

@@ -12,9 +12,9 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import DumpError
-from ..files import sha256
 from ..readers.records import BadLines, Batch, Kind, ReadOptions, Source, Summary
 from ..store.manifest import Input
+from ..util.files import sha256
 from .budget import Budget
 from .numbering import Numbering
 

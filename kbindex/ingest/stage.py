@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ..arrays import Array
 from ..readers.records import Kind
 from ..store.columns import Columns, ColumnWriter
 from ..store.index import COLUMNS
 from ..store.manifest import Input
+from ..util.arrays import Array
 from .budget import Budget
 from .spill import TITLE_COLUMNS, Segment
 

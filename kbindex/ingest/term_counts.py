@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.lib.format import header_data_from_array_1_0, write_array_header_1_0
 
-from ..arrays import Array, Ragged
-from ..jit import leaf
 from ..names.terms import NO_TERM, TermKeys, rarity_of
-from ..threads import in_threads
+from ..util.arrays import Array, Ragged
+from ..util.jit import leaf
+from ..util.threads import in_threads
 from .numbering import Numbering
 from .stage import Job
 from .texts import page_texts, tokenise_column

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..arrays import Array, offsets_of, run_starts
-from ..jit import leaf
 from ..names.terms import stop_tokens
 from ..store.columns import ColumnWriter
+from ..util.arrays import Array, offsets_of, run_starts
+from ..util.jit import leaf
 from .stage import Job, Output, Report
 from .term_counts import TermCounts
 from .word_vectors import write_vectors

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from ..arrays import Array
 from ..names.tokens import Tokens, tokenise_joined
 from ..readers.records import Kind
+from ..util.arrays import Array
 from .stage import Job
 
 _BATCH_BYTES = 1 << 21

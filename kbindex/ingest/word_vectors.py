@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Ragged
 from ..store.columns import ColumnWriter
 from ..store.terms import DIMENSIONS, unit_rows
+from ..util.arrays import Array, Ragged
 from .term_counts import TermCounts
 
 # The analysis sees evenly spaced texts, up to about so many, with about so many terms between them.

@@ -14,8 +14,8 @@ import lmdb
 import polars as pl
 
 from ..errors import BuildError, KbindexError
-from ..files import free_space, replace_durably, sync_tree
 from ..store.publish import staging
+from ..util.files import free_space, replace_durably, sync_tree
 
 # After an error, finished steps smaller than this are quicker to redo than to explain.
 WORTH_KEEPING = 16 << 20
@@ -109,7 +109,7 @@ def workspace(target: Path) -> Iterator[Workspace]:
 def _write_failure(error: BaseException, target: Path, folder: Path) -> BuildError | None:
     """Each library has its own way to report a full disk, and LMDB and NumPy may not name it at all."""
     if _NO_ROOM.search(str(error)) or free_space(folder) < _NEARLY_FULL:
-        return BuildError(f"{target}: the disk is full; free some space, or put --index on another disk")
+        return BuildError(f"{target}: the disk is full; free some space, or put `index=` on another disk")
     if isinstance(error, OSError | lmdb.Error):
         cause = " ".join(str(error).split())
         return BuildError(f"{target}: cannot be built ({cause}); check the permissions and the free space")

@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from ..arrays import Array
+from ..util.arrays import Array
 
 # Kinds. A suffix joins the word before it, as in C++ and C#; a mark joins any token before it.
 WORD, SINGLE, SUFFIX, MARK, SPACE, NEWLINE, IGNORED = range(1, 8)

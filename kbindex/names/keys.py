@@ -6,8 +6,8 @@ names worth searching it for.
 
 import numpy as np
 
-from ..arrays import Array
-from ..jit import kernel
+from ..util.arrays import Array
+from ..util.jit import kernel
 from .tokens import extend_hash
 
 

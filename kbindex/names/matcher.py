@@ -7,7 +7,7 @@ from itertools import chain
 import ahocorasick
 import numpy as np
 
-from ..arrays import Array
+from ..util.arrays import Array
 from .tokens import OPENS_PARAGRAPH, Tokens, shapes_of
 
 

@@ -8,8 +8,8 @@ from functools import partial
 from urllib.parse import quote
 
 from ..errors import DocumentError
-from ..tables import Row, column_key, read_table
-from ..titles import as_uri, in_language, title_of
+from ..util.tables import Row, column_key, read_table
+from .titles import as_uri, in_language, title_of
 
 MINTED = "urn:kbindex:name:"
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, spans
-from ..jit import kernel, leaf
-from ..locks import fork_safe_lock
+from ..util.arrays import Array, spans
+from ..util.jit import kernel, leaf
+from ..util.locks import fork_safe_lock
 from .stems import stems_of
 from .tokens import Tokens, extend_hash, normalise
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, offsets_of
-from ..jit import kernel, leaf
+from ..util.arrays import Array, offsets_of
+from ..util.jit import kernel, leaf
 from . import characters as ch
 from .flags import Shape
 

@@ -6,7 +6,7 @@ matter only where the dumps do not list their pages, or with `--partial`.
 
 import polars as pl
 
-from ..titles import CONCEPT_MARK
+from ..names.titles import CONCEPT_MARK
 
 ARTICLE, FILE, CATEGORY = 0, 6, 14
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import indexed_bzip2
 
 from ..errors import DumpError
-from ..threads import THREADS
+from ..util.threads import THREADS
 from .records import ReadOptions
 
 LONGEST_LINE = 256 << 20

@@ -10,10 +10,15 @@ from pathlib import Path
 from ..errors import DumpError
 from ..store.manifest import Input
 from ..store.publish import belongs_to_index
-from . import dbpedia, mixing, names_table, ontology, sql, vocabulary, xml_dump
+from . import mixing
+from .dbpedia import datasets as dbpedia
+from .dbpedia import ontology
+from .mediawiki import sql, xml_dump
+from .mediawiki.sql_rows import Table
 from .records import Kind, Source, Unusable
-from .sql_rows import Table
 from .streams import HEAD_BYTES, head
+from .vocabulary import names_table
+from .vocabulary import skos as vocabulary
 
 Recogniser = Callable[[Path, bytes], Source | Table | None]
 

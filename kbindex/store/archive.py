@@ -15,8 +15,8 @@ import zstandard
 from rich.filesize import decimal
 
 from ..errors import StoreError
-from ..files import free_space, replace_durably, sha256, sync
-from ..threads import THREADS
+from ..util.files import free_space, replace_durably, sha256, sync
+from ..util.threads import THREADS
 from .anonymous import anonymous
 from .graph import export_triples, import_triples
 from .index import GRAPH, IndexPath, index_folder
@@ -210,7 +210,7 @@ def _require_room(path: Path, size: int, data: Path) -> None:
     if size > (free := free_space(data)):
         raise StoreError(
             f"{path}: needs {decimal(size)}, and only {decimal(free)} are free; "
-            "free some space, or choose another --index"
+            "free some space, or choose another `index=`"
         )
 
 

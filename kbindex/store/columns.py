@@ -8,7 +8,7 @@ from typing import SupportsIndex
 
 import numpy as np
 
-from ..arrays import Array, Ragged, offsets_of
+from ..util.arrays import Array, Ragged, offsets_of
 
 
 def map_file(path: Path) -> Array:

@@ -1,6 +1,6 @@
 """The two hierarchies of an index: ontology classes and categories."""
 
-from ..arrays import Array, PaddedRagged, Ragged
+from ..util.arrays import Array, PaddedRagged, Ragged
 from .columns import Columns, Strings
 
 THING = "Thing"

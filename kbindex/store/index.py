@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..arrays import Array, Padded, PaddedRagged, Ragged, offsets_of
 from ..errors import StoreError, UnknownEntityError
-from ..locks import cached_property
 from ..names.flags import Origin
-from ..titles import CONCEPT_MARK, as_uri, concept_key, escape, resource_prefix, title_of
+from ..names.titles import CONCEPT_MARK, as_uri, concept_key, escape, resource_prefix, title_of
+from ..util.arrays import Array, Padded, PaddedRagged, Ragged, offsets_of
+from ..util.locks import cached_property
 from .columns import Columns
 from .hierarchy import Classes, Hierarchy
 from .leases import Lease, lease_current

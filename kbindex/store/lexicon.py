@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array, offsets_of, run_starts, spans
-from ..locks import cached_property
 from ..names.flags import Shape
+from ..util.arrays import Array, offsets_of, run_starts, spans
+from ..util.locks import cached_property
 from .columns import Columns
 from .recent import Recent
 from .tables import Table

@@ -61,7 +61,7 @@ class Manifest:
         path = folder / MANIFEST
         if not path.is_file():
             raise StoreError(
-                f"{folder}: no index here; make one with `kbindex build DUMPS`, or name yours with --index"
+                f"{folder}: no index here; make one with `kbindex build DUMPS`, or name yours with `path=`"
             )
         return cls.parse(path.read_bytes(), path)
 

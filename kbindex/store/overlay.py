@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from ..errors import DocumentError, QueryError, UnknownEntityError
 from ..names.table import identity, read_blocked, read_names, several
-from ..titles import CONCEPT_MARK, concept_key, page_title
+from ..names.titles import CONCEPT_MARK, concept_key, page_title
 
 if TYPE_CHECKING:
     from .index import Index

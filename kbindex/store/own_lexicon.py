@@ -10,11 +10,11 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from ..arrays import Array, Ragged, offsets_of, spans
 from ..names.flags import Origin, Shape
 from ..names.matcher import Matches
+from ..names.titles import CONCEPT_MARK
 from ..names.tokens import Tokens, shapes_of, tokenise, tokenise_many
-from ..titles import CONCEPT_MARK
+from ..util.arrays import Array, Ragged, offsets_of, spans
 from .columns import Columns
 from .lexicon import Lexicon, Senses, whole_name
 from .overlay import Overlay

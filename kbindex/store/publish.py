@@ -10,8 +10,8 @@ from itertools import chain, count
 from pathlib import Path
 
 from ..errors import BuildError, StoreError
-from ..files import locked, replace_durably, sha256, sync, sync_tree
-from ..threads import in_threads
+from ..util.files import locked, replace_durably, sha256, sync, sync_tree
+from ..util.threads import in_threads
 from .index import GRAPH
 from .leases import remove_if_unused
 from .manifest import DATA_FOLDER, MANIFEST, NEXT_MANIFEST, Manifest, StoredFile
@@ -44,7 +44,7 @@ def staging(target: Path) -> Iterator[Path]:
     """The folder beside an index in which one build or `unpack` at a time prepares its successor."""
     require_replaceable(target)
     folder = target.with_name(f".{target.name}.building")
-    busy = BuildError(f"{target}: another build or unpack is writing it; wait, or choose another --index")
+    busy = BuildError(f"{target}: another build or unpack is writing it; wait, or choose another `index=`")
     with locked(folder, busy):
         yield folder
 
@@ -65,9 +65,9 @@ def require_replaceable(target: Path) -> None:
         ours = {name for name in names if DATA_FOLDER.fullmatch(name) or name == NEXT_MANIFEST}
         if names == ours or (MANIFEST in names and (ours or _has_our_manifest(target))):
             if not os.access(target, os.W_OK):
-                raise StoreError(f"{target}: is read-only; choose another --index")
+                raise StoreError(f"{target}: is read-only; choose another `index=`")
             return
-    raise StoreError(f"{target}: exists and is not an index, so it is left alone; choose another --index")
+    raise StoreError(f"{target}: exists and is not an index, so it is left alone; choose another `index=`")
 
 
 def _has_our_manifest(target: Path) -> bool:

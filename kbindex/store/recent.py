@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from ..arrays import Array
-from ..locks import fork_safe_lock
+from ..util.arrays import Array
+from ..util.locks import fork_safe_lock
 
 SLOTS = 1 << 17  # a few common words and entities make most of the lookups in any text
 _LOCK = fork_safe_lock()

@@ -22,7 +22,7 @@ from pyoxigraph import (
 )
 
 from ..errors import QueryError, StoreError
-from ..titles import ONTOLOGY, category_prefix, resource_prefix
+from ..names.titles import ONTOLOGY, category_prefix, resource_prefix
 from .index import GRAPH, Index
 from .sparql_checks import check_size, check_syntax
 

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import lmdb
 
-from ..locks import fork_safe_lock
+from ..util.locks import fork_safe_lock
 
 _FIRST_MAP_SIZE = 1 << 20  # doubled as needed, since address space may be limited and Windows allocates it
 _RECORDS_AT_ONCE = 1 << 16

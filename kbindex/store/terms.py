@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array, Padded
-from ..locks import cached_property
+from ..util.arrays import Array, Padded
+from ..util.locks import cached_property
 from .columns import Columns
 from .manifest import Manifest
 

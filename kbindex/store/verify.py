@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..errors import StoreError
-from ..files import sha256
-from ..threads import in_threads
+from ..util.files import sha256
+from ..util.threads import in_threads
 from .index import IndexPath, index_folder
 from .leases import Lease, lease_current
 from .manifest import MANIFEST, Manifest

@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from kbengine import Engine
-from kbengine.cli import main
-from kbengine.linking import LINKERS
+from kbengine.interfaces.cli import main
+from kbengine.options.text import LINKERS
 from kbindex.errors import QueryError
 
 ZORBEX = "http://example.org/zorbex"

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import kbindex
-from kbengine.cli import main
+from kbengine.interfaces.cli import main
 
 HERE = Path(__file__).parent
 AREAS = ("files",)

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 import kbindex
 from kbengine import Engine, Record
-from kbengine.cli import main
 from kbengine.corpus.storage.header import FORMAT_VERSION as CORPUS_VERSION
+from kbengine.interfaces.cli import main
 from kbindex.store.manifest import FORMAT_VERSION as INDEX_VERSION
 
 FROZEN = sorted(Path(__file__).parent.glob("format-*"))

@@ -7,10 +7,10 @@ import tempfile
 
 import pytest
 
-from kbindex import kernel_cache
+from kbindex.util import kernel_cache
 
 SOURCE = """
-from kbindex.jit import kernel, leaf
+from kbindex.util.jit import kernel, leaf
 
 @leaf
 def add(a, b):

@@ -1,7 +1,7 @@
 import pytest
 
 from kbindex.errors import PipelineError
-from kbindex.pipelines import fetched_pipelines, locate
+from kbindex.store.pipelines import fetched_pipelines, locate
 
 
 def write_pipeline(folder):

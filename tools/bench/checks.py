@@ -100,8 +100,8 @@ def sql_rows(layout: str, site: Site) -> Iterator[Row]:
 def kgm_matching(site: Site) -> Iterator[Row]:
     """The kernel and the plain version of Algorithm 3, from the same node tables."""
     # These are internal, so a change to them must cost only this row.
-    from kbengine.similarity.kgm import GraphMatching
-    from kbengine.similarity.matching import match
+    from kbengine.similarity.kgm.matching import match
+    from kbengine.similarity.kgm.measure import GraphMatching
 
     kgm_study: Any = import_module("tools.kgm_study")
     index = site.engine.index

@@ -16,8 +16,8 @@ from pathlib import Path
 import zstandard
 from pyoxigraph import QueryResultsFormat, QuerySolutions, Store
 
-from kbindex.files import sync_tree
-from kbindex.pipelines import locate
+from kbindex.store.pipelines import locate
+from kbindex.util.files import sync_tree
 
 from .jobs import Job
 from .processes import run

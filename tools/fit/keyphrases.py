@@ -21,11 +21,11 @@ from scipy.optimize import minimize
 from kbengine.evaluation.keyphrases_task import score_phrases
 from kbengine.evaluation.sets import read_keyphrases
 from kbengine.keyphrases.candidates import Candidates
-from kbengine.keyphrases.salience import LONG, WEIGHTS, Evidence, gather, model_name
+from kbengine.keyphrases.salience.ranking import LONG, WEIGHTS, Evidence, gather, model_name
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
-from kbindex.arrays import offsets_of
+from kbindex.util.arrays import offsets_of
 
 PENALTY = 0.01
 # Shares of the loss by phrase length, where Inspec has 1.

@@ -16,11 +16,11 @@ from linker_examples import abstract_examples, iitb_examples, labelled_passages,
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from kbengine.linking import features
-from kbengine.linking.context import judge
-from kbengine.linking.features import CHOICE, SECTIONS, SENSE, WORDING, Weights, matrix
+from kbengine.linking.context import features
+from kbengine.linking.context.features import CHOICE, SECTIONS, SENSE, WORDING, Weights, matrix
+from kbengine.linking.context.linker import judge
 from kbindex import Index
-from kbindex.arrays import offsets_of
+from kbindex.util.arrays import offsets_of
 
 SENSE_SHARES = {"abstracts": 0.5, "iitb": 0.3, "news": 0.2}
 WORTH_SHARES = {"abstracts": 0.5, "iitb": 0.4, "news": 0.1}

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from kbengine.linking.passages import passages
-from kbengine.linking.phrases import find_phrases
-from kbengine.linking.rewording import given_phrases
+from kbengine.linking.context.passages import passages
+from kbengine.linking.context.phrases import find_phrases
+from kbengine.linking.context.rewording import given_phrases
 from kbengine.linking.spans import given_spans
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
-from kbindex.arrays import Ragged, offsets_of
 from kbindex.names.flags import Origin
+from kbindex.names.titles import title_of
 from kbindex.store.lexicon import Lexicon
-from kbindex.titles import title_of
+from kbindex.util.arrays import Ragged, offsets_of
 
 ABSTRACT_STEP = 12
 SHORT_LENGTHS = (40, 80, 160)

@@ -28,7 +28,7 @@ from kbengine.evaluation.metrics import ranking_metrics
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
 NEIGHBOURS = {
     "FEEDBACK_DOCUMENTS": (5, 20),

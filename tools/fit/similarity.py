@@ -1,4 +1,4 @@
-"""Fit the default similarity's weights, engine/similarity/weights.json.
+"""Fit the default similarity's weights, engine/similarity/blend/weights.json.
 
     python tools/fit/similarity.py ../shared SCRATCH
 
@@ -20,15 +20,15 @@ from scipy.optimize import minimize
 
 import kbindex
 from kbengine.evaluation.sets import read_relatedness, read_similarity
-from kbengine.similarity.calibration import LENGTHS, WEIGHTS, Scale, contributions, length_shares
-from kbengine.similarity.evidence import evidence
-from kbengine.similarity.profile import profile_of
-from kbengine.similarity.settings import PARTS
+from kbengine.options.similarity import PARTS
+from kbengine.similarity.blend.calibration import LENGTHS, WEIGHTS, Scale, contributions, length_shares
+from kbengine.similarity.blend.evidence import evidence
+from kbengine.similarity.blend.profile import profile_of
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
-from kbindex.readers.ntriples import unescape
-from kbindex.titles import title_of
+from kbindex.names.titles import title_of
+from kbindex.readers.dbpedia.ntriples import unescape
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from subsample import subsample

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kbindex.arrays import Array, run_starts
 from kbindex.errors import QueryError
+from kbindex.util.arrays import Array, run_starts
 
 from ...results.corpus import Duplicate, DuplicateGroup
 from .minhash import candidates, signatures_of
@@ -24,14 +24,14 @@ def duplicates(scorer: Scorer, threshold: float, exact: bool) -> tuple[Duplicate
         raise QueryError(f"the threshold is {threshold}; give a number above 0, up to 1")
     forest = _Forest(len(scorer))
     if exact or len(scorer) <= FEW:
-        scorer.check_all_pairs("drop --exact")
+        scorer.check_all_pairs("drop `exact=True`")
         for a, b, scores in scorer.tiles():
             alike = scores >= threshold
             forest.join(np.argwhere(alike) + np.array([a.start, b.start]), scores[alike])
     elif threshold < LEAST_THRESHOLD:
         raise QueryError(
             f"under a threshold of {LEAST_THRESHOLD}, the quick search would miss many pairs; "
-            "raise it, or score all pairs with --exact"
+            "raise it, or score all pairs with `exact=True`"
         )
     else:
         for pairs in _rounds(scorer, forest, threshold):

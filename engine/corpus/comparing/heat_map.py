@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kbindex.arrays import run_starts
+from kbindex.util.arrays import run_starts
 
 from ...documents.records import Identifier
 from .scoring import Tile

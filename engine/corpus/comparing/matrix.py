@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from kbindex.arrays import Array
 from kbindex.errors import QueryError
-from kbindex.files import free_space
+from kbindex.util.arrays import Array
+from kbindex.util.files import free_space
 
 from ...documents.records import Identifier
-from ...plots import check_plot
+from ...render.plots import check_plot
 from ...results.corpus import Matrix
 from .heat_map import HeatMap
 from .matrix_files import Scored, replacing, write_csv, write_parquet, write_square
@@ -69,7 +69,7 @@ def _write_scores(files: list[Path], ids: list[Identifier], tiles: Iterable[Tile
 
 def _check_request(scorer: Scorer, out: Path | None, top: int | None, picture: Path | None) -> None:
     if out is None and (top is not None or picture is None):
-        raise QueryError("nowhere to write the scores; give --out FILE")
+        raise QueryError("nowhere to write the scores; give `out=`")
     if out and out.suffix.lower() not in (".npy", *_TABLES):
         raise QueryError(f"{out}: not a name for a matrix; end it with .npy, .parquet or .csv")
     if picture:
@@ -82,7 +82,7 @@ def _check_request(scorer: Scorer, out: Path | None, top: int | None, picture: P
     if top and len(scorer) * min(top, len(scorer) - 1) > MOST_NEAREST:
         raise QueryError(
             f"the nearest {top:,} of {len(scorer):,} documents are too many to hold; "
-            f"give --top {MOST_NEAREST // len(scorer)} or less"
+            f"give `top={MOST_NEAREST // len(scorer)}` or less"
         )
 
 
@@ -93,7 +93,7 @@ def _check_room(out: Path, count: int, top: int | None, ids: list[Identifier]) -
     if count * each > (free := free_space(out.parent)):
         raise QueryError(
             f"{out}: {count:,} scores need about {count * each / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB "
-            f"are free; {'lower' if top else 'keep only the nearest with'} --top, or write to a larger disk"
+            f"are free; {'lower' if top else 'keep only the nearest with'} `top=`, or write to a larger disk"
         )
 
 

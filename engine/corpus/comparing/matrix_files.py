@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbindex.arrays import Array
 from kbindex.errors import QueryError
-from kbindex.files import replace_durably
+from kbindex.util.arrays import Array
+from kbindex.util.files import replace_durably
 
 from ...documents.records import Identifier
 from .scoring import Tile

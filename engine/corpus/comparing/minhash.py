@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kbindex.arrays import Array, offsets_of
-from kbindex.jit import leaf
+from kbindex.util.arrays import Array, offsets_of
+from kbindex.util.jit import leaf
 
 from ..storage.entries import words_from
 from ..storage.snapshot import Snapshot

@@ -6,12 +6,12 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
 from kbindex.errors import QueryError
+from kbindex.util.arrays import Array
 
-from ...bulk.spreading import spread
-from ...similarity import GraphSettings
-from ...similarity.blend import Blend
+from ...options.similarity import GraphSettings
+from ...parallel.mapping import spread
+from ...similarity.blend.measure import Blend
 from ..storage.entries import profile_from
 from ..storage.snapshot import Snapshot
 
@@ -49,7 +49,7 @@ class Scorer:
             raise QueryError(
                 f"{self.snapshot.root}: {len(self):,} documents make {pairs:,} pairs, "
                 f"too many for one machine (the limit is {MOST_DOCUMENTS:,} documents); "
-                f"{instead}, or give a --scheduler"
+                f"{instead}, or give `scheduler=`"
             )
 
     def tiles(self) -> Iterator[Tile]:

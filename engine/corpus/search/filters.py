@@ -1,46 +1,19 @@
 """Narrow a search to the documents that link to certain entities."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
-from kbindex.errors import QueryError
 from kbindex.store.hierarchy import Hierarchy
+from kbindex.util.arrays import Array
 
 from ...linking.types import find_classes
+from ...options.search import SearchFilter
 from ...topics.taxonomy import category_named
 
 if TYPE_CHECKING:
     from .inverted import InvertedIndex
-
-DEPTH = 2  # far enough down, nearly every category is below every other
-
-
-@dataclass(frozen=True, slots=True)
-class SearchFilter:
-    """A hit links to each of `entities`, and to some entity of each of `types` and of `categories`.
-
-    A class takes in all its subclasses, and a category those up to `depth` levels below it.
-    """
-
-    entities: Sequence[str] = ()
-    types: Sequence[str] = ()
-    categories: Sequence[str] = ()
-    depth: int = DEPTH
-
-    def __post_init__(self) -> None:
-        for field in ("entities", "types", "categories"):
-            names = getattr(self, field)
-            object.__setattr__(self, field, (names,) if isinstance(names, str) else tuple(names))
-        if self.depth < 0:
-            raise QueryError(f"depth is {self.depth}; give 0 or more")
-
-
-EVERYTHING = SearchFilter()
 
 
 def allowed_rows(index: Index, inverted: "InvertedIndex", only: SearchFilter) -> Array:

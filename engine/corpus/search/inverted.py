@@ -5,8 +5,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from kbindex.arrays import Array
-from kbindex.jit import leaf
+from kbindex.util.arrays import Array
+from kbindex.util.jit import leaf
 
 from ..storage.snapshot import Snapshot
 from .postings import FULL, KIND_SIZE, LINKED, keys_of

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
-from ...similarity.profile import Profile
+from ...similarity.blend.profile import Profile
 from ..storage.extras import Extras
 
 ENTITY, CONCEPT, LINKED = (np.uint64(kind << 32) for kind in (1, 2, 3))

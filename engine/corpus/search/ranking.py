@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from kbindex.arrays import Array, Ragged, offsets_of, positions
-from kbindex.jit import leaf
+from kbindex.util.arrays import Array, Ragged, offsets_of, positions
+from kbindex.util.jit import leaf
 
-from ...measures.vectors import SparseVector, cosines
-from ...similarity.profile import Profile
+from ...relatedness.vectors import SparseVector, cosines
+from ...similarity.blend.profile import Profile
 from ..storage.entries import Analysis
 from ..storage.snapshot import Snapshot
 from .inverted import InvertedIndex

@@ -6,14 +6,15 @@ from functools import partial
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import positions
+from kbindex.util.arrays import positions
 
+from ...options.similarity import PARTS
 from ...results.keyphrases import Offsets
 from ...results.similarity import Explanation, Part
-from ...similarity.reasons import MOST_ENTITIES_SHOWN, TIES, Side, Tie, Ties, matches_of, strongest
+from ...similarity.blend.reasons import MOST_ENTITIES_SHOWN, TIES, Side, Tie, Ties, matches_of, strongest
 from ..storage.snapshot import Snapshot
 from .postings import FULL
-from .ranking import PARTS, Bag, Ranking
+from .ranking import Bag, Ranking
 
 
 def explain(index: Index, snapshot: Snapshot, ranking: Ranking, row: int) -> Explanation:

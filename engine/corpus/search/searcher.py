@@ -7,31 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from kbindex import Index
-from kbindex.arrays import Array
-from kbindex.errors import DocumentError, QueryError
+from kbindex.errors import DocumentError
+from kbindex.util.arrays import Array
 
 from ...documents.records import Analysed, Failure, Identifier
+from ...options.search import SearchFilter, SearchOptions
 from ...results.search import Hit
 from ..storage.entries import Analysis
 from ..storage.snapshot import Snapshot, reading
-from .filters import SearchFilter, allowed_rows
+from .filters import allowed_rows
 from .inverted import InvertedIndex
 from .ranking import Ranking, best
 from .reasons import explain
-
-
-@dataclass(frozen=True, slots=True)
-class SearchOptions:
-    """The keyword arguments of `Corpus.search`."""
-
-    top: int
-    only: SearchFilter
-    explain: bool
-    exhaustive: bool
-
-    def __post_init__(self) -> None:
-        if self.top < 1:
-            raise QueryError(f"cannot give the best {self.top}; ask for 1 or more")
 
 
 @dataclass(frozen=True, slots=True)

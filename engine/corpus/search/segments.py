@@ -9,9 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from kbindex.arrays import Array, Ragged, run_starts
-from kbindex.files import sync_tree
 from kbindex.store.columns import Columns, ColumnWriter
+from kbindex.util.arrays import Array, Ragged, run_starts
+from kbindex.util.files import sync_tree
 
 from ..storage.snapshot import Snapshot
 from .postings import postings_of

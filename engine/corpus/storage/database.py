@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from kbindex.errors import CorpusError
-from kbindex.files import replace_durably
+from kbindex.util.files import replace_durably
 
 DATABASE = "documents.sqlite"
 _COPY = re.compile(r"documents\.(\d+)\.sqlite")  # which `erase` makes; the highest number is the database

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
-from ...bulk.analysis import for_each
-from ...bulk.tasks import NAME_STEPS
 from ...documents.records import Identifier, Record
-from ...linking import DEFAULT_LINKER
-from ...measures.vectors import SparseVector
-from ...similarity.profile import Profile, document_links, profile_of
+from ...documents.tasks import NAME_STEPS, for_each
+from ...options.text import DEFAULT_LINKER
+from ...relatedness.vectors import SparseVector
+from ...similarity.blend.profile import Profile, document_links, profile_of
 from ...text.document import Document
 from .extras import Extras, extras_of
 

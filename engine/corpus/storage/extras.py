@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from kbindex.arrays import Array
+from kbindex.util.arrays import Array
 
-from ...linking import DEFAULT_LINKER, LEAST_SCORE
-from ...similarity.profile import document_links
+from ...linking import LEAST_SCORE
+from ...options.text import DEFAULT_LINKER
+from ...similarity.blend.profile import document_links
 from ...text.document import Document
 
 

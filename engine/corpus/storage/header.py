@@ -10,11 +10,12 @@ from typing import Self
 
 from kbindex import Index
 from kbindex.errors import CorpusError
-from kbindex.files import replace_durably
+from kbindex.util.files import replace_durably
 
-from ...linking import DEFAULT_LINKER, LEAST_SCORE
-from ...linking.features import WEIGHTS
-from ...similarity import profile
+from ...linking import LEAST_SCORE
+from ...linking.context.features import WEIGHTS
+from ...options.text import DEFAULT_LINKER
+from ...similarity.blend import profile
 
 FORMAT_VERSION = 1
 HEADER, NEXT_HEADER = "corpus.json", ".corpus.json.next"
@@ -58,7 +59,7 @@ class Header:
         path = root / HEADER
         if not path.is_file():
             raise CorpusError(
-                f"{root}: no corpus here; check --corpus, or make one with `kbindex corpus add`"
+                f"{root}: no corpus here; check `folder=`, or make one with `kbindex corpus add`"
             )
         try:
             fields = json.loads(path.read_bytes())
@@ -71,7 +72,7 @@ class Header:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise CorpusError(
                 f"{path}: damaged, or another program's, so it is left alone; "
-                "restore it, or choose another --corpus"
+                "restore it, or choose another `folder=`"
             ) from error
 
     def write(self, root: Path) -> None:
@@ -89,12 +90,12 @@ class Header:
         if self.index != wanted.index:
             return (
                 f"analysed with index {self.index}, but {index.folder} is {wanted.index}; "
-                f"{reindex}, or give the old index with --index"
+                f"{reindex}, or give the old index with `path=`"
             )
         if self.overlay != wanted.overlay:
             if self.overlay is None:
-                return f"analysed without --names and --block; drop them, or {reindex} with them"
+                return f"analysed without `names=` and `block=`; drop them, or {reindex} with them"
             if wanted.overlay is None:
-                return "analysed with --names or --block, of which it has no copy yet; give the same files"
-            return f"analysed with other --names or --block; give the same files, or {reindex} with these"
+                return "analysed with `names=` or `block=`, of which it has no copy yet; give the same files"
+            return f"analysed with other `names=` or `block=`; give the same files, or {reindex} with these"
         return None if self == wanted else f"analysed by another version of kbindex; {reindex}"

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 from kbindex import Index
 from kbindex.errors import CorpusError, UnknownEntityError
-from kbindex.files import replace_durably
 from kbindex.store.overlay import PortableOverlay
+from kbindex.util.files import replace_durably
 
 from .header import Header
 
@@ -37,7 +37,7 @@ def with_kept_names(root: Path, header: Header, index: Index) -> Index:
     except FileNotFoundError:  # version 0.2.0 kept only their fingerprint
         return index
     except (ValueError, TypeError) as error:
-        raise CorpusError(f"{path}: damaged; delete it, and give --names and --block again") from error
+        raise CorpusError(f"{path}: damaged; delete it, and give `names=` and `block=` again") from error
     given = PortableOverlay.of(index)
     if given.names:
         kept = replace(kept, concepts=given.concepts, names=given.names)
@@ -46,9 +46,7 @@ def with_kept_names(root: Path, header: Header, index: Index) -> Index:
     try:
         named = Index(index.folder, index.manifest, kept.over(index), index.data)
     except UnknownEntityError as error:
-        raise CorpusError(
-            f"{root}: {error}; give corrected tables to `kbindex corpus reindex` with --names or --block"
-        ) from error
+        raise CorpusError(f"{root}: {error}; give corrected tables to `kbindex corpus reindex` ") from error
     _laid_over[index] = header, named
     return named
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kbindex import Index
-from kbindex.arrays import Array
 from kbindex.errors import CorpusError
+from kbindex.util.arrays import Array
 
 from ...documents.records import Identifier, Record
 from .database import plain_errors, read_only

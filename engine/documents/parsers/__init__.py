@@ -64,7 +64,7 @@ def parse(path: Path, job: Job) -> Records:
     except DocumentError as error:
         yield Failure(job.name, str(error))
     except UnicodeError as error:
-        yield Failure(job.name, f"cannot be decoded ({error}); check --encoding")
+        yield Failure(job.name, f"cannot be decoded ({error}); check `encoding=`")
     except Exception as error:  # each library has errors of its own
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         yield Failure(

@@ -38,7 +38,7 @@ def read_mbox(attached: Attached, path: Path, job: Job) -> Records:
     with path.open("rb") as file:
         if not file.read(1000).lstrip().startswith(b"From "):
             raise DocumentError(
-                "no mailbox, as it does not begin with 'From '; for one message, use --input-format eml"
+                "no mailbox, as it does not begin with 'From '; for one message, use `input_format='eml'`"
             )
     with closing(mailbox.mbox(path, create=False)) as box:
         for number, key in enumerate(box.iterkeys(), 1):

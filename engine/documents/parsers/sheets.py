@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kbindex.errors import DocumentError
-from kbindex.tables import LINES_ABOVE_HEADER, column_key, find_header
+from kbindex.util.tables import LINES_ABOVE_HEADER, column_key, find_header
 
 from ..records import Failure, Record, Records
 from ..rows import EXACT_BELOW, Fields, record_of

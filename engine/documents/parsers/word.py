@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from kbindex.locks import cached_property
+from kbindex.util.locks import cached_property
 
 from ..records import Failure, Records
 from .job import Job, document

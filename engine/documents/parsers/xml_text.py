@@ -48,13 +48,15 @@ def read_xml(path: Path, job: Job) -> Records:
     try:
         root = parse_xml(content.decode(job.encoding) if job.encoding else content)
     except ExpatError as error:
-        raise DocumentError(f"cannot be read as XML ({error}); mend it, or use --input-format html") from None
+        raise DocumentError(
+            f"cannot be read as XML ({error}); mend it, or use `input_format='html'`"
+        ) from None
     if root.tag == "html":
         text = page_text(tostring(root, "unicode", method="html"), job.whole_page)
     else:
         text = prose(_pieces(root))
     if not text:
-        raise DocumentError("no text in its elements; to read the markup itself, use --input-format text")
+        raise DocumentError("no text in its elements; to read the markup itself, use `input_format='text'`")
     yield Record(job.name, text)
 
 

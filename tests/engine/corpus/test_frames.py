@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from kbengine import Engine, Failure
-from kbengine.bulk import texts
+from kbengine.documents import texts
 from kbindex.errors import DocumentError
 
 TEXTS = ["Mars is red.", "The Elbe is long."]

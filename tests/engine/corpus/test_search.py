@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from kbengine import Engine, Record, SearchFilter
-from kbengine.cli import main
 from kbengine.corpus.search import ranking, segments
-from kbengine.similarity.profile import profile_of
+from kbengine.interfaces.cli import main
+from kbengine.similarity.blend.profile import profile_of
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import KbindexError

@@ -16,8 +16,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from kbengine.cli import main
 from kbengine.documents import Failure, Record, isolation, read_documents
+from kbengine.interfaces.cli import main
 
 PICTURE = "BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
 

@@ -12,9 +12,9 @@ import pytest
 import zstandard
 from click.testing import CliRunner
 
-from kbengine.cli import main
 from kbengine.documents import Failure, Record, read_documents, read_pairs
 from kbengine.documents.records import MAX_CHARACTERS, TOO_LONG
+from kbengine.interfaces.cli import main
 from kbindex.errors import DocumentError
 
 LEE = Path(__file__).parents[4] / "shared/eval/similarity/lp50/original/lee.cor"

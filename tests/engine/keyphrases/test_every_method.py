@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbengine import Engine, Failure, GraphSettings, extract_keyphrases, extract_keyphrases_many
-from kbengine.keyphrases import STANDALONE_METHODS
 from kbengine.linking import link
+from kbengine.options.text import STANDALONE_METHODS
 from kbindex.errors import QueryError
 
 OF_ONE_TEXT = [method for method in STANDALONE_METHODS if method != "tfidf"]

@@ -4,8 +4,8 @@ import pytest
 from kbengine.keyphrases.phrases import find_phrases, match_phrases
 from kbengine.keyphrases.pretopology import TERMS
 from kbengine.keyphrases.units import Units
+from kbengine.text.lexemes import tag_named
 from kbengine.text.pipeline import Pipeline
-from kbengine.text.traits import tag_named
 from kbengine.text.words import Words
 
 BLANK = Pipeline("blank:fr")

@@ -15,7 +15,8 @@ from kbengine import extract_keyphrases, extract_keyphrases_many
 from kbengine.keyphrases.cooccurrence import Graph
 from kbengine.keyphrases.kcore import core_numbers
 from kbengine.keyphrases.pretopology import Space, stable_k
-from kbengine.keyphrases.topicrank import LINKAGES, MOST_PHRASES, cluster, jaccard
+from kbengine.keyphrases.topicrank import MOST_PHRASES, cluster, jaccard
+from kbengine.options.text import LINKAGES
 
 NOUNS = [f"{a}{b}x" for a, b in product("bcdfg", "aeiou")]  # each its own stem
 SEEDS = range(12)

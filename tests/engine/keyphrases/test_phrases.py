@@ -2,7 +2,7 @@ import pytest
 
 from kbengine.keyphrases.phrases import find_phrases
 from kbengine.text.pipeline import Pipeline
-from kbindex.pipelines import locate
+from kbindex.store.pipelines import locate
 
 BLANK = Pipeline("blank:en")
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kbengine import Engine, GraphSettings
 from kbengine.keyphrases.candidates import Candidates
-from kbengine.keyphrases.salience import WEIGHTS, gather, model_name
+from kbengine.keyphrases.salience.ranking import WEIGHTS, gather, model_name
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbengine import Engine
-from kbengine.cli import main
+from kbengine.interfaces.cli import main
 from kbengine.linking import link
-from kbengine.linking.coherence import MOST_INLINKS
+from kbengine.linking.context.coherence import MOST_INLINKS
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import QueryError

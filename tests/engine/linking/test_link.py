@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kbengine.linking import LINKERS, link, lookup, mentions
+from kbengine.linking import link, lookup, mentions
+from kbengine.options.text import LINKERS
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import DocumentError, QueryError
@@ -83,7 +84,7 @@ def test_tagme_needs_no_spacy_and_relatedness_no_numba(demo_folder):
     script = """
 import sys, kbindex
 from kbengine.linking import Document, link
-from kbengine.measures.milne_witten import milne_witten, nearest
+from kbengine.relatedness.milne_witten import milne_witten, nearest
 from kbengine.text.pipeline import Pipeline
 index = kbindex.Index.open(sys.argv[1])
 milne_witten(index, 0, 1), nearest(index, 0, 3)

@@ -3,7 +3,7 @@ import pytest
 from kbengine.linking import link, lookup, mentions
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
-from kbindex.pipelines import locate
+from kbindex.store.pipelines import locate
 
 BLANK = Pipeline("blank:en")
 NINE, TEN = (" ".join(f"Part{letter}" for letter in "abcdefghij"[:size]) for size in (9, 10))

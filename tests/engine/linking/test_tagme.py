@@ -6,7 +6,7 @@ import pytest
 
 from kbengine.linking import link, mentions
 from kbengine.linking.spots import _survivors
-from kbengine.measures.milne_witten import milne_witten
+from kbengine.relatedness.milne_witten import milne_witten
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 

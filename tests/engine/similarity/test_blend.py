@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from support import SAMPLE
 
 from kbengine import Engine
-from kbengine.measures.milne_witten import milne_witten
-from kbengine.similarity import PARTS, GraphSettings, blocks, measure
-from kbengine.similarity.evidence import evidence
+from kbengine.options.similarity import PARTS, GraphSettings
+from kbengine.relatedness.milne_witten import milne_witten
+from kbengine.similarity import blocks, measure
+from kbengine.similarity.blend.evidence import evidence
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import QueryError

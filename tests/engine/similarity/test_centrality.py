@@ -2,8 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from kbengine.similarity.centrality import closeness
-from kbindex.pagerank import pagerank_of_matrix
+from kbengine.similarity.kgm.centrality import closeness
+from kbindex.util.pagerank import pagerank_of_matrix
 
 
 @pytest.mark.parametrize("size", range(1, 13))

@@ -2,7 +2,7 @@ import pytest
 
 from kbengine import Engine
 from kbengine.documents.records import Failure, Record
-from kbengine.similarity import METHODS
+from kbengine.options.similarity import METHODS
 
 NEWS = "Astronauts flew a rocket to the Moon.", "The spacecraft orbits Mars, and its rockets are spent."
 

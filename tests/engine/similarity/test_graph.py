@@ -3,8 +3,10 @@ import math
 import networkx as nx
 import pytest
 
-from kbengine.similarity import EDGE_KINDS, Background, GraphSettings, describe_graph
-from kbengine.similarity.graph import graph_size
+from kbengine.options.similarity import EDGE_KINDS, GraphSettings
+from kbengine.similarity import describe_graph
+from kbengine.similarity.kgm.background import Background
+from kbengine.similarity.kgm.graph import graph_size
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import QueryError

@@ -5,7 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from kbengine.similarity import GraphSettings, blocks, measure
+from kbengine.options.similarity import GraphSettings
+from kbengine.similarity import blocks, measure
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import QueryError

@@ -3,7 +3,7 @@ import pytest
 from plain_matching import both_forms, exhaustive, plain, random_case
 
 from kbengine.results.graph import CO_OCCURRENCE, SUBCLASS, Edge
-from kbengine.similarity.matching import Bundles, match, matched_edges
+from kbengine.similarity.kgm.matching import Bundles, match, matched_edges
 
 
 @pytest.fixture(scope="module")

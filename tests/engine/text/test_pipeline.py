@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbengine.text import pieces, pipeline
+from kbengine.text.lexemes import tag_named
 from kbengine.text.pipeline import Pipeline
-from kbengine.text.traits import tag_named
 from kbengine.text.words import Tag, stem
 from kbindex.errors import PipelineError
-from kbindex.pipelines import locate
+from kbindex.store.pipelines import locate
 
 BLANK = Pipeline("blank:en")
 

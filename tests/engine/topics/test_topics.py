@@ -11,8 +11,8 @@ from support import SAMPLE
 
 import kbindex
 from kbengine import Engine, GraphSettings, similarity
-from kbengine.bulk.tasks import prepare_task
-from kbengine.cli import main
+from kbengine.interfaces.cli import main
+from kbengine.similarity.pairs import prepare_task
 from kbengine.topics.administrative import administrative
 from kbengine.topics.ancestry import DEPTH
 from kbindex.errors import QueryError

@@ -14,10 +14,10 @@ from click.testing import CliRunner
 from support import SAMPLE
 
 import kbindex
-from kbengine.cli import main
+from kbengine.interfaces.cli import main
 from kbindex.errors import DumpError, FetchError
 from kbindex.fetch import download, fetch_dumps, remotes
-from kbindex.files import locked
+from kbindex.util.files import locked
 
 NAME = "xxwiki-20260101-pages-articles-multistream.xml.bz2"
 PATH = f"/xxwiki/20260101/{NAME}"

@@ -8,7 +8,7 @@ import pytest
 
 from kbindex.errors import FetchError
 from kbindex.fetch import fetch_pipeline, pipelines
-from kbindex.pipelines import locate, spacy_series
+from kbindex.store.pipelines import locate, spacy_series
 
 NAME = "xx_toy_web_sm"
 

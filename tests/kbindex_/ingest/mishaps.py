@@ -16,7 +16,7 @@ import spacy
 from numba.core.registry import cpu_target
 
 import kbindex
-from kbengine.cli import indexes, main  # noqa: F401
+from kbengine.interfaces.cli import indexes, main  # noqa: F401
 from kbindex.ingest import run, workspace
 from kbindex.store import publish
 

@@ -99,7 +99,17 @@ def test_a_damaged_input_is_named(dumps, build, untouched, damage, suffix, compr
 
 def test_the_command_prints_one_line_and_the_libraries_none(dumps, kb, untouched):
     (dumps / "more.bz2").write_bytes(bz2.compress(REDIRECTS * 40) + b"garbage" * 9)
-    command = [sys.executable, "-m", "kbengine.cli", "build", dumps, "--index", kb, "--pipeline", "blank:en"]
+    command = [
+        sys.executable,
+        "-m",
+        "kbengine.interfaces.cli",
+        "build",
+        dumps,
+        "--index",
+        kb,
+        "--pipeline",
+        "blank:en",
+    ]
     done = subprocess.run(command, capture_output=True, text=True)
     [line] = done.stderr.splitlines()
     assert done.returncode == 1

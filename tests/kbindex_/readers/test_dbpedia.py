@@ -10,9 +10,10 @@ from rdflib import Graph
 from support import DBO, RDFS, TYPE, literal, resource, write_dbpedia
 
 from kbindex.errors import DumpError
-from kbindex.readers import dbpedia, ntriples
+from kbindex.names.titles import escape
+from kbindex.readers.dbpedia import datasets as dbpedia
+from kbindex.readers.dbpedia import ntriples
 from kbindex.readers.records import BadLines, Kind, ReadOptions, Unusable
-from kbindex.titles import escape
 
 DBR, LINK, LABEL = "http://dbpedia.org/resource/", f"<{DBO}wikiPageWikiLink>", f"<{RDFS}label>"
 RDF, SKOS = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2004/02/skos/core#"

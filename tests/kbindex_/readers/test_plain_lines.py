@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from kbindex.readers import dbpedia
+from kbindex.readers.dbpedia import datasets as dbpedia
 from kbindex.readers.records import BadLines, ReadOptions
 
 DBR = b"<http://dbpedia.org/resource/"

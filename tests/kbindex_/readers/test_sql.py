@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sql_dumps import LAYOUTS, table_dump, write_sql
 
 from kbindex.errors import DumpError
-from kbindex.readers import sql
+from kbindex.readers.mediawiki import sql
+from kbindex.readers.mediawiki.sql_rows import declared_table
 from kbindex.readers.records import Batch, Kind, ReadOptions
-from kbindex.readers.sql_rows import declared_table
 from kbindex.readers.survey import survey
 
 ODD = "Rock_'n'_\"Roll\"_\\_(é),(1"

@@ -1,0 +1,44 @@
+"""The text layer of a PDF, in reading order."""
+
+from contextlib import closing
+from itertools import accumulate
+from pathlib import Path
+
+from kbindex.errors import DocumentError
+
+from ...records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
+from ..job import Job
+
+
+def read_pdf(path: Path, job: Job) -> Records:
+    # Imported here, so that reading other formats loads neither PDFium nor NumPy.
+    from pypdfium2 import PdfDocument
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+    from .columns import in_reading_order
+    from .glyphs import Glyphs
+    from .lines import read_lines, whole_lines
+    from .margins import Page, without_margins
+    from .paragraphs import page_texts
+
+    pages, pictures, length = [], [], 0
+    with closing(PdfDocument(path)) as pdf:
+        for number, page in enumerate(pdf, 1):
+            with closing(page), closing(page.get_textpage()) as text_page:
+                lines = read_lines(Glyphs(text_page.raw))
+                if not lines and any(page.get_objects([FPDF_PAGEOBJ_IMAGE])):
+                    pictures.append(number)
+                pages.append(Page(lines, page.get_bbox()))
+            length += sum(len(line.text) + 2 for line in lines)
+            if length > MAX_CHARACTERS:
+                raise DocumentError(TOO_LONG)
+    if not length:
+        raise DocumentError("no text layer, as in a scan; run OCR on it first")
+    texts = page_texts([whole_lines(in_reading_order(body)) for body in without_margins(pages)])
+    yield Record(job.name, "".join(texts), pages=tuple(accumulate(map(len, texts[:-1]), initial=0)))
+    if pictures:
+        yield Failure(
+            f"{job.name}:{pictures[0]}",
+            f"pages with a picture and no text layer: {', '.join(map(str, pictures))}; "
+            "the others were read; if these are scans, run OCR on them",
+        )

@@ -1,0 +1,209 @@
+"""`corpus`: a stored collection of analysed documents."""
+
+import sys
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import click
+from rich.filesize import decimal
+
+from kbindex.errors import StoreError
+
+from ...corpus.corpus import DUPLICATE_THRESHOLD, NOT_STORED, Corpus
+from ...documents import Failure, Record
+from ...engine import Engine
+from .documents import Documents, document_options
+from .options import Command, Work, block_option, index_option, json_option, names_option, work_options
+from .output import Failures, print_facts, print_json, print_table, print_text, printable, say, styled, warn
+from .progress import Progress
+from .text import print_record
+
+
+def _common_options(command: Command) -> Command:
+    corpus_option = click.option("--corpus", "folder", metavar="DIR", required=True, help="The corpus.")
+    return corpus_option(index_option(json_option(command)))
+
+
+@click.group()
+def corpus() -> None:
+    """Store documents once analysed, to search and compare them."""
+
+
+@corpus.command()
+@_common_options
+@click.option(
+    "--prefix", metavar="TEXT", default="", help="Put this before each id, to keep two sources apart."
+)
+@document_options
+def add(documents: Documents, prefix: str, folder: str, index: str | None, as_json: bool) -> None:
+    """Analyse and store DOCS. One replaces another that has the id you gave it, or is from the same file.
+
+    Unchanged documents are skipped, so the same command resumes a run that was cut short.
+    """
+    failures = Failures(as_json)
+    with documents.engine(index) as engine:
+        added = engine.corpus(folder).add(
+            documents.read(), prefix=prefix, on_failure=failures.report, **documents.where
+        )
+    if as_json:
+        print_json(added)
+    else:
+        say("Added ", added.added, ", replaced ", added.replaced, ", unchanged ", added.unchanged, ".")
+        if added.removed:
+            say("Removed ", added.removed, " that their files no longer have.")
+    failures.exit_if_any()
+
+
+@corpus.command()
+@click.argument("ids", nargs=-1, required=True)
+@_common_options
+def remove(ids: tuple[str, ...], folder: str, index: str | None, as_json: bool) -> None:
+    """Remove the documents with these IDS."""
+    removed, failures = Corpus(folder).remove(ids), Failures(as_json)
+    for name in removed.missing:
+        failures.report(Failure(name, NOT_STORED))
+    if as_json:
+        print_json(removed)
+    else:
+        say("Removed ", removed.removed, ".")
+    failures.exit_if_any()
+
+
+@corpus.command()
+@_common_options
+@names_option
+@block_option
+def info(
+    names: tuple[str, ...], block: tuple[str, ...], folder: str, index: str | None, as_json: bool
+) -> None:
+    """Describe a corpus, and check that it matches the index."""
+    try:
+        opened = Engine.open(index, names=names, block=block).corpus(folder)
+    except StoreError as error:
+        found = replace(Corpus(folder).info(), mismatch=str(error))
+    else:
+        found = opened.info()
+    if as_json:
+        print_json(found)
+        return
+    facts = {
+        "corpus": found.folder,
+        "documents": f"{found.documents:,}",
+        "words": f"{found.words:,}",
+        "size": decimal(found.bytes),
+        "index": found.index + (", with extra or blocked names" if found.overlay else ""),
+        "analysis": f"{found.analysis}, with the {found.linker} linker",
+    }
+    print_facts(facts.items())
+    if found.mismatch:
+        warn(f"Not ready to search: {found.mismatch}")
+
+
+@corpus.command()
+@click.argument("ids", nargs=-1)
+@_common_options
+def show(ids: tuple[str, ...], folder: str, index: str | None, as_json: bool) -> None:
+    """Print the stored texts with these IDS, or without any, list all ids."""
+    stored, failures = Corpus(folder), Failures(as_json)
+    for name in () if ids else stored.ids():
+        if as_json:
+            print_json({"id": name})
+        else:
+            click.echo(printable(str(name)))
+    for record in failures.without(stored.show_many(ids)):
+        if as_json:
+            print_record(record)
+            continue
+        if len(ids) > 1:
+            say(styled(str(record.id), "bold cyan"))
+        if sys.stdout.isatty():
+            _show_pages(record)
+        else:
+            sys.stdout.write(record.text if record.text.endswith("\n") else f"{record.text}\n")
+    failures.exit_if_any()
+
+
+def _show_pages(record: Record) -> None:
+    for page, (start, end) in enumerate(pairwise((*(record.pages or (0,)), len(record.text))), 1):
+        if record.pages:
+            say(styled(f"Page {page}", "dim"))
+        print_text(record.text[start:end])
+
+
+@corpus.command()
+@_common_options
+@click.option("--drop-names", is_flag=True, help="Forget the extra and blocked names that it keeps.")
+@work_options
+def reindex(work: Work, drop_names: bool, folder: str, index: str | None, as_json: bool) -> None:
+    """Analyse the stored texts again, after the index has changed.
+
+    The corpus keeps its names and blocks, unless you give others. It stays whole until the new one is
+    complete. Run it again to resume.
+    """
+    with work.engine(index) as engine, Progress() as line:
+        done = engine.corpus(folder).reindex(
+            drop_names=drop_names, progress=partial(line.report, "documents"), **work.where
+        )
+    if as_json:
+        print_json(done)
+    else:
+        say("Reindexed ", done.reindexed, ", already up to date ", done.unchanged, ".")
+
+
+@corpus.command()
+@_common_options
+@click.option(
+    "--threshold",
+    metavar="X",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=DUPLICATE_THRESHOLD,
+    show_default=True,
+    help="The least similarity of two duplicates.",
+)
+@click.option("--exact", is_flag=True, help="Score all pairs, not just those that share many words. Slow.")
+@work_options
+def duplicates(
+    work: Work, threshold: float, exact: bool, folder: str, index: str | None, as_json: bool
+) -> None:
+    """Find groups of documents that are copies, or nearly so."""
+    with work.engine(index) as engine, Progress() as line:
+        groups = engine.corpus(folder).duplicates(
+            threshold=threshold, exact=exact, progress=partial(line.report, "pairs"), **work.where
+        )
+    if as_json:
+        for group in groups:
+            print_json(group)
+        return
+    rows = (
+        (number, str(duplicate.id), str(duplicate.like), duplicate.score)
+        for number, group in enumerate(groups, 1)
+        for duplicate in group.duplicates
+    )
+    print_table(("group", "document", "is like", "score"), rows, "No duplicates.")
+
+
+@corpus.command()
+@_common_options
+@click.option("--out", metavar="FILE", help="Where to write the scores: .npy, .parquet or .csv.")
+@click.option("--top", metavar="K", type=click.IntRange(min=1), help="Keep only each document's K nearest.")
+@click.option("--heat-map", metavar="FILE", help="Draw all scores: .png, .svg or .pdf.")
+@work_options
+def matrix(
+    work: Work,
+    out: str | None,
+    top: int | None,
+    heat_map: str | None,
+    folder: str,
+    index: str | None,
+    as_json: bool,
+) -> None:
+    """Write the similarity of all pairs of documents."""
+    with work.engine(index) as engine, Progress() as line:
+        written = engine.corpus(folder).matrix(
+            out, top=top, heat_map=heat_map, progress=partial(line.report, "pairs"), **work.where
+        )
+    if as_json:
+        print_json(written)
+    else:
+        say("Compared ", written.documents, " documents, and wrote ", ", ".join(written.files), ".")

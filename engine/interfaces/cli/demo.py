@@ -1,0 +1,73 @@
+"""`demo`: the whole path, from dumps to an explained similarity, on the bundled sample."""
+
+import shlex
+import sys
+from shutil import which
+from textwrap import shorten
+
+import click
+
+import kbindex
+from kbindex.errors import BuildError, PipelineError
+from kbindex.store.pipelines import home, locate
+
+from ...documents import read_documents
+from ...engine import Engine
+from ..sample import sample_folder
+from .explain import print_explanation
+from .output import Failures, say, styled
+
+_TAGGER, _NO_TAGGER = "en_core_web_sm", "blank:en"
+_PAIRS = (("mad-cow", "farm-outbreak"), ("hubble", "mars-probe"), ("mad-cow", "hubble"))
+_MATCHES_SHOWN = 8
+_OPENING = 150
+
+
+@click.command()
+def demo() -> None:
+    """Build the bundled sample and explain a few similarities."""
+    sample = sample_folder()
+    folder = home() / "demo"  # never ./kb or $KBINDEX, which are the user's
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BuildError(f"{folder}: {error.strerror}; set KBINDEX_HOME to a writable folder") from error
+    pipeline = _pipeline()
+    say(styled("Indexing the sample: a small model-written knowledge base in DBpedia's formats.", "bold"))
+    counts = kbindex.build([sample], folder, pipeline=pipeline).counts
+    held = ", ".join(f"{counts[name]:,} {name}" for name in ("entities", "links", "names"))
+    say(f"{held}, in {folder}")
+    say()
+
+    texts = sample / "texts.jsonl"
+    failures = Failures(as_json=False)
+    records = list(failures.without(read_documents(texts)))
+    for record in records:
+        if any(record.id in pair for pair in _PAIRS):
+            say(styled(f"{record.id}: ", "bold"), shorten(record.text, _OPENING, placeholder=" ..."))
+    say()
+    with Engine.open(folder) as engine:
+        for pair in failures.without(engine.similarity_many(records, pairs=_PAIRS, explain=True)):
+            print_explanation(pair, _MATCHES_SHOWN)
+    failures.exit_if_any()
+
+    say()
+    say(styled("Try next:", "bold"))
+    text = "Mad cow disease was found in Britain."
+    for arguments in (["link", "--text", text], ["similarity", str(texts)]):
+        say("  ", shlex.join([_program(), *arguments, "--index", str(folder)]))
+
+
+def _pipeline() -> str:
+    try:
+        locate(_TAGGER)
+    except PipelineError:
+        say(f"Using {_NO_TAGGER}, as {_TAGGER} is not installed. `kbindex fetch {_TAGGER}` gets it.")
+        return _NO_TAGGER
+    say(f"Using the spaCy pipeline {_TAGGER}.")
+    return _TAGGER
+
+
+def _program() -> str:
+    """How to call kbindex again, even from a virtual environment that was never activated."""
+    return sys.argv[0] if not which("kbindex") and which(sys.argv[0]) else "kbindex"

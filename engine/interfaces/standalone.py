@@ -1,0 +1,80 @@
+"""The keyphrase methods that need no knowledge base, as plain functions."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from kbindex.errors import DocumentError, QueryError
+from kbindex.store.pipelines import locate
+
+from ..documents import Analysed, Failure, Record
+from ..documents.analyser import Stream
+from ..documents.pages import with_pages
+from ..documents.tasks import Task, analyse
+from ..documents.texts import Texts, as_records
+from ..keyphrases.phrases import Phrase, find_phrases
+from ..keyphrases.tfidf import tfidf_within, word_count
+from ..options.base import DEFAULT_TOP
+from ..options.text import STANDALONE_METHODS, KeyphraseOptions
+from ..queries import keyphrases_task
+from ..results import Keyphrase
+from ..text.document import Document
+from ..text.pipeline import Pipeline
+
+DEFAULT_PIPELINE = "en_core_web_sm"
+
+
+def extract_keyphrases(
+    text: str, method: str, *, top: int = DEFAULT_TOP, pipeline: str = DEFAULT_PIPELINE
+) -> tuple[Keyphrase, ...]:
+    """At most `top` keyphrases, the best first, with no entities.
+
+    `pipeline` is the name or folder of a spaCy pipeline, or `blank:xx`.
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"a text must be a str, not {type(text).__name__}")
+    (outcome,) = extract_keyphrases_many([text], method, top=top, pipeline=pipeline)
+    if isinstance(outcome, Failure):
+        raise DocumentError(outcome.error)
+    return outcome.result
+
+
+def extract_keyphrases_many(
+    documents: Texts,
+    method: str,
+    *,
+    top: int = DEFAULT_TOP,
+    pipeline: str = DEFAULT_PIPELINE,
+    workers: int | None = 1,
+    scheduler: str | None = None,
+) -> Stream[tuple[Keyphrase, ...]]:
+    """As `Engine.keyphrases_many`. `tfidf` counts its idf over the documents, so it reads them all first."""
+    options = KeyphraseOptions(method, top)
+    if method.partition("-")[0] not in STANDALONE_METHODS:
+        raise QueryError(
+            f"the keyphrase method {method} needs an index; make one with `kbindex build DUMPS`, "
+            f"name yours with `path=`, or choose a method that needs none: {', '.join(STANDALONE_METHODS)}"
+        )
+    records, tagger = as_records(documents), _pipeline(pipeline)
+    if method != "tfidf":
+        return analyse(None, tagger, keyphrases_task(None, options), records, workers, scheduler)
+
+    def within_collection() -> Iterator[Analysed[tuple[Keyphrase, ...]] | Failure]:
+        outcomes = list(analyse(None, tagger, Task(_phrases), records, workers, scheduler))
+        collection = [outcome.result[:2] for outcome in outcomes if isinstance(outcome, Analysed)]
+        ranked = tfidf_within(collection, top)
+        for outcome in outcomes:
+            if isinstance(outcome, Failure):
+                yield outcome
+            else:
+                yield Analysed(outcome.id, with_pages(next(ranked), outcome.result[2]))
+
+    return within_collection()
+
+
+def _phrases(document: Document, record: Record) -> tuple[list[Phrase], int, tuple[int, ...]]:
+    return find_phrases(document.words), word_count(document.words), record.pages
+
+
+@lru_cache(maxsize=4)  # loading takes a hundred times as long as a short text does
+def _pipeline(name: str) -> Pipeline:
+    return Pipeline(name if name.startswith("blank:") else locate(name).absolute())

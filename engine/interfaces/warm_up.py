@@ -1,0 +1,61 @@
+"""Compile every kernel, by using each feature once on the bundled sample."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+
+import kbindex
+from kbindex.readers.mediawiki.sql_rows import Table
+
+from .. import keyphrases
+from ..corpus.comparing.duplicates import FEW
+from ..documents import Record, read_documents
+from ..engine import Engine
+from ..options.similarity import METHODS
+from ..options.text import LINKERS
+from ..relatedness.hubs import Hubs
+from ..relatedness.shared_inlinks import shared_inlinks
+from .sample import sample_folder
+
+
+def compile_kernels() -> None:
+    """Those that are compiled already are only loaded."""
+    sample = sample_folder()
+    texts = [record.text for record in read_documents(sample / "texts.jsonl") if isinstance(record, Record)]
+    with TemporaryDirectory(prefix="kbindex-") as scratch:
+        folder = Path(scratch)
+        kbindex.build([sample], folder / "kb", pipeline="blank:en", memory="1GB")
+        with Engine.open(folder / "kb") as engine:
+            _query(engine, texts)
+            _use_a_corpus(engine, texts, folder / "corpus")
+            _do_what_the_sample_cannot(engine.index)
+
+
+def _query(engine: Engine, texts: list[str]) -> None:
+    text = " ".join(texts)
+    for linker in LINKERS:
+        engine.link(text, linker=linker)
+        engine.link(text, linker=linker, spans=[(0, text.index(" "))])
+    for method in keyphrases.METHODS:
+        engine.keyphrases(text, method=method)
+    for method in METHODS:
+        list(engine.similarity_many(texts, method=method, explain=True))
+    engine.link(text * 40)  # a long text is linked in parts
+    engine.nearest("Elbe")
+
+
+def _use_a_corpus(engine: Engine, texts: list[str], folder: Path) -> None:
+    corpus = engine.corpus(folder)
+    corpus.add([*texts, *(Record(number, f"Page {number}") for number in range(FEW))])
+    corpus.duplicates()
+    corpus.remove([0])
+    corpus.search(texts[0], explain=True)
+
+
+def _do_what_the_sample_cannot(index: kbindex.Index) -> None:
+    """It has no SQL table, and no entity with the inlinks of a hub."""
+    Table(Path(), "page", ["id"], None).rows(b"INSERT INTO `page` VALUES (1);", {"id": pl.Int64})
+    entities = np.arange(len(index))
+    shared_inlinks(index, entities, entities, Hubs(index, least_inlinks=10))

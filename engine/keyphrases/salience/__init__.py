@@ -1,0 +1,1 @@
+"""The default keyphrase method, a fitted ranking of noun phrases."""

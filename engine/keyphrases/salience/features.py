@@ -1,0 +1,191 @@
+"""What the default extractor knows of each phrase.
+
+Counts and weights are relative to the document, so that a model carries over to any length of text and
+any size of index.
+"""
+
+import numpy as np
+
+from kbindex.util.arrays import Array, positions
+
+from ...linking import NO_ENTITY, Links
+from ...text.document import Document
+from .spans import LONGEST, Kind, Spans
+
+Features = dict[str, Array]
+
+_OPENING = 25  # words: about a title and a first sentence
+_TINY = 1e-6
+
+
+def describe(document: Document, spans: Spans, links: Links, centrality: Array, full: Array) -> Features:
+    """A column for each feature, with a row for each phrase.
+
+    `centrality` is that of each unit, and `full` is the phrase for which each one stands.
+    """
+    return (
+        _shape(spans)
+        | _boundaries(spans)
+        | _prominence(spans, centrality, full)
+        | _names(document, spans, links)
+        | _terms(document, spans)
+    )
+
+
+def linked_entities(spans: Spans, links: Links) -> Array:
+    """For each phrase, an entity to which the whole of it is linked, or `NO_ENTITY`."""
+    return _most(spans, np.append(links.entities, NO_ENTITY)[_link_rows(spans, links)])
+
+
+def _shape(spans: Spans) -> Features:
+    units, kinds = spans.units, spans.units.kinds
+    lengths = (spans.lasts - spans.firsts + 1)[spans.offsets[:-1]]
+    heads, edges = (spans.firsts, spans.lasts) if spans.noun_first else (spans.lasts, spans.firsts)
+    capitals = np.array([len(text) > 1 and not text[1:].islower() for text in units.texts])
+    inflected = np.array([text[-1] == "s" for text in units.texts]) & (kinds == Kind.NOUN)
+    brief = units.ends - units.starts < 3
+    single, edge = spans.firsts == spans.lasts, kinds[edges]
+    verbal = (kinds == Kind.GERUND) | (kinds == Kind.PARTICIPLE)
+    return {f"length_{length}": lengths == length for length in range(1, LONGEST + 1)} | _shares(
+        spans,
+        opens_with_adjective=edge == Kind.ADJECTIVE,
+        opens_with_gerund=edge == Kind.GERUND,
+        opens_with_participle=edge == Kind.PARTICIPLE,
+        participle_after_article=verbal[edges] & (spans.before == Kind.ARTICLE),
+        ends_with_gerund=kinds[heads] == Kind.GERUND,
+        inner_participle=_sums(spans, verbal) - verbal[edges] - (verbal[heads] & ~single) > 0,
+        inner_stop_word=_sums(spans, (kinds >= Kind.OTHER) & (kinds != Kind.JOINT)) > 0,
+        weak_word=_sums(spans, kinds == Kind.WEAK) > 0,
+        title=_sums(spans, kinds == Kind.TITLE) > 0,
+        proper_noun=single & (edge == Kind.PROPER_NOUN),
+        proper_phrase=~single & (edge == Kind.PROPER_NOUN) & (kinds[heads] == Kind.PROPER_NOUN),
+        common_then_proper=(edge == Kind.NOUN) & (kinds[heads] == Kind.PROPER_NOUN),
+        acronym=single & capitals[heads],
+        brief_head=brief[heads],
+        plural=inflected[heads],
+        hyphenated=_sums(spans, units.lasts > units.firsts) > 0,
+    )
+
+
+def _boundaries(spans: Spans) -> Features:
+    before, after = spans.before, spans.after
+    modifier, beyond = (after, before) if spans.noun_first else (before, after)
+    whole = (modifier >= Kind.GERUND) & (beyond > Kind.PROPER_NOUN)
+    return {"stands_alone": _most(spans, whole)} | _shares(
+        spans,
+        drops_noun=modifier <= Kind.PROPER_NOUN,
+        drops_adjective=modifier == Kind.ADJECTIVE,
+        drops_participle=(modifier == Kind.GERUND) | (modifier == Kind.PARTICIPLE),
+        drops_head=beyond <= Kind.PROPER_NOUN,
+        before_gerund=after == Kind.GERUND,
+        before_of=after == Kind.OF,
+        before_bracket=after == Kind.BRACKET,
+        before_comma=after == Kind.COMMA,
+        after_of=before == Kind.OF,
+        after_article=before == Kind.ARTICLE,
+    )
+
+
+def _prominence(spans: Spans, centrality: Array, full: Array) -> Features:
+    firsts = spans.firsts[spans.offsets[:-1]]
+    single, size = (spans.firsts == spans.lasts)[spans.offsets[:-1]], len(centrality)
+    whole = (spans.before >= Kind.GERUND) & (spans.after > Kind.PROPER_NOUN)
+
+    def among_peers(counts: Array) -> Array:
+        """Single words recur far more than phrases do in a long text, so each kind has its own scale."""
+        logs = np.log(np.maximum(counts, 1))
+        most = np.where(single, logs[single].max(initial=1), logs[~single].max(initial=1))
+        return np.asarray(logs / np.sqrt(most))  # fifty uses still say more than five, if both are the most
+
+    alone = np.add.reduceat(whole, spans.offsets[:-1], dtype=np.int64)
+    shortened = np.bincount(full, alone * (full != np.arange(len(full))), len(full))
+    centrality = np.sqrt(centrality / max(centrality.max(), _TINY))
+    return {
+        "frequency": among_peers(np.diff(spans.offsets) + shortened),
+        "frequency_alone": among_peers(alone + shortened),
+        "opening": _OPENING / (_OPENING + firsts),
+        "position": firsts / size,
+        "centrality": _mean_of_words(spans, centrality),
+        "first_word_centrality": centrality[firsts],
+    }
+
+
+def _names(document: Document, spans: Spans, links: Links) -> Features:
+    matches, units = document.matches, spans.units
+    probability = np.append(document.index.names.link_probability(matches.names, matches.shapes), 0)
+    probability, single = np.sqrt(probability[spans.matches]), spans.firsts == spans.lasts
+    scores = np.append(links.scores, 0)
+
+    def around(points: Array) -> Array:
+        """The score of the link that each point of the text lies strictly inside."""
+        rows = links.starts.searchsorted(points) - 1
+        return np.asarray(scores[rows] * (np.append(links.ends, 0)[rows] > points))
+
+    _, entities, counts = np.unique(links.entities, return_inverse=True, return_counts=True)
+    mentions = np.append(np.log1p(counts[entities]) / np.log1p(counts.max(initial=2)), 0)
+    rows = _link_rows(spans, links)
+    return _shares(
+        spans,
+        name=~single & (spans.matches < len(matches)),
+        word_link_probability=probability * single,
+        phrase_link_probability=probability * ~single,
+        linked_word=scores[rows] * single,
+        linked_phrase=scores[rows] * ~single,
+        entity_mentions=mentions[rows],
+        holds_link=_sums(spans, around(units.starts + 0.5)) / (spans.lasts - spans.firsts + 1),
+        splits_link=np.maximum(around(units.starts[spans.firsts]), around(units.ends[spans.lasts])),
+    )
+
+
+def _terms(document: Document, spans: Spans) -> Features:
+    terms, units = document.content_terms, spans.units
+    if not document.index.terms.texts or not len(terms):
+        return {}
+    vectors = document.index.terms.vectors(terms.ids)
+    theme = terms.weights @ vectors
+    # Leave each term out of the theme that it is compared with, or this would only count it again.
+    closeness = vectors @ theme - terms.weights * vectors.any(axis=1)
+    tokens = np.maximum(document.tokens.starts.searchsorted(units.ends) - 1, 0)
+    of_unit = terms.of_token[tokens]
+
+    def by_unit(values: Array) -> Array:
+        return np.append((values - values.mean()) / max(values.std(), _TINY), 0)[of_unit]
+
+    rarity, weight, closeness = by_unit(terms.rarity), by_unit(terms.weights), by_unit(closeness)
+    firsts, lasts = spans.firsts[spans.offsets[:-1]], spans.lasts[spans.offsets[:-1]]
+    heads, edges = (firsts, lasts) if spans.noun_first else (lasts, firsts)
+    return {
+        "rarity": _mean_of_words(spans, rarity),
+        "modifier_rarity": rarity[edges] * (firsts < lasts),
+        "single_word_rarity": rarity[heads] * (firsts == lasts),
+        "tf_idf": _mean_of_words(spans, np.tanh(weight / 2)),
+        "theme": _mean_of_words(spans, closeness),
+        "head_theme": closeness[heads],
+    }
+
+
+def _link_rows(spans: Spans, links: Links) -> Array:
+    """The link with the bounds of each occurrence, or their number."""
+    rows = positions(links.starts, spans.units.starts[spans.firsts])
+    return np.where(np.append(links.ends, -1)[rows] == spans.units.ends[spans.lasts], rows, len(links))
+
+
+def _sums(spans: Spans, of_units: Array) -> Array:
+    """Over the words of each occurrence."""
+    totals = np.zeros(len(of_units) + 1)
+    np.cumsum(of_units, out=totals[1:])
+    return np.asarray(totals[spans.lasts + 1] - totals[spans.firsts])
+
+
+def _mean_of_words(spans: Spans, of_units: Array) -> Array:
+    return np.asarray((_sums(spans, of_units) / (spans.lasts - spans.firsts + 1))[spans.offsets[:-1]])
+
+
+def _most(spans: Spans, of_occurrences: Array) -> Array:
+    return np.maximum.reduceat(of_occurrences, spans.offsets[:-1])
+
+
+def _shares(spans: Spans, **of_occurrences: Array) -> Features:
+    """Each column's mean over the occurrences of each phrase."""
+    totals = np.add.reduceat(np.array(list(of_occurrences.values()), np.float32), spans.offsets[:-1], axis=1)
+    return dict(zip(of_occurrences, totals / np.diff(spans.offsets), strict=True))

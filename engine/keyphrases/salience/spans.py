@@ -1,0 +1,197 @@
+"""The spans that the default extractor weighs: every part of a noun phrase, and the names in the index."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import repeat
+
+import numpy as np
+
+from kbindex.util.arrays import Array, offsets_of, positions, run_starts, spans
+
+from ...text.document import Document
+from ...text.words import Tag
+from .. import units as roles
+from ..phrases import ADJECTIVE_AFTER_NOUN, Phrase, commonest_wording
+from ..units import Units
+
+LONGEST = 5  # words; a hyphenated compound is one
+
+# English words that seldom belong to a term, though they stand in its noun phrase.
+_WEAK_WORDS = (
+    "additional appropriate available best better big certain considerable corresponding current different "
+    "earlier entire excellent existing following given good great greater important interesting key larger "
+    "largest later latest little main major necessary new novel numerous obtained overall particular "
+    "possible potential presented previous proposed recent related relevant resulting significant similar "
+    "simple specific substantial such suitable typical useful usual"
+)
+_DATE_WORDS = (
+    "monday tuesday wednesday thursday friday saturday sunday january february april june july august "
+    "september october november december jan feb aug sept oct nov dec today yesterday tomorrow tonight "
+    "a.m p.m"
+)
+_WEAK, _DATES = frozenset(_WEAK_WORDS.split()), frozenset(_DATE_WORDS.split())
+
+
+class Kind:
+    """Plain numbers, which NumPy compares much faster than those of an enum."""
+
+    NOUN = 0
+    PROPER_NOUN = 1
+    ADJECTIVE = 2
+    GERUND = 3
+    PARTICIPLE = 4
+    WEAK = 5
+    TITLE = 6
+    OTHER = 7  # ends a noun phrase, as do those below
+    DATE = 8
+    OF = 9
+    ARTICLE = 10
+    BRACKET = 11
+    COMMA = 12
+    JOINT = 13  # the "de" of "base de données"
+
+
+_FUNCTION_WORDS = {"of": Kind.OF, "a": Kind.ARTICLE, "an": Kind.ARTICLE, "the": Kind.ARTICLE}
+_MARKS = {"(": Kind.BRACKET, ",": Kind.COMMA}
+
+
+@dataclass(frozen=True, slots=True)
+class KindedUnits:
+    """`Units` with their wording, and a finer `Kind` than their role."""
+
+    firsts: Array  # tokens of `Words`
+    lasts: Array
+    starts: Array  # code points
+    ends: Array
+    kinds: Array
+    texts: list[str]
+    stems: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Spans:
+    """Occurrences of phrases, by phrase and then in text order. Phrases are in order of first occurrence."""
+
+    units: KindedUnits
+    firsts: Array  # units
+    lasts: Array
+    before: Array  # the `Kind` of the unit on either side, within the sentence
+    after: Array
+    matches: Array  # the row of `Document.matches` that has the same bounds, or their number
+    offsets: Array  # of each phrase's occurrences
+    stems: list[str]  # of each phrase
+    noun_first: bool  # the language puts adjectives after the noun
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+    def places(self, row: int) -> list[range]:
+        """The units of each occurrence of a phrase."""
+        own = slice(self.offsets[row], self.offsets[row + 1])
+        return list(map(range, self.firsts[own].tolist(), (self.lasts[own] + 1).tolist()))
+
+    def phrases(self, rows: list[int], text: str) -> list[Phrase]:
+        """Where two occurrences overlap, only that of the earlier row is kept."""
+        units, found = self.units, []
+        covered: set[int] = set()
+        for row in rows:
+            kept = []
+            for place in self.places(row):
+                if covered.isdisjoint(place):
+                    covered.update(place)
+                    kept.append((place[0], place[-1]))
+            tokens = tuple((int(units.firsts[a]), int(units.lasts[b]) + 1) for a, b in kept)
+            offsets = tuple((int(units.starts[a]), int(units.ends[b])) for a, b in kept)
+            found.append(Phrase(self.stems[row], commonest_wording(text, offsets), tokens, offsets))
+        return found
+
+
+def find_spans(document: Document, plain: Units) -> Spans:
+    """The text must have a word."""
+    words, matches = document.words, document.matches
+    units, noun_first = _kinded(plain), words.language in ADJECTIVE_AFTER_NOUN
+    kinds, count = units.kinds, len(units.kinds)
+    opens = run_starts(words.sentences[units.firsts])
+    opens[1:] |= _line_ends(words.text, units)
+    inside = kinds < Kind.OTHER
+    joints = (kinds == Kind.JOINT) & np.roll(inside, 1) & np.roll(inside, -1)
+
+    stops = np.append((opens | ~(inside | joints)).nonzero()[0], count)
+    at = inside.nonzero()[0]
+    reach = np.minimum(stops[stops.searchsorted(at, "right")] - at, LONGEST)
+    firsts, lasts = at.repeat(reach), spans(at, reach)[1]
+    nouns = (kinds <= Kind.PROPER_NOUN) | (kinds == Kind.GERUND) | (kinds == Kind.TITLE)
+    heads = firsts if noun_first else lasts
+    keys = (firsts * count + lasts)[nouns[heads] & inside[lasts]]
+
+    # A name may hold any word, as "Gulf of Mexico" and "chemin de fer" do.
+    firsts, lasts = positions(units.starts, matches.starts), positions(units.ends, matches.ends)
+    named = ((firsts <= lasts) & (lasts < np.minimum(firsts + LONGEST, count))).nonzero()[0]
+    firsts, lasts, lines = firsts[named], lasts[named], opens.cumsum()
+    fits = inside[firsts] & (kinds[lasts] <= Kind.PROPER_NOUN) & (lines[firsts] == lines[lasts])
+    names = firsts * count + lasts
+    keys = np.union1d(keys, names[fits])
+    rows = np.full(len(keys) + 1, len(matches))
+    rows[positions(keys, names)] = named
+
+    firsts, lasts = np.divmod(keys, count)
+    numbers: dict[str, int] = {}
+    bounds = zip(firsts.tolist(), (lasts + 1).tolist(), strict=True)
+    phrases = np.array([numbers.setdefault(" ".join(units.stems[a:b]), len(numbers)) for a, b in bounds], int)
+    order = phrases.argsort(kind="stable")
+    firsts, lasts = firsts[order], lasts[order]
+    before = np.where(opens[firsts], Kind.OTHER, kinds[firsts - 1])
+    after = np.append(np.where(opens, Kind.OTHER, kinds), Kind.OTHER)[lasts + 1]
+    offsets = offsets_of(np.bincount(phrases))
+    return Spans(units, firsts, lasts, before, after, rows[order], offsets, list(numbers), noun_first)
+
+
+def _line_ends(text: str, units: KindedUnits) -> Array:
+    """Whether a headline or list item ends after each unit but the last: a new line opens with a capital."""
+    gaps = zip(units.ends[:-1].tolist(), units.starts[1:].tolist(), strict=True)
+    return np.array(
+        [text[start - 1] == "\n" and text[start].isupper() and end < start for end, start in gaps], np.bool_
+    )
+
+
+def _kinded(units: Units) -> KindedUnits:
+    words, firsts, lasts = units.words, units.firsts, units.ends - 1
+    texts, compound = list(map(words.tokens.__getitem__, lasts.tolist())), lasts > firsts
+    for at in compound.nonzero()[0].tolist():
+        texts[at] = "".join(words.tokens[firsts[at] : lasts[at] + 1])
+    nominal = (units.roles == roles.NOUN) | (units.roles == roles.ADJECTIVE)
+    traits = words.tags[lasts].tolist(), nominal.tolist(), (words.stop[lasts] & ~compound).tolist()
+    kinds = np.array(list(map(_kind, texts, *traits, repeat(words.language == "en"))), np.int64)
+    kinds[compound & (kinds >= Kind.GERUND)] = Kind.ADJECTIVE  # "strife-torn" ends in a verb
+    kinds[units.roles == roles.JOINT] = Kind.JOINT
+    return KindedUnits(firsts, lasts, words.starts[firsts], words.ends[lasts], kinds, texts, units.stems)
+
+
+@lru_cache(maxsize=1 << 16)
+def _kind(word: str, tag: int, nominal: bool, stop: bool, english: bool) -> int:
+    from ...linking.context.cues import TITLES  # loads Numba
+
+    lower = word.lower().rstrip(".")
+    if not any(map(str.isalpha, word)):  # taggers call "%" and stray symbols nouns
+        return _MARKS.get(word, Kind.OTHER)
+    if english:
+        if lower in _FUNCTION_WORDS:
+            return _FUNCTION_WORDS[lower]
+        if lower in _DATES and (word[0].isupper() or tag == Tag.NOUN):
+            return Kind.DATE
+        if word[0].isupper() and lower in TITLES.split():
+            return Kind.TITLE
+        if lower in _WEAK and tag != Tag.PROPER_NOUN and (tag != Tag.UNKNOWN or word.islower()):
+            return Kind.WEAK
+    if stop and (tag > Tag.PROPER_NOUN or len(word) < 2):
+        return Kind.OTHER
+    if english and tag in (Tag.VERB, Tag.UNKNOWN) and word[1:].islower():
+        if lower.endswith("ing"):
+            return Kind.GERUND
+        if lower.endswith("ed") and not lower.endswith("eed") and len(lower) > 3:
+            return Kind.PARTICIPLE
+    if not nominal:
+        return Kind.OTHER
+    if tag == Tag.UNKNOWN:
+        return Kind.PROPER_NOUN if word[0].isupper() else Kind.NOUN
+    return tag if tag <= Tag.ADJECTIVE else Kind.OTHER

@@ -1,0 +1,1 @@
+"""The default linker, a fitted model of each phrase in its context."""

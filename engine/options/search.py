@@ -1,0 +1,41 @@
+"""The options of a search in a stored corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .base import Options, option, top_option
+
+
+@dataclass(frozen=True)
+class SearchFilter(Options):
+    """Narrows a search. A hit passes every filter.
+
+    Attributes:
+        entities: A hit links to each of these.
+        types: A hit links to some entity of each of these classes, or of a subclass.
+        categories: A hit links to some entity in each of these categories.
+        depth: How many levels of subcategories to take in.
+
+    Example:
+        >>> SearchFilter(types="River").types
+        ('River',)
+    """
+
+    entities: Sequence[str] = option((), "Only hits that link to this.", flag="entity", metavar="NAME")
+    types: Sequence[str] = option((), "Only hits with an entity of this class.", flag="type", metavar="CLASS")
+    categories: Sequence[str] = option(
+        (), "Only hits with an entity in this category.", flag="category", metavar="NAME"
+    )
+    # Far enough down, nearly every category is below every other.
+    depth: int = option(2, "Levels of subcategories to take in.", least=0, metavar="N")
+
+
+EVERYTHING = SearchFilter()
+
+
+@dataclass(frozen=True)
+class SearchOptions(Options):
+    top: int = top_option("hits")
+    explain: bool = option(False, "Show what each score is made of.")
+    exhaustive: bool = option(False, "Score every document, not just the likely ones. It is slow.")
+    only: SearchFilter = EVERYTHING

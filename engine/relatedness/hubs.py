@@ -1,0 +1,121 @@
+"""The inlinks that hubs share with any entity, counted without walking the hubs' own lists again.
+
+A table gives the few hubs that each page links to, so an entity's inlinks alone yield its count with
+every hub. The same hubs meet in most texts, so their counts with each other are kept.
+"""
+
+from weakref import WeakKeyDictionary, proxy
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.util.arrays import Array
+from kbindex.util.jit import kernel, leaf
+from kbindex.util.locks import cached_property
+
+from .stretches import stretches
+
+LEAST_INLINKS = 4096
+MOST_HUBS = 2048  # their pairs take 16 MB
+MOST_ENTRIES = 50_000_000  # of the table, at two bytes each
+WORTH_A_TABLE = 2  # making it costs as much as walking all hubs' inlinks so many times, one hub at a time
+_CROWD = 20  # with so many hubs together, walking each costs twice as much
+
+_hubs: WeakKeyDictionary[Index, "Hubs"] = WeakKeyDictionary()
+
+
+def hubs_of(index: Index) -> "Hubs":
+    """The hubs of an index, found once."""
+    if index not in _hubs:
+        _hubs[index] = Hubs(proxy(index), LEAST_INLINKS)
+    return _hubs[index]
+
+
+class Hubs:
+    """The entities with the most inlinks, ranked from the largest."""
+
+    def __init__(self, index: Index, least_inlinks: int) -> None:
+        self._index, indegree = index, index.columns["indegree"]
+        large = np.flatnonzero(indegree >= least_inlinks)
+        large = large[np.argsort(~indegree[large], kind="stable")][:MOST_HUBS]
+        self._entities = large[indegree[large].cumsum() <= MOST_ENTRIES]
+        self._entries, self._walked = int(indegree[self._entities].sum()), 0
+        self._least_inlinks = least_inlinks
+        self._ranks = {entity: rank for rank, entity in enumerate(self._entities.tolist())}
+        self._pairs = np.zeros((len(self._entities),) * 2, np.int32)  # each hub with those above it
+        self._counted = np.zeros(len(self._entities), np.bool_)
+
+    def ranks(self, entities: Array) -> Array:
+        """-1 for an entity that is no hub, and for all until a process has met enough hubs to gain."""
+        sizes, ranks = self._index.indegree[entities], np.full(len(entities), -1)
+        large = np.flatnonzero(sizes >= self._least_inlinks)
+        self._walked += int(sizes[large].sum() * (1 + len(large) / _CROWD))
+        if len(large) and self._walked >= WORTH_A_TABLE * self._entries:
+            ranks[large] = [self._ranks.get(entity, -1) for entity in entities[large].tolist()]
+        return ranks
+
+    def with_each_other(self, ranks: Array) -> Array:
+        """The inlinks that each two of these hubs share."""
+        for rank in ranks[~self._counted[ranks]].tolist():
+            row = np.zeros(len(self._entities), np.int32)
+            _count(*self._table, self._index.inlinks(self._entities[rank]), rank, row)
+            self._pairs[rank], self._counted[rank] = row, True
+        counts: Array = self._pairs[ranks].take(ranks, axis=1)
+        return counts + counts.T
+
+    def with_others(self, entities: Array, ranks: Array) -> Array:
+        """The inlinks that each entity shares with each of these hubs."""
+        counts = np.zeros((len(entities), len(ranks)), np.int32)
+        for inlinks, _, _ in stretches(self._index, entities):
+            _count_each(*self._table, inlinks.offsets, inlinks.values, len(self._entities), ranks, counts)
+        return counts
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array]:
+        """Page `i` links to the hubs `ranks[offsets[i]:offsets[i + 1]]`, the largest first."""
+        offsets, ranks = np.zeros(len(self._index) + 1, np.uint32), np.zeros(self._entries + 1, np.uint16)
+        for inlinks, start, stop in stretches(self._index, self._entities):
+            _transpose(inlinks.offsets, inlinks.values, start, stop, offsets, ranks)
+        return offsets, ranks
+
+
+@leaf
+def _transpose(bounds: Array, sources: Array, start: int, stop: int, offsets: Array, ranks: Array) -> None:
+    for source in sources:
+        offsets[source + 1] += 1
+    end = offsets[start]
+    for source in range(start, stop):  # each end stands at its row's start, and moves up as the row fills
+        offsets[source + 1], end = end, end + offsets[source + 1]
+    for rank in range(len(bounds) - 1):
+        for source in sources[bounds[rank] : bounds[rank + 1]]:
+            ranks[offsets[source + 1]] = rank
+            offsets[source + 1] += 1
+
+
+@leaf
+def _count(offsets: Array, ranks: Array, sources: Array, limit: int, counts: Array) -> int:
+    """Count the hubs above `limit` that the sources link to."""
+    fetched = 0
+    for first in range(0, len(sources), 64):
+        # A loop with no branch brings many rows into the cache at once. Only a sum in use is compiled.
+        for source in sources[first : first + 64]:
+            fetched += ranks[offsets[source]] + ranks[offsets[source + 1]]
+        for source in sources[first : first + 64]:
+            for rank in ranks[offsets[source] : offsets[source + 1]]:
+                if rank >= limit:
+                    break
+                counts[rank] += 1
+    return fetched
+
+
+@kernel
+def _count_each(
+    offsets: Array, ranks: Array, bounds: Array, sources: Array, hubs: int, wanted: Array, counts: Array
+) -> int:
+    row, fetched = np.empty(hubs, np.int32), 0
+    for entity in range(len(counts)):
+        row.fill(0)
+        fetched += _count(offsets, ranks, sources[bounds[entity] : bounds[entity + 1]], hubs, row)
+        for column, rank in enumerate(wanted):
+            counts[entity, column] += row[rank]
+    return fetched

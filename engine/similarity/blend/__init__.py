@@ -1,0 +1,1 @@
+"""The default similarity: a calibrated mix of several kinds of evidence."""

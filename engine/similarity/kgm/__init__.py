@@ -1,0 +1,1 @@
+"""Keyphrase graph matching (Huynh, PhamNguyen and Do)."""

@@ -1,0 +1,118 @@
+"""The labelled keyphrase graph of a document (Huynh, PhamNguyen and Do, 2022, section II-C)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.util.arrays import Array, Ragged
+from kbindex.util.pagerank import pagerank_of_matrix
+
+from ...keyphrases import rank
+from ...keyphrases.tfidf import word_count
+from ...options.similarity import GraphSettings
+from ...options.text import PAPER_LINKER
+from ...results.graph import Edge, KeyphraseGraph, Node
+from ...text.document import Document
+from .centrality import closeness
+from .edges import find_edges
+from .labels import classes_named
+from .matching import Bundles
+
+FEWEST_NODES, MOST_NODES = 5, 40
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class LabelledGraph:
+    """A graph as users see it, and in the arrays that matching reads."""
+
+    described: KeyphraseGraph
+    digest: bytes  # of the text; it puts any two graphs in an order of their own
+    stems: tuple[str, ...]
+    entities: Ragged
+    classes: Ragged
+    weights: Array
+    bundles: Bundles
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+
+def text_digest(text: str) -> bytes:
+    """What stands for a text once it is prepared."""
+    return sha256(text.encode(errors="surrogatepass")).digest()
+
+
+def graph_size(words: int) -> int:
+    """Eight keyphrases for 100 words, as in the paper's Table II."""
+    return min(max(round(0.8 * math.sqrt(words)), FEWEST_NODES), MOST_NODES)
+
+
+def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
+    """Choose the keyphrases, label and join them, and weigh each."""
+    index = document.index
+    size, linker = graph_size(word_count(document.words)), settings.linker or PAPER_LINKER
+    candidates, ranking = rank(document, settings.keyphrases, size, linker, settings.confidence)
+    rows = [row for row, _ in ranking]
+    phrases = [candidates.phrases[row] for row in rows]
+    entities = Ragged.of([candidates.entities(row) for row in rows])
+    classes = Ragged.of(
+        [classes_named(index.classes, phrase.text, settings.class_match) for phrase in phrases]
+    )
+    edges = find_edges(document, phrases, entities, classes, settings)
+
+    strongest, summed = _adjacency(len(rows), edges)
+    central = closeness(strongest)
+    if settings.pagerank == "graph":
+        ranks = pagerank_of_matrix(summed)
+    else:
+        ranks = _wikipedia_pagerank(index, entities)
+    tf, idf = candidates.tf[rows], candidates.idf[rows]
+    if settings.background:
+        idf = np.array([settings.background.idf(phrase.stems) for phrase in phrases])
+    weights = central + tf + idf * ranks
+
+    nodes = tuple(
+        Node(
+            id=node,
+            text=keyphrase.text,
+            offsets=keyphrase.offsets,
+            entities=keyphrase.entities,
+            classes=tuple(index.classes.names[number] for number in classes[node]),
+            weight=float(weights[node]),
+            closeness=float(central[node]),
+            tf=int(tf[node]),
+            idf=float(idf[node]),
+            pagerank=float(ranks[node]),
+        )
+        for node, keyphrase in enumerate(candidates.keyphrase(*ranked) for ranked in ranking)
+    )
+    return LabelledGraph(
+        described=KeyphraseGraph(nodes, edges),
+        digest=text_digest(document.text),
+        stems=tuple(phrase.stems for phrase in phrases),
+        entities=entities,
+        classes=classes,
+        weights=weights,
+        bundles=Bundles.of(len(nodes), edges),
+    )
+
+
+def _adjacency(size: int, edges: Sequence[Edge]) -> tuple[Array, Array]:
+    """From each node to each, the weight of the strongest edge and that of all edges together."""
+    strongest, summed = np.zeros((2, size, size))
+    for edge in edges:
+        for ends in [(edge.source, edge.target), (edge.target, edge.source)][: 1 if edge.directed else 2]:
+            strongest[ends] = max(strongest[ends], edge.weight)
+            summed[ends] += edge.weight
+    return strongest, summed
+
+
+def _wikipedia_pagerank(index: Index, entities: Ragged) -> Array:
+    """That of each node's best-known entity, scaled to sum to 1 so as to count beside tf."""
+    ranks = np.array([index.pagerank[entities[node]].max(initial=0) for node in range(len(entities))], float)
+    ranks /= ranks.sum() or 1.0
+    return ranks

@@ -1,0 +1,47 @@
+"""The classes that label a keyphrase, and the comparison of groups of labels."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from kbindex.store.hierarchy import THING, Classes
+from kbindex.util.arrays import Array, Ragged
+
+_WORD = re.compile(r"\w+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+
+
+def classes_named(classes: Classes, phrase: str, match: str) -> list[int]:
+    """The classes whose name holds the phrase or is held by it, as a substring or as whole words."""
+    margin = " " if match == "words" else ""
+    phrase = margin + " ".join(_WORD.findall(phrase.casefold())) + margin
+    return [number for number, name in _spelled(classes, margin) if name in phrase or phrase in name]
+
+
+@lru_cache(maxsize=2)
+def _spelled(classes: Classes, margin: str) -> list[tuple[int, str]]:
+    return [
+        (number, margin + _CAMEL_HUMP.sub(" ", name).casefold() + margin)
+        for number, name in enumerate(classes.names)
+        if name != THING
+    ]
+
+
+def distinct(groups: Ragged) -> tuple[Array, Ragged]:
+    """The distinct labels, and the groups as positions among them."""
+    labels, positions = np.unique(groups.values.astype(np.int64), return_inverse=True)
+    return labels, Ragged(groups.offsets, positions)
+
+
+def groupwise(pairwise: Array, rows: Ragged, columns: Ragged) -> Array:
+    """Eq. 3 and 4: for each two groups, the best score of a label of one with a label of the other."""
+    return _best_rows(_best_rows(pairwise, rows).T, columns).T
+
+
+def _best_rows(matrix: Array, groups: Ragged) -> Array:
+    best = np.zeros((len(groups), matrix.shape[1]))
+    filled = groups.lengths() > 0
+    if matrix.size:
+        best[filled] = np.maximum.reduceat(matrix[groups.values], groups.offsets[:-1][filled])
+    return best

@@ -1,0 +1,1 @@
+"""DBpedia's N-Triples datasets and its ontology."""

@@ -1,0 +1,213 @@
+"""DBpedia's data files, of any release and language chapter, recognised by their predicates."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
+
+import polars as pl
+
+from ...errors import DumpError
+from ...names.titles import ONTOLOGY
+from ...util.threads import in_threads
+from ..namespaces import is_article
+from ..rdf import RDF_TYPE, RDFS, SKOS
+from ..records import BadLines, Batch, Kind, ReadOptions, Records, Source, Summary, Unusable
+from ..streams import chunks
+from . import ntriples
+from .plain_lines import PlainLines
+
+KINDS = {
+    f"{ONTOLOGY}wikiPageWikiLink": Kind.LINKS,
+    f"{ONTOLOGY}wikiPageWikiLinkText": Kind.ANCHORS,
+    f"{ONTOLOGY}wikiPageRedirects": Kind.REDIRECTS,
+    f"{ONTOLOGY}wikiPageDisambiguates": Kind.DISAMBIGUATIONS,
+    f"{ONTOLOGY}wikiPageID": Kind.PAGE_IDS,
+    f"{ONTOLOGY}abstract": Kind.ABSTRACTS,
+    f"{RDFS}comment": Kind.ABSTRACTS,
+    f"{RDFS}label": Kind.PAGES,
+    RDF_TYPE: Kind.TYPES,
+    "http://purl.org/dc/terms/subject": Kind.CATEGORIES,
+    f"{SKOS}broader": Kind.BROADER,
+}
+_LEADING = {Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ANCHORS}
+_BESIDE_THE_CATEGORY_GRAPH = {f"{SKOS}prefLabel", f"{SKOS}related"}
+_UNTAGGED = "^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
+_PLAIN_COLUMNS = {
+    Kind.LINKS: ["page", "target"],
+    Kind.REDIRECTS: ["page", "target"],
+    Kind.ANCHORS: ["target", "text"],
+    Kind.PAGES: ["page", "text"],
+}
+_EXTRACTION_DAYS = 90  # the files of one release were begun up to half a year apart
+_STARTED = re.compile(rb"(?:\xef\xbb\xbf)?# started (20\d\d-(?:0[1-9]|1[0-2])-\d\d)?")
+_RESOURCE = r"^<(https?://(?:[a-z-]+\.)?dbpedia\.org/resource/)"
+# What no title holds. A raw ? stands for a letter that was lost, as a real one is written %3F.
+_NOT_IN_TITLES = r"\x00-\x20\x7f-\x9f<>\x{FFFD}-\x{FFFF}\p{Co}"
+_NEEDS_DECODING = rf"[%\\?{_NOT_IN_TITLES}\x{{300}}-\x{{36f}}]"
+
+
+def recognise(path: Path, head: bytes) -> Source | None:
+    statements, _ = ntriples.parse(head)
+    prefixes = statements["subject"].str.extract(_RESOURCE).drop_nulls()
+    if prefixes.len() * 2 <= statements.height:
+        return None
+    prefix = str(prefixes.mode().min())
+    chapter = re.match(r"https?://([a-z-]+)\.dbpedia", prefix)
+    tags = statements["object"].str.extract(r'"@([a-z]+)[^"]*$').drop_nulls()
+    if re.search(r"[_-](en|wkd)[_-]uris", path.name) or (
+        not chapter and (tags != "en").sum() * 2 > len(tags)
+    ):
+        raise Unusable("one language's data under the IRIs of another; use the chapter's own file")
+    started = _STARTED.match(head)
+    kinds, language = _kinds(statements, prefix), chapter[1] if chapter else "en"
+    predicate = str(statements["predicate"].mode().min()).removeprefix(" <")
+    return Source(
+        path,
+        kinds,
+        language,
+        partial(_Reader(prefix, language, predicate).read, path),
+        date=started[1].decode() if started and started[1] else None,
+        date_slack=_EXTRACTION_DAYS,
+    )
+
+
+def _kinds(statements: pl.DataFrame, prefix: str) -> frozenset[Kind]:
+    predicates, objects = statements["predicate"].str.strip_prefix(" <"), statements["object"]
+    # Categories, places and people also have types of other ontologies, in files about other things.
+    foreign = (predicates == RDF_TYPE) & ~objects.str.contains_any([ONTOLOGY, "/owl#Thing"])
+    used = predicates.filter(~foreign & predicates.is_in([*KINDS, *_BESIDE_THE_CATEGORY_GRAPH]))
+    if used.len() * 10 < max((~foreign).sum(), 1):
+        what = (
+            "other ontologies' types" if foreign.all() else f"<{predicates.filter(~foreign).mode().min()!s}>"
+        )
+        raise Unusable(f"no feature uses {what}")
+    kinds = frozenset(KINDS.get(predicate, Kind.BROADER) for predicate in used.unique())
+    if kinds == {Kind.PAGES}:
+        titles = _titles(ntriples.after(statements["subject"], f"<{prefix}")).fill_null("__")
+        # In any language, a category's label is its title less the namespace.
+        bare = _category(titles).str.replace_all("_", " ") == ntriples.literals(objects)
+        if not (is_article(titles) & ~bare.fill_null(False)).any():
+            raise Unusable("labels of categories or templates, which their titles already give")
+    return kinds
+
+
+def _decode(name: str) -> str:
+    """The title in any of an IRI's three spellings: raw, with \\u escapes, or percent-encoded."""
+    if re.search(r"[? ]|\\(?!u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})", name):
+        return ""
+    return unicodedata.normalize("NFC", unquote(ntriples.unescape(name))).replace(" ", "_")
+
+
+def _titles(names: pl.Series) -> pl.Series:
+    """The titles that the ends of IRIs stand for; null where they stand for none."""
+    odd = (names.str.contains(_NEEDS_DECODING) | (names == "")).arg_true()
+    if odd.is_empty():
+        return names
+    titles = pl.Series([_decode(name) for name in names.gather(odd)])
+    return names.clone().scatter(odd, titles.set(titles.str.contains(f"[{_NOT_IN_TITLES}]|^$"), None))
+
+
+def _texts(objects: pl.Series) -> pl.Series:
+    """Null for text that has lost its language tag."""
+    texts = ntriples.literals(objects)
+    bad = objects.str.ends_with(_UNTAGGED)
+    return texts.set(bad, None) if bad.any() else texts
+
+
+def _category(titles: pl.Series) -> pl.Series:
+    return titles.str.splitn(":", 2).struct[1]
+
+
+def _batches(kind: Kind, frame: pl.DataFrame) -> Iterator[Batch]:
+    if kind is Kind.TYPES:
+        frame = frame.filter(pl.col("class") != "")
+    if kind is Kind.PAGES:
+        yield Batch(Kind.NAMES, frame.filter(pl.col("text") != pl.col("page").str.replace_all("_", " ")))
+        frame = frame.select("page").filter(is_article(frame["page"]))
+    yield Batch(kind, frame)
+
+
+@dataclass(frozen=True, slots=True)
+class _Reader:
+    prefix: str
+    language: str
+    predicate: str  # that of most lines
+
+    def read(self, path: Path, options: ReadOptions) -> Records:
+        for records in in_threads(self._parse, _checked(path, chunks(path, options), options.partial)):
+            yield from records
+
+    def _parse(self, chunk: bytes) -> list[Batch | BadLines | Summary]:
+        records: list[Batch | BadLines | Summary] = []
+        if (kind := KINDS.get(self.predicate)) in _PLAIN_COLUMNS:
+            columns = _PLAIN_COLUMNS[kind]
+            lines = PlainLines.of(self.prefix, self.predicate, self.language if "text" in columns else None)
+            frame, chunk = lines.split(chunk)
+            frame.columns = columns
+            records += _batches(kind, frame)
+        statements, bad = ntriples.parse(chunk)
+        records.append(BadLines(bad))
+        while statements.height:  # nearly every file has one predicate
+            predicate = statements["predicate"][0]
+            same = statements["predicate"] == predicate
+            if kind := KINDS.get(predicate.removeprefix(" <")):
+                records += self._records(kind, statements.filter(same))
+            statements = statements.filter(~same)
+        return records
+
+    def _records(self, kind: Kind, statements: pl.DataFrame) -> Records:
+        subjects = _titles(ntriples.after(statements["subject"], f"<{self.prefix}"))
+        frame = self._frame(kind, subjects, statements["object"])
+        if any(column.has_nulls() for column in frame):
+            whole = frame.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
+            # A link to another language's Wikipedia is no fault: it just leads to no article.
+            target = statements["subject" if kind is Kind.ANCHORS else "object"].str.strip_prefix(" ")
+            abroad = (target.str.extract(_RESOURCE) != self.prefix).fill_null(False) & (kind in _LEADING)
+            yield BadLines(ntriples.as_lines(statements.filter(~whole & ~abroad)))
+            frame = frame.filter(whole | (abroad & subjects.is_not_null()))
+        yield from _batches(kind, frame)
+
+    def _frame(self, kind: Kind, subjects: pl.Series, objects: pl.Series) -> pl.DataFrame:
+        """The records of one kind, with a null wherever a line is bad."""
+        match kind:
+            case Kind.LINKS | Kind.REDIRECTS | Kind.DISAMBIGUATIONS:
+                columns = {"page": subjects, "target": self._resources(objects)}
+            case Kind.ANCHORS:
+                columns = {"target": subjects, "text": _texts(objects)}
+            case Kind.PAGE_IDS:
+                ids = ntriples.literals(objects).cast(pl.UInt32, strict=False)
+                columns = {"page": subjects, "page_id": ids}
+            case Kind.TYPES:  # classes of other ontologies are no fault
+                classes = ntriples.after(objects, f" <{ONTOLOGY}").fill_null("")
+                columns = {"page": subjects, "class": classes.set(classes.str.contains(r"[^\w%:/.-]"), None)}
+            case Kind.CATEGORIES:
+                columns = {"page": subjects, "category": _category(self._resources(objects))}
+            case Kind.BROADER:
+                columns = {"category": _category(subjects), "parent": _category(self._resources(objects))}
+            case _:
+                columns = {"page": subjects, "text": _texts(objects)}
+        return pl.DataFrame(columns)
+
+    def _resources(self, objects: pl.Series) -> pl.Series:
+        return _titles(ntriples.after(objects, f" <{self.prefix}"))
+
+
+def _checked(path: Path, content: Iterator[bytes], excerpt: bool) -> Iterator[bytes]:
+    """Pass a file's chunks on, and raise if it turns out to have lost its end."""
+    last = next(content, b"")
+    started = _STARTED.match(last)
+    for chunk in content:
+        yield last
+        last = chunk
+    yield last
+    if not last.endswith(b"\n") and not ntriples.parse(last)[1].is_empty():
+        raise DumpError(f"{path}: cut short in the middle of a line; download or copy it again")
+    if started and not excerpt and b"# completed " not in last[-200:]:
+        raise DumpError(
+            f"{path}: cut short, as it has a '# started' line and no '# completed' line; "
+            "download it again, or pass `partial=True` if it is meant as an excerpt"
+        )

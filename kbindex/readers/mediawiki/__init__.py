@@ -1,0 +1,1 @@
+"""Wikimedia's XML and SQL dumps."""

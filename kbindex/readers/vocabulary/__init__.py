@@ -1,0 +1,1 @@
+"""Users' own concepts: SKOS vocabularies and tables of names."""

@@ -1,0 +1,126 @@
+"""A SKOS or plain RDF vocabulary in Turtle, N-Triples or RDF/XML."""
+
+import codecs
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from sys import intern
+
+from pyoxigraph import Literal, NamedNode
+
+from ...errors import DumpError
+from ...names.table import Concept
+from ...names.titles import ONTOLOGY, in_language, page_title
+from ..rdf import OWL, RDF_TYPE, RDFS, SKOS, is_xml, read_triples
+from ..records import Kind, ReadOptions, Records, Source, Unusable
+from .concepts import concept_records, triple_records
+
+_XL = "http://www.w3.org/2008/05/skos-xl#"
+_LABELS = (f"{SKOS}prefLabel", f"{_XL}prefLabel", f"{RDFS}label")
+_ALIASES = tuple(prefix + name for prefix in (SKOS, _XL) for name in ("altLabel", "hiddenLabel"))
+_DESCRIPTIONS = (f"{SKOS}definition", f"{RDFS}comment", f"{SKOS}scopeNote")
+_LITERAL_FORM = f"{_XL}literalForm"
+_OF_TEXTS = frozenset({*_LABELS, *_ALIASES, *_DESCRIPTIONS, _LITERAL_FORM})
+_BROADER = (f"{SKOS}broader", f"{RDFS}subClassOf")
+_SAME = (f"{SKOS}exactMatch", f"{OWL}sameAs")
+_NO_CONCEPT = re.compile(r"#(ConceptScheme|(Ordered)?Collection|Ontology|Label|\w*Property)$")
+
+_TURTLE = re.compile(rb"(?:\s|#.*)*+(?:@?(?i:prefix|base)\s|(?:<[^\s<>]*>|_:\S+)\s+(?:<|a\s))")
+_OF_LABELS = re.compile(rb"skos/core#|skos-xl#|rdf-schema#")
+_OF_DATA_SETS = re.compile(rb"dataid\.dbpedia\.org|rdfs\.org/ns/void#")
+
+_NO_URI = "_:"  # begins the key of any other node
+
+# By subject: the predicate, and a text with its language tag or a node with None. Plain, to save memory.
+Graph = dict[str, list[tuple[str, str, str | None]]]
+
+
+def recognise(path: Path, head: bytes) -> Source | None:
+    """The source that a file is, if it is RDF that uses SKOS or RDFS."""
+    head = head.removeprefix(codecs.BOM_UTF8)
+    if not _OF_LABELS.search(head):
+        return None
+    if head.lstrip()[:1] in b"[{" and b'"@id"' in head:
+        raise Unusable("JSON-LD is not read, as its contexts lie on the web; convert it to Turtle")
+    describes_a_release = _OF_DATA_SETS.search(head) and b"prefLabel" not in head
+    if describes_a_release or not ((is_xml(head) and b"RDF" in head) or _TURTLE.match(head)):
+        return None
+    return Source(path, frozenset({Kind.CONCEPTS}), None, partial(_read, path))
+
+
+def _read(path: Path, options: ReadOptions) -> Records:
+    graph: Graph = defaultdict(list)
+    yield from triple_records(_parse(path, options, graph))
+    concepts = _concepts(graph, options.language)
+    if not any(concept.names for concept in concepts):
+        tags = {tag for node in graph for _, tag in _literals(graph, node, _LABELS) if tag}
+        advice = "give its concepts skos:prefLabel or rdfs:label, or leave the file out"
+        if tags and concepts:
+            advice = (
+                f"it has {', '.join(sorted(tags))}, so build it alone with `pipeline='blank:{min(tags)[:2]}'`"
+            )
+        raise DumpError(f"{path}: no concept has a label in '{options.language}'; {advice}")
+    graph.clear()
+    yield from concept_records(concepts)
+
+
+def _parse(path: Path, options: ReadOptions, graph: Graph) -> Iterator[str]:
+    """Every triple as a line of N-Triples. Those that can say something of a concept also go in `graph`."""
+    for triple in read_triples(path, options):
+        yield f"{triple} ."
+        predicate, term = intern(triple.predicate.value), triple.object
+        if not isinstance(term, Literal):
+            graph[_node(triple.subject)].append((predicate, _node(term), None))
+        elif predicate in _OF_TEXTS:
+            graph[_node(triple.subject)].append((predicate, term.value.strip(), intern(term.language or "")))
+
+
+def _node(term: object) -> str:
+    return intern(term.value if isinstance(term, NamedNode) else f"{_NO_URI}{term}")
+
+
+def _literals(graph: Graph, node: str, predicates: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Texts with their language tags, in the order of the predicates."""
+    found = []
+    for predicate, value, tag in graph.get(node, ()):
+        if predicate in predicates:
+            forms = [(value, tag)]
+            if predicate.startswith(_XL):
+                forms = [(text, tag) for of, text, tag in graph.get(value, ()) if of == _LITERAL_FORM]
+            rank = predicates.index(predicate)
+            found += [(rank, text, tag) for text, tag in forms if text and tag is not None]
+    return [(text, tag) for _, text, tag in sorted(found)]
+
+
+def _concepts(graph: Graph, language: str) -> list[Concept]:
+    def texts(node: str, predicates: tuple[str, ...]) -> list[str]:
+        return [text for text, tag in _literals(graph, node, predicates) if in_language(tag, language)]
+
+    def uris(node: str, *predicates: str) -> list[str]:
+        return [value for predicate, value, tag in graph[node] if tag is None and predicate in predicates]
+
+    concepts = {}
+    for node, statements in graph.items():
+        labels, types = _literals(graph, node, _LABELS), uris(node, RDF_TYPE)
+        if node.startswith(_NO_URI) or not labels or any(map(_NO_CONCEPT.search, types)):
+            continue
+        names = [text for text, tag in labels if in_language(tag, language)]
+        concepts[node] = Concept(
+            uri=node,
+            label=names[0] if names else labels[0][0],
+            names=names,
+            aliases=texts(node, _ALIASES),
+            description=next(iter(texts(node, _DESCRIPTIONS)), ""),
+            types=[uri.removeprefix(ONTOLOGY) for uri in types if uri.startswith(ONTOLOGY)],
+            broader=uris(node, *_BROADER),
+            links=[value for _, value, tag in statements if tag is None],
+            same_as=[title for uri in (node, *uris(node, *_SAME)) if (title := page_title(uri, language))],
+        )
+    for node in concepts:
+        for uri in concepts.keys() & uris(node, f"{SKOS}narrower"):
+            concepts[uri].broader.append(node)
+        for uri in concepts.keys() & uris(node, f"{SKOS}related"):
+            concepts[uri].links.append(node)
+    return list(concepts.values())

@@ -1,0 +1,103 @@
+"""What only a server's processes can show."""
+
+import asyncio
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import httpx
+import psutil
+import pytest
+from click.testing import CliRunner
+from serving import serving
+
+from kbengine.interfaces.cli import main
+from kbengine.interfaces.server import answers as queries
+from kbengine.interfaces.server.pool import Pool
+from kbengine.interfaces.server.settings import Settings
+
+TOKEN = "a-long-enough-secret"
+ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+DOUBLINGS = " ".join(f"BIND(CONCAT(?s{n}, ?s{n}) AS ?s{n + 1})" for n in range(28))
+GREEDY = f'SELECT (STRLEN(?s28) AS ?n) {{ BIND("xx" AS ?s0) {DOUBLINGS} }}'  # a gigabyte of strings
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_runaway_queries_are_stopped_and_workers_end_with_the_server(demo_folder, tmp_path):
+    options = "--time-limit", "3", "--max-memory", "500"
+    with (
+        (tmp_path / "log").open("w") as log,
+        serving(demo_folder, *options, token=TOKEN, stderr=log) as (url, process),
+        httpx.Client(base_url=url, params={"token": TOKEN}, timeout=60) as client,
+        ThreadPoolExecutor() as threads,
+    ):
+        assert url.startswith("http://127.0.0.1:")
+        assert httpx.get(f"{url}/api/info").status_code == 401
+
+        asked = [threads.submit(client.post, "/sparql", data={"query": ENDLESS})]
+        time.sleep(0.3)
+        assert client.post("/sparql", data={"query": "ASK {}"}).status_code == 200
+        asked += [threads.submit(client.post, "/sparql", data={"query": ENDLESS}) for _ in range(2)]
+        wait_until(lambda: client.get("/health").json()["waiting"] == 1)
+        assert client.post("/api/link", json={"text": "Dresden lies on the Elbe."}).json()["mentions"]
+        assert not any(each.done() for each in asked)
+        stopped, *others = (each.result() for each in asked)
+        assert stopped.status_code == 422
+        assert sorted(reply.status_code for reply in others) in ([422, 429], [422, 422])
+        assert "stopped after 3 s" in stopped.text
+
+        wait_until(lambda: client.get("/health").json()["workers"] == 3)
+        assert "over 500 MB" in client.post("/sparql", data={"query": GREEDY}).text
+        wait_until(lambda: client.get("/health").json()["workers"] == 3)
+        assert client.get("/api/entity", params={"name": "Elbe", "token": TOKEN}).status_code == 200
+
+        threads.submit(client.post, "/sparql", data={"query": ENDLESS})
+        time.sleep(0.3)
+        children = psutil.Process(process.pid).children()
+        assert len(children) >= 2
+        process.kill()
+        wait_until(lambda: all(map(has_ended, children)))
+        assert TOKEN not in process.stdout.read() + (tmp_path / "log").read_text()
+
+
+@pytest.mark.parametrize("option", ["--index", "--corpus"])
+def test_a_missing_folder_stops_the_start(demo_folder, tmp_path, option):
+    arguments = ["serve", "--port", "0", "--workers", "1", option, str(tmp_path / "absent")]
+    done = CliRunner().invoke(main, arguments, env={"KBINDEX": str(demo_folder)})
+    assert done.exit_code == 1
+    assert "absent" in done.stderr
+
+
+def test_a_taken_port_is_named(server):
+    port = server.rpartition(":")[2]
+    assert port in CliRunner().invoke(main, ["serve", "--port", port]).stderr
+
+
+def test_a_missing_extra_names_its_install_command(monkeypatch):
+    monkeypatch.setattr("kbengine.interfaces.cli.serve.find_spec", lambda name: None)
+    assert "pip install 'kbindex[server]'" in CliRunner().invoke(main, ["serve"]).stderr
+
+
+def test_memory_is_judged_by_a_figure_that_every_system_has(demo_folder, monkeypatch):
+    """A large mapped index is resident too, and only Linux says how much of that is shared."""
+    monkeypatch.setattr(psutil.Process, "memory_info", lambda process: SimpleNamespace(rss=3000 << 20))
+
+    async def ask(pool):
+        await pool.start()
+        return await pool.run(queries.entity, "Elbe")
+
+    with Pool(Settings(index=str(demo_folder), workers=1, time_limit=5)) as pool:
+        assert "Elbe" in asyncio.run(ask(pool))
