@@ -60,7 +60,7 @@ def find_spots(document: Document, given: Matches | None) -> Spots:
 
 def _eligible(document: Document) -> Matches:
     matches, tokens = document.matches, document.tokens
-    letters = offsets_of(tokens.traits & HAS_LETTER)
+    letters = offsets_of(tokens.flags & HAS_LETTER)
     firsts = tokens.starts.searchsorted(matches.starts)
     usual = (
         (matches.lengths <= LONGEST_SPOT)

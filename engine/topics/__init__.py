@@ -34,13 +34,10 @@ class TopicSettings:
 
 def topics(document: "Document", settings: TopicSettings) -> Topics:
     """A document's topics, important concepts and keywords."""
-    from kbindex.util.jit import collector_paused  # loads Numba
-
     from .indexing import index_document
     from .report import report
 
     shown = slice(settings.skip, settings.skip + settings.top)
-    with collector_paused():  # the graph has thousands of nodes and edges
-        return report(
-            index_document(document, settings.excluded, settings.link_probability), settings.levels, shown
-        )
+    return report(
+        index_document(document, settings.excluded, settings.link_probability), settings.levels, shown
+    )

@@ -45,8 +45,8 @@ def count_occurrences(job: Job) -> Occurrences:
 
     def scan(frame: pl.DataFrame) -> tuple[int, Array, Array]:
         anchors = "\n\n" + pl.col("anchors") if exact else pl.lit("")
-        stretches = frame.select(pl.concat_arr("text", anchors).explode()).to_series()
-        offsets, ids, flags = names.hits(stretches)
+        fields = frame.select(pl.concat_arr("text", anchors).explode()).to_series()
+        offsets, ids, flags = names.hits(fields)
         if not exact:
             pages, is_target = frame["entity"].to_numpy(writable=True), np.zeros(len(outlinks), np.bool_)
             _flag_links(pages, offsets, ids, *links, is_target, flags)
@@ -69,42 +69,42 @@ class _Names:
         tops = np.arange(1 << bits, dtype=np.uint64) << self._shift
         self._directory = self._hashes.searchsorted(tops).astype(np.uint32)  # where each top begins
         # By hash, a bit for each name, and in the same byte one for each proper prefix of a name.
-        self._sieve = np.zeros(4 << bits, np.uint8)
-        _fill_sieve(columns["tokens"], columns["tokens-offsets"], self._sieve)
+        self._bloom = np.zeros(4 << bits, np.uint8)
+        _fill_bloom(columns["tokens"], columns["tokens-offsets"], self._bloom)
 
-    def hits(self, stretches: pl.Series) -> tuple[Array, Array, Array]:
+    def hits(self, fields: pl.Series) -> tuple[Array, Array, Array]:
         """The offsets of each page's hits, their names and their flags.
 
-        A page has two stretches: its text, and its anchors, each of which is a paragraph.
+        A page has two fields: its text, and its anchors, each of which is a paragraph.
         """
-        tokens, bounds = tokenise_column(stretches)
+        tokens, bounds = tokenise_column(fields)
         most = LONGEST_NAME * len(tokens)  # only the part in use takes memory
         runs, flags = np.empty(most, np.uint64), np.empty(most, np.uint8)
-        offsets = np.zeros(len(stretches) // 2 + 1, np.int64)
+        offsets = np.zeros(len(fields) // 2 + 1, np.int64)
         slots = np.empty(8 * int(np.diff(bounds[::2]).max()) + 64, np.int32)
-        _scan(self._sieve, tokens.hashes, tokens.traits, bounds, slots, offsets, runs, flags)
+        _scan(self._bloom, tokens.hashes, tokens.flags, bounds, slots, offsets, runs, flags)
         runs, flags = runs[: offsets[-1]], flags[: offsets[-1]]
         ids = self._directory.take(runs >> self._shift)
         _search(self._hashes, runs, ids)
-        names = np.flatnonzero(self._hashes.take(ids) == runs)  # the sieve lets a few others through
+        names = np.flatnonzero(self._hashes.take(ids) == runs)  # the Bloom filter lets a few others through
         return names.searchsorted(offsets), ids[names], flags[names]
 
 
 @leaf
-def _bits(sieve: Array, run: np.uint64) -> tuple[int, int, int]:
+def _bits(bloom: Array, run: np.uint64) -> tuple[int, int, int]:
     """A run's byte, its bit there as a name, and its bit as a prefix."""
     bit = 1 << int(run & np.uint64(3))
-    return int(run >> np.uint64(2)) & (len(sieve) - 1), bit, bit << 4
+    return int(run >> np.uint64(2)) & (len(bloom) - 1), bit, bit << 4
 
 
 @leaf
-def _fill_sieve(hashes: Array, bounds: Array, sieve: Array) -> None:
+def _fill_bloom(hashes: Array, bounds: Array, bloom: Array) -> None:
     for name in range(len(bounds) - 1):
         run = np.uint64(0)
         for token in range(bounds[name], bounds[name + 1]):
             run = extend_hash(run, hashes[token])
-            byte, as_name, as_prefix = _bits(sieve, run)
-            sieve[byte] |= as_name if token + 1 == bounds[name + 1] else as_prefix
+            byte, as_name, as_prefix = _bits(bloom, run)
+            bloom[byte] |= as_name if token + 1 == bounds[name + 1] else as_prefix
 
 
 @leaf
@@ -115,16 +115,16 @@ def _shape_bits(shape: int, is_anchor: bool) -> int:
 
 @leaf
 def _scan(
-    sieve: Array,
+    bloom: Array,
     hashes: Array,
-    traits: Array,
+    token_flags: Array,
     bounds: Array,
     slots: Array,
     offsets: Array,
     runs: Array,
     flags: Array,
 ) -> None:
-    """Write each page's distinct runs of tokens that pass the sieve."""
+    """Write each page's distinct runs of tokens that pass the Bloom filter."""
     count = 0
     for page in range(len(offsets) - 1):
         first, anchors, end, size = bounds[2 * page], bounds[2 * page + 1], bounds[2 * page + 2], 64
@@ -133,21 +133,21 @@ def _scan(
         slots[:size] = -1  # this page's runs, with open addressing
         for start in range(first, end):
             run, is_anchor = np.uint64(0), start >= anchors
-            if is_anchor and not traits[start] & OPENS_PARAGRAPH:
+            if is_anchor and not token_flags[start] & OPENS_PARAGRAPH:
                 continue
             for token in range(start, min(start + LONGEST_NAME, end)):
                 run = extend_hash(run, hashes[token])
-                is_last = token + 1 == end or traits[token + 1] & OPENS_PARAGRAPH != 0
-                byte, as_name, as_prefix = _bits(sieve, run)
-                if sieve[byte] & as_name and (is_last or not is_anchor) and count - offsets[page] < size - 1:
+                is_last = token + 1 == end or token_flags[token + 1] & OPENS_PARAGRAPH != 0
+                byte, as_name, as_prefix = _bits(bloom, run)
+                if bloom[byte] & as_name and (is_last or not is_anchor) and count - offsets[page] < size - 1:
                     slot = np.int64(run >> np.uint64(32)) & (size - 1)
                     while slots[slot] >= 0 and runs[slots[slot]] != run:
                         slot = (slot + 1) & (size - 1)
                     if slots[slot] < 0:
                         slots[slot], runs[count], flags[count] = count, run, 0
                         count += 1
-                    flags[slots[slot]] |= _shape_bits(shape_of(traits, start, token + 1), is_anchor)
-                if is_last or not sieve[byte] & as_prefix:
+                    flags[slots[slot]] |= _shape_bits(shape_of(token_flags, start, token + 1), is_anchor)
+                if is_last or not bloom[byte] & as_prefix:
                     break
         offsets[page + 1] = count
 

@@ -82,7 +82,7 @@ def _hashed(frame: pl.DataFrame) -> pl.DataFrame:
     lengths = np.diff(bounds)
     kept = (lengths > 0) & (lengths <= LONGEST_NAME)
     firsts, ends = bounds[:-1][kept], bounds[1:][kept]
-    hashes, shapes = name_hashes(tokens.hashes, firsts, ends), shapes_of(tokens.traits, firsts, ends)
+    hashes, shapes = name_hashes(tokens.hashes, firsts, ends), shapes_of(tokens.flags, firsts, ends)
     spelt = (frame["origin"].to_numpy()[kept] != Origin.ANCHOR).astype(np.uint8) << shapes
     return frame.filter(kept).with_columns(hash=hashes, shape=shapes, spelling=spelt)
 

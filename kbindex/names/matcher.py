@@ -45,9 +45,9 @@ def find_names(tokens: Tokens, candidates: Iterable[tuple[str, int]]) -> Matches
 
     ends = np.searchsorted(tokens.positions, last_space)
     firsts = ends - (value & 0xFF)
-    paragraph = np.cumsum(tokens.traits & OPENS_PARAGRAPH)
+    paragraph = np.cumsum(tokens.flags & OPENS_PARAGRAPH)
     order = np.lexsort((-ends, firsts))
     order = order[(paragraph[firsts] == paragraph[ends - 1])[order]]
     firsts, ends = firsts[order], ends[order]
-    shapes = shapes_of(tokens.traits, firsts, ends)
+    shapes = shapes_of(tokens.flags, firsts, ends)
     return Matches(value[order] >> 8, tokens.starts[firsts], tokens.ends[ends - 1], ends - firsts, shapes)

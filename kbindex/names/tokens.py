@@ -14,7 +14,7 @@ from ..util.jit import kernel, leaf
 from . import characters as ch
 from .flags import Shape
 
-# A token's traits.
+# The bits of `Tokens.flags`.
 FIRST_UPPER, LATER_UPPER, HAS_LOWER, HAS_LETTER, OPENS_PARAGRAPH = 1, 2, 4, 8, 16
 
 _LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
@@ -28,7 +28,7 @@ class Tokens:
 
     starts: Array  # code points into the text as given
     ends: Array
-    traits: Array
+    flags: Array
     hashes: Array  # of the normalised token; the function is part of the index format
     folded: Array  # code points of the normalised text, with a space before and after each token
     positions: Array  # where the space before each token stands in `folded`, then the last space
@@ -43,11 +43,11 @@ class Tokens:
 def tokenise(text: str) -> Tokens:
     size = len(text)
     starts, ends, positions = np.empty((3, size + 1), np.int32)
-    traits, hashes = np.empty(size, np.uint8), np.empty(size, np.uint64)
+    flags, hashes = np.empty(size, np.uint8), np.empty(size, np.uint64)
     folded = np.empty((ch.LONGEST_FOLD + 1) * size + 1, np.uint32)
-    n = _tokenise(ch.code_points(text), ch.TABLE, starts, ends, traits, hashes, folded, positions)
+    n = _tokenise(ch.code_points(text), ch.TABLE, starts, ends, flags, hashes, folded, positions)
     return Tokens(
-        starts[:n], ends[:n], traits[:n], hashes[:n], folded[: positions[n] + 1], positions[: n + 1]
+        starts[:n], ends[:n], flags[:n], hashes[:n], folded[: positions[n] + 1], positions[: n + 1]
     )
 
 
@@ -63,7 +63,7 @@ def tokenise_joined(joined: str, lengths: Array) -> tuple[Tokens, Array]:
 
 
 def normalise(name: str) -> str:
-    """The form under which a name is filed."""
+    """The form in which a name is stored and looked up."""
     return tokenise(name).normalised().strip(" ")
 
 
@@ -76,21 +76,21 @@ def extend_hash(prefix: np.uint64, token: np.uint64) -> np.uint64:
 
 
 @leaf
-def shape_of(traits: Array, first: int, end: int) -> int:
+def shape_of(flags: Array, first: int, end: int) -> int:
     """The `Shape` of the tokens from `first` up to `end`."""
     later = 0
     for token in range(first + 1, end):
-        later |= traits[token]
-    if later & (FIRST_UPPER | LATER_UPPER) or traits[first] & LATER_UPPER:
-        return _MIXED if (later | traits[first]) & HAS_LOWER else _UPPER
-    return _INITIAL if traits[first] & FIRST_UPPER else _LOWER
+        later |= flags[token]
+    if later & (FIRST_UPPER | LATER_UPPER) or flags[first] & LATER_UPPER:
+        return _MIXED if (later | flags[first]) & HAS_LOWER else _UPPER
+    return _INITIAL if flags[first] & FIRST_UPPER else _LOWER
 
 
 @kernel
-def shapes_of(traits: Array, firsts: Array, ends: Array) -> Array:
+def shapes_of(flags: Array, firsts: Array, ends: Array) -> Array:
     shapes = np.empty(len(firsts), np.uint8)
     for span in range(len(firsts)):
-        shapes[span] = shape_of(traits, firsts[span], ends[span])
+        shapes[span] = shape_of(flags, firsts[span], ends[span])
     return shapes
 
 
@@ -108,13 +108,13 @@ def _tokenise(
     table: Array,
     starts: Array,
     ends: Array,
-    traits: Array,
+    flags: Array,
     hashes: Array,
     folded: Array,
     positions: Array,
 ) -> int:
     token, written, newlines, last = -1, 0, 0, ch.SPACE
-    trait, digest = 0, _FNV_START
+    bits, digest = 0, _FNV_START
     for at in range(len(codes)):
         code = codes[at]
         info = int(np.int64(table[code, 0]))
@@ -126,21 +126,21 @@ def _tokenise(
         if kind == ch.SUFFIX and not (last in (ch.WORD, ch.SUFFIX) and _is_suffix(codes, table, at)):
             kind = ch.SINGLE
         if (kind == ch.WORD and last == ch.WORD) or kind == ch.SUFFIX:
-            trait |= LATER_UPPER if info & ch.IS_UPPER else 0
+            bits |= LATER_UPPER if info & ch.IS_UPPER else 0
         elif kind == ch.MARK and last != ch.SPACE:
             kind = last
         else:
             token += 1
             starts[token], positions[token], folded[written] = at, written, _BLANK
-            trait = (FIRST_UPPER if info & ch.IS_UPPER else 0) | (OPENS_PARAGRAPH if newlines > 1 else 0)
+            bits = (FIRST_UPPER if info & ch.IS_UPPER else 0) | (OPENS_PARAGRAPH if newlines > 1 else 0)
             written, newlines, digest = written + 1, 0, _FNV_START
-        trait |= (HAS_LOWER if info & ch.IS_LOWER else 0) | (HAS_LETTER if info & ch.IS_LETTER else 0)
+        bits |= (HAS_LOWER if info & ch.IS_LOWER else 0) | (HAS_LETTER if info & ch.IS_LETTER else 0)
         for column in range(1, 1 + ch.LONGEST_FOLD):
             part = table[code, column]
             if part == 0:
                 break
             folded[written] = part
             written, digest = written + 1, (digest ^ np.uint64(part)) * _FNV_PRIME
-        ends[token], traits[token], hashes[token], last = at + 1, trait, digest, kind
+        ends[token], flags[token], hashes[token], last = at + 1, bits, digest, kind
     positions[token + 1], folded[written] = written, _BLANK
     return token + 1

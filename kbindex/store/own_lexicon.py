@@ -68,7 +68,7 @@ class OwnLexicon(Lexicon):
             if words:
                 self._new[max(words.split(" "), key=len)].append((words, name))
         shapes, filled = np.zeros(len(texts), np.uint8), np.diff(bounds) > 0
-        shapes[filled] = shapes_of(tokens.traits, bounds[:-1][filled], bounds[1:][filled])
+        shapes[filled] = shapes_of(tokens.flags, bounds[:-1][filled], bounds[1:][filled])
         return names, shapes.tolist()
 
     def _candidates(self, tokens: Tokens) -> Iterable[tuple[str, int]]:

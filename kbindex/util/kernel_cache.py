@@ -18,7 +18,6 @@ from typing import Any
 
 from numba import config
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile, InTreeCacheLocator
-from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).parents[1]
@@ -128,8 +127,3 @@ class KernelCache(FunctionCache):
         super().__init__(function)
         name = f"{function.__module__}.{function.__qualname__}"
         self._cache_file = _Files(name, self._impl.locator.get_source_stamp())
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba would first import its whole compiler, which takes every process a quarter of a second."""
-        rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)

@@ -43,7 +43,6 @@ def run(tmp_path, monkeypatch):
         monkeypatch.setitem(sys.modules, "sums", sums)
         spec.loader.exec_module(sums)
         assert sums.total(4) == 7
-        assert len(sums.add.signatures) <= 1
         return "compiled" if sums.total.stats.cache_misses else "loaded"
 
     yield run

@@ -40,7 +40,7 @@ _LEAST_SHOUTED_WORDS = 3
 
 def find_cues(tokens: Tokens) -> tuple[Array, bool]:
     """The flags of each token, and whether the text is all in one case."""
-    return _cues(tokens.traits, tokens.hashes, _HASHES.searchsorted(tokens.hashes), _HASHES, _FLAGS)
+    return _cues(tokens.flags, tokens.hashes, _HASHES.searchsorted(tokens.hashes), _HASHES, _FLAGS)
 
 
 @kernel

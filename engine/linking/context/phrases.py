@@ -65,7 +65,7 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
     """Keep the matches that may be links, and add later short forms. A given match may have name -1."""
     names, tokens = document.index.names, document.tokens
     if is_given is None:
-        matches = Matches(*_with_bare_words(columns_of(matches), tokens.starts, tokens.ends, tokens.traits))
+        matches = Matches(*_with_bare_words(columns_of(matches), tokens.starts, tokens.ends, tokens.flags))
         is_given = np.zeros(len(matches), np.bool_)
     known = np.maximum(matches.names, 0)
     capitalised = np.where(matches.lengths > 1, MIXED, INITIAL)
@@ -78,7 +78,7 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
     rows, readings = _phrases(
         (matches.names, matches.starts, matches.ends, names.is_own(known, matches.shapes), is_given),
         probabilities,
-        (tokens.starts, tokens.ends, tokens.traits, tokens.hashes, document.content_terms.of_token, cues),
+        (tokens.starts, tokens.ends, tokens.flags, tokens.hashes, document.content_terms.of_token, cues),
         one_case,
     )
     return Phrases(rows, readings, {})

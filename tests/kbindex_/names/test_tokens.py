@@ -48,7 +48,7 @@ def test_composed_and_decomposed_forms_agree(name):
 )
 def test_shapes(name, shape):
     tokens = tokenise(name)
-    assert shape_of(tokens.traits, 0, len(tokens)) == shape
+    assert shape_of(tokens.flags, 0, len(tokens)) == shape
 
 
 @given(texts)
