@@ -17,12 +17,12 @@ from pathlib import Path
 import numpy as np
 
 from kbindex.names.titles import title_of
-from kbindex.readers.records import Kind, ReadOptions
+from kbindex.readers.records import ReadOptions, RecordKind
 from kbindex.readers.streams import blocks
 from kbindex.readers.survey import survey
 
-BY_PAGE = {Kind.LINKS, Kind.ABSTRACTS}
-LEFT_OUT = {Kind.PAGES, Kind.NAMES, Kind.PAGE_IDS}
+BY_PAGE = {RecordKind.LINKS, RecordKind.ABSTRACTS}
+LEFT_OUT = {RecordKind.PAGES, RecordKind.NAMES, RecordKind.PAGE_IDS}
 
 
 def subsample(dumps: Path, out: Path, share: float, *, seed: int = 0, held_out: Collection[str] = ()) -> None:
@@ -48,7 +48,7 @@ def subsample(dumps: Path, out: Path, share: float, *, seed: int = 0, held_out: 
         source.release()
         if source.kinds & BY_PAGE:
             _filter(source.path, out, of_kept_pages)
-        elif Kind.ANCHORS in source.kinds:
+        elif RecordKind.ANCHORS in source.kinds:
             _filter(source.path, out, at_random)
         elif not source.kinds <= LEFT_OUT:
             shutil.copyfile(source.path, out / source.path.name)

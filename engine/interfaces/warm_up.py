@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 import kbindex
-from kbindex.readers.mediawiki.sql_rows import Table
+from kbindex.readers.mediawiki.sql_rows import SqlTable
 
 from .. import keyphrases
 from ..corpus.comparing.duplicates import FEW
@@ -56,6 +56,6 @@ def _use_a_corpus(engine: Engine, texts: list[str], folder: Path) -> None:
 
 def _do_what_the_sample_cannot(index: kbindex.Index) -> None:
     """It has no SQL table, and no entity with the inlinks of a hub."""
-    Table(Path(), "page", ["id"], None).rows(b"INSERT INTO `page` VALUES (1);", {"id": pl.Int64})
+    SqlTable(Path(), "page", ["id"], None).rows(b"INSERT INTO `page` VALUES (1);", {"id": pl.Int64})
     entities = np.arange(len(index))
     shared_inlinks(index, entities, entities, Hubs(index, least_inlinks=10))

@@ -38,7 +38,24 @@ def fetch_dumps(
     mirror: str | None = None,
     progress: bool = False,
 ) -> Fetched:
-    """Download a source of the catalogue to the folder `to`, or `dumps/SOURCE`. A second run resumes."""
+    """Download the dumps of a source. A second run resumes.
+
+    Args:
+        source: A DBpedia release or a Wikimedia wiki, named as for `kbindex fetch`.
+        to: The folder to download to. By default `dumps/SOURCE`.
+        basic: Whether to take only the basic files of a DBpedia release.
+        sql: Whether to take a wiki's SQL tables in place of its XML dump.
+        mirror: The web address of a mirror to use in place of the usual host.
+        progress: Whether to show progress bars.
+
+    Returns:
+        The folder, how each file was checked, and the optional files that the host lacks.
+
+    Example:
+        >>> from kbindex.fetch import fetch_dumps
+        >>> fetched = fetch_dumps("simplewiki")  # doctest: +SKIP
+        >>> kbindex.build(fetched.folder, "kb-simple")  # doctest: +SKIP
+    """
     files = remotes(source, basic=basic, sql=sql, mirror=mirror)
     folder = Path(to) if to else Path("dumps", source)
     busy = FetchError(f"{folder}: another fetch is writing there; wait for it")

@@ -20,7 +20,20 @@ _TIMEOUT_SECONDS = 1800
 
 
 def fetch_pipeline(name: str, to: str | os.PathLike[str] | None = None) -> Path:
-    """Put a pipeline in the folder `to`, or where a build finds it, unless it is there. Gives its folder."""
+    """Download a spaCy pipeline, unless it is already there.
+
+    Args:
+        name: The pipeline's name.
+        to: The folder to put it in. By default one where a build finds it.
+
+    Returns:
+        The pipeline's own folder.
+
+    Example:
+        >>> from kbindex.fetch import fetch_pipeline
+        >>> fetch_pipeline("de_core_news_sm", "pipelines").name  # doctest: +SKIP
+        'de_core_news_sm'
+    """
     if not PIPELINE_NAME.fullmatch(name):
         raise FetchError(f"{name!r} is not the name of a spaCy pipeline; give one such as en_core_web_sm")
     target = Path(to or fetched_pipelines()) / name

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 import polars as pl
 
 from ..names.titles import CONCEPT_MARK
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..util.arrays import Array
 from .dag import acyclic_edges
 from .runs import grouped
-from .stage import Job, Output, Report, append_strings, concat
+from .stage import BuildState, Output, Report, append_strings, concat
 
 
-def index_categories(job: Job, output: Output) -> Report:
+def index_categories(state: BuildState, output: Output) -> Report:
     # Hidden categories are for editors ("Articles with dead links"), and say nothing of a page's subject.
-    hidden = concat(job.frames(Kind.HIDDEN_CATEGORIES), category=pl.String)["category"].implode()
-    edges = concat(job.frames(Kind.BROADER), category=pl.String, parent=pl.String).unique()
+    hidden = concat(state.frames(RecordKind.HIDDEN_CATEGORIES), category=pl.String)["category"].implode()
+    edges = concat(state.frames(RecordKind.BROADER), category=pl.String, parent=pl.String).unique()
     edges = edges.filter(~pl.any_horizontal(pl.all().is_in(hidden)))
-    used = (frame["category"].unique() for frame in _memberships(job, hidden))
+    used = (frame["category"].unique() for frame in _memberships(state, hidden))
     names = pl.concat([edges["category"], edges["parent"], *used]).unique().sort()
     as_number = pl.Enum(names)
 
@@ -26,13 +26,15 @@ def index_categories(job: Job, output: Output) -> Report:
 
     children, parents = numbers(edges["category"]), numbers(edges["parent"])
     kept = acyclic_edges(children, parents, names.len())
-    frames = (f.with_columns(category=numbers(f["category"])) for f in _memberships(job, hidden))
+    frames = (f.with_columns(category=numbers(f["category"])) for f in _memberships(state, hidden))
     members = concat(frames, entity=pl.UInt32, category=pl.UInt32)
 
     columns = output.column_writer()
     append_strings(columns, "categories", names)
     columns.append_ragged("categories-parents", grouped(children[kept], parents[kept], names.len()))
-    of_entity = grouped(members["entity"].to_numpy(), members["category"].to_numpy(), job.counts["entities"])
+    of_entity = grouped(
+        members["entity"].to_numpy(), members["category"].to_numpy(), state.counts["entities"]
+    )
     columns.append_ragged("entity-categories", of_entity)
 
     cut = int((~kept).sum())
@@ -40,10 +42,10 @@ def index_categories(job: Job, output: Output) -> Report:
     return Report(counts, [f"{cut:,} category edges were cut to break cycles"] * bool(cut))
 
 
-def _memberships(job: Job, hidden: pl.Series) -> Iterator[pl.DataFrame]:
+def _memberships(state: BuildState, hidden: pl.Series) -> Iterator[pl.DataFrame]:
     """A redirect's categories are not its target's, but those of a merged concept are."""
-    entity_of, is_entity = job.page_array("entity"), job.page_array("is-entity")
-    for frame in job.frames(Kind.CATEGORIES):
+    entity_of, is_entity = state.page_array("entity"), state.page_array("is-entity")
+    for frame in state.frames(RecordKind.CATEGORIES):
         pages = frame["page"].to_numpy()
         kept = is_entity[pages] | frame["category"].str.starts_with(CONCEPT_MARK).to_numpy()
         yield frame.with_columns(entity=entity_of[pages]).filter(kept, ~pl.col("category").is_in(hidden))

@@ -7,19 +7,21 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..store.hierarchy import THING
 from ..util.arrays import Array, Ragged
 from .dag import acyclic_edges
 from .runs import grouped
-from .stage import Job, Output, Report, concat
+from .stage import BuildState, Output, Report, concat
 
 # Instances carry Location, which no release declares.
 _EQUIVALENT = {"Location": "Place"}
 
 
-def index_classes(job: Job, output: Output) -> Report:
-    ontology = concat(job.frames(Kind.CLASSES), **dict.fromkeys(("class", "relation", "value"), pl.String))
+def index_classes(state: BuildState, output: Output) -> Report:
+    ontology = concat(
+        state.frames(RecordKind.CLASSES), **dict.fromkeys(("class", "relation", "value"), pl.String)
+    )
     labels = dict(_relation(ontology, "label"))
     aliases = _EQUIVALENT | {other: name for name, other in _relation(ontology, "equivalent")}
     # Some releases misspell a parent's case, which would keep a Novel from being a Work.
@@ -28,7 +30,7 @@ def index_classes(job: Job, output: Output) -> Report:
     def canonical(name: str) -> str:
         return name if name in labels else declared.get(name.lower()) or aliases.get(name, name)
 
-    used = {name for frame in job.entity_frames(Kind.TYPES) for name in frame["class"].unique()}
+    used = {name for frame in state.entity_frames(RecordKind.TYPES) for name in frame["class"].unique()}
     # Names such as Wikidata:Q11424 are other ontologies' classes under DBpedia's prefix.
     names = sorted(name for name in {THING, *labels, *map(canonical, used)} if ":" not in name)
     number = {name: row for row, name in enumerate(names)}
@@ -37,9 +39,9 @@ def index_classes(job: Job, output: Output) -> Report:
 
     numbers = {name: number[canonical(name)] for name in used if canonical(name) in number}
     as_number = pl.col("class").replace_strict(numbers, default=None, return_dtype=pl.UInt32)
-    frames = (frame.with_columns(as_number) for frame in job.entity_frames(Kind.TYPES))
+    frames = (frame.with_columns(as_number) for frame in state.entity_frames(RecordKind.TYPES))
     types = concat(frames, **{"entity": pl.UInt32, "class": pl.UInt32}).drop_nulls()
-    given = grouped(types["entity"].to_numpy(), types["class"].to_numpy(), job.counts["entities"])
+    given = grouped(types["entity"].to_numpy(), types["class"].to_numpy(), state.counts["entities"])
     specific, instances = _closure(given, parents)
     typed = int(instances[number[THING]])
 

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..util.arrays import Array
-from .stage import Job, Output, Report, append_strings, concat
+from .stage import BuildState, Output, Report, append_strings, concat
 
 
 def merge_concepts(matches: pl.DataFrame, titles: pl.Series, final: Array, is_entity: Array) -> None:
@@ -20,11 +20,11 @@ def merge_concepts(matches: pl.DataFrame, titles: pl.Series, final: Array, is_en
     final[concepts], is_entity[concepts] = matches["target"].to_numpy(), False
 
 
-def label_concepts(job: Job, output: Output) -> Report:
-    labels = concat(job.entity_frames(Kind.CONCEPTS), entity=pl.UInt32, text=pl.String)
+def label_concepts(state: BuildState, output: Output) -> Report:
+    labels = concat(state.entity_frames(RecordKind.CONCEPTS), entity=pl.UInt32, text=pl.String)
     texts = labels.group_by("entity").agg(pl.min("text")).sort("entity")["text"]
     append_strings(output.column_writer(), "concept-labels", texts.str.replace_all(r"[\s\x00]+", "_"))
-    given = concat(job.frames(Kind.CONCEPTS), page=pl.UInt32)["page"].n_unique()
+    given = concat(state.frames(RecordKind.CONCEPTS), page=pl.UInt32)["page"].n_unique()
     if not given:
         return Report()
     merged = given - texts.len()

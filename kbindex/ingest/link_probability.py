@@ -8,7 +8,7 @@ from ..store.columns import Columns
 from ..util.arrays import Array, positions
 from .occurrences import Occurrences, count_occurrences
 from .senses import BATCH, TITLE_LINKS, name_columns, name_hashes
-from .stage import Job, Output, Report
+from .stage import BuildState, Output, Report
 from .texts import text_kind
 
 # What is believed of a name that no text shows: by shape, for one token and for several.
@@ -17,19 +17,19 @@ _NEVER_AN_ANCHOR = 0.4  # of the prior
 _TRUSTED_ANCHORS = 3
 
 
-def estimate_link_probability(job: Job, output: Output) -> Report:
-    occurrences = count_occurrences(job) if job.rows(text_kind(job)) else None
-    columns, senses = output.column_writer(), job.outputs["senses"].columns()
-    stop_words = _stop_words(job)
-    size, bounds = job.counts["names"], name_columns(job)["tokens-offsets"]
+def estimate_link_probability(state: BuildState, output: Output) -> Report:
+    occurrences = count_occurrences(state) if state.rows(text_kind(state)) else None
+    columns, senses = output.column_writer(), state.outputs["senses"].columns()
+    stop_words = _stop_words(state)
+    size, bounds = state.counts["names"], name_columns(state)["tokens-offsets"]
     for first in range(0, size, BATCH):
         names = slice(first, min(first + BATCH, size))
         prior = _PRIOR[(np.diff(bounds[first : names.stop + 1]) > 1).astype(np.intp)]
         is_stop_word = np.isin(np.arange(names.start, names.stop), stop_words)
         if occurrences:
-            probability = _from_texts(prior, occurrences, names, _anchors(job, senses, names))
+            probability = _from_texts(prior, occurrences, names, _anchors(state, senses, names))
         else:
-            probability = _from_inlinks(prior, job, senses, names)
+            probability = _from_inlinks(prior, state, senses, names)
             probability[is_stop_word, Shape.INITIAL] = 0
         probability[is_stop_word, Shape.LOWER] = 0
         columns.append("link-probability", probability.astype(np.float16))
@@ -37,10 +37,10 @@ def estimate_link_probability(job: Job, output: Output) -> Report:
     return Report({"texts": occurrences.texts if occurrences else 0})
 
 
-def _stop_words(job: Job) -> Array:
-    tokens, bounds = tokenise_many(job.stop_words)
+def _stop_words(state: BuildState) -> Array:
+    tokens, bounds = tokenise_many(state.stop_words)
     words = name_hashes(tokens.hashes, bounds[:-1], bounds[1:])
-    return positions(name_columns(job)["hashes"], words)
+    return positions(name_columns(state)["hashes"], words)
 
 
 def _by_name(senses: Columns, names: slice) -> tuple[slice, Array]:
@@ -49,9 +49,9 @@ def _by_name(senses: Columns, names: slice) -> tuple[slice, Array]:
     return slice(offsets[0], offsets[-1]), offsets[:-1] - offsets[0]
 
 
-def _anchors(job: Job, senses: Columns, names: slice) -> Array | None:
+def _anchors(state: BuildState, senses: Columns, names: slice) -> Array | None:
     """How many pages link with each name in each shape, if the dumps say."""
-    if not job.counts["anchors"]:
+    if not state.counts["anchors"]:
         return None
     rows, starts = _by_name(senses, names)
     links = np.add.reduceat(senses["sense-links"].reshape(-1, len(Shape))[rows], starts).astype(np.float64)
@@ -80,13 +80,13 @@ def _from_texts(prior: Array, occurrences: Occurrences, names: slice, anchors: A
     return share
 
 
-def _from_inlinks(prior: Array, job: Job, senses: Columns, names: slice) -> Array:
+def _from_inlinks(prior: Array, state: BuildState, senses: Columns, names: slice) -> Array:
     """With no text, a name is the likelier a link the more its senses are linked to."""
     rows, starts = _by_name(senses, names)
-    if job.counts["anchors"]:
+    if state.counts["anchors"]:
         links = senses["sense-links"].reshape(-1, len(Shape))[rows].sum(axis=1)
     else:
-        links = job.outputs["links"].columns()["indegree"][senses["senses"][rows]]
+        links = state.outputs["links"].columns()["indegree"][senses["senses"][rows]]
     links = np.add.reduceat(links.astype(np.float64), starts)[:, None] + 1
-    share: Array = prior * links / (links + job.counts["links"] / job.counts["entities"])
+    share: Array = prior * links / (links + state.counts["links"] / state.counts["entities"])
     return share

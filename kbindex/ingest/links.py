@@ -8,22 +8,22 @@ import polars as pl
 
 from ..errors import DumpError
 from ..readers.mediawiki.xml_dump import SHARD
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..store.index import INLINKS, entity_keys
 from ..store.tables import write_table
 from ..util.arrays import Array, Ragged
 from ..util.pagerank import pagerank
 from ..util.threads import in_threads
 from .runs import PairSorter, distinct, pack
-from .stage import NONE, Job, Output, Report
+from .stage import NONE, BuildState, Output, Report
 
 _TOLERANCE = 1e-5  # on the summed change of a round
 
 
-def index_links(job: Job, output: Output) -> Report:
-    size = job.counts["entities"]
-    entity_of = job.page_array("entity")
-    most = job.budget.rows(100)
+def index_links(state: BuildState, output: Output) -> Report:
+    size = state.counts["entities"]
+    entity_of = state.page_array("entity")
+    most = state.budget.rows(100)
     by_target, by_source = (PairSorter(output.scratch / name, size) for name in ("in", "out"))
 
     def sort(frame: pl.DataFrame) -> tuple[Array, Array, int]:
@@ -35,17 +35,19 @@ def index_links(job: Job, output: Output) -> Report:
         return distinct(pack(targets, sources)), distinct(pack(sources, targets)), int(lost.sum())
 
     dropped = 0
-    for inward, outward, lost in in_threads(sort, job.frames(Kind.LINKS)):
+    for inward, outward, lost in in_threads(sort, state.frames(RecordKind.LINKS)):
         by_target.add(inward)
         by_source.add(outward)
         dropped += lost
-    from_dumps = any(Kind.LINKS in read.rows and Kind.CONCEPTS not in read.rows for read in job.inputs)
-    if job.rows(Kind.CONCEPTS) and not from_dumps:
+    from_dumps = any(
+        RecordKind.LINKS in read.rows and RecordKind.CONCEPTS not in read.rows for read in state.inputs
+    )
+    if state.rows(RecordKind.CONCEPTS) and not from_dumps:
         for sorter in (by_target, by_source):  # users' own concepts need no links, but a sorter needs a run
             sorter.add(np.empty(0, np.uint64))
     elif by_source.is_empty():
         raise DumpError(
-            f"{_link_files(job)}: no link joins two articles of the dumps; "
+            f"{_link_files(state)}: no link joins two articles of the dumps; "
             "give files of one release, or pass `partial=True` if they are excerpts"
         )
 
@@ -54,7 +56,7 @@ def index_links(job: Job, output: Output) -> Report:
     def write_inlinks() -> None:
         with write_table(output.index / INLINKS) as table:
             for first, inlinks in by_target.merged(most):
-                job.check()
+                state.check()
                 columns.append("indegree", inlinks.lengths().astype(np.uint32))
                 table.append(_items(first, inlinks))
 
@@ -71,20 +73,23 @@ def index_links(job: Job, output: Output) -> Report:
     note = (
         f"{dropped:,} links lead to missing pages, disambiguation pages or other namespaces and were left out"
     )
-    if dropped * 2 > job.rows(Kind.LINKS) and not job.partial and not _is_whole_wiki(job):
+    if dropped * 2 > state.rows(RecordKind.LINKS) and not state.partial and not _is_whole_wiki(state):
         note += "; that is most of them, so pass `partial=True` if the dumps are excerpts"
     return Report(counts, [note] * bool(dropped))
 
 
-def _is_whole_wiki(job: Job) -> bool:
+def _is_whole_wiki(state: BuildState) -> bool:
     """A small wiki has mostly red links too. But it is no shard, and its page ids lie close together."""
-    last_id = job.outputs["pages"].columns()["page-ids"].max()
-    is_shard = any(SHARD.search(source.name) for source in job.inputs)
-    return not is_shard and bool(0 < last_id < 100 * job.rows(Kind.PAGES))
+    last_id = state.outputs["pages"].columns()["page-ids"].max()
+    is_shard = any(SHARD.search(source.name) for source in state.inputs)
+    return not is_shard and bool(0 < last_id < 100 * state.rows(RecordKind.PAGES))
 
 
-def _link_files(job: Job) -> str:
-    return ", ".join(source.name for source in job.inputs if Kind.LINKS in source.rows) or job.inputs[0].name
+def _link_files(state: BuildState) -> str:
+    return (
+        ", ".join(source.name for source in state.inputs if RecordKind.LINKS in source.rows)
+        or state.inputs[0].name
+    )
 
 
 def _items(first: int, inlinks: Ragged) -> Iterator[tuple[bytes, memoryview]]:

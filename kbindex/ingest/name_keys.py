@@ -11,27 +11,27 @@ from ..util.jit import kernel
 from ..util.threads import in_threads
 from .partitions import Partitions
 from .senses import BATCH, name_columns, normalised_names
-from .stage import Job, Output, Report
+from .stage import BuildState, Output, Report
 
 
-def file_names(job: Job, output: Output) -> Report:
-    tokens = name_columns(job).ragged("tokens")
+def index_name_keys(state: BuildState, output: Output) -> Report:
+    tokens = name_columns(state).ragged("tokens")
     # Pairs share counters, which bounds the memory. A pair that seems too common is merely not chosen.
     pair_counts = np.zeros(1 << (4 * len(tokens)).bit_length(), np.uint16)
     for first in range(0, len(tokens), BATCH):
         _count_pairs(*_keys(tokens, first, BATCH), pair_counts)
 
-    partitions = Partitions(output.scratch / "keys", "key", len(tokens), job.budget.rows(800))
+    partitions = Partitions(output.scratch / "keys", "key", len(tokens), state.budget.rows(800))
     done = 0
-    for frame in normalised_names(job):
+    for frame in normalised_names(state):
         keys = _rarest_keys(*_keys(tokens, done, frame.height), pair_counts)
         entry = pl.format("{}\t{}\t", "name", "id")
         partitions.add(frame.with_row_index("id", done).select(key=keys, entry=entry))
         done += frame.height
 
     with write_table(output.index / NAMES) as table:
-        for filed in in_threads(_by_key, partitions):
-            for part in filed.iter_slices(BATCH):
+        for keyed in in_threads(_by_key, partitions):
+            for part in keyed.iter_slices(BATCH):
                 entries = part["entry"].cast(pl.Binary).to_list()
                 table.append(zip(key_bytes(part["key"].to_numpy()), entries, strict=True))
     return Report()

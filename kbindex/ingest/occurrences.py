@@ -12,12 +12,12 @@ import polars as pl
 
 from ..names.flags import Shape
 from ..names.tokens import OPENS_PARAGRAPH, extend_hash, shape_of
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..util.arrays import Array
 from ..util.jit import leaf
 from ..util.threads import in_threads
 from .senses import LONGEST_NAME, name_columns
-from .stage import Job
+from .stage import BuildState
 from .texts import page_texts, text_kind, tokenise_column
 
 _SHAPES = len(Shape)
@@ -37,10 +37,10 @@ class Occurrences:
     linked: Array  # of these, pages with it as an anchor, or else that are or link to one of its senses
 
 
-def count_occurrences(job: Job) -> Occurrences:
-    names, exact = _Names(job), text_kind(job) is Kind.TEXTS
-    senses = job.outputs["senses"].columns().ragged("senses")
-    outlinks = job.outputs["links"].columns().ragged("outlinks")
+def count_occurrences(state: BuildState) -> Occurrences:
+    names, exact = _Names(state), text_kind(state) is RecordKind.TEXTS
+    senses = state.outputs["senses"].columns().ragged("senses")
+    outlinks = state.outputs["links"].columns().ragged("outlinks")
     links = senses.offsets, senses.values, outlinks.offsets, outlinks.values
 
     def scan(frame: pl.DataFrame) -> tuple[int, Array, Array]:
@@ -52,16 +52,16 @@ def count_occurrences(job: Job) -> Occurrences:
             _flag_links(pages, offsets, ids, *links, is_target, flags)
         return frame.height, ids, flags
 
-    texts, counts = 0, np.zeros((job.counts["names"], 1 + 2 * _SHAPES), np.uint32)
-    for count, ids, flags in in_threads(scan, page_texts(job)):
+    texts, counts = 0, np.zeros((state.counts["names"], 1 + 2 * _SHAPES), np.uint32)
+    for count, ids, flags in in_threads(scan, page_texts(state)):
         _tally(ids, flags, counts)
         texts += count
     return Occurrences(texts, exact, counts[:, 0], counts[:, 1 : 1 + _SHAPES], counts[:, 1 + _SHAPES :])
 
 
 class _Names:
-    def __init__(self, job: Job) -> None:
-        columns = name_columns(job)
+    def __init__(self, state: BuildState) -> None:
+        columns = name_columns(state)
         # Sorted, so that a name's id is its position. The last item ends every search.
         self._hashes = np.append(columns["hashes"], np.uint64(2**64 - 1))
         bits = max(len(self._hashes).bit_length() - 1, 1)

@@ -5,47 +5,53 @@ import polars as pl
 
 from ..errors import DumpError
 from ..readers.namespaces import is_article
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..util.arrays import Array, positions
 from ..util.threads import in_threads
 from .concepts import merge_concepts
-from .spill import Segment
-from .stage import NONE, Job, Output, Report, append_strings, concat, numbered_frames
+from .spill import SpillSegment
+from .stage import NONE, BuildState, Output, Report, append_strings, concat, numbered_frames
 
 # A page that has any of these exists. Types alone do not show it, as intermediate nodes have them too.
-_SHOW_A_PAGE = (Kind.PAGE_IDS, Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ABSTRACTS)
+_SHOW_A_PAGE = (
+    RecordKind.PAGE_IDS,
+    RecordKind.LINKS,
+    RecordKind.REDIRECTS,
+    RecordKind.DISAMBIGUATIONS,
+    RecordKind.ABSTRACTS,
+)
 
 
-def number_pages(job: Job, output: Output) -> Report:
-    job.budget.require_room_for(job.rows(Kind.PAGES))
-    titles = _all_titles(job)
-    job.budget.require_room_for(titles.len())
+def number_pages(state: BuildState, output: Output) -> Report:
+    state.budget.require_room_for(state.rows(RecordKind.PAGES))
+    titles = _all_titles(state)
+    state.budget.require_room_for(titles.len())
     titles.to_frame("title").write_parquet(output.scratch / "titles.parquet", compression="lz4")
     missing = titles.len()  # the number that stands for any page that does not exist
     hashes = titles.hash().to_numpy()
     order = np.append(np.argsort(hashes), missing).astype(np.uint32)
     hashes = hashes[order[:-1]]
 
-    def look_up(segment: Segment) -> Array:
+    def look_up(segment: SpillSegment) -> Array:
         pages = order[positions(hashes, segment.titles().hash().to_numpy())]
         return np.append(pages, order[-1:])  # one more item stands for a null title
 
-    for number, pages in enumerate(in_threads(look_up, job.segments)):
+    for number, pages in enumerate(in_threads(look_up, state.segments)):
         np.save(output.scratch / f"segment-{number}.npy", pages)
 
-    def records(kind: Kind, *columns: str) -> list[Array]:
-        frames = numbered_frames(job.segments, output, kind, 1 << 22)
+    def records(kind: RecordKind, *columns: str) -> list[Array]:
+        frames = numbered_frames(state.segments, output, kind, 1 << 22)
         frame = concat(frames, **dict.fromkeys(columns, pl.UInt32)).filter(pl.col("page") != missing)
         return [column.to_numpy() for column in frame]
 
-    redirects, targets = records(Kind.REDIRECTS, "page", "target")
+    redirects, targets = records(RecordKind.REDIRECTS, "page", "target")
     final, in_cycles = _follow(redirects, targets, missing)
     is_entity = final == np.arange(missing + 1)
     is_entity[missing] = False
-    disambiguations = np.unique(records(Kind.DISAMBIGUATIONS, "page")[0])
+    disambiguations = np.unique(records(RecordKind.DISAMBIGUATIONS, "page")[0])
     is_entity[disambiguations] = False
     matches = concat(
-        numbered_frames(job.segments, output, Kind.SAME_AS, 1 << 22), page=pl.UInt32, title=pl.String
+        numbered_frames(state.segments, output, RecordKind.SAME_AS, 1 << 22), page=pl.UInt32, title=pl.String
     )
     merge_concepts(matches, titles, final, is_entity)
     entity_of = np.where(is_entity, np.cumsum(is_entity) - 1, NONE).astype(np.uint32)[final]
@@ -53,7 +59,7 @@ def number_pages(job: Job, output: Output) -> Report:
         np.save(output.scratch / f"{name}.npy", array)
     if not is_entity.any():
         raise DumpError(
-            f"{job.inputs[0].name}: the dumps hold no article; check that they are the right files"
+            f"{state.inputs[0].name}: the dumps hold no article; check that they are the right files"
         )
 
     columns = output.column_writer()
@@ -62,7 +68,7 @@ def number_pages(job: Job, output: Output) -> Report:
     append_strings(columns, "redirects", titles.filter(is_redirect[:-1]))
     columns.append("redirect-targets", entity_of[is_redirect])
     page_ids = np.zeros(missing + 1, np.uint32)
-    np.maximum.at(page_ids, *records(Kind.PAGE_IDS, "page", "page_id"))
+    np.maximum.at(page_ids, *records(RecordKind.PAGE_IDS, "page", "page_id"))
     columns.append("page-ids", page_ids[is_entity])
 
     counts = {
@@ -74,19 +80,19 @@ def number_pages(job: Job, output: Output) -> Report:
     return Report(counts, [f"{in_cycles:,} redirects lead in a circle and were left out"] * bool(in_cycles))
 
 
-def _all_titles(job: Job) -> pl.Series:
+def _all_titles(state: BuildState) -> pl.Series:
     """Every page, sorted. Where the dumps list their pages, being linked to does not make one."""
-    listed = job.rows(Kind.PAGES) > 0 and not job.partial
+    listed = state.rows(RecordKind.PAGES) > 0 and not state.partial
 
-    def pages_in(segment: Segment) -> pl.Series:
+    def pages_in(segment: SpillSegment) -> pl.Series:
         titles = segment.titles()
         kept = is_article(titles).to_numpy()
         if listed:
             kept = kept & _subjects(segment, titles.len(), *_SHOW_A_PAGE)
-        return titles.filter(kept | _subjects(segment, titles.len(), Kind.PAGES, Kind.CONCEPTS))
+        return titles.filter(kept | _subjects(segment, titles.len(), RecordKind.PAGES, RecordKind.CONCEPTS))
 
     titles, hashes = pl.Series("title", dtype=pl.String), np.empty(0, np.uint64)
-    for more in in_threads(pages_in, job.segments):
+    for more in in_threads(pages_in, state.segments):
         their_hashes = more.hash().to_numpy()
         new = positions(hashes, their_hashes) == len(hashes)
         titles.append(more.filter(new) + "")  # a copy, which lets go of the titles that were dropped
@@ -94,7 +100,7 @@ def _all_titles(job: Job) -> pl.Series:
     return titles.sort()
 
 
-def _subjects(segment: Segment, size: int, *kinds: Kind) -> Array:
+def _subjects(segment: SpillSegment, size: int, *kinds: RecordKind) -> Array:
     known = np.zeros(size, np.bool_)
     for kind in kinds:
         for path in segment.files(kind):

@@ -14,7 +14,7 @@ _NEED_A_SEGMENTER = ("ja", "ko", "th", "vi")  # a package that spaCy does not br
 
 
 @dataclass(frozen=True, slots=True)
-class Pipeline:
+class PipelineChoice:
     name: str
     folder: Path | None  # None if it is blank
 
@@ -44,7 +44,7 @@ class Pipeline:
             ) from error
 
 
-def choose_pipeline(name: str | None, language: str) -> Pipeline:
+def choose_pipeline(name: str | None, language: str) -> PipelineChoice:
     name = name or DEFAULTS.get(language)
     if name is None:
         raise PipelineError(
@@ -52,7 +52,7 @@ def choose_pipeline(name: str | None, language: str) -> Pipeline:
             f"pass `pipeline=` with the name or folder of one, or blank:{language}, or blank:xx"
         )
     if name.startswith("blank:"):
-        return Pipeline(name, None)
+        return PipelineChoice(name, None)
     folder = locate(name)
     meta = json.loads((folder / "meta.json").read_bytes())
-    return Pipeline(f"{meta['lang']}_{meta['name']}-{meta['version']}", folder)
+    return PipelineChoice(f"{meta['lang']}_{meta['name']}-{meta['version']}", folder)

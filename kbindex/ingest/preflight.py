@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import BuildError, DumpError
-from ..readers.records import Kind, ReadOptions
+from ..readers.records import ReadOptions, RecordKind
 from ..readers.streams import blocks, compression
 from ..util.files import free_space
-from .stage import Job
+from .stage import BuildState
 
 # Bytes of content for a byte of file.
 EXPANSION = {"bzip2": 12.0, "gzip": 6.0, None: 1.0}
@@ -28,7 +28,11 @@ _SHARD = re.compile(r"pages-articles(?:-multistream)?\d+\.xml-p(\d+)p(\d+)")
 _WIDEST_GAP = 1000
 # So many records of a kind cannot all miss by chance.
 _MANY = 1000
-_COUNT_OF_KIND = {Kind.REDIRECTS: "redirects", Kind.ANCHORS: "anchors", Kind.CATEGORIES: "categories"}
+_COUNT_OF_KIND = {
+    RecordKind.REDIRECTS: "redirects",
+    RecordKind.ANCHORS: "anchors",
+    RecordKind.CATEGORIES: "categories",
+}
 
 
 def require_whole_inputs(dumps: list[Path], ignored: Iterable[Path]) -> None:
@@ -73,12 +77,12 @@ def require_room(work: Path, inputs: list[Path], unread: list[Path], staged_byte
         )
 
 
-def require_filled(job: Job) -> None:
+def require_filled(state: BuildState) -> None:
     """Refuse an index in which nothing came of a kind of record that the inputs are full of."""
     for kind, count in _COUNT_OF_KIND.items():
-        if not job.partial and job.rows(kind) >= _MANY and not job.counts[count]:
-            names = ", ".join(source.name for source in job.inputs if source.rows.get(kind.value))
+        if not state.partial and state.rows(kind) >= _MANY and not state.counts[count]:
+            names = ", ".join(source.name for source in state.inputs if source.rows.get(kind.value))
             raise DumpError(
-                f"{names}: none of the {job.rows(kind):,} {kind.value} is about an article of the dumps; "
+                f"{names}: none of the {state.rows(kind):,} {kind.value} is about an article of the dumps; "
                 "give files of one release, or pass `partial=True` if they are excerpts"
             )

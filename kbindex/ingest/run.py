@@ -9,12 +9,11 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ..errors import DumpError
-from ..readers.records import ReadOptions, Source
+from ..readers.records import DumpFile, ReadOptions
 from ..readers.survey import Survey, survey
 from ..store.index import PIPELINE, IndexPath, index_folder
 from ..store.manifest import Input, Manifest
 from ..store.publish import checksums, fingerprint, publish
-from .allocator import reuse_freed_memory
 from .budget import Budget
 from .categories import index_categories
 from .classes import index_classes
@@ -22,18 +21,18 @@ from .concepts import label_concepts
 from .graph import index_graph
 from .link_probability import estimate_link_probability
 from .links import index_links
-from .name_keys import file_names
+from .name_keys import index_name_keys
 from .pages import number_pages
-from .pipeline import Pipeline, choose_pipeline
+from .pipeline import PipelineChoice, choose_pipeline
 from .preflight import require_all_shards, require_filled, require_room, require_whole_inputs
 from .progress import Bars
 from .senses import index_senses
 from .spill import segments_in, spill
-from .stage import Job, Output, Report
+from .stage import BuildState, Output, Report
 from .terms import index_terms
 from .workspace import Workspace, finished, once, size_of, workspace
 
-Stage = Callable[[Job, Output], Report]
+Stage = Callable[[BuildState, Output], Report]
 Dump = str | os.PathLike[str]
 
 STAGES: dict[str, tuple[str, Stage]] = {
@@ -45,11 +44,11 @@ STAGES: dict[str, tuple[str, Stage]] = {
     "terms": ("Weighing terms", index_terms),
     "links": ("Inverting links", index_links),
     "senses": ("Gathering names", index_senses),
-    "filing": ("Filing names", file_names),
+    "keys": ("Indexing names", index_name_keys),
     "probability": ("Counting names in text", estimate_link_probability),
 }
-# Stages that no other reads run beside the rest.
-_ASIDE = ("graph", "classes", "categories", "terms", "filing")
+# No other stage reads the output of these, so they run in the background.
+_BACKGROUND = ("graph", "classes", "categories", "terms", "keys")
 
 
 def build(
@@ -61,11 +60,28 @@ def build(
     memory: str | int = "6GB",
     progress: bool = False,
 ) -> Manifest:
-    """Build an index from dump files or folders of them, and return its manifest.
+    r"""Build an index from dump files or folders of them.
 
-    `partial` says that the dumps are excerpts, so that a link to a missing page still makes an entity.
-    `pipeline` is a spaCy package, a folder, or `blank:xx`. An index already at `index` stays whole until
-    the new one is, and an interrupted build resumes when it is run again.
+    An index that is already there stays whole until the new one is. An interrupted build resumes when it
+    is run again.
+
+    Args:
+        dumps: The path of a dump file or of a folder of them, or several such paths.
+        index: The index's folder. By default `$KBINDEX`, else `./kb`.
+        partial: Whether the dumps are excerpts, so that a link to a missing page still makes an entity.
+        pipeline: A spaCy pipeline's name or folder, or `blank:xx` for no model. By default it is chosen
+            by the language of the dumps.
+        memory: The memory to work within, as a size such as `6GB` or a number of bytes.
+        progress: Whether to show progress bars.
+
+    Returns:
+        The new index's manifest, with its counts, inputs and fingerprint.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("products.csv").write_text("name\nRoad Runner\nRocket Skates\n")
+        >>> kbindex.build("products.csv", "kb-products", pipeline="blank:en").counts["concepts"]
+        2
     """
     budget = Budget.parse(memory)
     paths = [Path(dump) for dump in ([dumps] if isinstance(dumps, str | os.PathLike) else dumps)]
@@ -78,15 +94,19 @@ def build(
         found = replace(found, language=chosen.language)
     target = index_folder(index).resolve()
     bars = Bars(progress)
-    if budget.roomy:
-        reuse_freed_memory()
     with workspace(target) as work:
         return _Build(found, chosen, partial, budget, work, bars).run(target)
 
 
 class _Build:
     def __init__(
-        self, found: Survey, pipeline: Pipeline, partial: bool, budget: Budget, work: Workspace, bars: Bars
+        self,
+        found: Survey,
+        pipeline: PipelineChoice,
+        partial: bool,
+        budget: Budget,
+        work: Workspace,
+        bars: Bars,
     ) -> None:
         self.found, self.pipeline, self.partial = found, pipeline, partial
         self.budget, self.work, self.bars = budget, work, bars
@@ -111,7 +131,7 @@ class _Build:
         for name, place in self.places.items() if reads == self.reads else ():
             if finished(place):
                 stages.append(place)
-            elif name not in _ASIDE:
+            elif name not in _BACKGROUND:
                 break  # later stages rest on this one's scratch files
         self.work.keep_only(reads + stages)
         paths = [source.path for source in self.found.sources]
@@ -128,19 +148,21 @@ class _Build:
         for source in self.found.sources:
             source.release()
         segments = [segment for place in self.reads for segment in segments_in(place)]
-        job = Job(self.found.language, self.partial, self.budget, inputs, segments, stop_words, self._check)
-        reports = self._run_stages(job)
-        require_filled(job)
+        state = BuildState(
+            self.found.language, self.partial, self.budget, inputs, segments, stop_words, self._check
+        )
+        reports = self._run_stages(state)
+        require_filled(state)
         with self.bars.bar("Sealing"):
-            self._assemble(job)
+            self._assemble(state)
             files = checksums(self.data)
             manifest = Manifest(
-                fingerprint=fingerprint(files, job.language, self.pipeline.name),
+                fingerprint=fingerprint(files, state.language, self.pipeline.name),
                 data=self.data.name,
-                language=job.language,
+                language=state.language,
                 pipeline=self.pipeline.name,
                 partial=self.partial,
-                counts=dict(sorted(job.counts.items())),
+                counts=dict(sorted(state.counts.items())),
                 inputs=inputs,
                 ignored={path.name: reason for path, reason in self.found.ignored.items()},
                 notes=self.found.notes(inputs) + [note for report in reports for note in report.notes],
@@ -159,7 +181,7 @@ class _Build:
                 read.result()  # the first failure stops the others
             return [read.result() for read in reads], stop_words
 
-    def _read(self, source: Source, place: Path) -> Input:
+    def _read(self, source: DumpFile, place: Path) -> Input:
         with self.bars.bar(f"Reading {source.path.name}", source.path.stat().st_size) as move_bar:
 
             def advance(done: int) -> None:
@@ -190,38 +212,38 @@ class _Build:
         if self.stopped:
             raise CancelledError
 
-    def _run_stages(self, job: Job) -> list[Report]:
+    def _run_stages(self, state: BuildState) -> list[Report]:
         with self._threads(1) as aside:
             reports = {}
             running: dict[str, Future[Report]] = {}
             for name in STAGES:
                 for future in filter(Future.done, running.values()):
                     future.result()  # a failure stops the build now, not at its end
-                if name in _ASIDE and self.budget.roomy:
-                    running[name] = aside.submit(self._run_stage, job, name)
+                if name in _BACKGROUND and self.budget.roomy:
+                    running[name] = aside.submit(self._run_stage, state, name)
                 else:
-                    reports[name] = self._run_stage(job, name)
+                    reports[name] = self._run_stage(state, name)
             for name, future in reversed(running.items()):  # with nothing else to do, take the last in line
-                reports[name] = self._run_stage(job, name) if future.cancel() else future.result()
+                reports[name] = self._run_stage(state, name) if future.cancel() else future.result()
             return [reports[name] for name in STAGES]
 
-    def _run_stage(self, job: Job, name: str) -> Report:
+    def _run_stage(self, state: BuildState, name: str) -> Report:
         description, stage = STAGES[name]
         output = Output(self.places[name])
 
         def step() -> dict[str, object]:
             output.index.mkdir()
             output.scratch.mkdir()
-            return asdict(stage(job, output))
+            return asdict(stage(state, output))
 
         with self.bars.bar(description):
             report = Report(**once(output.folder, step))
-        job.outputs[name] = output
-        job.counts.update(report.counts)
+        state.outputs[name] = output
+        state.counts.update(report.counts)
         return report
 
-    def _assemble(self, job: Job) -> None:
-        for output in job.outputs.values():
+    def _assemble(self, state: BuildState) -> None:
+        for output in state.outputs.values():
             for path in [path for path in output.index.rglob("*") if path.is_file()]:
                 moved = self.data / path.relative_to(output.index)
                 moved.parent.mkdir(parents=True, exist_ok=True)
@@ -230,7 +252,7 @@ class _Build:
             shutil.copytree(self.pipeline.folder, self.data / PIPELINE, copy_function=shutil.copyfile)
 
 
-def _stamps(source: Source) -> list[tuple[str, int, int, int]]:
+def _stamps(source: DumpFile) -> list[tuple[str, int, int, int]]:
     statuses = {str(path): path.stat() for path in (source.path, *source.companions)}
     return [
         (path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for path, status in statuses.items()

@@ -10,14 +10,14 @@ import polars as pl
 
 from ..names.flags import Origin, Shape
 from ..names.tokens import extend_hash, shapes_of
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..store.columns import Columns, ColumnWriter
 from ..util.arrays import Array, Ragged, run_starts
 from ..util.jit import kernel
 from ..util.threads import in_threads
 from .partitions import Partitions
 from .spellings import spellings
-from .stage import Job, Output, Report
+from .stage import BuildState, Output, Report
 from .texts import tokenise_column
 
 LONGEST_NAME = 32  # tokens
@@ -27,13 +27,13 @@ BATCH = 1 << 18
 _LINKS = [f"links-{shape}" for shape in Shape]
 
 
-def index_senses(job: Job, output: Output) -> Report:
-    rows = 2 * len(job.page_array("entity")) + job.rows(Kind.ANCHORS) + job.rows(Kind.NAMES)
-    partitions = Partitions(output.scratch / "spellings", "hash", rows, job.budget.rows(200))
-    for frame in in_threads(_hashed, spellings(job, BATCH)):
+def index_senses(state: BuildState, output: Output) -> Report:
+    rows = 2 * len(state.page_array("entity")) + state.rows(RecordKind.ANCHORS) + state.rows(RecordKind.NAMES)
+    partitions = Partitions(output.scratch / "spellings", "hash", rows, state.budget.rows(200))
+    for frame in in_threads(_hashed, spellings(state, BATCH)):
         partitions.add(frame)
 
-    indegree = job.outputs["links"].columns()["indegree"]
+    indegree = state.outputs["links"].columns()["indegree"]
     columns, scratch = output.column_writer(), ColumnWriter(output.scratch / "columns")
     names = anchors = 0
     for number, frame in enumerate(partitions):
@@ -57,15 +57,15 @@ def index_senses(job: Job, output: Output) -> Report:
     return Report({"names": names, "anchors": anchors})
 
 
-def name_columns(job: Job) -> Columns:
+def name_columns(state: BuildState) -> Columns:
     """For later stages, by name id: `hashes`, and the hashes of the `tokens`."""
-    return Columns(job.outputs["senses"].scratch / "columns")
+    return Columns(state.outputs["senses"].scratch / "columns")
 
 
-def normalised_names(job: Job) -> Iterator[pl.DataFrame]:
+def normalised_names(state: BuildState) -> Iterator[pl.DataFrame]:
     """Frames of `name`, in the order of the ids."""
-    for file in sorted(job.outputs["senses"].scratch.glob("names-*.parquet")):
-        job.check()
+    for file in sorted(state.outputs["senses"].scratch.glob("names-*.parquet")):
+        state.check()
         yield pl.read_parquet(file, glob=False)
 
 

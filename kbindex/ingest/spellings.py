@@ -7,26 +7,26 @@ import polars as pl
 
 from ..names.flags import Origin
 from ..names.titles import CONCEPT_MARK
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..util.arrays import Array
-from .stage import NONE, Job, concat
+from .stage import NONE, BuildState, concat
 
 _QUALIFIER = r"_\([^()]*\)$"
 _MARKUP = r"</?[a-zA-Z][^<>]*>|''+"
 
 
-def spellings(job: Job, size: int) -> Iterator[pl.DataFrame]:
+def spellings(state: BuildState, size: int) -> Iterator[pl.DataFrame]:
     """Frames of `text`, `entity`, `origin` and `links`."""
-    entity_of = job.page_array("entity")
-    yield from _titles(job, size)
-    for frame in job.frames(Kind.NAMES, size):
+    entity_of = state.page_array("entity")
+    yield from _titles(state, size)
+    for frame in state.frames(RecordKind.NAMES, size):
         yield _frame(frame["text"], entity_of[frame["page"].to_numpy()], Origin.REDIRECT)
-    for frame in job.frames(Kind.OWN_NAMES, size):
+    for frame in state.frames(RecordKind.OWN_NAMES, size):
         texts, preferred = frame["text"], frame["preferred"].to_numpy()
         entities = entity_of[frame["page"].to_numpy()]
         yield _frame(texts.filter(preferred), entities[preferred], Origin.OWN | Origin.TITLE)
         yield _frame(texts.filter(~preferred), entities[~preferred], Origin.OWN | Origin.REDIRECT)
-    for frame in job.frames(Kind.ANCHORS, size):
+    for frame in state.frames(RecordKind.ANCHORS, size):
         texts = frame["text"].str.replace_all(_MARKUP, " ")
         yield _frame(texts, entity_of[frame["target"].to_numpy()], Origin.ANCHOR, frame["links"])
 
@@ -36,9 +36,9 @@ def _frame(texts: pl.Series, entities: Array, origin: Origin, links: pl.Series |
     return frame.cast({"origin": pl.UInt8, "links": pl.UInt32}).filter(pl.col("entity") != NONE)
 
 
-def _titles(job: Job, size: int) -> Iterator[pl.DataFrame]:
-    titles = job.page_titles()
-    entity_of, is_entity, final = map(job.page_array, ("entity", "is-entity", "final"))
+def _titles(state: BuildState, size: int) -> Iterator[pl.DataFrame]:
+    titles = state.page_titles()
+    entity_of, is_entity, final = map(state.page_array, ("entity", "is-entity", "final"))
     for start in range(0, titles.len(), size):
         texts = titles.slice(start, size)
         entities, own = entity_of[start:][: texts.len()], is_entity[start:][: texts.len()]
@@ -52,7 +52,7 @@ def _titles(job: Job, size: int) -> Iterator[pl.DataFrame]:
         yield _frame(bare, entities[qualified.to_numpy()], Origin.QUALIFIED)
 
     # A disambiguation page lends its senses to the redirects that lead to it.
-    listed = concat(job.frames(Kind.DISAMBIGUATIONS), page=pl.UInt32, target=pl.UInt32)
+    listed = concat(state.frames(RecordKind.DISAMBIGUATIONS), page=pl.UInt32, target=pl.UInt32)
     pages = np.flatnonzero(entity_of[:-1] == NONE)
     named = pl.DataFrame({"text": titles.gather(pages).str.replace(_QUALIFIER, ""), "page": final[pages]})
     for frame in named.join(listed.filter(pl.col("page") < titles.len()), on="page").iter_slices(size):

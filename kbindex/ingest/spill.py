@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import DumpError
-from ..readers.records import BadLines, Batch, Kind, ReadOptions, Source, Summary
+from ..readers.records import BadLines, DumpFile, ReadOptions, RecordBatch, RecordKind, Summary
 from ..store.manifest import Input
 from ..util.files import sha256
 from .budget import Budget
@@ -22,22 +22,22 @@ TITLE_COLUMNS = ("page", "target")
 _BAD_SAMPLES = 5
 
 
-class Segment:
+class SpillSegment:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def titles(self) -> pl.Series:
         return pl.read_parquet(self.folder / "titles.parquet", glob=False).to_series()
 
-    def files(self, kind: Kind) -> list[Path]:
+    def files(self, kind: RecordKind) -> list[Path]:
         return sorted(self.folder.glob(f"{kind.name}-*.parquet"))
 
-    def frames(self, kind: Kind) -> Iterator[pl.DataFrame]:
+    def frames(self, kind: RecordKind) -> Iterator[pl.DataFrame]:
         return (pl.read_parquet(file, glob=False) for file in self.files(kind))
 
 
-def segments_in(folder: Path) -> list[Segment]:
-    return [Segment(path) for path in sorted(folder.glob("segment-*"))]
+def segments_in(folder: Path) -> list[SpillSegment]:
+    return [SpillSegment(path) for path in sorted(folder.glob("segment-*"))]
 
 
 class _SegmentWriter:
@@ -46,7 +46,7 @@ class _SegmentWriter:
         self._budget = budget
         self._numbering = Numbering()
         self._titles = pl.Series("title", dtype=pl.String)
-        self._waiting: dict[Kind, list[pl.DataFrame]] = defaultdict(list)
+        self._waiting: dict[RecordKind, list[pl.DataFrame]] = defaultdict(list)
         self._waiting_bytes = 0
         self._flushes = 0
         folder.mkdir()
@@ -55,7 +55,7 @@ class _SegmentWriter:
     def full(self) -> bool:
         return len(self._numbering) > self._budget.rows(130)
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: RecordBatch) -> None:
         frame = batch.frame.with_columns(
             self._numbered(column) for column in batch.frame if column.name in TITLE_COLUMNS
         )
@@ -75,7 +75,7 @@ class _SegmentWriter:
     def _flush(self) -> None:
         for kind, frames in self._waiting.items():
             frame = pl.concat(frames)
-            if kind is Kind.ANCHORS:
+            if kind is RecordKind.ANCHORS:
                 frame = frame.group_by("target", "text").len("links")
             path = self._folder / f"{kind.name}-{self._flushes:05}.parquet"
             frame.write_parquet(path, compression="lz4", statistics=False)
@@ -90,7 +90,7 @@ class _SegmentWriter:
         )
 
 
-def spill(source: Source, folder: Path, options: ReadOptions, budget: Budget) -> Input:
+def spill(source: DumpFile, folder: Path, options: ReadOptions, budget: Budget) -> Input:
     rows: Counter[str] = Counter()
     bad_lines, segments = 0, 1
     bad_samples: list[str] = []
@@ -117,7 +117,11 @@ def spill(source: Source, folder: Path, options: ReadOptions, budget: Budget) ->
     if dangling > max(rows.total(), 100) and not options.partial:
         others = ", ".join(path.name for path in source.companions)
         raise DumpError(f"{source.path}: most of its ids are not in {others}; give the tables of one dump")
-    if not rows and source.kinds & {Kind.PAGES, Kind.LINKS} and Kind.TEXTS not in source.kinds:
+    if (
+        not rows
+        and source.kinds & {RecordKind.PAGES, RecordKind.LINKS}
+        and RecordKind.TEXTS not in source.kinds
+    ):
         raise DumpError(f"{source.path}: holds no pages or links, which the index needs; download it again")
     size, counts = source.path.stat().st_size, dict(sorted(rows.items()))
     return Input(source.path.name, digest.result(), size, counts, bad_lines, bad_samples, dangling, date)

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..store.columns import Columns, ColumnWriter
 from ..store.index import COLUMNS
 from ..store.manifest import Input
 from ..util.arrays import Array
 from .budget import Budget
-from .spill import TITLE_COLUMNS, Segment
+from .spill import TITLE_COLUMNS, SpillSegment
 
 NONE = 0xFFFFFFFF  # in place of an entity
 INDEX_PART, SCRATCH = "index", "scratch"
@@ -47,20 +47,20 @@ class Output:
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class BuildState:
     """The build so far."""
 
     language: str
     partial: bool
     budget: Budget
     inputs: list[Input]
-    segments: list[Segment]
+    segments: list[SpillSegment]
     stop_words: list[str]
     check: Callable[[], None]  # raises once the build has been stopped
     outputs: dict[str, Output] = field(default_factory=dict)  # of finished stages
     counts: dict[str, int] = field(default_factory=dict)
 
-    def rows(self, kind: Kind) -> int:
+    def rows(self, kind: RecordKind) -> int:
         return sum(source.rows.get(kind.value, 0) for source in self.inputs)
 
     def page_titles(self) -> pl.Series:
@@ -71,13 +71,13 @@ class Job:
         array: Array = np.load(self.outputs["pages"].scratch / f"{name}.npy", mmap_mode="r")
         return np.asarray(array)
 
-    def frames(self, kind: Kind, size: int = 1 << 20) -> Iterator[pl.DataFrame]:
+    def frames(self, kind: RecordKind, size: int = 1 << 20) -> Iterator[pl.DataFrame]:
         """The records of one kind, with page numbers in place of titles."""
         for frame in numbered_frames(self.segments, self.outputs["pages"], kind, size):
             self.check()
             yield frame
 
-    def entity_frames(self, kind: Kind, size: int = 1 << 20) -> Iterator[pl.DataFrame]:
+    def entity_frames(self, kind: RecordKind, size: int = 1 << 20) -> Iterator[pl.DataFrame]:
         """The records whose page is itself an entity, with `entity` in place of `page`."""
         entity_of, is_entity = self.page_array("entity"), self.page_array("is-entity")
         for frame in self.frames(kind, size):
@@ -85,7 +85,9 @@ class Job:
             yield frame.drop("page").with_columns(entity=entity_of[pages]).filter(is_entity[pages])
 
 
-def numbered_frames(segments: list[Segment], pages: Output, kind: Kind, size: int) -> Iterator[pl.DataFrame]:
+def numbered_frames(
+    segments: list[SpillSegment], pages: Output, kind: RecordKind, size: int
+) -> Iterator[pl.DataFrame]:
     for number, segment in enumerate(segments):
         for whole in segment.frames(kind):
             page_of = np.load(pages.scratch / f"segment-{number}.npy", mmap_mode="r")

@@ -13,7 +13,7 @@ from ..util.arrays import Array, Ragged
 from ..util.jit import leaf
 from ..util.threads import in_threads
 from .numbering import Numbering
-from .stage import Job
+from .stage import BuildState
 from .texts import page_texts, tokenise_column
 
 _TF = 1 + np.log(np.arange(1, 1 << 16))  # by count, from 1
@@ -32,11 +32,11 @@ class Texts:
 class TermCounts:
     """Iterating gives all texts, in batches, as often as needed."""
 
-    def __init__(self, job: Job, stop_tokens: list[str], path: Path) -> None:
-        self._path, self._check = path, job.check
+    def __init__(self, state: BuildState, stop_tokens: list[str], path: Path) -> None:
+        self._path, self._check = path, state.check
         self._batches = self.texts = 0
         vocabulary = _Vocabulary()
-        keys_of = TermKeys(job.language, stop_tokens, min(job.counts["entities"].bit_length(), 22))
+        keys_of = TermKeys(state.language, stop_tokens, min(state.counts["entities"].bit_length(), 22))
 
         def read(frame: pl.DataFrame) -> tuple[Array, Array, Array]:
             tokens, bounds = tokenise_column(frame["text"])
@@ -45,7 +45,7 @@ class TermCounts:
             return frame["entity"].to_numpy(), keys[terms], terms.searchsorted(bounds)
 
         with path.open("wb") as file:
-            for entities, keys, bounds in in_threads(read, page_texts(job)):
+            for entities, keys, bounds in in_threads(read, page_texts(state)):
                 for array in (entities, *vocabulary.count(keys, bounds)):
                     # `np.save` would not say why a write failed.
                     write_array_header_1_0(file, header_data_from_array_1_0(array))

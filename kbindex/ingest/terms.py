@@ -9,7 +9,7 @@ from ..names.terms import stop_tokens
 from ..store.columns import ColumnWriter
 from ..util.arrays import Array, offsets_of, run_starts
 from ..util.jit import leaf
-from .stage import Job, Output, Report
+from .stage import BuildState, Output, Report
 from .term_counts import TermCounts
 from .word_vectors import write_vectors
 
@@ -17,21 +17,21 @@ MOST_POSTINGS = 1000
 _BYTES_A_POSTING = 20
 
 
-def index_terms(job: Job, output: Output) -> Report:
-    columns, stop_words = output.column_writer(), stop_tokens(job.stop_words)
+def index_terms(state: BuildState, output: Output) -> Report:
+    columns, stop_words = output.column_writer(), stop_tokens(state.stop_words)
     spilled = output.scratch / "counts"
-    counts = TermCounts(job, stop_words, spilled)
+    counts = TermCounts(state, stop_words, spilled)
     columns.append_strings("stop-words", stop_words)
     columns.append("term-keys", counts.keys)
     columns.append("term-frequency", counts.frequency)
     lengths = np.minimum(counts.frequency, MOST_POSTINGS)
     columns.append_lengths("postings", lengths)
     # As many terms at a time as have room for their postings.
-    pieces = offsets_of(lengths)[:-1] // job.budget.rows(_BYTES_A_POSTING)
+    pieces = offsets_of(lengths)[:-1] // state.budget.rows(_BYTES_A_POSTING)
     for first, end in pairwise([0, *np.flatnonzero(run_starts(pieces))[1:].tolist(), len(lengths)]):
         _write_postings(columns, counts, first, lengths[first:end])
     with threadpool_limits(1, user_api="blas"):  # more would only spin, on cores that other stages use
-        write_vectors(columns, counts, job.counts["entities"])
+        write_vectors(columns, counts, state.counts["entities"])
     spilled.unlink()
     return Report({"terms": len(lengths)})
 

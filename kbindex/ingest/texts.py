@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from ..names.tokens import Tokens, tokenise_joined
-from ..readers.records import Kind
+from ..readers.records import RecordKind
 from ..util.arrays import Array
-from .stage import Job
+from .stage import BuildState
 
 _BATCH_BYTES = 1 << 21
 
@@ -18,18 +18,18 @@ def tokenise_column(texts: pl.Series) -> tuple[Tokens, Array]:
     return tokenise_joined(texts.str.join("\n").item(), texts.str.len_chars().to_numpy())
 
 
-def text_kind(job: Job) -> Kind:
+def text_kind(state: BuildState) -> RecordKind:
     """Whole articles where the dumps have them."""
-    return Kind.TEXTS if job.rows(Kind.TEXTS) else Kind.ABSTRACTS
+    return RecordKind.TEXTS if state.rows(RecordKind.TEXTS) else RecordKind.ABSTRACTS
 
 
-def page_texts(job: Job) -> Iterator[pl.DataFrame]:
+def page_texts(state: BuildState) -> Iterator[pl.DataFrame]:
     """Frames of `entity`, `text` and, for articles, `anchors`, of about the same number of bytes.
 
     An entity's first text counts.
     """
-    seen = np.zeros(job.counts["entities"], np.bool_)
-    for frame in job.entity_frames(text_kind(job)):
+    seen = np.zeros(state.counts["entities"], np.bool_)
+    for frame in state.entity_frames(text_kind(state)):
         frame = frame.filter(pl.col("entity").is_first_distinct(), ~seen[frame["entity"].to_numpy()])
         seen[frame["entity"].to_numpy()] = True
         batch = pl.col("text").str.len_bytes().cast(pl.Int64).cum_sum() // _BATCH_BYTES

@@ -87,7 +87,7 @@ def _orthonormal(tall: Array) -> Array:
 
 
 def _as_bytes(vectors: Array) -> Array:
-    """Only directions count, so each row is stretched to fill the range."""
+    """Only directions count, so each row is scaled to fill the range."""
     scaled = vectors * (127 / np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12))
     rounded: Array = np.rint(scaled, out=scaled).astype(np.int8)
     return rounded

@@ -1,4 +1,4 @@
-"""The keys under which names are filed: a name's only token, or its rarest pair of adjacent tokens.
+"""The keys under which names are indexed: a name's only token, or its rarest pair of adjacent tokens.
 
 A text can hold a name only if it holds the name's key, so the keys of a text select the few
 names worth searching it for.

@@ -28,7 +28,7 @@ _ANNIF_ROW = re.compile(r"\s*(<\w+:[^\s<>]+>|https?://\S+)\t")
 
 
 @dataclass(slots=True)
-class Concept:
+class UserConcept:
     """A thing that a user has named. It is shown by its `label`, which need not be one of its names."""
 
     uri: str

@@ -46,9 +46,7 @@ def tokenise(text: str) -> Tokens:
     flags, hashes = np.empty(size, np.uint8), np.empty(size, np.uint64)
     folded = np.empty((ch.LONGEST_FOLD + 1) * size + 1, np.uint32)
     n = _tokenise(ch.code_points(text), ch.TABLE, starts, ends, flags, hashes, folded, positions)
-    return Tokens(
-        starts[:n], ends[:n], flags[:n], hashes[:n], folded[: positions[n] + 1], positions[: n + 1]
-    )
+    return Tokens(starts[:n], ends[:n], flags[:n], hashes[:n], folded[: positions[n] + 1], positions[: n + 1])
 
 
 def tokenise_many(texts: Sequence[str]) -> tuple[Tokens, Array]:

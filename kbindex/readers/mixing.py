@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from ..errors import DumpError
-from .records import Kind, Source
+from .records import DumpFile, RecordKind
 
 COMPRESSION = re.compile(r"\.(bz2|bzip2|gz)$")
 _SYNTAX = re.compile(r"\.(nt|nq|ttl|tql|owl|rdf)$")
@@ -27,7 +27,7 @@ def stated_date(path: Path) -> str | None:
     return None
 
 
-def date_notes(dated: Iterable[tuple[Source, str | None]]) -> list[str]:
+def date_notes(dated: Iterable[tuple[DumpFile, str | None]]) -> list[str]:
     """A warning if the files cannot all be of one dump."""
     spans = []
     for source, day in dated:
@@ -48,7 +48,7 @@ def language_of_wiki(wiki: str | None) -> str | None:
     return code[1].replace("_", "-") if code else None
 
 
-def language_of(sources: Sequence[Source]) -> str:
+def language_of(sources: Sequence[DumpFile]) -> str:
     """The one language of all files that have any; English if none has."""
     examples = {source.language: source.path.name for source in sources if source.language}
     if len(examples) > 1:
@@ -65,7 +65,7 @@ def require_one_wiki(wikis: Iterable[tuple[Path, str | None]]) -> None:
         raise DumpError(f"{files} are of different wikis; build one index for each")
 
 
-def require_one_date(shards: Sequence[Source]) -> None:
+def require_one_date(shards: Sequence[DumpFile]) -> None:
     """Pages that stand in two XML dumps would count twice."""
     examples = {source.date: source.path for source in shards if source.date}
     if len(examples) > 1:
@@ -80,22 +80,22 @@ def _dataset(path: Path) -> str:
     return " ".join(sorted(set(re.split(r"[_=-]", name)) - {"lang", "inference", "specific"}))
 
 
-def _forms(first: Source, second: Source) -> bool:
+def _forms(first: DumpFile, second: DumpFile) -> bool:
     """Whether two files can be one release's data in two syntaxes."""
     one, other = (COMPRESSION.sub("", source.path.name) for source in (first, second))
     named_alike = one != other and _SYNTAX.sub("", one) == _SYNTAX.sub("", other)
     return named_alike and not date_notes((source, source.date) for source in (first, second))
 
 
-def superseded_dbpedia(files: Sequence[Source], wikimedia: Sequence[Source]) -> dict[Path, str]:
+def superseded_dbpedia(files: Sequence[DumpFile], wikimedia: Sequence[DumpFile]) -> dict[Path, str]:
     """Second forms, which would double the counts, look-alikes, and what the wiki's own dump tells."""
     reasons: dict[Path, str] = {}
-    originals: dict[tuple[str, frozenset[Kind]], Source] = {}
+    originals: dict[tuple[str, frozenset[RecordKind]], DumpFile] = {}
     for source in files:
         path = source.path
         first = originals.setdefault((_dataset(path), source.kinds), source)
         better = [other for other in wikimedia if other.kinds >= source.kinds]
-        if better and Kind.LINKS in source.kinds:
+        if better and RecordKind.LINKS in source.kinds:
             raise DumpError(f"{path} and {better[0].path} both give the links between pages; give only one")
         if _LOOK_ALIKE.search(path.name):
             better += [s for s in files if s.kinds >= source.kinds and not _LOOK_ALIKE.search(s.path.name)]
@@ -106,12 +106,12 @@ def superseded_dbpedia(files: Sequence[Source], wikimedia: Sequence[Source]) -> 
     return reasons
 
 
-def superseded_ontologies(ontologies: Sequence[Source]) -> dict[Path, str]:
+def superseded_ontologies(ontologies: Sequence[DumpFile]) -> dict[Path, str]:
     """Two releases cannot be merged: a Person is an Agent in one, and an Animal in another."""
     return {other.path: _another_form(ontologies[0], other, "are two ontologies") for other in ontologies[1:]}
 
 
-def _another_form(first: Source, second: Source, otherwise: str) -> str:
+def _another_form(first: DumpFile, second: DumpFile, otherwise: str) -> str:
     if not _forms(first, second):
         raise DumpError(f"{first.path} and {second.path} {otherwise}; give only one")
     return f"another form of {first.path.name}"

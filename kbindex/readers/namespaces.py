@@ -1,7 +1,7 @@
 """MediaWiki's namespaces, and how to tell an article by its title alone.
 
 A colon proves nothing (StarCraft_II:_Wings_of_Liberty), so only known prefixes count. These lists
-matter only where the dumps do not list their pages, or with `--partial`.
+matter only where the dumps do not list their pages, or with `partial=True`.
 """
 
 import polars as pl

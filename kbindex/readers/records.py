@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 
-class Kind(StrEnum):
+class RecordKind(StrEnum):
     """`page` and `target` are titles: decoded, with underscores. Categories have no namespace prefix."""
 
     PAGES = "pages"  # page; where these are given, they are all the pages there are
@@ -32,8 +32,8 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Batch:
-    kind: Kind
+class RecordBatch:
+    kind: RecordKind
     frame: pl.DataFrame
 
 
@@ -52,23 +52,23 @@ class Summary:
     date: str | None = None
 
 
-Records = Iterator[Batch | BadLines | Summary]
+Records = Iterator[RecordBatch | BadLines | Summary]
 
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
     partial: bool = False  # the files are excerpts, so a missing end mark is no fault
     chunk_bytes: int = 8 << 20
-    advance: Callable[[int], None] = lambda _: None  # told of each stretch of input read, in bytes on disk
+    advance: Callable[[int], None] = lambda _: None  # called with the bytes on disk of each block read
     language: str = "en"  # of the index, for files that hold several
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class DumpFile:
     """A recognised file."""
 
     path: Path
-    kinds: frozenset[Kind]  # what it seems to hold, going by its beginning
+    kinds: frozenset[RecordKind]  # what it seems to hold, going by its beginning
     language: str | None  # None if it suits any
     read: Callable[[ReadOptions], Records] = field(compare=False)
     wiki: str | None = None  # the database of a Wikimedia dump, such as enwiki

@@ -14,13 +14,13 @@ from . import mixing
 from .dbpedia import datasets as dbpedia
 from .dbpedia import ontology
 from .mediawiki import sql, xml_dump
-from .mediawiki.sql_rows import Table
-from .records import Kind, Source, Unusable
+from .mediawiki.sql_rows import SqlTable
+from .records import DumpFile, RecordKind, Unusable
 from .streams import HEAD_BYTES, head
 from .vocabulary import names_table
 from .vocabulary import skos as vocabulary
 
-Recogniser = Callable[[Path, bytes], Source | Table | None]
+Recogniser = Callable[[Path, bytes], DumpFile | SqlTable | None]
 
 _RECOGNISERS: list[Recogniser] = [
     sql.recognise,
@@ -37,7 +37,7 @@ _OTHER_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd
 class Survey:
     """What the given files were taken for."""
 
-    sources: list[Source]
+    sources: list[DumpFile]
     ignored: dict[Path, str]  # with the reason
     language: str
 
@@ -50,7 +50,7 @@ class Survey:
             if read.dangling_ids
         ]
         kinds = {kind for source in self.sources for kind in source.kinds}
-        if any(source.companions for source in self.sources) and Kind.DISAMBIGUATIONS not in kinds:
+        if any(source.companions for source in self.sources) and RecordKind.DISAMBIGUATIONS not in kinds:
             notes.append(
                 "disambiguation pages count as entities; add the page_props table to tell them apart"
             )
@@ -74,9 +74,11 @@ def survey(dumps: Sequence[Path]) -> Survey:
     return Survey(sources, ignored, language)
 
 
-def _sort_out(dumps: Sequence[Path]) -> tuple[dict[Recogniser, list[Source]], list[Table], dict[Path, str]]:
+def _sort_out(
+    dumps: Sequence[Path],
+) -> tuple[dict[Recogniser, list[DumpFile]], list[SqlTable], dict[Path, str]]:
     """Sources by their reader, SQL tables, which become sources only together, and files of no use."""
-    by_reader: dict[Recogniser, list[Source]] = defaultdict(list)
+    by_reader: dict[Recogniser, list[DumpFile]] = defaultdict(list)
     alike: dict[bytes, list[Path]] = defaultdict(list)
     tables, ignored = [], {}
     for path in dict.fromkeys(_files(dumps)):
@@ -87,14 +89,14 @@ def _sort_out(dumps: Sequence[Path]) -> tuple[dict[Recogniser, list[Source]], li
         except Unusable as reason:
             ignored[path] = str(reason)
             continue
-        if isinstance(found, Table):
+        if isinstance(found, SqlTable):
             tables.append(found)
         else:
             by_reader[recognise].append(_dated(found) if found.language else found)
     return by_reader, tables, ignored
 
 
-def _dated(source: Source) -> Source:
+def _dated(source: DumpFile) -> DumpFile:
     stated = mixing.stated_date(source.path)
     return replace(source, date=stated, date_slack=0) if stated else source
 
@@ -122,7 +124,7 @@ def _files(dumps: Sequence[Path]) -> Iterator[Path]:
             raise DumpError(f"{dump}: no such file or folder; give the path of your dump files")
 
 
-def _recognise(path: Path, beginning: bytes) -> tuple[Recogniser, Source | Table]:
+def _recognise(path: Path, beginning: bytes) -> tuple[Recogniser, DumpFile | SqlTable]:
     for recognise in _RECOGNISERS:
         if source := recognise(path, beginning):
             return recognise, source
@@ -133,10 +135,12 @@ def _recognise(path: Path, beginning: bytes) -> tuple[Recogniser, Source | Table
     raise Unusable("not a dump that kbindex reads")
 
 
-def _require_links(dumps: Sequence[Path], sources: list[Source], ignored: dict[Path, str]) -> None:
-    if any(Kind.LINKS in source.kinds for source in sources):
+def _require_links(dumps: Sequence[Path], sources: list[DumpFile], ignored: dict[Path, str]) -> None:
+    if any(RecordKind.LINKS in source.kinds for source in sources):
         return
-    if any(Kind.CONCEPTS in source.kinds for source in sources) and not any(s.language for s in sources):
+    if any(RecordKind.CONCEPTS in source.kinds for source in sources) and not any(
+        s.language for s in sources
+    ):
         return  # a user's own knowledge with no dumps
     where = ", ".join(map(str, dumps))
     passed_over = "".join(f" ({path.name}: {reason})" for path, reason in list(ignored.items())[:3])

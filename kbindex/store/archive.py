@@ -34,7 +34,19 @@ _STORE_GROWTH = 10  # about how many bytes of store come of a byte of compressed
 
 
 def pack(file: str | os.PathLike[str], index: IndexPath = None) -> Manifest:
-    """Verify an index and write it to one file. Only an earlier pack is ever overwritten."""
+    """Verify an index and write it to one file.
+
+    Args:
+        file: The file to write. Only an earlier pack is ever overwritten.
+        index: The index's folder. By default `$KBINDEX`, else `./kb`.
+
+    Returns:
+        The index's manifest.
+
+    Example:
+        >>> kbindex.pack("sample.kbpack", "kb").language
+        'en'
+    """
     path = Path(file)
     manifest, lease = lease_verified(index_folder(index))
     if path.exists() and not (path.is_file() and _stated_digest(path)):
@@ -99,7 +111,20 @@ def _stated_digest(path: Path) -> bytes | None:
 
 
 def unpack(file: str | os.PathLike[str], index: IndexPath = None) -> Manifest:
-    """Put a packed index at `index`. One that is already there stays until the new one is verified."""
+    """Turn a pack into an index. One that is already there stays until the new one is verified.
+
+    Args:
+        file: A file that `pack` wrote.
+        index: The index's folder. By default `$KBINDEX`, else `./kb`.
+
+    Returns:
+        The manifest of the unpacked index.
+
+    Example:
+        >>> packed = kbindex.pack("sample.kbpack", "kb")
+        >>> kbindex.unpack("sample.kbpack", "kb-copy").fingerprint == packed.fingerprint
+        True
+    """
     path, target = Path(file), index_folder(index).resolve()
     _require_sealed(path)
     with staging(target) as work:

@@ -23,6 +23,8 @@ from .recent import Recent
 from .tables import open_table
 
 if TYPE_CHECKING:
+    from pyoxigraph import Store
+
     from .terms import TermIndex
 
 COLUMNS, INLINKS, NAMES, GRAPH, PIPELINE = "columns", "inlinks.lmdb", "names.lmdb", "graph", "pipeline"
@@ -88,7 +90,21 @@ class Index:
 
     @classmethod
     def open(cls, path: IndexPath = None, *, names: Files = (), block: Files = ()) -> Self:
-        """`names` and `block` are tables of extra and of blocked names."""
+        """Open an index for reading.
+
+        Args:
+            path: The index's folder. By default `$KBINDEX`, else `./kb`.
+            names: The paths of tables of extra names.
+            block: The paths of tables of names or entities never to find.
+
+        Returns:
+            The index, whose files are mapped into memory and not loaded.
+
+        Example:
+            >>> index = kbindex.Index.open("kb")
+            >>> index.uri(index.resolve("Elbe"))
+            'http://dbpedia.org/resource/Elbe'
+        """
         folder = index_folder(path)
         manifest, lease = lease_current(folder)
         index = cls(folder.absolute(), manifest, None, lease.data)
@@ -116,6 +132,13 @@ class Index:
         from .terms import TermIndex  # loads Numba
 
         return TermIndex(self.columns, self.manifest)
+
+    @cached_property
+    def triples(self) -> "Store":
+        """The store that SPARQL queries read. It stays open, so that its caches stay warm."""
+        from pyoxigraph import Store
+
+        return Store.read_only(str(self.data / GRAPH))
 
     @cached_property
     def _first_concept(self) -> int:

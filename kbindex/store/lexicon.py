@@ -58,7 +58,7 @@ class Lexicon:
         self._frequency = columns["name-frequency"]
 
     @cached_property
-    def _filed(self) -> Recent:
+    def _names_by_key(self) -> Recent:
         """The names under each key."""
         from ..names.keys import key_bytes
 
@@ -80,7 +80,7 @@ class Lexicon:
 
         keys = np.sort(token_and_pair_keys(tokens.hashes), axis=None)
         keys = keys[run_starts(keys)]
-        fields = self._filed.joined(keys).decode().split("\t")
+        fields = self._names_by_key.joined(keys).decode().split("\t")
         return zip(fields[:-1:2], map(int, fields[1::2]), strict=True)
 
     def find(self, name: str) -> int | None:

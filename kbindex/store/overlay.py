@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Protocol, Self
 
 from ..errors import DocumentError, QueryError, UnknownEntityError
 from ..names.table import identity, read_blocked, read_names, several
 from ..names.titles import CONCEPT_MARK, concept_key, page_title
-
-if TYPE_CHECKING:
-    from .index import Index
+from .columns import Strings
+from .manifest import Manifest
 
 File = str | os.PathLike[str]
 Files = File | Iterable[File]
@@ -40,6 +39,17 @@ class Overlay:
         return hashlib.sha256(ascii(content).encode()).hexdigest()[: len(of_index)]
 
 
+class Entities(Protocol):
+    """What an overlay needs of the `Index` that it is laid over."""
+
+    manifest: Manifest
+    overlay: Overlay
+    titles: Strings
+
+    def find(self, title: str) -> int | None: ...
+    def resolve(self, name: str) -> int: ...
+
+
 @dataclass(frozen=True, slots=True)
 class PortableOverlay:
     """An overlay with keys in place of the ids of entities, so that it can be laid over another index."""
@@ -49,7 +59,7 @@ class PortableOverlay:
     blocked: list[tuple[str, str | None]]
 
     @classmethod
-    def of(cls, index: "Index") -> Self:
+    def of(cls, index: Entities) -> Self:
         overlay, own = index.overlay, list(index.overlay.concepts)
 
         def key(entity: int) -> str:
@@ -58,7 +68,7 @@ class PortableOverlay:
         blocked = [(name, None if entity is None else key(entity)) for name, entity in overlay.blocked]
         return cls(overlay.concepts, [(name, key(entity)) for name, entity in overlay.names], blocked)
 
-    def over(self, index: "Index") -> Overlay:
+    def over(self, index: Entities) -> Overlay:
         """For this index, in place of any overlay that it has."""
         stored, language = len(index.titles), index.manifest.language
 
@@ -79,7 +89,7 @@ class PortableOverlay:
         return Overlay(concepts, [(name, entity(key)) for name, key in self.names], blocked)
 
 
-def extra_names(index: "Index", files: Files) -> Overlay:
+def extra_names(index: Entities, files: Files) -> Overlay:
     """What some tables of names add to an index."""
     overlay, language = Overlay(), index.manifest.language
     new: dict[str, int] = {}
@@ -94,7 +104,7 @@ def extra_names(index: "Index", files: Files) -> Overlay:
                 if entity is None and row.get("entity") and not row.get("uri"):
                     entity = _resolve(index, number, row["entity"])
                 if entity is None:
-                    entity = new.setdefault(key, len(index) + len(new))
+                    entity = new.setdefault(key, len(index.titles) + len(new))
                     overlay.concepts.setdefault(key, "_".join(label.split()))
                 for name in (row["name"], *several(row.get("aliases", ""))):
                     if len(name) > LONGEST_NAME:
@@ -105,7 +115,7 @@ def extra_names(index: "Index", files: Files) -> Overlay:
     return overlay
 
 
-def blocked_names(index: "Index", files: Files) -> list[tuple[str, int | None]]:
+def blocked_names(index: Entities, files: Files) -> list[tuple[str, int | None]]:
     """The name and the entity in each row of some tables of blocked names."""
     blocked = []
     for path in _paths(files):
@@ -120,7 +130,7 @@ def _paths(files: Files) -> list[Path]:
     return [Path(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
 
 
-def _resolve(index: "Index", line: int, entity: str) -> int:
+def _resolve(index: Entities, line: int, entity: str) -> int:
     try:
         return index.resolve(entity)
     except UnknownEntityError as error:

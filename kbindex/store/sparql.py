@@ -7,7 +7,6 @@ from concurrent.futures import Future
 from io import BytesIO
 from itertools import islice
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 from pyoxigraph import (
     BlankNode,
@@ -18,11 +17,11 @@ from pyoxigraph import (
     QuerySolutions,
     QueryTriples,
     RdfFormat,
-    Store,
 )
 
 from ..errors import QueryError, StoreError
 from ..names.titles import ONTOLOGY, category_prefix, resource_prefix
+from ..util.locks import fork_safe_lock
 from .index import GRAPH, Index
 from .sparql_checks import check_size, check_syntax
 
@@ -32,8 +31,7 @@ Result = TypeVar("Result")
 MAX_ROWS = 1_000_000
 
 _STACK_BYTES = 250 << 20  # address space only; ample for any query that `check_size` lets through
-_starting = threading.Lock()
-_stores: WeakKeyDictionary[Index, Store] = WeakKeyDictionary()  # kept open, so that their caches stay warm
+_starting = fork_safe_lock()
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _PREFIXES = {
     "dbo": ONTOLOGY,
@@ -85,9 +83,7 @@ def _evaluate(index: Index, text: str, read: Callable[[Answer], Result]) -> Resu
     def run() -> Result:
         check_syntax(text, prefixes)
         try:
-            if index not in _stores:
-                _stores[index] = Store.read_only(str(graph))
-            return read(_stores[index].query(text, prefixes=prefixes))
+            return read(index.triples.query(text, prefixes=prefixes))
         except OSError as error:
             if not index.data.exists():
                 raise StoreError(f"{index.data}: deleted while it was open; open the index again") from None
@@ -111,7 +107,7 @@ def _on_deep_stack(work: Callable[[], Result]) -> Result:
                 traceback.clear_frames(each.__traceback__)  # only this thread may free Oxigraph's answer
             outcome.set_exception(error)
 
-    with _starting:  # the size is a setting of the whole process
+    with _starting:  # Python sets a stack's size only for the whole process, so it is put back at once
         usual = threading.stack_size(_STACK_BYTES)
         try:
             threading.Thread(target=run, daemon=True).start()

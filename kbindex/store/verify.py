@@ -13,7 +13,21 @@ _FIX = "copy or build the index again"
 
 
 def verify(index: IndexPath = None) -> Manifest:
-    """Return the manifest of an index that is whole, and raise `StoreError` for any other."""
+    """Check every file of an index against its checksum.
+
+    Args:
+        index: The index's folder. By default `$KBINDEX`, else `./kb`.
+
+    Returns:
+        The index's manifest.
+
+    Raises:
+        StoreError: A file is missing, damaged or no part of the index.
+
+    Example:
+        >>> kbindex.verify("kb").language
+        'en'
+    """
     return lease_verified(index_folder(index))[0]
 
 

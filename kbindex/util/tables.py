@@ -1,10 +1,11 @@
 """Rows of CSV and TSV files, as spreadsheets and scripts save them."""
 
-import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib.util import find_spec, module_from_spec
 from itertools import accumulate, chain, islice, takewhile
 from operator import xor
+from typing import Any
 
 from ..errors import DocumentError
 
@@ -22,6 +23,18 @@ _ROW_TOO_LONG = (
 )
 _BROKEN_QUOTING = 'a stray quotation mark, which may hide the rows below; write " as "" in a quoted cell'
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what the `surrogateescape` handler makes of a stray byte
+
+
+def _own_csv_parser() -> Any:
+    """A second instance of the module behind `csv`, whose limit on a cell's size is not the host's."""
+    spec: Any = find_spec("_csv")
+    parser = module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(LONGEST_ROW)
+    return parser
+
+
+_csv = _own_csv_parser()
 
 
 def why_not_text(decoded: str) -> str | None:
@@ -43,11 +56,10 @@ def read_table(
     The header is the first line that has the required columns and is no row of data.
     `separator` is the likeliest one.
     """
-    csv.field_size_limit(2**31 - 1)
     top = list(islice(_bounded(lines), LINES_ABOVE_HEADER))
     separators = list(dict.fromkeys(separator + _SEPARATORS))
     readings = [
-        [[key(cell) for cell in next(csv.reader([line], delimiter=each), [])] for each in separators]
+        [[key(cell) for cell in next(_csv.reader([line], delimiter=each), [])] for each in separators]
         for line in top
     ]
     quoted = list(accumulate((line.count('"') % 2 == 1 for line in top), xor, initial=False))
@@ -150,7 +162,7 @@ def _split(
             taken.append(line)
             yield line
 
-    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=spaced, strict=True)
+    reader = _csv.reader(remembered(), delimiter=separator, skipinitialspace=spaced, strict=True)
     while True:
         number = reader.line_num + 1
         taken.clear()
@@ -158,7 +170,7 @@ def _split(
             cells: list[str] | None = next(reader)
         except StopIteration:
             return
-        except csv.Error:
+        except _csv.Error:
             cells = None
         # Scripts write TSV with no quoting at all. Then a quotation mark is only text, and joins no rows.
         if separator == "\t" and (cells is None or (len(taken) > 1 and width > 1)):

@@ -15,7 +15,7 @@ import kbindex
 from ...engine import Engine
 from ...results import Info
 from .options import index_option, json_option
-from .output import Cell, console, print_json, print_table, say, styled, table, warn
+from .output import Cell, console, print_json, print_table, say, styled, table, warn, with_flags
 
 
 @click.command()
@@ -33,7 +33,12 @@ def build(
     dumps: tuple[str, ...], partial: bool, pipeline: str | None, memory: str, index: str | None, as_json: bool
 ) -> None:
     """Build an index from dump files, or folders of them."""
+    from kbindex.ingest.allocator import reuse_freed_memory
+    from kbindex.ingest.budget import Budget
+
     started = time.perf_counter()
+    if Budget.parse(memory).roomy:
+        reuse_freed_memory()
     with _native_libraries_silenced():
         kbindex.build(list(dumps), index, partial=partial, pipeline=pipeline, memory=memory, progress=True)
     seconds = time.perf_counter() - started
@@ -89,7 +94,7 @@ def _report(info: Info) -> None:
             say(styled("Bad line", "yellow"), f" in {read.name}: {sample}")
     for name, reason in info.ignored.items():
         say(styled("Ignored", "yellow"), f" {name}: {reason}")
-    for note in info.notes:
+    for note in map(with_flags, info.notes):
         say(styled("Note", "yellow"), f": {note}")
     say()
     print_table(("holds", "count"), [(name.replace("_", " "), count) for name, count in info.counts.items()])

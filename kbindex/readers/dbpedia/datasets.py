@@ -15,32 +15,32 @@ from ...names.titles import ONTOLOGY
 from ...util.threads import in_threads
 from ..namespaces import is_article
 from ..rdf import RDF_TYPE, RDFS, SKOS
-from ..records import BadLines, Batch, Kind, ReadOptions, Records, Source, Summary, Unusable
+from ..records import BadLines, DumpFile, ReadOptions, RecordBatch, RecordKind, Records, Summary, Unusable
 from ..streams import chunks
 from . import ntriples
 from .plain_lines import PlainLines
 
 KINDS = {
-    f"{ONTOLOGY}wikiPageWikiLink": Kind.LINKS,
-    f"{ONTOLOGY}wikiPageWikiLinkText": Kind.ANCHORS,
-    f"{ONTOLOGY}wikiPageRedirects": Kind.REDIRECTS,
-    f"{ONTOLOGY}wikiPageDisambiguates": Kind.DISAMBIGUATIONS,
-    f"{ONTOLOGY}wikiPageID": Kind.PAGE_IDS,
-    f"{ONTOLOGY}abstract": Kind.ABSTRACTS,
-    f"{RDFS}comment": Kind.ABSTRACTS,
-    f"{RDFS}label": Kind.PAGES,
-    RDF_TYPE: Kind.TYPES,
-    "http://purl.org/dc/terms/subject": Kind.CATEGORIES,
-    f"{SKOS}broader": Kind.BROADER,
+    f"{ONTOLOGY}wikiPageWikiLink": RecordKind.LINKS,
+    f"{ONTOLOGY}wikiPageWikiLinkText": RecordKind.ANCHORS,
+    f"{ONTOLOGY}wikiPageRedirects": RecordKind.REDIRECTS,
+    f"{ONTOLOGY}wikiPageDisambiguates": RecordKind.DISAMBIGUATIONS,
+    f"{ONTOLOGY}wikiPageID": RecordKind.PAGE_IDS,
+    f"{ONTOLOGY}abstract": RecordKind.ABSTRACTS,
+    f"{RDFS}comment": RecordKind.ABSTRACTS,
+    f"{RDFS}label": RecordKind.PAGES,
+    RDF_TYPE: RecordKind.TYPES,
+    "http://purl.org/dc/terms/subject": RecordKind.CATEGORIES,
+    f"{SKOS}broader": RecordKind.BROADER,
 }
-_LEADING = {Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ANCHORS}
+_LEADING = {RecordKind.LINKS, RecordKind.REDIRECTS, RecordKind.DISAMBIGUATIONS, RecordKind.ANCHORS}
 _BESIDE_THE_CATEGORY_GRAPH = {f"{SKOS}prefLabel", f"{SKOS}related"}
 _UNTAGGED = "^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
 _PLAIN_COLUMNS = {
-    Kind.LINKS: ["page", "target"],
-    Kind.REDIRECTS: ["page", "target"],
-    Kind.ANCHORS: ["target", "text"],
-    Kind.PAGES: ["page", "text"],
+    RecordKind.LINKS: ["page", "target"],
+    RecordKind.REDIRECTS: ["page", "target"],
+    RecordKind.ANCHORS: ["target", "text"],
+    RecordKind.PAGES: ["page", "text"],
 }
 _EXTRACTION_DAYS = 90  # the files of one release were begun up to half a year apart
 _STARTED = re.compile(rb"(?:\xef\xbb\xbf)?# started (20\d\d-(?:0[1-9]|1[0-2])-\d\d)?")
@@ -50,7 +50,7 @@ _NOT_IN_TITLES = r"\x00-\x20\x7f-\x9f<>\x{FFFD}-\x{FFFF}\p{Co}"
 _NEEDS_DECODING = rf"[%\\?{_NOT_IN_TITLES}\x{{300}}-\x{{36f}}]"
 
 
-def recognise(path: Path, head: bytes) -> Source | None:
+def recognise(path: Path, head: bytes) -> DumpFile | None:
     statements, _ = ntriples.parse(head)
     prefixes = statements["subject"].str.extract(_RESOURCE).drop_nulls()
     if prefixes.len() * 2 <= statements.height:
@@ -65,17 +65,17 @@ def recognise(path: Path, head: bytes) -> Source | None:
     started = _STARTED.match(head)
     kinds, language = _kinds(statements, prefix), chapter[1] if chapter else "en"
     predicate = str(statements["predicate"].mode().min()).removeprefix(" <")
-    return Source(
+    return DumpFile(
         path,
         kinds,
         language,
-        partial(_Reader(prefix, language, predicate).read, path),
+        partial(_DatasetReader(prefix, language, predicate).read, path),
         date=started[1].decode() if started and started[1] else None,
         date_slack=_EXTRACTION_DAYS,
     )
 
 
-def _kinds(statements: pl.DataFrame, prefix: str) -> frozenset[Kind]:
+def _kinds(statements: pl.DataFrame, prefix: str) -> frozenset[RecordKind]:
     predicates, objects = statements["predicate"].str.strip_prefix(" <"), statements["object"]
     # Categories, places and people also have types of other ontologies, in files about other things.
     foreign = (predicates == RDF_TYPE) & ~objects.str.contains_any([ONTOLOGY, "/owl#Thing"])
@@ -85,8 +85,8 @@ def _kinds(statements: pl.DataFrame, prefix: str) -> frozenset[Kind]:
             "other ontologies' types" if foreign.all() else f"<{predicates.filter(~foreign).mode().min()!s}>"
         )
         raise Unusable(f"no feature uses {what}")
-    kinds = frozenset(KINDS.get(predicate, Kind.BROADER) for predicate in used.unique())
-    if kinds == {Kind.PAGES}:
+    kinds = frozenset(KINDS.get(predicate, RecordKind.BROADER) for predicate in used.unique())
+    if kinds == {RecordKind.PAGES}:
         titles = _titles(ntriples.after(statements["subject"], f"<{prefix}")).fill_null("__")
         # In any language, a category's label is its title less the namespace.
         bare = _category(titles).str.replace_all("_", " ") == ntriples.literals(objects)
@@ -122,17 +122,19 @@ def _category(titles: pl.Series) -> pl.Series:
     return titles.str.splitn(":", 2).struct[1]
 
 
-def _batches(kind: Kind, frame: pl.DataFrame) -> Iterator[Batch]:
-    if kind is Kind.TYPES:
+def _batches(kind: RecordKind, frame: pl.DataFrame) -> Iterator[RecordBatch]:
+    if kind is RecordKind.TYPES:
         frame = frame.filter(pl.col("class") != "")
-    if kind is Kind.PAGES:
-        yield Batch(Kind.NAMES, frame.filter(pl.col("text") != pl.col("page").str.replace_all("_", " ")))
+    if kind is RecordKind.PAGES:
+        yield RecordBatch(
+            RecordKind.NAMES, frame.filter(pl.col("text") != pl.col("page").str.replace_all("_", " "))
+        )
         frame = frame.select("page").filter(is_article(frame["page"]))
-    yield Batch(kind, frame)
+    yield RecordBatch(kind, frame)
 
 
 @dataclass(frozen=True, slots=True)
-class _Reader:
+class _DatasetReader:
     prefix: str
     language: str
     predicate: str  # that of most lines
@@ -141,8 +143,8 @@ class _Reader:
         for records in in_threads(self._parse, _checked(path, chunks(path, options), options.partial)):
             yield from records
 
-    def _parse(self, chunk: bytes) -> list[Batch | BadLines | Summary]:
-        records: list[Batch | BadLines | Summary] = []
+    def _parse(self, chunk: bytes) -> list[RecordBatch | BadLines | Summary]:
+        records: list[RecordBatch | BadLines | Summary] = []
         if (kind := KINDS.get(self.predicate)) in _PLAIN_COLUMNS:
             columns = _PLAIN_COLUMNS[kind]
             lines = PlainLines.of(self.prefix, self.predicate, self.language if "text" in columns else None)
@@ -159,34 +161,34 @@ class _Reader:
             statements = statements.filter(~same)
         return records
 
-    def _records(self, kind: Kind, statements: pl.DataFrame) -> Records:
+    def _records(self, kind: RecordKind, statements: pl.DataFrame) -> Records:
         subjects = _titles(ntriples.after(statements["subject"], f"<{self.prefix}"))
         frame = self._frame(kind, subjects, statements["object"])
         if any(column.has_nulls() for column in frame):
             whole = frame.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
             # A link to another language's Wikipedia is no fault: it just leads to no article.
-            target = statements["subject" if kind is Kind.ANCHORS else "object"].str.strip_prefix(" ")
+            target = statements["subject" if kind is RecordKind.ANCHORS else "object"].str.strip_prefix(" ")
             abroad = (target.str.extract(_RESOURCE) != self.prefix).fill_null(False) & (kind in _LEADING)
             yield BadLines(ntriples.as_lines(statements.filter(~whole & ~abroad)))
             frame = frame.filter(whole | (abroad & subjects.is_not_null()))
         yield from _batches(kind, frame)
 
-    def _frame(self, kind: Kind, subjects: pl.Series, objects: pl.Series) -> pl.DataFrame:
+    def _frame(self, kind: RecordKind, subjects: pl.Series, objects: pl.Series) -> pl.DataFrame:
         """The records of one kind, with a null wherever a line is bad."""
         match kind:
-            case Kind.LINKS | Kind.REDIRECTS | Kind.DISAMBIGUATIONS:
+            case RecordKind.LINKS | RecordKind.REDIRECTS | RecordKind.DISAMBIGUATIONS:
                 columns = {"page": subjects, "target": self._resources(objects)}
-            case Kind.ANCHORS:
+            case RecordKind.ANCHORS:
                 columns = {"target": subjects, "text": _texts(objects)}
-            case Kind.PAGE_IDS:
+            case RecordKind.PAGE_IDS:
                 ids = ntriples.literals(objects).cast(pl.UInt32, strict=False)
                 columns = {"page": subjects, "page_id": ids}
-            case Kind.TYPES:  # classes of other ontologies are no fault
+            case RecordKind.TYPES:  # classes of other ontologies are no fault
                 classes = ntriples.after(objects, f" <{ONTOLOGY}").fill_null("")
                 columns = {"page": subjects, "class": classes.set(classes.str.contains(r"[^\w%:/.-]"), None)}
-            case Kind.CATEGORIES:
+            case RecordKind.CATEGORIES:
                 columns = {"page": subjects, "category": _category(self._resources(objects))}
-            case Kind.BROADER:
+            case RecordKind.BROADER:
                 columns = {"category": _category(subjects), "parent": _category(self._resources(objects))}
             case _:
                 columns = {"page": subjects, "text": _texts(objects)}

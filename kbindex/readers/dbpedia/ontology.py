@@ -11,7 +11,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from ...names.titles import ONTOLOGY
 from ..rdf import OWL, RDF_TYPE, RDFS, read_triples
-from ..records import BadLines, Batch, Kind, ReadOptions, Records, Source
+from ..records import BadLines, DumpFile, ReadOptions, RecordBatch, RecordKind, Records
 from ..vocabulary.concepts import triple_records
 
 _OWL_TERM = re.compile(
@@ -21,12 +21,12 @@ _BAD_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]')
 _RELATIONS = {f"{RDFS}subClassOf": "parent", f"{OWL}equivalentClass": "equivalent"}
 
 
-def recognise(path: Path, head: bytes) -> Source | None:
+def recognise(path: Path, head: bytes) -> DumpFile | None:
     """The source that a file is, if it declares DBpedia's classes rather than merely uses some."""
     owl_terms = len(_OWL_TERM.findall(head))
     if b"dbpedia.org/ontology" not in head or not owl_terms or head.count(b"prefLabel") * 20 > owl_terms:
         return None
-    return Source(path, frozenset({Kind.CLASSES}), None, partial(_read, path))
+    return DumpFile(path, frozenset({RecordKind.CLASSES}), None, partial(_read, path))
 
 
 def _read(path: Path, options: ReadOptions) -> Records:
@@ -35,7 +35,7 @@ def _read(path: Path, options: ReadOptions) -> Records:
     triples -= bad
     yield BadLines(pl.Series(sorted(map(str, bad)), dtype=pl.String))
     schema = dict.fromkeys(("class", "relation", "value"), pl.String)
-    yield Batch(Kind.CLASSES, pl.DataFrame(_classes(triples), schema, orient="row"))
+    yield RecordBatch(RecordKind.CLASSES, pl.DataFrame(_classes(triples), schema, orient="row"))
     yield from triple_records(sorted(f"{triple} ." for triple in triples))
 
 

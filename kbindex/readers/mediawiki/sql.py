@@ -15,26 +15,26 @@ from ...util.arrays import Array
 from ...util.threads import in_threads
 from ..mixing import language_of_wiki
 from ..namespaces import ARTICLE, CATEGORY
-from ..records import BadLines, Batch, Kind, ReadOptions, Records, Source, Summary, Unusable
+from ..records import BadLines, DumpFile, ReadOptions, RecordBatch, RecordKind, Records, Summary, Unusable
 from .sql_ids import DANGLING, Pages, Titles, is_garbled, load_pages, load_targets
-from .sql_rows import Table, declared_table
+from .sql_rows import SqlTable, declared_table
 
 Loaded = TypeVar("Loaded")
 
 # For each table, in the order of reading: what it gives, and the columns that it needs in each layout.
-_TABLES: dict[str, tuple[set[Kind], list[str]]] = {
-    "page": ({Kind.PAGES, Kind.PAGE_IDS}, ["page_id page_namespace page_title page_is_redirect"]),
+_TABLES: dict[str, tuple[set[RecordKind], list[str]]] = {
+    "page": ({RecordKind.PAGES, RecordKind.PAGE_IDS}, ["page_id page_namespace page_title page_is_redirect"]),
     "linktarget": (set(), ["lt_id lt_namespace lt_title"]),
-    "page_props": ({Kind.DISAMBIGUATIONS, Kind.HIDDEN_CATEGORIES}, ["pp_page pp_propname"]),
-    "redirect": ({Kind.REDIRECTS}, ["rd_from rd_namespace rd_title"]),
-    "pagelinks": ({Kind.LINKS}, ["pl_from pl_namespace pl_title", "pl_from pl_target_id"]),
-    "categorylinks": ({Kind.CATEGORIES, Kind.BROADER}, ["cl_from cl_to", "cl_from cl_target_id"]),
+    "page_props": ({RecordKind.DISAMBIGUATIONS, RecordKind.HIDDEN_CATEGORIES}, ["pp_page pp_propname"]),
+    "redirect": ({RecordKind.REDIRECTS}, ["rd_from rd_namespace rd_title"]),
+    "pagelinks": ({RecordKind.LINKS}, ["pl_from pl_namespace pl_title", "pl_from pl_target_id"]),
+    "categorylinks": ({RecordKind.CATEGORIES, RecordKind.BROADER}, ["cl_from cl_to", "cl_from cl_target_id"]),
 }
 _COMPLETION_DAYS = 7  # the tables of one run are dumped within this time
 _BATCH = 1 << 19
 
 
-def recognise(path: Path, head: bytes) -> Table | None:
+def recognise(path: Path, head: bytes) -> SqlTable | None:
     """The table that a file holds, if it is a mysqldump."""
     table = declared_table(path, head)
     if table is None:
@@ -51,9 +51,9 @@ def recognise(path: Path, head: bytes) -> Table | None:
     return table
 
 
-def sources(found: list[Table]) -> list[Source]:
+def sources(found: list[SqlTable]) -> list[DumpFile]:
     """The tables of one wiki, in an order that reads first those that others need."""
-    tables: dict[str, Table] = {}
+    tables: dict[str, SqlTable] = {}
     for table in found:
         if (first := tables.setdefault(table.name, table)) is not table:
             raise DumpError(f"{first.path} and {table.path} are both {table.name} tables; give only one")
@@ -61,7 +61,7 @@ def sources(found: list[Table]) -> list[Source]:
     return [wiki.source(tables[name]) for name in _TABLES if name in tables]
 
 
-def _companions(table: Table) -> tuple[list[str], list[str]]:
+def _companions(table: SqlTable) -> tuple[list[str], list[str]]:
     """The tables that this one cannot do without, and those that it uses if they are given."""
     needed, optional = ["page"] * (table.name != "page"), []
     if table.name == "pagelinks":
@@ -75,12 +75,12 @@ def _companions(table: Table) -> tuple[list[str], list[str]]:
 class _Wiki:
     """Reads each table, and holds what their readers share, which is loaded on first use."""
 
-    def __init__(self, tables: dict[str, Table]) -> None:
+    def __init__(self, tables: dict[str, SqlTable]) -> None:
         self._tables = tables
         self._loaded: dict[str, Any] = {}
         self._lock = RLock()
 
-    def source(self, table: Table) -> Source:
+    def source(self, table: SqlTable) -> DumpFile:
         needed, optional = _companions(table)
         if missing := [name for name in needed if name not in self._tables]:
             files = ", ".join(f"{name}.sql.gz" for name in missing)
@@ -89,7 +89,7 @@ class _Wiki:
                 f"add {files}, or leave this file out"
             )
         kinds, _ = _TABLES[table.name]
-        return Source(
+        return DumpFile(
             table.path,
             frozenset(kinds),
             language_of_wiki(table.wiki),
@@ -100,7 +100,7 @@ class _Wiki:
             release=self._loaded.clear,
         )
 
-    def _read(self, table: Table, options: ReadOptions) -> Records:
+    def _read(self, table: SqlTable, options: ReadOptions) -> Records:
         readers = {
             "page": self._page,
             "linktarget": self._linktarget,
@@ -112,7 +112,9 @@ class _Wiki:
         yield from readers[table.name](table, options)
         yield Summary(date=table.completed)
 
-    def _once(self, name: str, load: Callable[[Table, ReadOptions], Loaded], options: ReadOptions) -> Loaded:
+    def _once(
+        self, name: str, load: Callable[[SqlTable, ReadOptions], Loaded], options: ReadOptions
+    ) -> Loaded:
         with self._lock:
             if name not in self._loaded:
                 self._loaded[name] = load(self._tables[name], options)
@@ -129,16 +131,16 @@ class _Wiki:
     def _properties(self, options: ReadOptions) -> pl.DataFrame:
         return self._once("page_props", _load_properties, options)
 
-    def _page(self, _: Table, options: ReadOptions) -> Records:
+    def _page(self, _: SqlTable, options: ReadOptions) -> Records:
         pages = self._pages(options)
         yield BadLines(pages.bad)
         frame = pl.DataFrame({"page": pages.titles, "page_id": pages.ids, "namespace": pages.namespaces})
         for part in frame.iter_slices(_BATCH):
             articles = part.filter(namespace=ARTICLE).drop("namespace")
-            yield Batch(Kind.PAGES, articles.select("page"))
-            yield Batch(Kind.PAGE_IDS, articles)
+            yield RecordBatch(RecordKind.PAGES, articles.select("page"))
+            yield RecordBatch(RecordKind.PAGE_IDS, articles)
 
-    def _linktarget(self, _: Table, options: ReadOptions) -> Records:
+    def _linktarget(self, _: SqlTable, options: ReadOptions) -> Records:
         yield BadLines(self._targets(options).bad)
 
     def _having(self, name: str, options: ReadOptions) -> Array:
@@ -148,14 +150,16 @@ class _Wiki:
         ids = self._properties(options).filter(pp_propname=name)["pp_page"]
         return self._pages(_aside(options)).rows[ids]
 
-    def _page_props(self, _: Table, options: ReadOptions) -> Records:
+    def _page_props(self, _: SqlTable, options: ReadOptions) -> Records:
         pages = self._pages(_aside(options))
         ambiguous, hidden = self._having("disambiguation", options), self._having("hiddencat", options)
-        yield Batch(Kind.DISAMBIGUATIONS, _leading_nowhere(pages.of(ambiguous, ARTICLE)))
-        yield Batch(Kind.HIDDEN_CATEGORIES, pages.of(hidden, CATEGORY).drop_nulls().to_frame("category"))
+        yield RecordBatch(RecordKind.DISAMBIGUATIONS, _leading_nowhere(pages.of(ambiguous, ARTICLE)))
+        yield RecordBatch(
+            RecordKind.HIDDEN_CATEGORIES, pages.of(hidden, CATEGORY).drop_nulls().to_frame("category")
+        )
         yield _dangling(np.append(ambiguous, hidden))
 
-    def _redirect(self, table: Table, options: ReadOptions) -> Records:
+    def _redirect(self, table: SqlTable, options: ReadOptions) -> Records:
         pages = self._pages(_aside(options))
         unlisted = pages.is_redirect.copy()
         wanted = _schema("rd_from rd_namespace", "rd_title rd_interwiki")
@@ -167,12 +171,12 @@ class _Wiki:
             garbled = is_garbled(frame["target"])
             yield BadLines(frame["target"].filter(garbled))
             frame = frame.with_columns(frame["target"].set(garbled, None))
-            yield Batch(Kind.REDIRECTS, frame.drop_nulls("page"))
+            yield RecordBatch(RecordKind.REDIRECTS, frame.drop_nulls("page"))
             yield _dangling(rows)
         # Old dumps lack the rows of some redirects, which are still no articles.
-        yield Batch(Kind.REDIRECTS, _leading_nowhere(pages.of(np.flatnonzero(unlisted), ARTICLE)))
+        yield RecordBatch(RecordKind.REDIRECTS, _leading_nowhere(pages.of(np.flatnonzero(unlisted), ARTICLE)))
 
-    def _pagelinks(self, table: Table, options: ReadOptions) -> Records:
+    def _pagelinks(self, table: SqlTable, options: ReadOptions) -> Records:
         pages, targets = self._pages(_aside(options)), self._targets_of(table, options)
         is_article = (pages.namespaces == ARTICLE) & ~pages.is_redirect
         is_ambiguous = np.zeros_like(is_article)
@@ -189,12 +193,12 @@ class _Wiki:
             yield from faults
             elsewhere = frame["pl_title"].is_not_null() & frame["pl_namespace"].ne_missing(ARTICLE)
             links = pl.DataFrame({"page": pages.titles.gather(rows), "target": titles.set(elsewhere, None)})
-            yield Batch(Kind.LINKS, links.filter(~is_ambiguous[rows]))
-            yield Batch(Kind.DISAMBIGUATIONS, links.filter(is_ambiguous[rows]).drop_nulls())
+            yield RecordBatch(RecordKind.LINKS, links.filter(~is_ambiguous[rows]))
+            yield RecordBatch(RecordKind.DISAMBIGUATIONS, links.filter(is_ambiguous[rows]).drop_nulls())
 
         return _parsed(parse, table.chunks(options))
 
-    def _categorylinks(self, table: Table, options: ReadOptions) -> Records:
+    def _categorylinks(self, table: SqlTable, options: ReadOptions) -> Records:
         pages, targets = self._pages(_aside(options)), self._targets_of(table, options)
 
         def parse(chunk: bytes) -> Records:
@@ -204,13 +208,13 @@ class _Wiki:
             names, faults = _link_targets(frame["cl_to"], frame["cl_target_id"], targets, CATEGORY)
             yield from faults
             members = pl.DataFrame({"page": pages.of(rows, ARTICLE), "category": names})
-            yield Batch(Kind.CATEGORIES, members.drop_nulls())
+            yield RecordBatch(RecordKind.CATEGORIES, members.drop_nulls())
             edges = pl.DataFrame({"category": pages.of(rows, CATEGORY), "parent": names})
-            yield Batch(Kind.BROADER, edges.drop_nulls())
+            yield RecordBatch(RecordKind.BROADER, edges.drop_nulls())
 
         return _parsed(parse, table.chunks(options))
 
-    def _targets_of(self, table: Table, options: ReadOptions) -> Titles | None:
+    def _targets_of(self, table: SqlTable, options: ReadOptions) -> Titles | None:
         by_id = "linktarget" in self._tables and any(name.endswith("_target_id") for name in table.columns)
         return self._targets(_aside(options)) if by_id else None
 
@@ -229,7 +233,7 @@ def _parsed(parse: Callable[[bytes], Records], content: Iterator[bytes]) -> Reco
         yield from records
 
 
-def _load_properties(table: Table, options: ReadOptions) -> pl.DataFrame:
+def _load_properties(table: SqlTable, options: ReadOptions) -> pl.DataFrame:
     def parse(chunk: bytes) -> pl.DataFrame:
         frame = table.rows(chunk, _schema("pp_page", "pp_propname"))
         frame = frame.filter(pl.col("pp_propname").is_in(["disambiguation", "hiddencat"]))

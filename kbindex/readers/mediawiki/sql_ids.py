@@ -12,7 +12,7 @@ from ...util.arrays import Array, positions
 from ...util.threads import in_threads
 from ..namespaces import ARTICLE, CATEGORY
 from ..records import ReadOptions
-from .sql_rows import Table
+from .sql_rows import SqlTable
 
 # The first two rows of every list of titles are null, and stand for these.
 DANGLING, ELSEWHERE = 0, 1
@@ -63,7 +63,7 @@ def is_garbled(titles: pl.Series) -> pl.Series:
 
 
 def _frames(
-    table: Table, prefix: str, options: ReadOptions, bad: pl.Series, *more: str
+    table: SqlTable, prefix: str, options: ReadOptions, bad: pl.Series, *more: str
 ) -> Iterator[pl.DataFrame]:
     """Frames of id, namespace, title and `kept`. Garbled titles are added to `bad`."""
     wanted = dict.fromkeys(("id", "namespace", *more), pl.Int64) | {"title": pl.String}
@@ -97,7 +97,7 @@ def _numbers(kept: pl.Series, first: int) -> Array:
     return np.where(kept.to_numpy(), kept.cum_sum().to_numpy() + (first - 1), ELSEWHERE)
 
 
-def load_pages(table: Table, options: ReadOptions) -> Pages:
+def load_pages(table: SqlTable, options: ReadOptions) -> Pages:
     """Read the `page` table."""
     rows, bad, pages = IdMap(), pl.Series(dtype=pl.String), _first_rows()
     for frame in _frames(table, "page_", options, bad, "is_redirect"):
@@ -107,7 +107,7 @@ def load_pages(table: Table, options: ReadOptions) -> Pages:
     return Pages(rows, titles, namespaces.to_numpy(), bad, ids.to_numpy(), is_redirect.to_numpy())
 
 
-def load_targets(table: Table, pages: Pages, options: ReadOptions) -> Titles:
+def load_targets(table: SqlTable, pages: Pages, options: ReadOptions) -> Titles:
     """Targets share the titles of their pages. Missing articles are kept only for excerpts."""
 
     def hashed(titles: pl.Series, namespaces: Array) -> Array:

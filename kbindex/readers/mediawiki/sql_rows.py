@@ -26,7 +26,7 @@ _NO_TEXT = 0xFF  # stands for a control character, and is read as U+FFFD like an
 
 
 @dataclass(slots=True)
-class Table:
+class SqlTable:
     """One file of a SQL dump."""
 
     path: Path
@@ -72,14 +72,14 @@ class Table:
         return DumpError(f"{self.path}: cut short or damaged ({cause}); download or copy it again")
 
 
-def declared_table(path: Path, head: bytes) -> Table | None:
+def declared_table(path: Path, head: bytes) -> SqlTable | None:
     """The table that the beginning of a file creates, if any."""
     create = _CREATE.search(head)
     if not create:
         return None
     columns = [name.decode() for name in re.findall(rb"(?m)^\s+`(\w+)`", create[2])]
     database = re.search(rb"(?m)^-- Host:.*Database: (\w+)", head)
-    return Table(path, create[1].decode(), columns, database[1].decode() if database else None)
+    return SqlTable(path, create[1].decode(), columns, database[1].decode() if database else None)
 
 
 @leaf

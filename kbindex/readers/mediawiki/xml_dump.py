@@ -11,7 +11,7 @@ import polars as pl
 from ...util.threads import in_threads
 from ..mixing import language_of_wiki
 from ..namespaces import ARTICLE, CATEGORY
-from ..records import Batch, Kind, ReadOptions, Records, Source, Unusable
+from ..records import DumpFile, ReadOptions, RecordBatch, RecordKind, Records, Unusable
 from ..streams import head
 from . import wikitext
 from .wikitext_marks import is_disambiguation, is_hidden_category
@@ -19,13 +19,21 @@ from .wikitext_titles import Site
 from .xml_pages import page_chunks, pages_in
 
 _KINDS = frozenset(
-    {Kind.PAGES, Kind.PAGE_IDS, Kind.LINKS, Kind.REDIRECTS, Kind.DISAMBIGUATIONS, Kind.ANCHORS, Kind.TEXTS}
-    | {Kind.CATEGORIES, Kind.BROADER, Kind.HIDDEN_CATEGORIES}
+    {
+        RecordKind.PAGES,
+        RecordKind.PAGE_IDS,
+        RecordKind.LINKS,
+        RecordKind.REDIRECTS,
+        RecordKind.DISAMBIGUATIONS,
+        RecordKind.ANCHORS,
+        RecordKind.TEXTS,
+    }
+    | {RecordKind.CATEGORIES, RecordKind.BROADER, RecordKind.HIDDEN_CATEGORIES}
 )
 SHARD = re.compile(r"-?p\d+p\d+|\d+(?=\.xml)")
 
 
-def recognise(path: Path, beginning: bytes) -> Source | None:
+def recognise(path: Path, beginning: bytes) -> DumpFile | None:
     """The source that a file is, if it is a MediaWiki export."""
     if re.search(r"multistream-index\d*\.txt", path.name):
         raise Unusable("the index of a multistream dump, which is read from start to end without it")
@@ -38,17 +46,17 @@ def recognise(path: Path, beginning: bytes) -> Source | None:
     wiki = _first(r"<dbname>(\w+)<", header)
     # The database's name comes first, as DBpedia's chapters and the SQL tables go by it.
     language = language_of_wiki(wiki) or _first(r'xml:lang="([a-z]+)', header)
-    return Source(path, _KINDS, language, partial(_read, path, _site(header, language)), wiki)
+    return DumpFile(path, _KINDS, language, partial(_read, path, _site(header, language)), wiki)
 
 
-def superseded(sources: list[Source]) -> dict[Path, str]:
+def superseded(sources: list[DumpFile]) -> dict[Path, str]:
     """Abstracts, and second forms of a dump, which would double the anchor counts."""
-    dumps = [source.path for source in sources if Kind.TEXTS in source.kinds]
+    dumps = [source.path for source in sources if RecordKind.TEXTS in source.kinds]
     dumps.sort(key=lambda path: bool(SHARD.search(path.name)))  # a whole file wins over shards
     reasons = {
         source.path: f"the wikitext of {dumps[0].name} serves instead"
         for source in sources
-        if dumps and source.kinds == {Kind.ABSTRACTS}
+        if dumps and source.kinds == {RecordKind.ABSTRACTS}
     }
     by_first_page: dict[bytes, Path] = {}
     for path in dumps:
@@ -80,7 +88,7 @@ def _site(header: str, language: str | None) -> Site:
 
 
 def _read(path: Path, site: Site, options: ReadOptions) -> Records:
-    def parse(chunk: bytes) -> list[Batch]:
+    def parse(chunk: bytes) -> list[RecordBatch]:
         pages = pages_in(path, chunk).filter(pl.col("namespace").is_in([ARTICLE, CATEGORY]))
         pages = pages.with_columns(wikitext.parsed_part(pages["wikitext"]))
         return [
@@ -92,30 +100,34 @@ def _read(path: Path, site: Site, options: ReadOptions) -> Records:
         yield from batches
 
 
-def _main_namespace(pages: pl.DataFrame, site: Site) -> Iterator[Batch]:
-    yield Batch(Kind.PAGES, pages.select("page"))
-    yield Batch(Kind.PAGE_IDS, pages.select("page", "page_id").drop_nulls())
+def _main_namespace(pages: pl.DataFrame, site: Site) -> Iterator[RecordBatch]:
+    yield RecordBatch(RecordKind.PAGES, pages.select("page"))
+    yield RecordBatch(RecordKind.PAGE_IDS, pages.select("page", "page_id").drop_nulls())
     pages = pages.with_columns(pl.col("redirect").fill_null(wikitext.redirect_targets(pages["wikitext"])))
     redirects = pages.drop_nulls("redirect")
-    yield Batch(Kind.REDIRECTS, redirects.select("page", target=site.articles(redirects["redirect"])))
+    yield RecordBatch(
+        RecordKind.REDIRECTS, redirects.select("page", target=site.articles(redirects["redirect"]))
+    )
     pages = pages.filter(pl.col("redirect").is_null())
     ambiguous = pages.select(is_disambiguation(site.language)).to_series()
-    yield Batch(Kind.DISAMBIGUATIONS, _senses(pages.filter(ambiguous), site))
+    yield RecordBatch(RecordKind.DISAMBIGUATIONS, _senses(pages.filter(ambiguous), site))
     yield from _articles(pages.filter(~ambiguous), site)
 
 
-def _articles(pages: pl.DataFrame, site: Site) -> Iterator[Batch]:
+def _articles(pages: pl.DataFrame, site: Site) -> Iterator[RecordBatch]:
     written = wikitext.links(pages)
-    yield Batch(Kind.CATEGORIES, _categories(written, site))
+    yield RecordBatch(RecordKind.CATEGORIES, _categories(written, site))
     links = _to_articles(written, site)
-    yield Batch(Kind.LINKS, links.select("page", "target").unique(maintain_order=True))
+    yield RecordBatch(RecordKind.LINKS, links.select("page", "target").unique(maintain_order=True))
     anchors = (
         links.with_columns(wikitext.anchor_texts(links["text"])).drop_nulls().unique(maintain_order=True)
     )
-    yield Batch(Kind.ANCHORS, anchors.select("target", "text"))
+    yield RecordBatch(RecordKind.ANCHORS, anchors.select("target", "text"))
     by_page = anchors.group_by("page").agg(anchors="text").with_columns(pl.col("anchors").list.join("\n\n"))
     texts = pages.select("page", text=wikitext.running_text(pages["wikitext"], site))
-    yield Batch(Kind.TEXTS, texts.join(by_page, on="page", how="left", maintain_order="left").fill_null(""))
+    yield RecordBatch(
+        RecordKind.TEXTS, texts.join(by_page, on="page", how="left", maintain_order="left").fill_null("")
+    )
 
 
 def _senses(pages: pl.DataFrame, site: Site) -> pl.DataFrame:
@@ -131,11 +143,13 @@ def _senses(pages: pl.DataFrame, site: Site) -> pl.DataFrame:
     return pages.select("page").join(listed, on="page", how="left", maintain_order="left_right")
 
 
-def _category_pages(pages: pl.DataFrame, site: Site) -> Iterator[Batch]:
+def _category_pages(pages: pl.DataFrame, site: Site) -> Iterator[RecordBatch]:
     pages = pages.with_columns(pl.col("page").str.replace("^[^:]*:", ""))
     parents = _categories(wikitext.links(pages), site)
-    yield Batch(Kind.BROADER, parents.select(category="page", parent="category"))
-    yield Batch(Kind.HIDDEN_CATEGORIES, pages.filter(is_hidden_category()).select(category="page"))
+    yield RecordBatch(RecordKind.BROADER, parents.select(category="page", parent="category"))
+    yield RecordBatch(
+        RecordKind.HIDDEN_CATEGORIES, pages.filter(is_hidden_category()).select(category="page")
+    )
 
 
 def _to_articles(links: pl.DataFrame, site: Site) -> pl.DataFrame:

@@ -5,14 +5,14 @@ from itertools import islice
 
 import polars as pl
 
-from ...names.table import Concept
+from ...names.table import UserConcept
 from ...names.titles import concept_key
-from ..records import Batch, Kind, Records
+from ..records import RecordBatch, RecordKind, Records
 
 _BATCH = 1 << 15
 
 
-def concept_records(concepts: Sequence[Concept]) -> Records:
+def concept_records(concepts: Sequence[UserConcept]) -> Records:
     """The records of one file's concepts, which can refer only to each other."""
     keys = {concept.uri: concept_key(concept.uri) for concept in concepts}
     for start in range(0, len(concepts), _BATCH):
@@ -23,26 +23,32 @@ def triple_records(lines: Iterable[str]) -> Records:
     """Lines of N-Triples, for the SPARQL store."""
     lines = iter(lines)
     while batch := list(islice(lines, _BATCH)):
-        yield Batch(Kind.TRIPLES, pl.DataFrame({"line": batch}))
+        yield RecordBatch(RecordKind.TRIPLES, pl.DataFrame({"line": batch}))
 
 
-def _records(keyed: list[tuple[str, Concept]], keys: dict[str, str]) -> Records:
+def _records(keyed: list[tuple[str, UserConcept]], keys: dict[str, str]) -> Records:
     broader = [(key, keys[uri]) for key, c in keyed for uri in c.broader if uri in keys and uri != c.uri]
     links = [(key, keys[uri]) for key, c in keyed for uri in c.links if uri in keys]
     names = [(key, name, True) for key, c in keyed for name in c.names]
     names += [(key, name, False) for key, c in keyed for name in c.aliases]
 
-    yield _batch(Kind.CONCEPTS, [(key, c.label) for key, c in keyed], "page", "text")
+    yield _batch(RecordKind.CONCEPTS, [(key, c.label) for key, c in keyed], "page", "text")
     schema = {"page": pl.String, "text": pl.String, "preferred": pl.Boolean}
-    yield Batch(Kind.OWN_NAMES, pl.DataFrame(names, schema, orient="row"))
-    yield _batch(Kind.SAME_AS, [(key, title) for key, c in keyed for title in c.same_as], "page", "title")
-    yield _batch(Kind.ABSTRACTS, [(key, c.description) for key, c in keyed if c.description], "page", "text")
-    yield _batch(Kind.TYPES, [(key, name) for key, c in keyed for name in c.types], "page", "class")
+    yield RecordBatch(RecordKind.OWN_NAMES, pl.DataFrame(names, schema, orient="row"))
+    yield _batch(
+        RecordKind.SAME_AS, [(key, title) for key, c in keyed for title in c.same_as], "page", "title"
+    )
+    yield _batch(
+        RecordKind.ABSTRACTS, [(key, c.description) for key, c in keyed if c.description], "page", "text"
+    )
+    yield _batch(RecordKind.TYPES, [(key, name) for key, c in keyed for name in c.types], "page", "class")
     # Both ways, so that concepts under one parent share an inlink.
-    yield _batch(Kind.LINKS, sorted({*links, *broader, *((b, a) for a, b in broader)}), "page", "target")
-    yield _batch(Kind.CATEGORIES, broader, "page", "category")
-    yield _batch(Kind.BROADER, broader, "category", "parent")
+    yield _batch(
+        RecordKind.LINKS, sorted({*links, *broader, *((b, a) for a, b in broader)}), "page", "target"
+    )
+    yield _batch(RecordKind.CATEGORIES, broader, "page", "category")
+    yield _batch(RecordKind.BROADER, broader, "category", "parent")
 
 
-def _batch(kind: Kind, rows: Sequence[tuple[str, str]], *columns: str) -> Batch:
-    return Batch(kind, pl.DataFrame(rows, dict.fromkeys(columns, pl.String), orient="row"))
+def _batch(kind: RecordKind, rows: Sequence[tuple[str, str]], *columns: str) -> RecordBatch:
+    return RecordBatch(kind, pl.DataFrame(rows, dict.fromkeys(columns, pl.String), orient="row"))

@@ -10,10 +10,10 @@ from pathlib import Path
 from pyoxigraph import Literal
 
 from ...errors import DocumentError, DumpError
-from ...names.table import Concept, identity, read_names, several
+from ...names.table import UserConcept, identity, read_names, several
 from ...names.titles import as_uri, page_title, title_of
 from ..rdf import SKOS
-from ..records import Kind, ReadOptions, Records, Source
+from ..records import DumpFile, ReadOptions, RecordKind, Records
 from ..streams import blocks
 from .concepts import concept_records, triple_records
 
@@ -21,13 +21,13 @@ _TABLE = re.compile(r"\.[ct]sv(\.(gz|bz2))?$", re.IGNORECASE)
 _SIGN_OF_NAMES = re.compile(rb"(?i)name|label|term|\A\W*\w+:\S+\t")
 
 
-def recognise(path: Path, head: bytes) -> Source | None:
+def recognise(path: Path, head: bytes) -> DumpFile | None:
     """The source that a file is, if it is named as a table and has a heading for names."""
     # Without its NULs, so that a table in UTF-16 is refused rather than passed over.
     top = b"\n".join(head.replace(b"\0", b"").splitlines()[:50])
     if not _TABLE.search(path.name) or not _SIGN_OF_NAMES.search(top):
         return None
-    return Source(path, frozenset({Kind.CONCEPTS}), None, partial(_read, path))
+    return DumpFile(path, frozenset({RecordKind.CONCEPTS}), None, partial(_read, path))
 
 
 def _read(path: Path, options: ReadOptions) -> Records:
@@ -41,12 +41,12 @@ def _read(path: Path, options: ReadOptions) -> Records:
     yield from triple_records(_triples(concepts))
 
 
-def _concepts(content: bytes, language: str) -> list[Concept]:
-    concepts: dict[str, Concept] = {}
+def _concepts(content: bytes, language: str) -> list[UserConcept]:
+    concepts: dict[str, UserConcept] = {}
     parents = []
     for number, row in read_names(content, language):
         uri, label = identity(row)
-        concept = concepts.setdefault(uri, Concept(uri, label))
+        concept = concepts.setdefault(uri, UserConcept(uri, label))
         concept.names.append(row["name"])
         concept.aliases += several(row.get("aliases", ""))
         concept.description = concept.description or row.get("description", "")
@@ -78,7 +78,7 @@ def _class_name(text: str) -> str:
     return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", local))
 
 
-def _triples(concepts: list[Concept]) -> Iterator[str]:
+def _triples(concepts: list[UserConcept]) -> Iterator[str]:
     for concept in concepts:
         texts = {"prefLabel": concept.names, "altLabel": concept.aliases, "definition": [concept.description]}
         for predicate, values in texts.items():

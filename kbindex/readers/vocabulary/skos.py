@@ -11,10 +11,10 @@ from sys import intern
 from pyoxigraph import Literal, NamedNode
 
 from ...errors import DumpError
-from ...names.table import Concept
+from ...names.table import UserConcept
 from ...names.titles import ONTOLOGY, in_language, page_title
 from ..rdf import OWL, RDF_TYPE, RDFS, SKOS, is_xml, read_triples
-from ..records import Kind, ReadOptions, Records, Source, Unusable
+from ..records import DumpFile, ReadOptions, RecordKind, Records, Unusable
 from .concepts import concept_records, triple_records
 
 _XL = "http://www.w3.org/2008/05/skos-xl#"
@@ -37,7 +37,7 @@ _NO_URI = "_:"  # begins the key of any other node
 Graph = dict[str, list[tuple[str, str, str | None]]]
 
 
-def recognise(path: Path, head: bytes) -> Source | None:
+def recognise(path: Path, head: bytes) -> DumpFile | None:
     """The source that a file is, if it is RDF that uses SKOS or RDFS."""
     head = head.removeprefix(codecs.BOM_UTF8)
     if not _OF_LABELS.search(head):
@@ -47,7 +47,7 @@ def recognise(path: Path, head: bytes) -> Source | None:
     describes_a_release = _OF_DATA_SETS.search(head) and b"prefLabel" not in head
     if describes_a_release or not ((is_xml(head) and b"RDF" in head) or _TURTLE.match(head)):
         return None
-    return Source(path, frozenset({Kind.CONCEPTS}), None, partial(_read, path))
+    return DumpFile(path, frozenset({RecordKind.CONCEPTS}), None, partial(_read, path))
 
 
 def _read(path: Path, options: ReadOptions) -> Records:
@@ -94,7 +94,7 @@ def _literals(graph: Graph, node: str, predicates: tuple[str, ...]) -> list[tupl
     return [(text, tag) for _, text, tag in sorted(found)]
 
 
-def _concepts(graph: Graph, language: str) -> list[Concept]:
+def _concepts(graph: Graph, language: str) -> list[UserConcept]:
     def texts(node: str, predicates: tuple[str, ...]) -> list[str]:
         return [text for text, tag in _literals(graph, node, predicates) if in_language(tag, language)]
 
@@ -107,7 +107,7 @@ def _concepts(graph: Graph, language: str) -> list[Concept]:
         if node.startswith(_NO_URI) or not labels or any(map(_NO_CONCEPT.search, types)):
             continue
         names = [text for text, tag in labels if in_language(tag, language)]
-        concepts[node] = Concept(
+        concepts[node] = UserConcept(
             uri=node,
             label=names[0] if names else labels[0][0],
             names=names,

@@ -108,6 +108,6 @@ def test_an_index_that_lost_a_file_is_refused(tmp_path, demo_folder):
 
 def test_too_little_memory_is_refused_with_the_amount_needed(tmp_path, monkeypatch):
     monkeypatch.setattr(budget, "_BYTES_A_PAGE", 2 << 20)
-    with pytest.raises(BuildError, match="--memory 2GB or more"):
+    with pytest.raises(BuildError, match="`memory='2GB'` or more"):
         kbindex.build(SAMPLE, tmp_path / "kb", pipeline="blank:en", memory="1GB")
     assert kbindex.build(SAMPLE, tmp_path / "kb", pipeline="blank:en", memory="2GB").counts["entities"]

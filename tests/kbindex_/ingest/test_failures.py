@@ -18,7 +18,7 @@ import kbindex
 from kbindex.errors import BuildError, DumpError, PipelineError
 from kbindex.ingest import preflight, run, workspace
 from kbindex.ingest.budget import Budget
-from kbindex.ingest.pipeline import Pipeline
+from kbindex.ingest.pipeline import PipelineChoice
 from kbindex.readers.records import ReadOptions
 
 MISHAPS = Path(__file__).with_name("mishaps.py")
@@ -140,12 +140,12 @@ def test_a_pipeline_that_does_not_load(build, untouched):
 
 
 def test_a_second_build_is_refused_and_the_first_ends_well(build, kb, monkeypatch, demo_index):
-    def stop_words(pipeline, stop_words=Pipeline.stop_words):
+    def stop_words(pipeline, stop_words=PipelineChoice.stop_words):
         with pytest.raises(BuildError, match="another build"):
             build()
         return stop_words(pipeline)
 
-    monkeypatch.setattr(Pipeline, "stop_words", stop_words)
+    monkeypatch.setattr(PipelineChoice, "stop_words", stop_words)
     build()
     assert kbindex.verify(kb).fingerprint == demo_index.manifest.fingerprint
 
@@ -189,7 +189,7 @@ def test_a_tiny_budget_changes_nothing_even_half_way(build, kb, monkeypatch, dem
             run.STAGES, "graph", ("", lambda job, output: graph(replace(job, budget=ample), output))
         )
         tiny = build()
-        interrupt(build, monkeypatch, "filing")
+        interrupt(build, monkeypatch, "keys")
     assert len(list(kb.parent.glob(".kb.building/steps/*/segment-*"))) > 25
     for manifest in (tiny, build()):
         assert manifest.fingerprint == demo_index.manifest.fingerprint

@@ -12,7 +12,7 @@ texts = st.text(st.characters() | st.sampled_from("aB +#-.\r\n\u0301\u200d\ud800
 
 
 @pytest.mark.parametrize(
-    ("name", "filed_as"),
+    ("name", "normalised"),
     [
         ("Mad_cow  Disease", "mad cow disease"),
         ("Creutzfeldt–Jakob", "creutzfeldt jakob"),
@@ -26,8 +26,8 @@ texts = st.text(st.characters() | st.sampled_from("aB +#-.\r\n\u0301\u200d\ud800
         (" \r\n", ""),
     ],
 )
-def test_names_are_folded(name, filed_as):
-    assert normalise(name) == filed_as
+def test_names_are_folded(name, normalised):
+    assert normalise(name) == normalised
 
 
 @pytest.mark.parametrize("name", ["Gödel", "São Tomé", "서울", "Việt Nam", "ガンダム", "Αθήνα"])

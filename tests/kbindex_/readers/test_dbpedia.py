@@ -13,7 +13,7 @@ from kbindex.errors import DumpError
 from kbindex.names.titles import escape
 from kbindex.readers.dbpedia import datasets as dbpedia
 from kbindex.readers.dbpedia import ntriples
-from kbindex.readers.records import BadLines, Kind, ReadOptions, Unusable
+from kbindex.readers.records import BadLines, ReadOptions, RecordKind, Unusable
 
 DBR, LINK, LABEL = "http://dbpedia.org/resource/", f"<{DBO}wikiPageWikiLink>", f"<{RDFS}label>"
 RDF, SKOS = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2004/02/skos/core#"
@@ -62,9 +62,9 @@ def test_every_syntax_gives_the_same_records(tmp_path, spelling, graph, start, e
     rows, bad = read(tmp_path, (start + end.join(lines) + end).encode(), chunk_bytes=400)
     assert bad == []
     assert {kind: sorted(found) for kind, found in rows.items()} == {
-        Kind.LINKS: sorted((title, title) for title in TITLES),
-        Kind.ABSTRACTS: [("A", text), ("A", "plain")],
-        Kind.PAGE_IDS: [("A", 7)],
+        RecordKind.LINKS: sorted((title, title) for title in TITLES),
+        RecordKind.ABSTRACTS: [("A", text), ("A", "plain")],
+        RecordKind.PAGE_IDS: [("A", 7)],
     }
 
 
@@ -92,7 +92,7 @@ def test_every_syntax_gives_the_same_records(tmp_path, spelling, graph, start, e
 def test_a_bad_line_is_counted_and_its_neighbours_are_kept(tmp_path, line):
     content = "\n".join([link("A", "B"), "", link("B", "A"), line, "# note", link("B", "C"), ""])
     rows, bad = read(tmp_path, content.encode(errors="surrogateescape"))
-    assert rows == {Kind.LINKS: [("A", "B"), ("B", "A"), ("B", "C")]}
+    assert rows == {RecordKind.LINKS: [("A", "B"), ("B", "A"), ("B", "C")]}
     assert len(bad) == 1
 
 
@@ -107,7 +107,7 @@ def test_links_to_other_languages_are_no_bad_lines(tmp_path):
     abroad = "<http://de.dbpedia.org/resource/B>"
     lines = [link("A", "B"), f"<{DBR}A> {LINK} {abroad} .", f"<{DBR}C> <{DBO}wikiPageRedirects> {abroad} ."]
     assert read(tmp_path, lines) == (
-        {Kind.LINKS: [("A", "B"), ("A", None)], Kind.REDIRECTS: [("C", None)]},
+        {RecordKind.LINKS: [("A", "B"), ("A", None)], RecordKind.REDIRECTS: [("C", None)]},
         [],
     )
 

@@ -12,7 +12,7 @@ from sql_dumps import LAYOUTS, table_dump, write_sql
 from kbindex.errors import DumpError
 from kbindex.readers.mediawiki import sql
 from kbindex.readers.mediawiki.sql_rows import declared_table
-from kbindex.readers.records import Batch, Kind, ReadOptions
+from kbindex.readers.records import ReadOptions, RecordBatch, RecordKind
 from kbindex.readers.survey import survey
 
 ODD = "Rock_'n'_\"Roll\"_\\_(é),(1"
@@ -40,7 +40,7 @@ def records(folder, **options):
     found = {}
     for source in survey([folder]).sources:
         for record in source.read(ReadOptions(**options)):
-            if isinstance(record, Batch):
+            if isinstance(record, RecordBatch):
                 found.setdefault(record.kind, set()).update(record.frame.rows())
     return found
 
@@ -74,9 +74,9 @@ def test_every_layout_gives_the_same_records(tmp_path, name, layout, row_per_lin
     expected = records(write_sql(tmp_path / "a", **wiki), partial=True)
     folder = write_sql(tmp_path / "b", **wiki, row_per_line=row_per_line, **{name: layout})
     assert records(folder, partial=True, chunk_bytes=150) == expected
-    assert expected[Kind.DISAMBIGUATIONS] == {("Morning_star", None), ("Morning_star", "Venus")}
-    assert expected[Kind.HIDDEN_CATEGORIES] == {("Stubs",)}
-    assert ("Venus", "Missing") in expected[Kind.LINKS]
+    assert expected[RecordKind.DISAMBIGUATIONS] == {("Morning_star", None), ("Morning_star", "Venus")}
+    assert expected[RecordKind.HIDDEN_CATEGORIES] == {("Stubs",)}
+    assert ("Venus", "Missing") in expected[RecordKind.LINKS]
 
 
 @given(
@@ -99,13 +99,17 @@ def test_any_rows_are_read_back(rows, row_per_line, line_end):
 def test_a_title_left_unfilled_is_found_by_its_id(tmp_path):
     folder = write_sql(tmp_path, ["A", "B"], [("A", "B"), ("B", "A")], pagelinks="2024")
     edit(table(folder, "pagelinks"), lambda content: content.replace(b"'A'", b"''"))
-    assert records(folder)[Kind.LINKS] == {("A", "B"), ("B", "A")}
+    assert records(folder)[RecordKind.LINKS] == {("A", "B"), ("B", "A")}
 
 
 def test_a_redirect_without_its_row_is_no_article(tmp_path):
     folder = write_sql(tmp_path, **WIKI)
     edit(table(folder, "redirect"), lambda content: re.sub(rb"INSERT.*\n", b"", content))
-    assert records(folder)[Kind.REDIRECTS] == {("Red_planet", None), ("Abroad", None), ("Shortcut", None)}
+    assert records(folder)[RecordKind.REDIRECTS] == {
+        ("Red_planet", None),
+        ("Abroad", None),
+        ("Shortcut", None),
+    }
 
 
 @pytest.mark.parametrize("name", LAYOUTS)

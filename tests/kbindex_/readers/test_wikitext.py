@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 from xml_dumps import write_xml
 
-from kbindex.readers.records import Kind, ReadOptions
+from kbindex.readers.records import ReadOptions, RecordKind
 from kbindex.readers.survey import survey
 
 FRENCH = {0: "", 3: "Discussion utilisateur", 6: "Fichier", 14: "Catégorie", 102: "Annexe"}
@@ -38,7 +38,7 @@ def read(tmp_path):
     ],
 )
 def test_anchors(read, wikitext, anchors):
-    assert read(Kind.ANCHORS, {"Page": wikitext}) == anchors
+    assert read(RecordKind.ANCHORS, {"Page": wikitext}) == anchors
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_anchors(read, wikitext, anchors):
     ],
 )
 def test_running_text(read, wikitext, text):
-    [(_, found, _)] = read(Kind.TEXTS, {"Page": wikitext})
+    [(_, found, _)] = read(RecordKind.TEXTS, {"Page": wikitext})
     assert found.split() == text.split()
 
 
@@ -60,22 +60,24 @@ def test_tags_that_are_never_closed_are_text_and_take_no_longer(read):
     """If each were searched from, this page would take many minutes."""
     unclosed = "<ref>a <table>no</table><NOWIKI>b <!-- no -->[http://x<i> " * 40_000
     pages = {"Closed": "c<ref>no</ref>", "Open": f"<ref>no</ref><nowiki>no</nowiki>{unclosed}"}
-    texts = [text.split() for _, text, _ in read(Kind.TEXTS, pages)]
+    texts = [text.split() for _, text, _ in read(RecordKind.TEXTS, pages)]
     assert texts == [["c"], ["a", "b", "["] * 40_000]
 
 
 @pytest.mark.parametrize("chunk_bytes", [40, 1 << 20])
 def test_the_last_revision_counts(read, chunk_bytes):
     pages = {"A": ["[[Old]]", "[[New]] </page>"], "Blanked": ["[[Old]]", ""], "Template:T": "[[A]]"}
-    assert read(Kind.LINKS, pages, chunk_bytes) == [("A", "New")]
-    assert read(Kind.PAGE_IDS, pages, chunk_bytes) == [("A", 1), ("Blanked", 2)]
+    assert read(RecordKind.LINKS, pages, chunk_bytes) == [("A", "New")]
+    assert read(RecordKind.PAGE_IDS, pages, chunk_bytes) == [("A", 1), ("Blanked", 2)]
 
 
 def test_redirects(read):
     redirects = [("A & B", 'The "C"'), ("Out", "Wikipedia:About"), ("Abroad", "es:Casa"), ("Talk:A", "B")]
     expected = [("A_&_B", 'The_"C"'), ("Out", None), ("Abroad", None)]
-    assert read(Kind.REDIRECTS, {}, redirects=redirects) == expected
-    assert read(Kind.REDIRECTS, {"Unmarked": "#redirect [[b#c]]", "List": "# [[B]]"}) == [("Unmarked", "B")]
+    assert read(RecordKind.REDIRECTS, {}, redirects=redirects) == expected
+    assert read(RecordKind.REDIRECTS, {"Unmarked": "#redirect [[b#c]]", "List": "# [[B]]"}) == [
+        ("Unmarked", "B")
+    ]
 
 
 def test_disambiguation_pages(read):
@@ -85,7 +87,7 @@ def test_disambiguation_pages(read):
         "Java (disambiguation)": "[[Java]] is an [[island]]",
         "Article": "{{Disambiguation needed}} {{Homonymie}} <!-- {{disambig}} -->",
     }
-    assert read(Kind.DISAMBIGUATIONS, pages) == [
+    assert read(RecordKind.DISAMBIGUATIONS, pages) == [
         ("Mercury", "Hg"),
         ("Mercury", "HMS_Mercury"),
         ("Magic", None),
@@ -102,12 +104,12 @@ def test_namespaces_and_templates_follow_the_site(read):
         "Catégorie:Ébauche": "__HIDDENCAT__",
         "Catégorie:Suivi": "{{Catégorie cachée}}",
     }
-    assert read(Kind.LINKS, pages, **site) == [("Chat", "Lion")]
-    assert read(Kind.DISAMBIGUATIONS, pages, **site) == [("Lion", None)]
-    assert read(Kind.CATEGORIES, pages, **site) == [("Chat", "Félin"), ("Chat", "Animal")]
-    assert read(Kind.BROADER, pages, **site) == [("Félin", "Animal")]
-    assert read(Kind.HIDDEN_CATEGORIES, pages, **site) == [("Ébauche",), ("Suivi",)]
+    assert read(RecordKind.LINKS, pages, **site) == [("Chat", "Lion")]
+    assert read(RecordKind.DISAMBIGUATIONS, pages, **site) == [("Lion", None)]
+    assert read(RecordKind.CATEGORIES, pages, **site) == [("Chat", "Félin"), ("Chat", "Animal")]
+    assert read(RecordKind.BROADER, pages, **site) == [("Félin", "Animal")]
+    assert read(RecordKind.HIDDEN_CATEGORIES, pages, **site) == [("Ébauche",), ("Suivi",)]
 
 
 def test_a_case_sensitive_wiki_keeps_small_letters(read):
-    assert read(Kind.LINKS, {"a": "[[b]]"}, case="case-sensitive") == [("a", "b")]
+    assert read(RecordKind.LINKS, {"a": "[[b]]"}, case="case-sensitive") == [("a", "b")]

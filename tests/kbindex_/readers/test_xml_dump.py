@@ -42,7 +42,7 @@ def test_partial_is_advised_only_for_what_looks_like_an_excerpt(tmp_path, build,
     dump.write_text(dump.read_text().replace("<id>1<", f"<id>{first_id}<"))
     [note] = build(dump).manifest.notes
     assert note.startswith("2 links lead to missing pages")
-    assert ("--partial" in note) == is_excerpt
+    assert ("partial=True" in note) == is_excerpt
 
 
 def test_one_wiki_gives_the_same_links_as_dbpedia_sql_and_xml(tmp_path, build):
@@ -175,7 +175,7 @@ def test_a_real_wiki_equals_a_plain_parse(shared, build):
     redirects, linking = plain_parse(dump)
     index = build(dump)
     assert inlinks(index) == linking
-    assert "--partial" not in str(index.manifest.notes)
+    assert "partial=True" not in str(index.manifest.notes)
     counts = [index.manifest.counts[name] for name in ("entities", "redirects", "links")]
     assert counts == [len(linking), len(redirects), sum(map(len, linking.values()))]
 
