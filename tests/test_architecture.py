@@ -5,12 +5,11 @@ import re
 from importlib.util import resolve_name
 from pathlib import Path
 
+import networkx
 import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = {"engine": "kbengine", "kbindex": "kbindex"}
-# The front doors load these only when they are called.
-UPWARD = {("kbengine.engine", "kbengine.evaluation")}
 
 
 def documented_layers():
@@ -52,7 +51,22 @@ def edges():
 def test_no_import_points_up(edges):
     rank = {layer: at for at, layer in enumerate(documented_layers())}
     assert {layer for _, layer, _ in modules() if not layer.endswith("__init__")} == set(rank)
-    assert {(a, b) for a, b in edges if a in rank and b in rank and rank[b] < rank[a]} == UPWARD
+    assert {(a, b) for a, b in edges if a in rank and b in rank and rank[b] < rank[a]} == set()
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions, and those made only for types, count too."""
+    paths = {
+        f"{package}.{path.stem}".removesuffix(".__init__"): (path, package) for path, _, package in modules()
+    }
+    graph = networkx.DiGraph()
+    for module, (path, package) in paths.items():
+        for imported in imports_of(path, package):
+            target = imported if imported in paths else imported.rpartition(".")[0]
+            if target in paths and target != module:
+                graph.add_edge(module, target)
+    assert graph.has_edge("kbengine.engine", "kbengine.queries")
+    assert [group for group in networkx.strongly_connected_components(graph) if len(group) > 1] == []
 
 
 def test_only_fetch_imports_a_network_client(edges):

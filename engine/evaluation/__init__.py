@@ -39,10 +39,23 @@ def evaluate(
     workers: int | None = 1,
     scheduler: str | None = None,
 ) -> tuple[Evaluation, ...]:
-    """A row for each method and baseline, on the whole split and then on each of its subsets.
+    """Score methods on a labelled set, beside baselines.
 
-    `methods` are similarity or keyphrase methods, linkers or relatedness measures, as the task requires.
-    `settings` are those of similarity and retrieval; keyphrases take their linker from them.
+    Args:
+        engine: An open `Engine`.
+        task: `similarity`, `linking`, `relatedness`, `keyphrases`, `topics` or `retrieval`.
+        folder: The labelled set.
+        methods: Similarity or keyphrase methods, linkers or relatedness measures, as the task requires.
+        split: Some splits joined by commas, or `all`. By default the test split.
+        settings: Those of similarity and retrieval. Keyphrases take their linker from them.
+        workers: As for `Engine.link_many`, like `scheduler`.
+
+    Returns:
+        A row for each method and baseline, on the whole split and then on each of its subsets.
+
+    Example:
+        >>> evaluate(engine, "relatedness", "labelled")[0].metrics["spearman"] > 0
+        True
     """
     check_choice("task", task, TASKS)
     known, default = TASKS[task]

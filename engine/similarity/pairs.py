@@ -93,7 +93,7 @@ def all_pairs(documents: Documents) -> Pairing:
     records = _at_most(documents, (1 + isqrt(1 + 8 * MAX_PAIRS)) // 2)
     if len(records) < 2 and all(isinstance(record, Record) for record in records):
         raise QueryError(
-            f"similarity needs two documents and got {len(records)}; give more, or split a file with `lines=True`"
+            f"similarity needs two documents and got {len(records)}; give more, or read with `lines=True`"
         )
     return records, np.column_stack(np.triu_indices(len(records), 1))
 

@@ -29,9 +29,9 @@ def test_similarity_in_both_forms(engine):
 
 
 def test_a_wrong_argument_is_an_error_and_not_every_documents_failure(engine):
-    with pytest.raises(QueryError, match="not a linker"):
+    with pytest.raises(QueryError, match="`linker=` cannot be"):
         list(engine.link_many([A], linker="nope"))
-    with pytest.raises(QueryError, match="not a relatedness measure"):
+    with pytest.raises(QueryError, match="`measure=` cannot be"):
         engine.related("Elbe", "Dresden", measure="nope")
     with pytest.raises(TypeError, match="put it in a list"):
         engine.link_many(A)

@@ -108,7 +108,9 @@ def test_spacy_finds_the_factory_and_loads_nothing_else_of_ours():
         "print(*sorted(name for name in sys.modules if name.startswith(('kb', 'numba'))))"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert loaded.stdout.split() == ["kbengine", "kbengine.interfaces.spacy.factory"]
+    light = ("kbengine.interfaces", "kbengine.options", "kbindex.errors")
+    assert [name for name in loaded.stdout.split() if not name.startswith(light)] == ["kbengine", "kbindex"]
+    assert "kbengine.interfaces.spacy.component" not in loaded.stdout
 
 
 def test_a_batch_gives_what_each_text_does_alone(make_nlp):

@@ -15,6 +15,7 @@ from kbindex.store.hierarchy import THING
 
 from .... import linking
 from ....engine import Engine
+from ....options.text import DEFAULT_LINKER
 from . import spotlight_formats as formats
 from .offsets import Offsets
 from .spotlight_formats import Annotation, Resource, SurfaceForm
@@ -65,7 +66,7 @@ def _annotation(
     threshold = confidence ** math.log(cut, CONFIDENCE)
     wanted, types_of = _filter(query), cache(lambda entity: _types(index, entity))
     document = engine.document(query.text)
-    links = linking.link(document, linking.DEFAULT_LINKER, spans, threshold) if spans != [] else None
+    links = linking.link(document, DEFAULT_LINKER, spans, threshold) if spans != [] else None
     prefix, forms = resource_prefix(index.manifest.language), []
     for verdict in () if links is None or links.verdicts is None else links.verdicts:
         if verdict["entity"] == linking.NO_ENTITY:

@@ -12,6 +12,7 @@ from kbindex.errors import QueryError, UnknownEntityError
 
 from .... import linking
 from ....engine import Engine
+from ....options.text import DEFAULT_LINKER
 from ....relatedness.milne_witten import milne_witten
 from ....text.document import Document
 from .offsets import Offsets
@@ -25,7 +26,7 @@ def tag(engine: Engine, lang: str, text: str, abstracts: bool, categories: bool,
 
     index, reply = engine.index, _Reply(engine.index, "tag", lang)
     document, offsets = engine.document(text), Offsets(text, utf16=True)
-    links = linking.link(document, linking.DEFAULT_LINKER, threshold=0)
+    links = linking.link(document, DEFAULT_LINKER, threshold=0)
     spans = list(zip(links.starts.tolist(), links.ends.tolist(), strict=True))
     probabilities = np.zeros(len(spans))  # a shortened name need not be one that the index knows
     if spans:

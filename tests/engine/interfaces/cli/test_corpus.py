@@ -87,7 +87,7 @@ def test_info_show_and_remove_need_no_index(run, at, tmp_path):
 
 def test_after_kill_9_a_rerun_stores_every_document_once(run, rows, at, many, demo_folder):
     lines, corpus = many.read_bytes().splitlines(keepends=True), Corpus(at[1])
-    eager = "from kbengine import cli; import kbengine.corpus.updating as w; w.COMMIT_SECONDS = 0.01"
+    eager = "import kbengine.interfaces.cli as cli, kbengine.corpus.updating as w; w.COMMIT_SECONDS = 0.01"
     command = [sys.executable, "-c", f"{eager}; cli.main()", "corpus", "add", "-", "--workers", "1", *at]
     with subprocess.Popen([*command, "--index", demo_folder], stdin=subprocess.PIPE) as process:
         try:

@@ -79,7 +79,8 @@ def test_every_command_but_fetch_works_without_the_network(run, sample, texts, t
 
 @pytest.mark.parametrize("command", ["text", "fetch", "verify"])
 def test_commands_that_ask_no_queries_do_without_the_engine(command):
-    script = f"import sys, kbengine.interfaces.cli as cli; cli.main.get_command(None, {command!r}); print(*sys.modules)"
+    load = f"from kbengine.interfaces.cli import main; main.get_command(None, {command!r})"
+    script = f"{load}; import sys; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "click" in imported
     assert "kbengine.engine" not in imported
