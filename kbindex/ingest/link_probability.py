@@ -11,7 +11,7 @@ from .senses import BATCH, TITLE_LINKS, name_columns, name_hashes
 from .stage import BuildState, Output, Report
 from .texts import text_kind
 
-# What is believed of a name that no text shows: by shape, for one token and for several.
+# The prior for a name that occurs in no text: by shape, for one token and for several.
 _PRIOR = np.array([[0.15, 0.5, 0.5, 0.5], [0.3, 0.5, 0.6, 0.6]])
 _NEVER_AN_ANCHOR = 0.4  # of the prior
 _TRUSTED_ANCHORS = 3

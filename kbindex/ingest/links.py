@@ -29,7 +29,7 @@ def index_links(state: BuildState, output: Output) -> Report:
     def sort(frame: pl.DataFrame) -> tuple[Array, Array, int]:
         sources, targets = entity_of[frame["page"].to_numpy()], entity_of[frame["target"].to_numpy()]
         lost = targets == NONE
-        # A redirect's link to its own target becomes a link to itself here, and goes with them.
+        # A redirect's link to its own target becomes a self-link here, and self-links are dropped.
         kept = (sources != NONE) & ~lost & (sources != targets)
         sources, targets = sources[kept], targets[kept]
         return distinct(pack(targets, sources)), distinct(pack(sources, targets)), int(lost.sum())

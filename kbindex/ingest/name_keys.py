@@ -1,4 +1,4 @@
-"""File each name in LMDB under its key, from where the matcher fetches it."""
+"""Store each name in LMDB under its key, from where the matcher fetches it."""
 
 import numpy as np
 import polars as pl

@@ -1,8 +1,8 @@
 """Count in how many of the knowledge base's own texts each name occurs.
 
-An automaton for each of millions of texts would take hours. Names are known by their hashes, so
-this walks each text with a growing hash and stops where no name goes on. Each later step is a loop of
-its own, as the processor can then wait for many reads of the large tables at once.
+An automaton for each of millions of texts would take hours. Instead, from each token on, this hashes
+ever longer runs of tokens until a Bloom filter says that no name begins so. Looking the runs up and
+counting them are separate loops, which lets the processor overlap their cache misses.
 """
 
 from dataclasses import dataclass
@@ -67,8 +67,8 @@ class _Names:
         bits = max(len(self._hashes).bit_length() - 1, 1)
         self._shift = np.uint64(64 - bits)
         tops = np.arange(1 << bits, dtype=np.uint64) << self._shift
-        self._directory = self._hashes.searchsorted(tops).astype(np.uint32)  # where each top begins
-        # By hash, a bit for each name, and in the same byte one for each proper prefix of a name.
+        self._directory = self._hashes.searchsorted(tops).astype(np.uint32)  # by a hash's top bits
+        # A Bloom filter with one hash function, of the names and of their proper prefixes.
         self._bloom = np.zeros(4 << bits, np.uint8)
         _fill_bloom(columns["tokens"], columns["tokens-offsets"], self._bloom)
 
@@ -155,7 +155,7 @@ def _scan(
 @leaf
 def _search(hashes: Array, runs: Array, ids: Array) -> None:
     """Move each id on to the first hash that is not below its run."""
-    for _ in range(3):  # enough for nearly all, and with no branch
+    for _ in range(3):  # three steps without a branch settle nearly every id
         for hit in range(len(runs)):
             ids[hit] += hashes[ids[hit]] < runs[hit]
     for hit in range(len(runs)):

@@ -95,7 +95,7 @@ def _all_titles(state: BuildState) -> pl.Series:
     for more in in_threads(pages_in, state.segments):
         their_hashes = more.hash().to_numpy()
         new = positions(hashes, their_hashes) == len(hashes)
-        titles.append(more.filter(new) + "")  # a copy, which lets go of the titles that were dropped
+        titles.append(more.filter(new) + "")  # copied, to free the titles that were dropped
         hashes = np.sort(np.append(hashes, their_hashes[new]))
     return titles.sort()
 

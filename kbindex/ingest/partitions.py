@@ -1,4 +1,4 @@
-"""Group more rows than fit in memory, by spreading them over files by a hash."""
+"""Group more rows than fit in memory, by hash partitioning them into files."""
 
 from collections.abc import Iterator
 from pathlib import Path

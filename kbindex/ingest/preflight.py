@@ -26,7 +26,7 @@ _COMPRESSED = (".bz2", ".bzip2", ".gz")
 # A shard's name gives its range of page ids. In some years a few ids of deleted pages lay between two.
 _SHARD = re.compile(r"pages-articles(?:-multistream)?\d+\.xml-p(\d+)p(\d+)")
 _WIDEST_GAP = 1000
-# So many records of a kind cannot all miss by chance.
+# If this many records of a kind match no article, the files are of different dumps.
 _MANY = 1000
 _COUNT_OF_KIND = {
     RecordKind.REDIRECTS: "redirects",

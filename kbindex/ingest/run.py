@@ -223,7 +223,8 @@ class _Build:
                     running[name] = aside.submit(self._run_stage, state, name)
                 else:
                     reports[name] = self._run_stage(state, name)
-            for name, future in reversed(running.items()):  # with nothing else to do, take the last in line
+            # This thread is free now, so it takes over the stages that have not started.
+            for name, future in reversed(running.items()):
                 reports[name] = self._run_stage(state, name) if future.cancel() else future.result()
             return [reports[name] for name in STAGES]
 

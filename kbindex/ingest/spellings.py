@@ -51,7 +51,7 @@ def _titles(state: BuildState, size: int) -> Iterator[pl.DataFrame]:
         bare = texts.filter(qualified).str.replace(_QUALIFIER, "")
         yield _frame(bare, entities[qualified.to_numpy()], Origin.QUALIFIED)
 
-    # A disambiguation page lends its senses to the redirects that lead to it.
+    # A redirect to a disambiguation page names every entity that the page lists.
     listed = concat(state.frames(RecordKind.DISAMBIGUATIONS), page=pl.UInt32, target=pl.UInt32)
     pages = np.flatnonzero(entity_of[:-1] == NONE)
     named = pl.DataFrame({"text": titles.gather(pages).str.replace(_QUALIFIER, ""), "page": final[pages]})

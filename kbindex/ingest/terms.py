@@ -30,7 +30,7 @@ def index_terms(state: BuildState, output: Output) -> Report:
     pieces = offsets_of(lengths)[:-1] // state.budget.rows(_BYTES_A_POSTING)
     for first, end in pairwise([0, *np.flatnonzero(run_starts(pieces))[1:].tolist(), len(lengths)]):
         _write_postings(columns, counts, first, lengths[first:end])
-    with threadpool_limits(1, user_api="blas"):  # more would only spin, on cores that other stages use
+    with threadpool_limits(1, user_api="blas"):  # other stages need the remaining cores
         write_vectors(columns, counts, state.counts["entities"])
     spilled.unlink()
     return Report({"terms": len(lengths)})
@@ -82,7 +82,7 @@ def _offer(
             if room == 0 and posting < heaps[start]:
                 continue
             node = cursors[term, 1] = max(room - 1, 0)
-            # A shorter list loses nothing, so it needs no order.
+            # A list within the limit is kept whole, so it need not be sorted by weight.
             while offsets[term + 1] - start == MOST_POSTINGS and 2 * node + 1 < MOST_POSTINGS:
                 child = 2 * node + 1
                 if child + 1 < MOST_POSTINGS:

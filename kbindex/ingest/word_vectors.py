@@ -9,9 +9,9 @@ from ..store.terms import DIMENSIONS, unit_rows
 from ..util.arrays import Array, Ragged
 from .term_counts import TermCounts
 
-# The analysis sees evenly spaced texts, up to about so many, with about so many terms between them.
+# The analysis uses an evenly spaced sample of texts. These limit its texts and its total of terms.
 _MOST_TEXTS, _MOST_ENTRIES = 100_000, 8_000_000
-_FEWEST_TEXTS = 3  # that a term must be in
+_FEWEST_TEXTS = 3  # a term in fewer texts gets no vector
 _NOISE = 1e-5  # an eigenvalue below this share of the largest is rounding error
 
 

@@ -17,7 +17,7 @@ from ..errors import BuildError, KbindexError
 from ..store.publish import staging
 from ..util.files import free_space, replace_durably, sync_tree
 
-# After an error, finished steps smaller than this are quicker to redo than to explain.
+# After an error, finished steps are kept for resuming only if they are at least this large.
 WORTH_KEEPING = 16 << 20
 
 _RESULT = "done.json"

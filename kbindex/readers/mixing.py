@@ -37,9 +37,10 @@ def date_notes(dated: Iterable[tuple[DumpFile, str | None]]) -> list[str]:
             spans.append((when - slack, when + slack, f"{source.path.name} ({day})"))
     if not spans:
         return []
-    oldest, newest = min(spans, key=lambda span: span[1]), max(spans)
-    note = f"{oldest[2]} and {newest[2]} are of different dates, so pages renamed in between do not match"
-    return [note] * (oldest[1] < newest[0])
+    _, first_end, oldest = min(spans, key=lambda span: span[1])
+    last_start, _, newest = max(spans)
+    note = f"{oldest} and {newest} are of different dates, so pages renamed in between do not match"
+    return [note] * (first_end < last_start)
 
 
 def language_of_wiki(wiki: str | None) -> str | None:

@@ -174,7 +174,7 @@ class _Rationed(io.RawIOBase):
         return self._stream.read(size)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        return self._stream.seek(offset, whence)  # only ever forwards
+        return self._stream.seek(offset, whence)  # the stream can only seek forwards
 
     def tell(self) -> int:
         return self._stream.tell()

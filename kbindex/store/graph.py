@@ -18,7 +18,7 @@ def write_graph(folder: Path, fill: Callable[[Store], object]) -> None:
     except BaseException as error:
         traceback.clear_frames(error.__traceback__)  # a store closes only when nothing refers to it
         raise
-    for log in folder.glob("LOG*"):  # RocksDB's diary, which names this machine's paths
+    for log in folder.glob("LOG*"):  # RocksDB's log, which names this machine's paths
         log.unlink()
 
 

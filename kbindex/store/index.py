@@ -75,7 +75,7 @@ class Index:
         self._names = open_table(self.data / NAMES)
         self.linking_pages = manifest.counts["linking_pages"]  # articles that link out: Milne-Witten's W
         self._inlinks = open_table(self.data / INLINKS)
-        self._heads: dict[int, Recent] = {}  # of lists of inlinks, by their length
+        self._heads: dict[int, Recent] = {}  # a cache for each limit of `first_inlinks`
         self._redirects = columns.strings("redirects")
         self._redirect_targets = columns["redirect-targets"]
         self._prefix = resource_prefix(manifest.language)

@@ -32,10 +32,10 @@ class Lease:
                 fcntl.flock(descriptor, fcntl.LOCK_SH)
 
 
-def lease_current(folder: Path) -> tuple[Manifest, Lease]:
+def lease_current(folder: Path, argument: str = "path") -> tuple[Manifest, Lease]:
     """The index in a folder, even if a build is replacing it at this moment."""
     while True:
-        manifest = Manifest.read(folder)
+        manifest = Manifest.read(folder, argument)
         lease = Lease(folder / manifest.data)
         if Manifest.read(folder) == manifest:
             return manifest, lease

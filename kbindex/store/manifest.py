@@ -56,12 +56,13 @@ class Manifest:
     format_version: int = FORMAT_VERSION
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
-        """The manifest of the index in a folder."""
+    def read(cls, folder: Path, argument: str = "path") -> Self:
+        """The manifest of the index in a folder. An error names the `argument` that gave the folder."""
         path = folder / MANIFEST
         if not path.is_file():
             raise StoreError(
-                f"{folder}: no index here; make one with `kbindex build DUMPS`, or name yours with `path=`"
+                f"{folder}: no index here; make one with `kbindex build DUMPS`, "
+                f"or name yours with `{argument}=`"
             )
         return cls.parse(path.read_bytes(), path)
 

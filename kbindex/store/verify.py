@@ -33,7 +33,7 @@ def verify(index: IndexPath = None) -> Manifest:
 
 def lease_verified(folder: Path) -> tuple[Manifest, Lease]:
     """What `verify` returns, with a lease on the data that it checked."""
-    manifest, lease = lease_current(folder)
+    manifest, lease = lease_current(folder, "index")
     if (folder / MANIFEST).read_text("utf-8") != manifest.to_json() and Manifest.read(folder) == manifest:
         raise StoreError(f"{folder / MANIFEST}: does not match its own checksum; {_FIX}")
     data = lease.data

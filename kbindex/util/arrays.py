@@ -35,7 +35,7 @@ def positions(ordered: Array, values: Array) -> Array:
     """Where each value stands in a sorted array; the array's length for those that are not in it."""
     found = np.full(len(values), len(ordered))
     if len(ordered):
-        order = np.argsort(values)  # searching in order keeps to the cache
+        order = np.argsort(values)  # sorted searches miss the processor's cache less
         at = np.minimum(np.searchsorted(ordered, values[order]), len(ordered) - 1)
         found[order] = np.where(ordered[at] == values[order], at, len(ordered))
     return found

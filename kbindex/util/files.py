@@ -61,7 +61,9 @@ def locked(folder: Path, busy: KbindexError) -> Iterator[None]:
             path.touch()
             inode = path.stat().st_ino
             held.enter_context(FileLock(path).acquire(blocking=False))
-            if path.stat().st_ino != inode:  # its last holder removed it meanwhile, so it bars no one
+            if (
+                path.stat().st_ino != inode
+            ):  # its last holder removed it meanwhile, so this lock excludes no one
                 raise busy
         except (Timeout, FileNotFoundError):
             raise busy from None

@@ -27,6 +27,7 @@ def leaf(function: Function) -> Function:
 def _compiled(function: Function, **options: Any) -> Function:
     if config.DISABLE_JIT:
         return function
-    compiled: Any = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    options["no_cfunc_wrapper"] = True  # kernels are not called from C, and compile sooner without it
+    compiled: Any = njit(nogil=True, error_model="numpy", **options)(function)
     compiled._cache = KernelCache(function)  # `cache=True` cannot read a read-only installation
     return cast(Function, compiled)

@@ -95,7 +95,7 @@ class _Files:
             with suppress(OSError):
                 if code := self._in(folder).load(key):
                     return code
-            if _is_writable(folder):  # then nothing went to a later one
+            if _is_writable(folder):  # code is saved in the first writable folder, never a later one
                 break
         _explain_the_wait()
         return None

@@ -4,7 +4,7 @@ Two thirds of such a line never change. Dropping that before Polars sees it halv
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -20,11 +20,19 @@ _IN_GRAPH = tuple(b"%?")
 _IN_TEXT = np.array([byte >= 0x20 and chr(byte) not in '"\\' for byte in range(256)])
 
 
+class _FixedParts(NamedTuple):
+    """The bytes that every plain line has before its subject, before its object, and after that."""
+
+    opening: Array
+    middle: Array
+    closing: Array
+
+
 @dataclass(frozen=True, slots=True)
 class PlainLines:
     """Lines of the form opening, title, middle, title or text, closing; then a graph or not, and a stop."""
 
-    fixed: tuple[Array, Array, Array]
+    fixed: _FixedParts
     in_object: Array
 
     @classmethod
@@ -32,8 +40,8 @@ class PlainLines:
         """With a language, the objects are text in it."""
         before, after = ('"', f'"@{language}') if language else (f"<{prefix}", ">")
         parts = (f"<{prefix}", f"> <{predicate}> {before}", after)
-        opening, middle, closing = (np.frombuffer(part.encode(), np.uint8) for part in parts)
-        return cls((opening, middle, closing), _IN_TEXT if language else _IN_TITLE)
+        fixed = _FixedParts(*(np.frombuffer(part.encode(), np.uint8) for part in parts))
+        return cls(fixed, _IN_TEXT if language else _IN_TITLE)
 
     def split(self, chunk: bytes) -> tuple[pl.DataFrame, bytes]:
         """The subjects and objects of the plain lines, and all other lines as they stand."""
@@ -45,7 +53,7 @@ class PlainLines:
 
 @leaf
 def _past(source: Array, at: int, expected: Array) -> int:
-    """Where the expected bytes end, or -1. Like the other steps, it hands a -1 on."""
+    """Where the expected bytes end, or -1. In all these steps, -1 means no match and is passed on."""
     if at < 0 or at + len(expected) > len(source):
         return -1
     there, differences = source[at : at + len(expected)], 0
@@ -90,15 +98,15 @@ def _copy(part: Array, to: Array, at: int) -> int:
 
 @leaf
 def _split(
-    source: Array, fixed: tuple[Array, ...], in_title: Array, in_object: Array, plain: Array, others: Array
+    source: Array, fixed: _FixedParts, in_title: Array, in_object: Array, plain: Array, others: Array
 ) -> tuple[int, int]:
     line = used = left = 0
     while line < len(source):
-        subject = _past(source, line, fixed[0])
+        subject = _past(source, line, fixed.opening)
         subject_end = _past_run(source, subject, in_title)
-        value = _past(source, subject_end, fixed[1])
+        value = _past(source, subject_end, fixed.middle)
         value_end = _past_run(source, value, in_object)
-        end = _past_end(source, _past(source, value_end, fixed[2]), in_title)
+        end = _past_end(source, _past(source, value_end, fixed.closing), in_title)
         if end >= 0:
             used = _copy(source[subject : subject_end + 1], plain, used)
             plain[used - 1] = _TAB

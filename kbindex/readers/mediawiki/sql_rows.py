@@ -103,7 +103,7 @@ def _copy_columns(text: Array, wanted: Array, out: Array) -> tuple[int, int]:
         while text[at] != _LF:
             at += 1
         end = at - (at > rest and text[at - 1] == _CR)
-        # Rows must not hide in what is passed over. Only the indented lines of CREATE TABLE end like them.
+        # Skipped lines must hold no rows. Only the indented lines of CREATE TABLE end like them.
         like_a_row = end - rest > 2 and text[end - 2] == _CLOSE and text[line] != _SPACE
         if end > rest and (rest > line or like_a_row):
             return size, rest

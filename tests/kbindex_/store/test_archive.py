@@ -194,3 +194,10 @@ def test_a_manifest_nested_too_deep_to_parse_is_no_manifest(tmp_path):
     (tmp_path / "manifest.json").write_text("[" * 100_000)
     with pytest.raises(StoreError, match="not a kbindex manifest"):
         kbindex.Index.open(tmp_path)
+
+
+def test_a_missing_index_is_named_by_the_functions_own_argument(tmp_path):
+    with pytest.raises(StoreError, match="`index=`"):
+        kbindex.verify(tmp_path)
+    with pytest.raises(StoreError, match="`path=`"):
+        kbindex.Index.open(tmp_path)
