@@ -51,6 +51,7 @@ class Corpus:
 
     @property
     def index(self) -> Index:
+        """The index that the corpus was opened with."""
         if self._index is None:
             raise QueryError(f"{self.folder}: this needs an index; open the corpus with `Engine.corpus`")
         return self._index
@@ -66,9 +67,22 @@ class Corpus:
     ) -> Added:
         """Store the documents that are new or changed, making the corpus if need be.
 
-        A document with no id and no file, such as a bare string, gets an id made from its text. `prefix`
-        goes before every id. A document that fails goes to `on_failure`; without that, the others are
-        stored and then the first failure is raised.
+        A document with no id and no file, such as a bare string, gets an id made from its text.
+
+        Args:
+            documents: Texts, records, or the result of `read_documents`.
+            prefix: Put before every id.
+            on_failure: Called with each document that fails. Without it, the others are stored and then
+                the first failure is raised.
+            workers: How many processes do the work. None means one for each core.
+            scheduler: The address of a Dask scheduler, to work on its cluster.
+
+        Returns:
+            How many documents were added, replaced, unchanged and so on.
+
+        Example:
+            >>> engine.corpus("notes").add([Record("flood", "The Elbe flooded Dresden.")]).added
+            1
         """
         from . import writing
 
@@ -91,7 +105,20 @@ class Corpus:
         return added
 
     def remove(self, ids: Iterable[Identifier]) -> Removed:
-        """Erase the documents with these ids. Those that are not there are named in the result."""
+        """Erase documents.
+
+        Args:
+            ids: The ids of stored documents.
+
+        Returns:
+            How many were erased, and the ids that were not there.
+
+        Example:
+            >>> notes = engine.corpus("drafts")
+            >>> _ = notes.add([Record("flood", "The Elbe flooded Dresden.")])
+            >>> notes.remove(["flood", "drought"])
+            Removed(removed=1, missing=('drought',))
+        """
         from . import writing
 
         if isinstance(ids, str):
@@ -108,7 +135,20 @@ class Corpus:
     ) -> Reindexed:
         """Analyse the stored texts with this index. A run that is cut short changes nothing, and resumes.
 
-        The corpus keeps its names and its blocks, unless the engine has others or `drop_names` is set.
+        The corpus keeps its extra and blocked names, unless the engine has others.
+
+        Args:
+            drop_names: Whether to do without the extra and blocked names that the corpus keeps.
+            workers: How many processes do the work. None means one for each core.
+            scheduler: The address of a Dask scheduler, to work on its cluster.
+            progress: Called with how much is done, and how much there is.
+
+        Returns:
+            How many documents were analysed again, and how many were up to date.
+
+        Example:
+            >>> corpus.reindex()
+            Reindexed(reindexed=0, unchanged=6)
         """
         from . import writing
 
@@ -116,7 +156,15 @@ class Corpus:
         return writing.reindex(self.folder, self.index, analyser, progress or _quiet, drop_names)
 
     def info(self) -> CorpusInfo:
-        """The corpus's size, what it was analysed with, and whether that matches the index."""
+        """Describe the corpus.
+
+        Returns:
+            Its size, what it was analysed with, and whether that matches the index.
+
+        Example:
+            >>> corpus.info().documents
+            6
+        """
         from .storage.header import FORMAT_VERSION
 
         with self._reading() as snapshot:
@@ -131,19 +179,49 @@ class Corpus:
             )
 
     def ids(self) -> list[Identifier]:
-        """In the order in which they were stored."""
+        """List the stored documents.
+
+        Returns:
+            Their ids, in the order in which they were stored.
+
+        Example:
+            >>> corpus.ids()[:2]
+            ['mad-cow', 'farm-outbreak']
+        """
         with self._reading() as snapshot:
             return snapshot.ids(snapshot.live_rows())
 
     def show(self, id: Identifier) -> Record:
-        """The stored text with this id."""
+        """Read a stored document.
+
+        Args:
+            id: The id of a stored document.
+
+        Returns:
+            Its id and text. An id that is not there raises `DocumentError`.
+
+        Example:
+            >>> corpus.show("mad-cow").text[:21]
+            'Britain has confirmed'
+        """
         (found,) = self.show_many([id])
         if isinstance(found, Failure):
             raise DocumentError(f"{id}: {found.error}")
         return found
 
     def show_many(self, ids: Iterable[Identifier]) -> Iterator[Record | Failure]:
-        """The stored texts, with a `Failure` for each id that is not there."""
+        """Read stored documents, in the order of their ids.
+
+        Args:
+            ids: The ids of stored documents.
+
+        Returns:
+            A record for each id, or a `Failure` if it is not there.
+
+        Example:
+            >>> [type(found).__name__ for found in corpus.show_many(["hubble", "drought"])]
+            ['Record', 'Failure']
+        """
         names = iter(ids)
         while True:
             batch = list(islice(names, _SHOWN_AT_ONCE))
@@ -165,7 +243,22 @@ class Corpus:
         explain: bool = False,
         exhaustive: bool = False,
     ) -> tuple[Hit, ...]:
-        """The stored documents nearest to a text, the best first. `exhaustive` scores them all."""
+        """Find the stored documents that are nearest to a text.
+
+        Args:
+            text: Any text.
+            top: The most hits to give.
+            only: Filters that each hit must pass.
+            explain: Whether to say what each score is made of.
+            exhaustive: Whether to score every document, not just the likely ones. It is slow.
+
+        Returns:
+            The hits, the best first, with scores from 0 to 1.
+
+        Example:
+            >>> corpus.search("The Hubble Telescope", top=1)[0].id
+            'hubble'
+        """
         (found,) = self.search_many([text], top=top, only=only, explain=explain, exhaustive=exhaustive)
         if isinstance(found, Failure):
             raise DocumentError(f"the query: {found.error}")
@@ -180,7 +273,22 @@ class Corpus:
         explain: bool = False,
         exhaustive: bool = False,
     ) -> tuple[Hit, ...]:
-        """Search with a stored document, which is the first hit if it passes `only`."""
+        """Search with a stored document.
+
+        Args:
+            id: The id of a stored document.
+            top: The most hits to give.
+            only: Filters that each hit must pass.
+            explain: Whether to say what each score is made of.
+            exhaustive: Whether to score every document, not just the likely ones. It is slow.
+
+        Returns:
+            The hits, the best first. The document itself is the first if it passes `only`.
+
+        Example:
+            >>> [hit.id for hit in corpus.search_by_id("elbe-flood", top=2)]
+            ['elbe-flood', 'yangtze-flood']
+        """
         return Hits(self._searcher().by_id(id, SearchOptions.of(locals())))
 
     def search_many(
@@ -194,7 +302,24 @@ class Corpus:
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Iterator[Analysed[tuple[Hit, ...]] | Failure]:
-        """Workers analyse the queries, and this process ranks."""
+        """Search with many texts. Workers analyse them, and this process ranks.
+
+        Args:
+            documents: Texts, records, or the result of `read_documents`.
+            top: The most hits to give.
+            only: Filters that each hit must pass.
+            explain: Whether to say what each score is made of.
+            exhaustive: Whether to score every document, not just the likely ones. It is slow.
+            workers: How many processes do the work. None means one for each core.
+            scheduler: The address of a Dask scheduler, to work on its cluster.
+
+        Returns:
+            Each query's id and hits, or a `Failure`, in the order of the queries.
+
+        Example:
+            >>> [found.result[0].id for found in corpus.search_many(["Hubble", "The Elbe"])]
+            ['hubble', 'elbe-flood']
+        """
         from .storage.entries import STEPS, analysis_of
 
         task, pipeline = Task(analysis_of, needs_words=False, steps=STEPS), Pipeline(self.index.pipeline)
@@ -219,7 +344,24 @@ class Corpus:
         scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> tuple[DuplicateGroup, ...]:
-        """Groups in which each document scores `threshold` or more with another. `exact` tries all pairs."""
+        """Find documents that are nearly the same.
+
+        Args:
+            threshold: The least similarity that joins two documents.
+            exact: Whether to score all pairs, not just those that share many words.
+            workers: How many processes do the work. None means one for each core.
+            scheduler: The address of a Dask scheduler, to work on its cluster.
+            progress: Called with how much is done, and how much there is.
+
+        Returns:
+            Groups in which each document scores `threshold` or more with another.
+
+        Example:
+            >>> notes = engine.corpus("copies")
+            >>> _ = notes.add(Record(name, "The Elbe flooded Dresden.") for name in ("a", "b"))
+            >>> [(group.id, group.duplicates[0].id) for group in notes.duplicates()]
+            [('a', 'b')]
+        """
         from .comparing.duplicates import duplicates
         from .comparing.scoring import Scorer
 
@@ -237,7 +379,23 @@ class Corpus:
         scheduler: str | None = None,
         progress: Progress | None = None,
     ) -> Matrix:
-        """Write the scores of all pairs, or of each document's `top` nearest, to .npy, .parquet or .csv."""
+        """Write the similarity of all pairs of documents to a file.
+
+        Args:
+            out: A file whose name ends in .npy, .parquet or .csv.
+            top: Write only each document's nearest others, this many.
+            heat_map: An image file to draw the scores in.
+            workers: How many processes do the work. None means one for each core.
+            scheduler: The address of a Dask scheduler, to work on its cluster.
+            progress: Called with how much is done, and how much there is.
+
+        Returns:
+            The numbers of documents and of scores, and the files that were written.
+
+        Example:
+            >>> corpus.matrix("nearest.csv", top=2).scores
+            12
+        """
         from .comparing.matrix import write_matrix
         from .comparing.scoring import Scorer
 

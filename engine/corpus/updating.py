@@ -167,7 +167,7 @@ class Update:
             ).lastrowid
             self._query(
                 "INSERT INTO contents VALUES (?, ?, ?, ?, ?)",
-                (row, entry.profile, entry.extras, entry.pages, entry.text),
+                (row, entry.profile, entry.search_fields, entry.pages, entry.text),
             )
             self._set_provenance(row, provenance)
         except BaseException:

@@ -6,6 +6,7 @@ from typing import Self
 from ..engine import Engine
 from ..options.similarity import PARTS, GraphSettings
 from ..results import KeyphraseGraph, Similarity
+from ..similarity import compare, describe_graph
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +26,9 @@ class Comparison:
         method: str,
         settings: GraphSettings,
     ) -> Self:
-        a, b = texts
-        result = engine.similarity(a, b, method=method, settings=settings)
-        settings = replace(settings, parts=PARTS)  # which graphs do not have
-        matching = result if method == "kgm" else engine.similarity(a, b, method="kgm", settings=settings)
-        graphs = engine.graph(a, settings=settings), engine.graph(b, settings=settings)
+        a, b = map(engine.document, texts)
+        result = compare(a, b, method, settings)
+        settings = replace(settings, parts=PARTS)  # graph matching refuses a choice of parts
+        matching = result if method == "kgm" else compare(a, b, "kgm", settings)
+        graphs = describe_graph(a, settings), describe_graph(b, settings)
         return cls(names, texts, result, graphs, matching)

@@ -4,7 +4,7 @@ A table gives the few hubs that each page links to, so an entity's inlinks alone
 every hub. The same hubs meet in most texts, so their counts with each other are kept.
 """
 
-from weakref import WeakKeyDictionary, proxy
+from weakref import proxy
 
 import numpy as np
 
@@ -13,22 +13,20 @@ from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 from kbindex.util.locks import cached_property
 
-from .stretches import stretches
+from .caching import cached_on_owner
+from .inlink_chunks import inlink_chunks
 
 LEAST_INLINKS = 4096
 MOST_HUBS = 2048  # their pairs take 16 MB
 MOST_ENTRIES = 50_000_000  # of the table, at two bytes each
-WORTH_A_TABLE = 2  # making it costs as much as walking all hubs' inlinks so many times, one hub at a time
-_CROWD = 20  # with so many hubs together, walking each costs twice as much
-
-_hubs: WeakKeyDictionary[Index, "Hubs"] = WeakKeyDictionary()
+WORTH_A_TABLE = 2  # building the table costs about as much as reading every hub's inlinks this many times
+_CACHE_PRESSURE = 20  # reading this many hubs' inlinks side by side doubles the cost of each
 
 
+@cached_on_owner
 def hubs_of(index: Index) -> "Hubs":
-    """The hubs of an index, found once."""
-    if index not in _hubs:
-        _hubs[index] = Hubs(proxy(index), LEAST_INLINKS)
-    return _hubs[index]
+    """The hubs of an index. They refer to it weakly, so that it closes as soon as its last user drops it."""
+    return Hubs(proxy(index), LEAST_INLINKS)
 
 
 class Hubs:
@@ -42,14 +40,17 @@ class Hubs:
         self._entries, self._walked = int(indegree[self._entities].sum()), 0
         self._least_inlinks = least_inlinks
         self._ranks = {entity: rank for rank, entity in enumerate(self._entities.tolist())}
-        self._pairs = np.zeros((len(self._entities),) * 2, np.int32)  # each hub with those above it
+        self._pairs = np.zeros((len(self._entities),) * 2, np.int32)  # each hub with the larger ones
         self._counted = np.zeros(len(self._entities), np.bool_)
 
     def ranks(self, entities: Array) -> Array:
-        """-1 for an entity that is no hub, and for all until a process has met enough hubs to gain."""
+        """Each entity's rank, or -1 if it is no hub.
+
+        All get -1 until reading hubs' inlinks has cost this process as much as building the table would.
+        """
         sizes, ranks = self._index.indegree[entities], np.full(len(entities), -1)
         large = np.flatnonzero(sizes >= self._least_inlinks)
-        self._walked += int(sizes[large].sum() * (1 + len(large) / _CROWD))
+        self._walked += int(sizes[large].sum() * (1 + len(large) / _CACHE_PRESSURE))
         if len(large) and self._walked >= WORTH_A_TABLE * self._entries:
             ranks[large] = [self._ranks.get(entity, -1) for entity in entities[large].tolist()]
         return ranks
@@ -66,7 +67,7 @@ class Hubs:
     def with_others(self, entities: Array, ranks: Array) -> Array:
         """The inlinks that each entity shares with each of these hubs."""
         counts = np.zeros((len(entities), len(ranks)), np.int32)
-        for inlinks, _, _ in stretches(self._index, entities):
+        for inlinks, _, _ in inlink_chunks(self._index, entities):
             _count_each(*self._table, inlinks.offsets, inlinks.values, len(self._entities), ranks, counts)
         return counts
 
@@ -74,7 +75,7 @@ class Hubs:
     def _table(self) -> tuple[Array, Array]:
         """Page `i` links to the hubs `ranks[offsets[i]:offsets[i + 1]]`, the largest first."""
         offsets, ranks = np.zeros(len(self._index) + 1, np.uint32), np.zeros(self._entries + 1, np.uint16)
-        for inlinks, start, stop in stretches(self._index, self._entities):
+        for inlinks, start, stop in inlink_chunks(self._index, self._entities):
             _transpose(inlinks.offsets, inlinks.values, start, stop, offsets, ranks)
         return offsets, ranks
 
@@ -84,7 +85,7 @@ def _transpose(bounds: Array, sources: Array, start: int, stop: int, offsets: Ar
     for source in sources:
         offsets[source + 1] += 1
     end = offsets[start]
-    for source in range(start, stop):  # each end stands at its row's start, and moves up as the row fills
+    for source in range(start, stop):  # point at each row's start; filling the row moves that to its end
         offsets[source + 1], end = end, end + offsets[source + 1]
     for rank in range(len(bounds) - 1):
         for source in sources[bounds[rank] : bounds[rank + 1]]:
@@ -94,10 +95,10 @@ def _transpose(bounds: Array, sources: Array, start: int, stop: int, offsets: Ar
 
 @leaf
 def _count(offsets: Array, ranks: Array, sources: Array, limit: int, counts: Array) -> int:
-    """Count the hubs above `limit` that the sources link to."""
+    """Count the links from the sources to each hub whose rank is under `limit`."""
     fetched = 0
     for first in range(0, len(sources), 64):
-        # A loop with no branch brings many rows into the cache at once. Only a sum in use is compiled.
+        # Prefetch 64 rows. The sum is returned only so that the compiler does not drop these reads.
         for source in sources[first : first + 64]:
             fetched += ranks[offsets[source]] + ranks[offsets[source + 1]]
         for source in sources[first : first + 64]:

@@ -11,14 +11,14 @@ from kbindex import Index
 from kbindex.util.arrays import Array
 
 from ..results import Part
-from .surroundings import Surroundings
+from .ego_network import EgoNetwork
 from .title_words import TitleWords
 
 PARTS = ("shared inlinks", "topic", "title words", "direct links")
 WEIGHTS = Path(__file__).with_name("neighbourhood.json")
 
 _INLINKS = 2000  # that stand for all of the rarer entity's
-_DOUBT = 2  # added to its count of inlinks, so that one out of one is not certainty
+_SMOOTHING = 2  # added to its count of inlinks, so that one out of one is not certainty
 _CACHED_ENTITIES = 2048
 _CANDIDATES = 40  # from each of three sources, beyond the number asked for
 
@@ -28,7 +28,7 @@ def weights_name(index: Index) -> str:
     return "full" if index.manifest.counts.get("texts") else "basic"
 
 
-def _shared_inlinks(a: Surroundings, b: Surroundings) -> float:
+def _shared_inlinks(a: EgoNetwork, b: EgoNetwork) -> float:
     """From the share of the rarer entity's inlinks that the other has too, beyond chance."""
     few, many = (one.inlinks for one in sorted((a, b), key=lambda one: (len(one.inlinks), one.entity)))
     if not len(few):
@@ -36,10 +36,10 @@ def _shared_inlinks(a: Surroundings, b: Surroundings) -> float:
     sample = few[:: len(few) // _INLINKS + 1]
     share = (many.take(many.searchsorted(sample), mode="clip") == sample).mean()
     beyond_chance = max(share - len(many) / a.index.linking_pages, 0)
-    return sqrt(beyond_chance * len(few) / (len(few) + _DOUBT))
+    return sqrt(beyond_chance * len(few) / (len(few) + _SMOOTHING))
 
 
-def _topic(a: Surroundings, b: Surroundings) -> float:
+def _topic(a: EgoNetwork, b: EgoNetwork) -> float:
     """By texts, or by links if either entity has no text around it."""
     if a.text.any() and b.text.any():
         return min(max(float((a.text * b.text).sum()), 0.0), 1.0)
@@ -53,17 +53,17 @@ def _has(ordered: Array, entity: int) -> int:
 
 
 class Neighbourhood:
-    """Symmetric and in [0, 1]. It keeps the latest entities' surroundings, so use one for many pairs."""
+    """Symmetric and in [0, 1]. It keeps the latest entities' ego networks, so use one for many pairs."""
 
     def __init__(self, index: Index) -> None:
         fitted = json.loads(WEIGHTS.read_bytes())[weights_name(index)]
         self._weights = [fitted[part] / sum(fitted.values()) for part in PARTS]
-        self._around = lru_cache(_CACHED_ENTITIES)(partial(Surroundings.of, index))
+        self._network = lru_cache(_CACHED_ENTITIES)(partial(EgoNetwork.of, index))
         self._titles = TitleWords(index)
 
     def evidence(self, a: int, b: int) -> list[float]:
         """The value of each of `PARTS`, from 0 to 1, for two different entities."""
-        first, second = self._around(a), self._around(b)
+        first, second = self._network(a), self._network(b)
         links = _has(first.inlinks, b) + _has(second.inlinks, a)
         topic = _topic(first, second)
         if links:
@@ -85,6 +85,6 @@ class Neighbourhood:
 
     def nearest(self, entity: int, top: int) -> list[tuple[int, float]]:
         """The best of the entities that stand out around one, best first; ties go by title."""
-        candidates = self._around(entity).prominent(top + _CANDIDATES)
+        candidates = self._network(entity).prominent(top + _CANDIDATES)
         scored = [(other, self.score(entity, other)) for other in candidates.tolist() if other != entity]
         return sorted((pair for pair in scored if pair[1] > 0), key=lambda pair: -pair[1])[:top]

@@ -1,6 +1,7 @@
 """Count the shared inlinks of many pairs of entities in one pass over their inlink lists.
 
-The sweep takes a step for each shared inlink. That is little unless hubs meet, so those are counted apart.
+The pass takes a step for each shared inlink. Hubs, the entities with the most inlinks, share too many for
+that, so their counts come from hubs.py.
 """
 
 import numpy as np
@@ -10,7 +11,7 @@ from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 
 from .hubs import Hubs, hubs_of
-from .stretches import stretches
+from .inlink_chunks import inlink_chunks
 
 _BLOCK = 1 << 15  # source ids swept at once, so that their table stays in the processor's cache
 
@@ -25,9 +26,10 @@ def shared_inlinks(index: Index, rows: Array, columns: Array, hubs: Hubs | None 
     if not is_hub.any():
         return _swept(index, entities, rows, columns)
 
-    # `with_hubs` has a row for each entity, the hubs first. In the sweep a neighbour stands in for each hub.
+    # `with_hubs` has a column for each hub, and a row for each entity, the hubs first.
     others, ranks = entities[~is_hub], ranks[is_hub]
     with_hubs = np.concatenate((hubs.with_each_other(ranks), hubs.with_others(others, ranks)))
+    # A hub gets the position of some other entity here. `_fill_in` then overwrites its wrong counts.
     among_others = (~is_hub).cumsum() - 1
     if len(others):
         counts = _swept(index, others, among_others[rows], among_others[columns])
@@ -47,7 +49,7 @@ def _fill_in(with_hubs: Array, rows: Array, columns: Array, counts: Array) -> No
 
 
 def _swept(index: Index, entities: Array, rows: Array, columns: Array) -> Array:
-    """The same by a sweep, for rows and columns that are positions among some distinct entities."""
+    """Shared inlinks by one pass, for rows and columns that are positions among some distinct entities."""
     is_row, is_column = np.zeros((2, len(entities)), np.bool_)
     is_row[rows] = is_column[columns] = True
     order = (1 + is_row - is_column).argsort(kind="stable")  # only columns, then both, then only rows
@@ -55,7 +57,7 @@ def _swept(index: Index, entities: Array, rows: Array, columns: Array) -> Array:
     first_row, column_count = len(entities) - int(is_row.sum()), int(is_column.sum())
 
     counts = np.zeros((len(entities) - first_row, column_count), np.int32)
-    for inlinks, start, stop in stretches(index, entities[order]):
+    for inlinks, start, stop in inlink_chunks(index, entities[order]):
         _sweep(inlinks.offsets, inlinks.values, start, stop, first_row, counts)
     both = counts[: column_count - first_row, first_row:]
     both += both.T.copy()
@@ -66,8 +68,8 @@ def _swept(index: Index, entities: Array, rows: Array, columns: Array) -> Array:
 def _sweep(offsets: Array, sources: Array, start: int, stop: int, first_row: int, counts: Array) -> None:
     """Count what each list from `first_row` on shares with each earlier list that is a column.
 
-    Every source keeps a chain of the columns that it links to. Chain nodes are numbered on from block
-    to block, so those of earlier blocks lapse without being cleared.
+    Every source has a linked list of the columns that it links to. Node numbers keep rising from block
+    to block, so a node below `oldest` is known to be stale and `heads` need not be cleared.
     """
     cursors = offsets[:-1].copy()
     heads = np.full(min(_BLOCK, stop - start), -1, np.int64)

@@ -24,10 +24,10 @@ _SCATTER = 0x61C88647
 
 @dataclass(frozen=True, slots=True)
 class SparseVector:
-    """A unit vector over entities or concepts, or an empty one."""
+    """Weighted entities, concepts or words. Cosines need vectors of unit length, or empty ones."""
 
-    ids: Array  # uint32, sorted
-    weights: Array  # float32, positive, of unit length
+    ids: Array  # sorted
+    weights: Array  # float32, positive
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -62,13 +62,19 @@ def main_terms(index: "Index", terms: "Terms", concepts: Array) -> Array:
     return main
 
 
+def stacked(vectors: Sequence[SparseVector]) -> tuple[Array, Array, Array]:
+    """Where each vector begins, all their ids and all their weights, as in a compressed sparse row matrix."""
+    ids, weights = [vector.ids for vector in vectors], [vector.weights for vector in vectors]
+    return offsets_of(list(map(len, ids))), np.concatenate(ids), np.concatenate(weights)
+
+
 def cosines(vectors: Sequence[SparseVector], pairs: ArrayLike) -> Array:
     """The cosine of each pair of positions in `vectors`; 0 where either is empty."""
     sides = np.asarray(pairs, np.int64).ravel()
-    lengths, found = [len(vector) for vector in vectors], np.zeros(len(sides) // 2)
-    ids, weights = np.concatenate([v.ids for v in vectors]), np.concatenate([v.weights for v in vectors])
-    table = np.empty(16 << max(lengths).bit_length(), np.uint32)  # so sparse that most probes end at once
-    _dot(offsets_of(lengths), ids, weights, sides, table, found)
+    (offsets, ids, weights), found = stacked(vectors), np.zeros(len(sides) // 2)
+    longest = int((offsets[1:] - offsets[:-1]).max())
+    table = np.empty(16 << longest.bit_length(), np.uint32)  # so sparse that most probes end at once
+    _dot(offsets, ids, weights, sides, table, found)
     return found
 
 
@@ -84,7 +90,7 @@ def _strongest(rows: Ragged, chosen: Array, row_weights: Array, weights: Array, 
 
 @kernel
 def _sum(offsets: Array, values: Array, weights: Array, chosen: Array, row_weights: Array) -> Array:
-    """The positive sums, each as the bits of its weight above the inverted bits of its id.
+    """The positive sums, each packed into a uint64 that sorts by weight and then by falling id.
 
     Rows numbered -1 are skipped. Rows are sorted, so ids are summed a window at a time, within the cache.
     """
@@ -150,7 +156,10 @@ def _main(
 
 @leaf
 def _dot(offsets: Array, ids: Array, weights: Array, sides: Array, table: Array, found: Array) -> None:
-    """`table` holds the places of the first vector's ids, from 1, for as long as the pairs share it."""
+    """`table` is a hash table from the first vector's ids to their places, counted from 1.
+
+    It is filled again only when the first vector of the pair changes.
+    """
     held, mask = -1, len(table) - 1
     for pair in range(len(found)):
         a, b = sides[2 * pair], sides[2 * pair + 1]

@@ -7,6 +7,7 @@ from kbindex.errors import check_choice
 from ..linking import TAGGING_LINKERS
 from ..options.similarity import METHODS, GraphSettings
 from ..results.graph import KeyphraseGraph
+from ..results.similarity import Similarity
 from .base import Measure
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
     from ..text.document import Document
 
-__all__ = ["Measure", "describe_graph", "measure", "needs_words"]
+__all__ = ["Measure", "compare", "describe_graph", "measure", "needs_words"]
 
 
 def measure(index: "Index", method: str, settings: GraphSettings) -> Measure[Any]:
@@ -36,6 +37,13 @@ def measure(index: "Index", method: str, settings: GraphSettings) -> Measure[Any
     if method == "kgm+esa":
         return Reflexive(Mean(GraphMatching(index, settings), ExplicitSemantics(index)))
     return Reflexive(GraphMatching(index, settings))
+
+
+def compare(a: "Document", b: "Document", method: str, settings: GraphSettings) -> Similarity:
+    """The explained similarity of two documents."""
+    chosen = measure(a.index, method, settings)
+    prepared = chosen.prepare(a), chosen.prepare(b)
+    return Similarity(chosen.score(*prepared), method, a.index.fingerprint, chosen.explain(*prepared))
 
 
 def needs_words(method: str, settings: GraphSettings) -> bool:

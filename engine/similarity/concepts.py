@@ -46,7 +46,7 @@ class ConceptCosine(Measure[Text]):
 
     @abstractmethod
     def via(self, concepts: list[int]) -> str:
-        """Name the concepts that tie two words."""
+        """Name the concepts that two words share."""
 
     def compare(self, documents: list[Text], pairs: Array) -> Array:
         return cosines([document.vector for document in documents], pairs)

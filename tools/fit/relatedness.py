@@ -21,9 +21,8 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.stats import spearmanr
 
-from kbengine.options.similarity import PARTS
 from kbengine.relatedness.milne_witten import milne_witten
-from kbengine.relatedness.neighbourhood import WEIGHTS, Neighbourhood, weights_name
+from kbengine.relatedness.neighbourhood import PARTS, WEIGHTS, Neighbourhood, weights_name
 from kbindex import Index
 
 FOLDS = 5

@@ -33,33 +33,33 @@ from kbindex.util.arrays import Array
 NEIGHBOURS = {
     "FEEDBACK_DOCUMENTS": (5, 20),
     "FEEDBACK_WORDS": (25, 100),
-    "ANCHORS": (25, 100),
+    "SEEDS": (25, 100),
     "NEAREST": (3, 10),
-    "DOUBT": (0.2, 1),
+    "SMOOTHING": (0.2, 1),
 }
 FACTORS = 0, 0.5, 2  # of each part's weight
 SOURCES, KNOWN = 400, 300  # papers that queries are made from
 
 
 @dataclass(frozen=True)
-class Query:
+class JudgedQuery:
     analysis: Analysis
     relevant: Array  # a mask of the rows
     hidden: int  # the row of the paper that it was made from, or 0
 
 
-Task = tuple[Corpus, list[Query]]
-Ranked = tuple[Query, Array, Array]  # its candidates, and the parts of their scores
+QuerySet = tuple[Corpus, list[JudgedQuery]]
+Ranked = tuple[JudgedQuery, Array, Array]  # its candidates, and the parts of their scores
 
 
-def make_tasks(index: Index, papers: list[dict[str, Any]], scratch: Path) -> dict[str, Task]:
+def make_tasks(index: Index, papers: list[dict[str, Any]], scratch: Path) -> dict[str, QuerySet]:
     whole, untitled = Corpus(scratch / "whole", index), Corpus(scratch / "untitled", index)
     whole.add(Record(paper["id"], paper["text"]) for paper in papers)
     untitled.add(Record(paper["id"], paper["text"].partition("\n\n")[2]) for paper in papers)
 
-    def query(text: str, relevant: Array, hidden: int = 0) -> Query:
+    def query(text: str, relevant: Array, hidden: int = 0) -> JudgedQuery:
         analysis = analysis_of(Document(index, text, Pipeline(index.pipeline)), Record(0, text))
-        return Query(analysis, np.append(False, relevant), hidden)  # rows count from 1
+        return JudgedQuery(analysis, np.append(False, relevant), hidden)  # rows count from 1
 
     counts = Counter(term for paper in papers for term in set(paper["controlled"]))
     has = np.array([[term in paper["controlled"] for term in counts] for paper in papers])
@@ -77,20 +77,20 @@ def make_tasks(index: Index, papers: list[dict[str, Any]], scratch: Path) -> dic
     return tasks
 
 
-def rank(corpus: Corpus, queries: list[Query]) -> list[Ranked]:
+def rank(corpus: Corpus, queries: list[JudgedQuery]) -> list[Ranked]:
     ranked = []
     with reading(corpus.folder) as snapshot:
         inverted = InvertedIndex(snapshot)
         live = inverted.live
         for query in queries:
             inverted.live = live & (np.arange(len(live)) != query.hidden)  # so it gives no feedback either
-            found = ranking.Ranking(snapshot, inverted, query.analysis)
+            found = ranking.Ranking(corpus.index, snapshot, inverted, query.analysis)
             rows = found.candidates(inverted.live, 10)
             ranked.append((query, rows, found.parts(rows)))
     return ranked
 
 
-def ndcg(query: Query, rows: Array, scores: Array) -> float:
+def ndcg(query: JudgedQuery, rows: Array, scores: Array) -> float:
     everything = np.full(len(query.relevant), -1.0)
     everything[rows] = scores
     return ranking_metrics(query.relevant[np.argsort(-everything, kind="stable")])["ndcg@10"]

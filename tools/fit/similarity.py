@@ -22,8 +22,7 @@ import kbindex
 from kbengine.evaluation.sets import read_relatedness, read_similarity
 from kbengine.options.similarity import PARTS
 from kbengine.similarity.blend.calibration import LENGTHS, WEIGHTS, Scale, contributions, length_shares
-from kbengine.similarity.blend.evidence import evidence
-from kbengine.similarity.blend.profile import profile_of
+from kbengine.similarity.blend.evidence import evidence, profile_of, word_counts
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
@@ -135,7 +134,7 @@ def gather(index: Index, pairs: list[Pair]) -> tuple[np.ndarray, ...]:
     pipeline = Pipeline(index.pipeline)
     profiles = [profile_of(Document(index, text, pipeline)) for text in texts]
     positions = np.array([(texts[a], texts[b]) for a, b, _ in pairs])
-    words = np.array([len(profile.words) for profile in profiles])[positions]
+    words = word_counts(profiles)[positions]
     return *evidence(index, profiles, positions), words, np.array([label for _, _, label in pairs])
 
 

@@ -12,6 +12,7 @@ from kbindex.util.arrays import Array
 from kbindex.util.files import free_space
 
 from ...documents.records import Identifier
+from ...options.base import Option
 from ...render.plots import check_plot
 from ...results.corpus import Matrix
 from .heat_map import HeatMap
@@ -21,6 +22,7 @@ from .scoring import Scorer, Tile
 MOST_NEAREST = 50_000_000  # documents times `top`; these are held in memory, at 12 bytes each
 _TABLES = {".csv": write_csv, ".parquet": write_parquet}
 _ROWS_AT_ONCE = 500_000
+_TOP = Option("How many nearest documents to keep.", name="top", kind=int, least=1)
 
 
 def write_matrix(scorer: Scorer, out: Path | None, top: int | None, picture: Path | None) -> Matrix:
@@ -74,8 +76,7 @@ def _check_request(scorer: Scorer, out: Path | None, top: int | None, picture: P
         raise QueryError(f"{out}: not a name for a matrix; end it with .npy, .parquet or .csv")
     if picture:
         check_plot(picture)
-    if top is not None and top < 1:
-        raise QueryError(f"cannot give the nearest {top}; ask for 1 or more")
+    _TOP.checked(top)
     if len(scorer) < 2:
         raise QueryError(f"{scorer.snapshot.root}: a matrix needs two documents, not {len(scorer)}; add more")
     scorer.check_all_pairs("use `kbindex search` or `kbindex corpus duplicates`")

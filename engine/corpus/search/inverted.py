@@ -20,7 +20,7 @@ class InvertedIndex:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.segments = open_segments(snapshot)
-        # What a killed or running `add` has not filed yet. A search never writes to the corpus.
+        # What a killed or running `add` has not indexed yet. A search never writes to the corpus.
         if covered(self.segments) < snapshot.last_row:
             with TemporaryDirectory(prefix="kbindex-", ignore_cleanup_errors=True) as scratch:
                 self.segments += write_segments(snapshot, covered(self.segments), Path(scratch))

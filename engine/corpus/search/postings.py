@@ -1,16 +1,17 @@
-"""The keys under which a document is filed. A word's key is its term key; the others carry their kind."""
+"""The keys under which a document is indexed. A word's key is its term key; the others carry their kind."""
 
 import numpy as np
 
 from kbindex.util.arrays import Array
 
+from ...relatedness.top_k import top_k
 from ...similarity.blend.profile import Profile
-from ..storage.extras import Extras
+from ..storage.search_fields import SearchFields
 
 ENTITY, CONCEPT, LINKED = (np.uint64(kind << 32) for kind in (1, 2, 3))
 KIND_SIZE = np.uint64(1 << 32)
 FULL = 0xFFFF  # the largest weight of a posting: a count of words, or 1 for a cosine's factor
-CONCEPTS_FILED = 32
+CONCEPTS_INDEXED = 32
 
 
 def keys_of(kind: np.uint64, entities: Array) -> Array:
@@ -18,28 +19,21 @@ def keys_of(kind: np.uint64, entities: Array) -> Array:
     return entities.astype(np.uint64) + kind
 
 
-def postings_of(profile: Profile, extras: Extras) -> tuple[Array, Array]:
+def postings_of(profile: Profile, search_fields: SearchFields) -> tuple[Array, Array]:
     """A document's keys, and its weight under each."""
-    concepts = profile.concepts
-    strongest = highest(concepts.weights, CONCEPTS_FILED)
+    concepts, entities = profile.features["concepts"], profile.features["entities"]
+    strongest = top_k(concepts.weights, CONCEPTS_INDEXED)
     keys = (
-        extras.terms,
-        keys_of(ENTITY, profile.entities),
+        search_fields.terms,
+        keys_of(ENTITY, entities.ids),
         keys_of(CONCEPT, concepts.ids[strongest]),
-        keys_of(LINKED, extras.entities),
-        extras.text_key,
+        keys_of(LINKED, search_fields.entities),
+        search_fields.text_key,
     )
     weights = (
-        extras.counts,
-        FULL * np.sqrt(profile.entity_weights),
+        search_fields.counts,
+        FULL * np.sqrt(entities.weights),
         FULL * concepts.weights[strongest],
-        np.ones(len(extras.entities) + 1),
+        np.ones(len(search_fields.entities) + 1),
     )
     return np.concatenate(keys), np.minimum(np.concatenate(weights), FULL).astype(np.uint16)
-
-
-def highest(values: Array, top: int) -> Array:
-    """The positions of the highest values, the highest first. Of equals, the earliest wins."""
-    floor = np.partition(values, -top)[-top] if len(values) > top else -np.inf
-    chosen: Array = (values >= floor).nonzero()[0]
-    return chosen[(-values[chosen]).argsort(kind="stable")[:top]]

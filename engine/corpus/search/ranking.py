@@ -8,23 +8,24 @@ from typing import Self
 
 import numpy as np
 
+from kbindex import Index
 from kbindex.util.arrays import Array, Ragged, offsets_of, positions
 from kbindex.util.jit import leaf
 
-from ...relatedness.vectors import SparseVector, cosines
-from ...similarity.blend.profile import Profile
+from ...relatedness.top_k import top_k
 from ..storage.entries import Analysis
 from ..storage.snapshot import Snapshot
 from .inverted import InvertedIndex
-from .postings import CONCEPT, ENTITY, highest, keys_of
+from .parts import SEARCH_PARTS, unit_vector
+from .postings import CONCEPT, ENTITY, keys_of
 
-PARTS = ("words", "feedback", "neighbours", "entities", "context", "concepts", "theme", "identical")
+PARTS = ("words", "feedback", "neighbours", *(part.name for part in SEARCH_PARTS), "identical")
 WEIGHTS = np.array([5, 5, 10, 1, 1, 1, 1]) / 24
 WORDS, FEEDBACK, NEIGHBOURS, ENTITIES, CONTEXT, CONCEPTS, THEME, IDENTICAL = range(len(PARTS))
 
 FEEDBACK_DOCUMENTS, FEEDBACK_WORDS = 10, 50
-ANCHORS, NEAREST = 50, 5  # the best documents by words and feedback, and how many of them a document heeds
-DOUBT = 0.5  # added to the neighbours' cosines in their mean, so that faint ones count for little
+SEEDS, NEAREST = 50, 5  # the best hits by words and feedback, and how many of them can raise a document
+SMOOTHING = 0.5  # added to the neighbours' cosines in their mean, so that faint ones count for little
 CANDIDATES = 200
 _ROWS_AT_ONCE = 1000
 _SAMPLE_STEP = 32
@@ -48,8 +49,12 @@ class TfIdf:
 
     @classmethod
     def of(cls, inverted: InvertedIndex, texts: list[Analysis]) -> Self:
-        counts = [extras.counts[extras.terms.searchsorted(profile.words)] for profile, extras in texts]
-        every_word = np.concatenate([np.empty(0, np.uint64), *(profile.words for profile, _ in texts)])
+        kept = [text.profile.features["words"].ids for text in texts]
+        counts = [
+            fields.counts[fields.terms.searchsorted(own)]
+            for (_, fields), own in zip(texts, kept, strict=True)
+        ]
+        every_word = np.concatenate([np.empty(0, np.uint64), *kept])
         keys, places = np.unique(every_word, return_inverse=True)
         words = Ragged(offsets_of(list(map(len, counts))), places)
         weights = (1 + np.log(np.concatenate([np.empty(0), *counts]))) * inverted.idf(keys)[places]
@@ -83,28 +88,28 @@ def _add_rows(offsets: Array, places: Array, weights: Array, matrix: Array, out:
 class Ranking:
     """One query against one corpus. A document's score does not depend on which others are scored."""
 
-    def __init__(self, snapshot: Snapshot, inverted: InvertedIndex, query: Analysis) -> None:
-        self._snapshot, self.inverted, self.query = snapshot, inverted, query.profile
-        self._identical = inverted.holding(query.extras.text_key)
+    def __init__(self, index: Index, snapshot: Snapshot, inverted: InvertedIndex, query: Analysis) -> None:
+        self._index, self._snapshot, self.inverted, self.query = index, snapshot, inverted, query.profile
+        self._identical = inverted.holding(query.search_fields.text_key)
         others = inverted.live & ~self._identical  # the query itself has nothing to add
 
-        self.words = TfIdf.of(inverted, [query]).sum(np.ones(1), len(self.query.words))
+        self.words = TfIdf.of(inverted, [query]).sum(np.ones(1), len(self.query.features["words"]))
         self._by_words = self._bm25(self.words)
         first = best(self._by_words, others & (self._by_words > 0), FEEDBACK_DOCUMENTS)
         self.feedback = self._tf_idf(first).sum(self._by_words[first] ** 2, FEEDBACK_WORDS)
         self._by_feedback = self._bm25(self.feedback)
 
         self._by_both = (self._by_words + self._by_feedback) / 2
-        self.anchors = best(self._by_both, others & (self._by_both > 0), ANCHORS)
-        self._anchor_vectors = self._tf_idf(self.anchors)
+        self.seeds = best(self._by_both, others & (self._by_both > 0), SEEDS)
+        self._seed_vectors = self._tf_idf(self.seeds)
 
     def candidates(self, allowed: Array, top: int) -> Array:
         """The rows that are best by what the inverted index knows of their scores."""
-        query = self.query
+        query = self.query.features
         estimates = (WEIGHTS[WORDS] + WEIGHTS[FEEDBACK]) * self._by_both + self._identical
         for kind, vector, weight in (
-            (ENTITY, _entity_vector(query), WEIGHTS[ENTITIES] + WEIGHTS[CONTEXT]),
-            (CONCEPT, query.concepts, WEIGHTS[CONCEPTS] + WEIGHTS[THEME]),
+            (ENTITY, unit_vector(query["entities"]), WEIGHTS[ENTITIES] + WEIGHTS[CONTEXT]),
+            (CONCEPT, query["concepts"], WEIGHTS[CONCEPTS] + WEIGHTS[THEME]),
         ):
             self.inverted.add_products(keys_of(kind, vector.ids), weight * vector.weights, estimates)
         return best(estimates, allowed, max(CANDIDATES, 2 * top))
@@ -118,30 +123,28 @@ class Ranking:
     def parts(self, rows: Array) -> Array:
         """What each part adds to each row's score. `identical` makes that of the query's own text up to 1."""
         texts = self._snapshot.analyses(rows)
-        profiles, vectors = [text.profile for text in texts], TfIdf.of(self.inverted, texts)
-        both, pairs = [self.query, *profiles], [(0, at + 1) for at in range(len(rows))]
+        profiles, vectors = [self.query, *(text.profile for text in texts)], TfIdf.of(self.inverted, texts)
+        pairs = np.column_stack((np.zeros(len(rows), np.int64), np.arange(1, len(profiles))))
         found = np.zeros((len(rows), len(PARTS)))
         found[:, WORDS], found[:, FEEDBACK] = self._by_words[rows], self._by_feedback[rows]
         found[:, NEIGHBOURS] = self._support(rows, vectors).sum(axis=1)
-        found[:, ENTITIES] = cosines(list(map(_entity_vector, both)), pairs)
-        found[:, CONTEXT] = cosines([profile.context for profile in both], pairs)
-        found[:, CONCEPTS] = cosines([profile.concepts for profile in both], pairs)
-        found[:, THEME] = (np.array([profile.theme for profile in profiles]) * self.query.theme).sum(axis=1)
+        for column, part in enumerate(SEARCH_PARTS, NEIGHBOURS + 1):
+            found[:, column] = part.compare(self._index, list(map(part.of, profiles)), pairs)
         found[:, :IDENTICAL] = found[:, :IDENTICAL].clip(0, 1) * WEIGHTS
         found[:, IDENTICAL] = self._identical[rows] * (1 - found.sum(axis=1))
         return found
 
     def support(self, row: int) -> Array:
-        """What each anchor gives to a row's `neighbours`."""
+        """What each seed gives to a row's `neighbours`."""
         rows = np.array([row])
         return np.asarray(self._support(rows, self._tf_idf(rows))[0])
 
     def _support(self, rows: Array, vectors: TfIdf) -> Array:
-        """Documents that are alike tend to answer the same queries, so each takes of its nearest' scores."""
-        alike = vectors.cosines(self._anchor_vectors)
-        alike[rows[:, None] == self.anchors] = 0
+        """Similar documents tend to answer the same queries, so each gains from its nearest seeds' scores."""
+        alike = vectors.cosines(self._seed_vectors)
+        alike[rows[:, None] == self.seeds] = 0
         np.put_along_axis(alike, np.argsort(-alike, axis=1, kind="stable")[:, NEAREST:], 0, axis=1)
-        return np.asarray(alike * self._by_both[self.anchors] / (alike.sum(axis=1, keepdims=True) + DOUBT))
+        return np.asarray(alike * self._by_both[self.seeds] / (alike.sum(axis=1, keepdims=True) + SMOOTHING))
 
     def _bm25(self, bag: Bag) -> Array:
         scores = np.zeros(len(self.inverted.live))
@@ -158,8 +161,5 @@ def best(scores: Array, allowed: Array, top: int) -> Array:
     if len(sample) > top:  # the best of a sample rule out most of the rest
         allowed = allowed & (scores >= np.partition(sample, -top)[-top])
     chosen = np.flatnonzero(allowed)
-    return chosen[highest(scores[chosen], top)]
-
-
-def _entity_vector(profile: Profile) -> SparseVector:
-    return SparseVector(profile.entities.astype(np.uint32), np.sqrt(profile.entity_weights))
+    chosen = chosen[top_k(scores[chosen], top)]
+    return chosen[(-scores[chosen]).argsort(kind="stable")]

@@ -23,7 +23,7 @@ from .reasons import explain
 
 @dataclass(frozen=True, slots=True)
 class _View:
-    """What one query leaves for the next."""
+    """The open inverted index and the last filter's rows, which the next query can use again."""
 
     state: tuple[object, ...]
     inverted: InvertedIndex
@@ -63,7 +63,7 @@ class Searcher:
         self, snapshot: Snapshot, view: _View, query: Analysis, options: SearchOptions, own_row: int = 0
     ) -> tuple[Hit, ...]:
         """Of equal scores, the query's own row comes first, and then the earliest."""
-        ranking = Ranking(snapshot, view.inverted, query)
+        ranking = Ranking(self.index, snapshot, view.inverted, query)
         if options.exhaustive:
             rows = np.flatnonzero(view.allowed)
         else:

@@ -77,7 +77,7 @@ def update_segments(snapshot: Snapshot, *, erase: bool = False) -> None:
 
 
 def covered(segments: Sequence[Segment]) -> int:
-    """The last row that is filed."""
+    """The last row that is indexed."""
     return segments[-1].last if segments else 0
 
 
@@ -105,15 +105,15 @@ def write_segments(snapshot: Snapshot, after: int, folder: Path) -> Iterator[Seg
     """File the documents that come after a row."""
     documents = snapshot.scan(after)
     while True:
-        filed, size = [], 0
-        for row, (profile, extras) in documents:
-            filed.append((row, extras.counts.sum(), *postings_of(profile, extras)))
-            size += len(filed[-1][2])
+        indexed, size = [], 0
+        for row, (profile, search_fields) in documents:
+            indexed.append((row, search_fields.counts.sum(), *postings_of(profile, search_fields)))
+            size += len(indexed[-1][2])
             if size >= POSTINGS_AT_ONCE:
                 break
-        if not filed:
+        if not indexed:
             return
-        numbers, lengths, keys, weights = zip(*filed, strict=True)
+        numbers, lengths, keys, weights = zip(*indexed, strict=True)
         rows = np.array(numbers, np.uint32)
         postings = np.concatenate(keys), rows.repeat(list(map(len, keys))), np.concatenate(weights)
         yield _write(folder, after, numbers[-1], rows, np.array(lengths, np.uint32), [postings])

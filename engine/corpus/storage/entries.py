@@ -1,4 +1,4 @@
-"""A document as it is stored: plain bytes, made in a worker so that the writer has only to file them."""
+"""A document as it is stored: plain bytes, made in a worker so that the writer has only to insert them."""
 
 import hashlib
 import json
@@ -15,9 +15,10 @@ from ...documents.records import Identifier, Record
 from ...documents.tasks import NAME_STEPS, for_each
 from ...options.text import DEFAULT_LINKER
 from ...relatedness.vectors import SparseVector
-from ...similarity.blend.profile import Profile, document_links, profile_of
+from ...similarity.blend.evidence import profile_of
+from ...similarity.blend.profile import Profile, document_links
 from ...text.document import Document
-from .extras import Extras, extras_of
+from .search_fields import SearchFields, search_fields_of
 
 _SIZES = struct.Struct("<6I")  # the last is padding, so that the 64-bit keys after it are aligned
 STEPS = *NAME_STEPS, for_each(attrgetter("terms")), for_each(partial(document_links, linker=DEFAULT_LINKER))
@@ -27,7 +28,7 @@ class Analysis(NamedTuple):
     """All that is known of a stored text, or of a query."""
 
     profile: Profile
-    extras: Extras
+    search_fields: SearchFields
 
 
 class Entry(NamedTuple):
@@ -38,22 +39,22 @@ class Entry(NamedTuple):
     text: bytes
     pages: str
     profile: bytes
-    extras: bytes
+    search_fields: bytes
 
 
 def analysis_of(document: Document, record: Record) -> Analysis:
-    return Analysis(profile_of(document), extras_of(document))
+    return Analysis(profile_of(document), search_fields_of(document))
 
 
 def entry_of(document: Document, record: Record) -> Entry:
-    profile, extras = analysis_of(document, record)
+    profile, search_fields = analysis_of(document, record)
     return Entry(
         digest=digest_of(record),
         words=len(record.text.split()),
         text=encoded(record.text),
         pages=json.dumps(record.pages),
         profile=profile_bytes(profile),
-        extras=extras.to_bytes(),
+        search_fields=search_fields.to_bytes(),
     )
 
 
@@ -82,14 +83,14 @@ def digest_of(record: Record) -> bytes:
 
 def profile_bytes(profile: Profile) -> bytes:
     """The sizes, the words' keys, all ids, and all weights."""
-    ids = profile.concepts.ids, profile.context.ids, profile.entities
-    weights = profile.concepts.weights, profile.context.weights, profile.entity_weights
+    words, theme = profile.features["words"], profile.features["theme"]
+    vectors = [profile.features[part] for part in ("concepts", "context", "entities")]
     return b"".join(
         (
-            _SIZES.pack(len(profile.words), *map(len, ids), len(profile.theme), 0),
-            profile.words.astype("<u8").tobytes(),
-            np.concatenate(ids).astype("<u4").tobytes(),
-            np.concatenate([*weights, profile.word_weights, profile.theme]).astype("<f4").tobytes(),
+            _SIZES.pack(len(words), *map(len, vectors), len(theme), 0),
+            words.ids.astype("<u8").tobytes(),
+            np.concatenate([vector.ids for vector in vectors]).astype("<u4").tobytes(),
+            np.concatenate([*(v.weights for v in vectors), words.weights, theme]).astype("<f4").tobytes(),
         )
     )
 
@@ -101,21 +102,19 @@ def profile_from(data: bytes, text: str = "") -> Profile:
     start = _SIZES.size + 8 * words
     ids = np.frombuffer(data, np.uint32, entities_end, start)
     weights = np.frombuffer(data, np.float32, -1, start + 4 * entities_end)
-    return Profile(
-        text=text,
-        linker=DEFAULT_LINKER,
-        words=np.frombuffer(data, np.uint64, words, _SIZES.size),
-        word_weights=weights[entities_end : entities_end + words],
-        theme=weights[entities_end + words :],
-        concepts=SparseVector(ids[:concepts], weights[:concepts]),
-        entities=ids[context_end:],
-        entity_weights=weights[context_end:entities_end],
-        context=SparseVector(ids[concepts:context_end], weights[concepts:context_end]),
-    )
+    keys = np.frombuffer(data, np.uint64, words, _SIZES.size)
+    features = {
+        "concepts": SparseVector(ids[:concepts], weights[:concepts]),
+        "context": SparseVector(ids[concepts:context_end], weights[concepts:context_end]),
+        "entities": SparseVector(ids[context_end:], weights[context_end:entities_end]),
+        "words": SparseVector(keys, weights[entities_end : entities_end + words]),
+        "theme": weights[entities_end + words :],
+    }
+    return Profile(text, DEFAULT_LINKER, features)
 
 
 def words_from(data: bytes) -> tuple[Array, Array]:
-    """Just a profile's `words` and `word_weights`, in a fraction of the time."""
+    """Just a profile's word keys and their weights, in a fraction of the time."""
     words, _, _, _, theme, _ = _SIZES.unpack_from(data)
     weights = np.frombuffer(data, np.float32, words, len(data) - 4 * (words + theme))
     return np.frombuffer(data, np.uint64, words, _SIZES.size), weights

@@ -15,7 +15,8 @@ from kbindex.util.files import replace_durably
 from ...linking import LEAST_SCORE
 from ...linking.context.features import WEIGHTS
 from ...options.text import DEFAULT_LINKER
-from ...similarity.blend import profile
+from ...similarity.blend.parts import concepts, context, entities, words
+from ...similarity.blend.profile import LEAST_CONFIDENCE
 
 FORMAT_VERSION = 1
 HEADER, NEXT_HEADER = "corpus.json", ".corpus.json.next"
@@ -26,8 +27,8 @@ _REVISION = 1  # raise this when a change of code, not of weights, alters what i
 @cache
 def analysis_version() -> str:
     """A hash of all that decides what is stored of a text, apart from the index."""
-    sizes = profile.MOST_WORDS, profile.MOST_ENTITIES, profile.MOST_CONCEPTS, profile.MOST_PAGES
-    cuts = profile.LEAST_CONFIDENCE, profile.INLINKS_READ, LEAST_SCORE
+    sizes = words.MOST_WORDS, entities.MOST_ENTITIES, concepts.MOST_CONCEPTS, context.MOST_PAGES
+    cuts = LEAST_CONFIDENCE, context.INLINKS_READ, LEAST_SCORE
     return _short_hash(_REVISION, sizes, cuts, json.loads(WEIGHTS.read_bytes()))
 
 

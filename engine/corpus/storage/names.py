@@ -3,19 +3,22 @@
 import json
 from dataclasses import asdict, replace
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from kbindex import Index
 from kbindex.errors import CorpusError, UnknownEntityError
 from kbindex.store.overlay import PortableOverlay
 from kbindex.util.files import replace_durably
 
+from ...relatedness.caching import cached_on_owner
 from .header import Header
 
 NAMES = "names.json"
 
-# For each open index, the last corpus's names laid over it. Building that for each query would be slow.
-_laid_over: WeakKeyDictionary[Index, tuple[Header, Index]] = WeakKeyDictionary()
+
+@cached_on_owner
+def _last_overlaid(index: Index) -> dict[Header, Index]:
+    """The index with the names of the corpus that it last served. Those are slow to load for each query."""
+    return {}
 
 
 def keep_names(folder: Path, index: Index) -> None:
@@ -29,8 +32,9 @@ def with_kept_names(root: Path, header: Header, index: Index) -> Index:
     """The index with the corpus's names if it brings none, and with its blocks if it brings none."""
     if header.overlay in (None, index.fingerprint):
         return index
-    if (last := _laid_over.get(index)) and last[0] == header:
-        return last[1]
+    last = _last_overlaid(index)
+    if (named := last.get(header)) is not None:
+        return named
     path = root / header.data / NAMES
     try:
         kept = PortableOverlay(**json.loads(path.read_bytes()))
@@ -46,8 +50,9 @@ def with_kept_names(root: Path, header: Header, index: Index) -> Index:
     try:
         named = Index(index.folder, index.manifest, kept.over(index), index.data)
     except UnknownEntityError as error:
-        raise CorpusError(f"{root}: {error}; give corrected tables to `kbindex corpus reindex` ") from error
-    _laid_over[index] = header, named
+        raise CorpusError(f"{root}: {error}; give corrected tables to `kbindex corpus reindex`") from error
+    last.clear()
+    last[header] = named
     return named
 
 

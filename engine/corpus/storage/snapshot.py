@@ -17,9 +17,9 @@ from kbindex.util.arrays import Array
 from ...documents.records import Identifier, Record
 from .database import plain_errors, read_only
 from .entries import Analysis, decoded, id_of, key_of, profile_from
-from .extras import Extras
 from .header import Header
 from .names import matching
+from .search_fields import SearchFields
 
 
 class Snapshot:
@@ -66,12 +66,15 @@ class Snapshot:
     def analyses(self, rows: ArrayLike) -> list[Analysis]:
         """These profiles come without their texts, which scores do not need."""
         found = self._select("profile, extras", "contents", rows)
-        return [Analysis(profile_from(profile), Extras.from_bytes(extras)) for profile, extras in found]
+        return [
+            Analysis(profile_from(profile), SearchFields.from_bytes(search_fields))
+            for profile, search_fields in found
+        ]
 
     def analysis(self, row: int) -> Analysis:
         """With its text, for explanations."""
-        ((profile, extras, text),) = self._select("profile, extras, text", "contents", [row])
-        return Analysis(profile_from(profile, decoded(text)), Extras.from_bytes(extras))
+        ((profile, search_fields, text),) = self._select("profile, extras, text", "contents", [row])
+        return Analysis(profile_from(profile, decoded(text)), SearchFields.from_bytes(search_fields))
 
     def record(self, row: int) -> Record:
         query = "SELECT key, numbered, text, pages FROM documents JOIN contents USING (row) WHERE row = ?"
@@ -85,8 +88,8 @@ class Snapshot:
     def scan(self, after_row: int = 0) -> Iterator[tuple[int, Analysis]]:
         """The live rows in order. These profiles come without their texts."""
         query = "SELECT row, profile, extras FROM contents WHERE row > ? ORDER BY row"
-        for row, profile, extras in self._query(query, (int(after_row),)):
-            yield row, Analysis(profile_from(profile), Extras.from_bytes(extras))
+        for row, profile, search_fields in self._query(query, (int(after_row),)):
+            yield row, Analysis(profile_from(profile), SearchFields.from_bytes(search_fields))
 
     def _select(self, columns: str, table: str, rows: ArrayLike) -> list[Any]:
         """In the order of `rows`, which must all be live."""

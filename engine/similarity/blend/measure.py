@@ -11,13 +11,13 @@ from ...results.similarity import Explanation, Part
 from ...text.document import Document
 from ..base import Measure
 from .calibration import contributions, fitted_scales
-from .evidence import evidence
-from .profile import Profile, profile_of
-from .reasons import TIES, matches_of
+from .evidence import BLEND_PARTS, evidence, profile_of, word_counts
+from .profile import Profile
+from .reasons import matches_of
 
 
 class Blend(Measure[Profile]):
-    """A calibrated mean of the five kinds of evidence."""
+    """A calibrated mean of the parts' scores."""
 
     def __init__(self, index: Index, settings: GraphSettings) -> None:
         self._index = index
@@ -35,9 +35,9 @@ class Blend(Measure[Profile]):
     def explain(self, a: Profile, b: Profile) -> Explanation:
         added = self._contributions([a, b], np.array([[0, 1]]))[0].tolist()
         parts = tuple(Part(name, amount) for name, amount in zip(PARTS, added, strict=True))
-        return Explanation(parts, matches_of(self._index, a, b, parts, TIES))
+        explainers = {part.name: part.explain for part in BLEND_PARTS}
+        return Explanation(parts, matches_of(self._index, a, b, parts, explainers))
 
     def _contributions(self, profiles: list[Profile], pairs: Array) -> Array:
         found, available = evidence(self._index, profiles, pairs)
-        words = np.array([len(profile.words) for profile in profiles])[pairs]
-        return contributions(self._scales, found, available & self._wanted, words)
+        return contributions(self._scales, found, available & self._wanted, word_counts(profiles)[pairs])

@@ -1,12 +1,13 @@
 """The classes that label a keyphrase, and the comparison of groups of labels."""
 
 import re
-from functools import lru_cache
 
 import numpy as np
 
 from kbindex.store.hierarchy import THING, Classes
 from kbindex.util.arrays import Array, Ragged
+
+from ...relatedness.caching import cached_on_owner
 
 _WORD = re.compile(r"\w+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
@@ -19,7 +20,7 @@ def classes_named(classes: Classes, phrase: str, match: str) -> list[int]:
     return [number for number, name in _spelled(classes, margin) if name in phrase or phrase in name]
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner
 def _spelled(classes: Classes, margin: str) -> list[tuple[int, str]]:
     return [
         (number, margin + _CAMEL_HUMP.sub(" ", name).casefold() + margin)

@@ -17,9 +17,24 @@ from kbindex.util.jit import kernel, leaf
 
 from ...results.graph import Edge
 
-Arrays = tuple[Array, Array, Array]  # the offsets, weights and directions of `Bundles`
-
 _MOST_PARALLEL = 7  # three kinds of edge that hold both ways, and two kinds in either direction
+
+
+class EdgeArrays(NamedTuple):
+    """The fields of `Bundles` that kernels read."""
+
+    offsets: Array
+    weights: Array
+    directions: Array
+
+
+class _Scratch(NamedTuple):
+    """Work space for `_grow`, which cannot allocate."""
+
+    queue: Array  # the mapped nodes, in the order of their mapping
+    taken: Array  # a mask of the second graph's nodes
+    images: Array  # each free node's best match
+    gains: Array  # what that match would add
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,8 +61,8 @@ class Bundles:
         return cls(size, len(edges), offsets, numbers, weights, directions)
 
     @property
-    def arrays(self) -> Arrays:
-        return self.offsets, self.weights, self.directions
+    def arrays(self) -> EdgeArrays:
+        return EdgeArrays(self.offsets, self.weights, self.directions)
 
 
 class Projection(NamedTuple):
@@ -93,15 +108,17 @@ def matched_edges(a: Bundles, b: Bundles, mapping: Array) -> Iterator[tuple[int,
 
 @kernel
 def _better_way(
-    nodes: Array, a: Arrays, b: Arrays, per_node: float, per_edge: float
+    nodes: Array, a: EdgeArrays, b: EdgeArrays, per_node: float, per_edge: float
 ) -> tuple[float, float, Array]:
     n, m = nodes.shape
-    a_joined, b_joined = _joined(a[0], n), _joined(b[0], m)
+    a_joined, b_joined = _joined(a.offsets, n), _joined(b.offsets, m)
     edges = _edge_table(nodes, a, a_joined, b, b_joined)
     score, node_sum, edge_sum, mapping = _project(nodes, edges, a_joined, per_node, per_edge)
-    backward = _project(nodes.T, edges.transpose(2, 3, 0, 1), b_joined, per_node, per_edge)
-    if backward[0] > score:
-        _, node_sum, edge_sum, inverse = backward
+    back_score, back_node_sum, back_edge_sum, inverse = _project(
+        nodes.T, edges.transpose(2, 3, 0, 1), b_joined, per_node, per_edge
+    )
+    if back_score > score:
+        node_sum, edge_sum = back_node_sum, back_edge_sum
         mapping[:] = -1
         for x, u in enumerate(inverse):
             if u >= 0:
@@ -110,12 +127,10 @@ def _better_way(
 
 
 @leaf
-def _pair_edges(a: Arrays, a_cell: int, b: Arrays, b_cell: int, partners: Array) -> float:
+def _pair_edges(a: EdgeArrays, a_cell: int, b: EdgeArrays, b_cell: int, partners: Array) -> float:
     """Pair off two bundles, closest weights first and whatever the kinds, and sum the ratios."""
-    a_offsets, a_weights, a_directions = a
-    b_offsets, b_weights, b_directions = b
-    a_first, a_end = a_offsets[a_cell], a_offsets[a_cell + 1]
-    b_first, b_end = b_offsets[b_cell], b_offsets[b_cell + 1]
+    a_first, a_end = a.offsets[a_cell], a.offsets[a_cell + 1]
+    b_first, b_end = b.offsets[b_cell], b.offsets[b_cell + 1]
     for row in range(a_end - a_first):
         partners[row] = -1
     total, taken = 0.0, 0
@@ -124,8 +139,8 @@ def _pair_edges(a: Arrays, a_cell: int, b: Arrays, b_cell: int, partners: Array)
         for row in range(a_first, a_end):
             for image in range(b_first, b_end):
                 free = partners[row - a_first] < 0 and not taken >> (image - b_first) & 1
-                if free and a_directions[row] * b_directions[image] >= 0:
-                    ratio = min(a_weights[row], b_weights[image]) / max(a_weights[row], b_weights[image])
+                if free and a.directions[row] * b.directions[image] >= 0:
+                    ratio = min(a.weights[row], b.weights[image]) / max(a.weights[row], b.weights[image])
                     if ratio > best:
                         best, best_row, best_image = ratio, row, image
         if best_row >= 0:
@@ -143,9 +158,8 @@ def _joined(offsets: Array, size: int) -> Array:
 
 
 @kernel
-def _edge_table(nodes: Array, a: Arrays, a_joined: Array, b: Arrays, b_joined: Array) -> Array:
+def _edge_table(nodes: Array, a: EdgeArrays, a_joined: Array, b: EdgeArrays, b_joined: Array) -> Array:
     n, m = nodes.shape
-    offsets, _, directions = a
     edges = np.zeros((n, n, m, m))
     partners = np.empty(_MOST_PARALLEL, np.int64)
     for u in range(n):
@@ -153,8 +167,8 @@ def _edge_table(nodes: Array, a: Arrays, a_joined: Array, b: Arrays, b_joined: A
             if not a_joined[u, v]:
                 continue
             cell, directed = u * n + v, False
-            for row in range(offsets[cell], offsets[cell + 1]):
-                directed |= directions[row] != 0
+            for row in range(a.offsets[cell], a.offsets[cell + 1]):
+                directed |= a.directions[row] != 0
             for x in range(m):
                 for y in range(m):
                     if nodes[u, x] > 0 and nodes[v, y] > 0 and b_joined[x, y]:
@@ -184,10 +198,11 @@ def _project(
     """Grow a mapping from each edge, and once from the nodes alone. Give the best with its score and sums."""
     n, m = nodes.shape
     mapping = np.full(n, -1)
-    scratch = np.empty(n, np.int64), np.empty(m, np.bool_), np.empty(n, np.int64), np.empty(n)
+    scratch = _Scratch(np.empty(n, np.int64), np.empty(m, np.bool_), np.empty(n, np.int64), np.empty(n))
     _grow(nodes, edges, joined, per_node, per_edge, mapping, False, scratch)
     node_sum, edge_sum = _sums(nodes, edges, mapping)
-    best = per_node * node_sum + per_edge * edge_sum, node_sum, edge_sum, mapping.copy()
+    best_score = per_node * node_sum + per_edge * edge_sum
+    best = best_score, node_sum, edge_sum, mapping.copy()
     for u in range(n):
         for v in range(u + 1, n):
             most, u_image, v_image = -1.0, -1, -1
@@ -204,8 +219,8 @@ def _project(
             _grow(nodes, edges, joined, per_node, per_edge, mapping, True, scratch)
             node_sum, edge_sum = _sums(nodes, edges, mapping)
             score = per_node * node_sum + per_edge * edge_sum
-            if score > best[0]:
-                best = score, node_sum, edge_sum, mapping.copy()
+            if score > best_score:
+                best_score, best = score, (score, node_sum, edge_sum, mapping.copy())
     return best
 
 
@@ -218,7 +233,7 @@ def _grow(
     per_edge: float,
     mapping: Array,
     follow_edges: bool,
-    scratch: tuple[Array, ...],
+    scratch: _Scratch,
 ) -> None:
     """Extend a mapping breadth first. When the queue runs dry, go on from the best pair of free nodes.
 

@@ -108,8 +108,8 @@ def test_an_interrupted_matrix_leaves_the_older_file(corpus, tmp_path):
         ("none/m.csv", None, None, "make it first"),
         ("m.csv", 0, None, "1 or more"),
         ("m.csv", None, (scoring, "MOST_DOCUMENTS", 10), "use `kbindex search`"),
-        ("m.csv", 5, (matrix, "MOST_NEAREST", 35), "give --top 3 or less"),
-        ("m.npy", None, (matrix, "free_space", lambda path: 900), "nearest with --top"),
+        ("m.csv", 5, (matrix, "MOST_NEAREST", 35), "give `top=3` or less"),
+        ("m.npy", None, (matrix, "free_space", lambda path: 900), "nearest with `top=`"),
     ],
 )
 def test_the_impossible_is_refused_before_scoring(corpus, tmp_path, monkeypatch, name, top, limit, fix):
@@ -138,7 +138,7 @@ def test_a_low_threshold_needs_all_pairs(corpus, expected, monkeypatch):
     from scipy.sparse.csgraph import connected_components
 
     monkeypatch.setattr(duplicates, "FEW", 0)
-    with pytest.raises(QueryError, match="--exact"):
+    with pytest.raises(QueryError, match="`exact=True`"):
         corpus.duplicates(threshold=0.3)
     count, labels = connected_components(expected >= 0.3)
     components = [np.flatnonzero(labels == label).tolist() for label in range(count)]

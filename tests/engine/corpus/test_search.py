@@ -5,6 +5,7 @@ import random
 import shutil
 from collections import Counter
 from math import log, sqrt
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from click.testing import CliRunner
 from kbengine import Engine, Record, SearchFilter
 from kbengine.corpus.search import ranking, segments
 from kbengine.interfaces.cli import main
-from kbengine.similarity.blend.profile import profile_of
+from kbengine.similarity.blend.evidence import profile_of
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import KbindexError
@@ -42,7 +43,7 @@ def engine(make_index):
     index = make_index(
         labels=NAMES + pages,
         links=[(page, name) for at, name in enumerate(NAMES) for page in pages[4 * at : 4 * at + 8]],
-        anchors=[(name, name, 8) for name in NAMES],
+        seeds=[(name, name, 8) for name in NAMES],
         abstracts=[
             (page, f"{NAMES[at // 4 % 5]} {WORDS[at % 30]} {WORDS[at % 7]}") for at, page in enumerate(pages)
         ],
@@ -96,9 +97,9 @@ def plain_scores(index, query):
         return dot(scaled(bag, 1), {key: count / (count + half) for key, count in counts[name].items()})
 
     def knowledge(name):
-        p = profile_of(documents[name])
+        p = SimpleNamespace(**profile_of(documents[name]).features)
         pairs = (
-            (p.entities, map(sqrt, p.entity_weights)),
+            (p.entities.ids, map(sqrt, p.entities.weights)),
             *((v.ids, v.weights) for v in (p.context, p.concepts)),
         )
         return [dict(zip(*pair, strict=True)) for pair in pairs] + [dict(enumerate(p.theme))]

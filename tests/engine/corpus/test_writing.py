@@ -167,7 +167,7 @@ def test_a_document_that_fails_stops_reindexing_and_is_not_lost(corpus, rebuilt,
 def test_other_names_and_other_weights_are_mismatches(corpus, demo_folder, tmp_path, monkeypatch):
     (tmp_path / "names.csv").write_text("name\nQuokka\n")
     named = Engine.open(demo_folder, names=tmp_path / "names.csv").corpus(corpus.folder)
-    assert "without --names" in named.info().mismatch
+    assert "without `names=`" in named.info().mismatch
     named.reindex()
     (tmp_path / "other.csv").write_text("name\nWombat\n")
     other = Engine.open(demo_folder, names=tmp_path / "other.csv").corpus(corpus.folder)

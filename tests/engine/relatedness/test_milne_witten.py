@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbengine.relatedness import hubs, stretches
+from kbengine.relatedness import hubs, inlink_chunks
 from kbengine.relatedness import shared_inlinks as counting
 from kbengine.relatedness.milne_witten import milne_witten, milne_witten_matrix, nearest
 from kbindex import Index
@@ -94,14 +94,14 @@ class InlinkLists:
         return 100_000
 
     def inlinks_of(self, entities):
-        assert self.indegree[entities].sum() <= stretches.INLINKS_AT_ONCE
+        assert self.indegree[entities].sum() <= inlink_chunks.INLINKS_AT_ONCE
         return self.lists.take(entities)
 
 
 @pytest.mark.parametrize("at_once", [1_000_000, 7_000])
 @pytest.mark.parametrize("hub_count", [0, 3, 70, 200])
 def test_counts_are_exact_across_blocks_whichever_entities_are_hubs(monkeypatch, at_once, hub_count):
-    monkeypatch.setattr(stretches, "INLINKS_AT_ONCE", at_once)
+    monkeypatch.setattr(inlink_chunks, "INLINKS_AT_ONCE", at_once)
     monkeypatch.setattr(hubs, "LEAST_INLINKS", 1)
     monkeypatch.setattr(hubs, "WORTH_A_TABLE", 0)
     monkeypatch.setattr(hubs, "MOST_HUBS", hub_count)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from kbengine import Engine
+from kbengine.relatedness.ego_network import EgoNetwork
 from kbengine.relatedness.neighbourhood import Neighbourhood
-from kbengine.relatedness.surroundings import Surroundings
 
 TOPICS = ("River", "Band")
 # Each rare entity has one inlink, and no two share one.
@@ -76,8 +76,8 @@ def test_text_reaches_an_entity_through_the_pages_that_link_to_it(make_index):
 def test_text_vectors_are_the_indexs(demo_index):
     stored = demo_index.terms.of_entity(np.arange(len(demo_index)))
     assert stored.any()
-    around = [Surroundings.of(demo_index, entity) for entity in range(len(stored))]
-    alone = (reduce(Surroundings.without, {*one.inlinks, *one.outlinks}, one) for one in around)
+    around = [EgoNetwork.of(demo_index, entity) for entity in range(len(stored))]
+    alone = (reduce(EgoNetwork.without, {*one.inlinks, *one.outlinks}, one) for one in around)
     assert np.allclose([profile.text for profile in alone], stored, atol=1e-6)
 
 
@@ -108,5 +108,5 @@ def test_hubs_are_sampled_so_that_their_overlap_is_kept(make_index):
     ranges = {"A": range(6000), "B": range(1000, 7000), "C": range(7000, 12000)}
     index = make_index(links=[(f"P{page}", hub) for hub, pages in ranges.items() for page in pages])
     a, b = map(index.resolve, "AB")
-    shared = Neighbourhood(index).evidence(a, b)[0] / Surroundings.of(index, a).specificity
+    shared = Neighbourhood(index).evidence(a, b)[0] / EgoNetwork.of(index, a).specificity
     assert shared**2 == pytest.approx(5 / 6 - 1 / 2, abs=0.02)

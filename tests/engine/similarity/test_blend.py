@@ -2,6 +2,7 @@ import json
 import math
 import pickle
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -88,15 +89,16 @@ def test_the_evidence_equals_plain_python(demo_index, profiles):
         return sum(weight * other.get(key, 0) for key, weight in zip(a.ids.tolist(), a.weights, strict=True))
 
     def best_matches(a, b):
-        nearest = [max((milne_witten(demo_index, x, y) for y in b.entities), default=0) for x in a.entities]
-        return sum(weight * score**3 for weight, score in zip(a.entity_weights, nearest, strict=True))
+        nearest = [max((milne_witten(demo_index, x, y) for y in b.ids), default=0) for x in a.ids]
+        return sum(weight * score**3 for weight, score in zip(a.weights, nearest, strict=True))
 
-    def plain(a, b):
-        first, second = (dict(zip(p.words.tolist(), p.word_weights, strict=True)) for p in (a, b))
+    def plain(*both):
+        a, b = (SimpleNamespace(**profile.features) for profile in both)
+        first, second = (dict(zip(p.words.ids.tolist(), p.words.weights, strict=True)) for p in (a, b))
         shared = sum(min(first[key], second[key]) for key in first.keys() & second.keys())
         return [
             shared and shared / math.sqrt(sum(first.values()) * sum(second.values())),
-            (best_matches(a, b) + best_matches(b, a)) / 2,
+            (best_matches(a.entities, b.entities) + best_matches(b.entities, a.entities)) / 2,
             cosine(a.context, b.context),
             cosine(a.concepts, b.concepts),
             max(a.theme @ b.theme, 0),
@@ -143,5 +145,5 @@ def test_one_part_can_be_scored_alone(engine, part):
 
 
 def test_a_setting_of_another_method_is_refused(engine):
-    with pytest.raises(QueryError, match="--method kgm"):
+    with pytest.raises(QueryError, match="method="):
         engine.similarity("a", "b", settings=GraphSettings(edges=()))

@@ -11,7 +11,7 @@ from kbindex.util.arrays import Array, Ragged, offsets_of
 INLINKS_AT_ONCE = 1 << 22  # four bytes each
 
 
-def stretches(index: Index, entities: Array) -> Iterator[tuple[Ragged, int, int]]:
+def inlink_chunks(index: Index, entities: Array) -> Iterator[tuple[Ragged, int, int]]:
     """The entities' inlinks within each range, and where the range starts and stops."""
     count = -(-int(index.indegree[entities].sum()) // INLINKS_AT_ONCE)
     if count <= 1:

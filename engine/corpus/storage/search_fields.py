@@ -15,7 +15,9 @@ from ...text.document import Document
 
 
 @dataclass(frozen=True, slots=True)
-class Extras:
+class SearchFields:
+    """Stored in the database's column `extras`."""
+
     text_key: Array  # one uint64, the same for texts that differ only in white space
     terms: Array  # uint64 keys, sorted
     counts: Array  # uint32
@@ -34,10 +36,10 @@ class Extras:
         return cls(keys[:1], keys[1:], rest[:size], rest[size:])
 
 
-def extras_of(document: Document) -> Extras:
+def search_fields_of(document: Document) -> SearchFields:
     """All of a text's terms and links, and a key of the text itself."""
     links, terms = document_links(document, DEFAULT_LINKER), document.terms
     entities = sorted(set(links.entities[links.scores >= LEAST_SCORE].tolist()))
     spaced = " ".join(document.text.split()).encode(errors="surrogatepass")
     text_key = np.frombuffer(blake2b(spaced, digest_size=8).digest(), np.uint64)
-    return Extras(text_key, terms.keys, terms.counts.astype(np.uint32), np.array(entities, np.uint32))
+    return SearchFields(text_key, terms.keys, terms.counts.astype(np.uint32), np.array(entities, np.uint32))

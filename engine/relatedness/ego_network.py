@@ -1,4 +1,4 @@
-"""What surrounds an entity in the index, as unit vectors. The cost is bounded, however many links it has."""
+"""An entity's neighbours in the link graph, as unit vectors. The cost is bounded, however many it has."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,8 +11,10 @@ from kbindex import Index
 from kbindex.util.arrays import Array, positions
 from kbindex.util.locks import cached_property
 
+from .top_k import top_k
+
 _NEIGHBOURS = 100  # of its inlinks, and of its outlinks, the ones whose own pages are read
-_LANDMARKS = 50  # entities of the neighbourhood whose inlinks are read
+_LANDMARKS = 50  # the best known entities of the neighbourhood, whose inlinks are read
 _LANDMARK_INLINKS = 200
 _ENTRIES = 1000  # the heaviest that a vector keeps
 
@@ -30,7 +32,7 @@ class Vector:
 
     @classmethod
     def of(cls, ids: Array, weights: Array, top: int = _ENTRIES) -> Self:
-        kept = _heaviest(weights, top)
+        kept = _top_positive(weights, top)
         return cls(ids[kept], _unit(weights[kept]))
 
     def cosine(self, other: Self) -> float:
@@ -42,7 +44,7 @@ class Vector:
 
 
 @dataclass(frozen=True)
-class _Side:
+class _Links:
     """The pages that link to an entity, or those that it links to."""
 
     links: Array  # sorted
@@ -62,19 +64,19 @@ class _Side:
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class EgoNetwork:
     """An entity's links, and what follows from them, each worked out when first asked for."""
 
     index: Index
     entity: int
     own_text: Array
-    sources: _Side
-    targets: _Side
+    sources: _Links
+    targets: _Links
 
     @classmethod
     def of(cls, index: Index, entity: int) -> Self:
-        sources = _Side(index.inlinks(entity), partial(_source_weights, index))
-        targets = _Side(index.outlinks[entity], partial(_target_weights, index))
+        sources = _Links(index.inlinks(entity), partial(_source_weights, index))
+        targets = _Links(index.outlinks[entity], partial(_target_weights, index))
         return cls(index, entity, index.terms.of_entity(np.array([entity]))[0], sources, targets)
 
     @property
@@ -102,7 +104,7 @@ class Surroundings:
 
     @cached_property
     def text(self) -> Array:
-        """Its own and its neighbours'; zeros if none has one."""
+        """The latent vector of its own text and its neighbours' texts; zeros if none has a text."""
         neighbours, weights = self._neighbours
         return _unit(self.own_text + _unit(weights @ self.index.terms.of_entity(neighbours)))
 
@@ -112,9 +114,9 @@ class Surroundings:
         neighbours, weights = self._neighbours
         onward = self.index.outlinks.take(neighbours)
         ids, sums = _summed(
-            (onward.values, (weights * _focus(onward.lengths())).repeat(onward.lengths())),
+            (onward.values, (weights * _link_weight(onward.lengths())).repeat(onward.lengths())),
             (neighbours, _NEIGHBOUR_WEIGHT * weights),
-            (self.outlinks, np.full(len(self.outlinks), _focus(len(self.outlinks)))),
+            (self.outlinks, np.full(len(self.outlinks), _link_weight(len(self.outlinks)))),
             (np.array([self.entity], np.uint32), np.array([_NEIGHBOUR_WEIGHT])),
         )
         return Vector.of(ids, sums * _rarity(self.index, self.index.indegree[ids]))
@@ -128,15 +130,15 @@ class Surroundings:
         # Those linked both ways come before all others, since no weight is above 1.
         linked = around.weights * (targets | sources) + (targets & sources)
         found = (
-            around.ids[_heaviest(linked, count)],
+            around.ids[_top_positive(linked, count)],
             _landmarks(self.index, around, count).ids,
-            pages.ids[_heaviest(pages.weights, count)],
+            pages.ids[_top_positive(pages.weights, count)],
         )
         return np.unique(np.concatenate(found))
 
 
 def _source_weights(index: Index, sources: Array) -> Array:
-    return _unit(_focus(_outdegree(index, sources)))
+    return _unit(_link_weight(_outdegree(index, sources)))
 
 
 def _target_weights(index: Index, targets: Array) -> Array:
@@ -154,10 +156,10 @@ def _similar_pages(index: Index, neighbourhood: Vector) -> Vector:
     landmarks = _landmarks(index, neighbourhood, _LANDMARKS)
     # Even steps through a hub's inlinks, where `_sample` would have to read them all.
     rows = [row[:: len(row) // _LANDMARK_INLINKS + 1] for row in map(index.inlinks, landmarks.ids.tolist())]
-    weights = landmarks.weights * _focus(index.indegree[landmarks.ids])
+    weights = landmarks.weights * _link_weight(index.indegree[landmarks.ids])
     pages = np.concatenate([landmarks.ids[:0], *rows])
     ids, sums = _summed((pages, weights.repeat([len(row) for row in rows])))
-    return Vector.of(ids, sums * _focus(_outdegree(index, ids)))
+    return Vector.of(ids, sums * _link_weight(_outdegree(index, ids)))
 
 
 def _sample(entities: Array, count: int) -> Array:
@@ -167,13 +169,9 @@ def _sample(entities: Array, count: int) -> Array:
     return entities[np.argpartition(entities * np.uint32(2654435761), count)[:count]]
 
 
-def _heaviest(weights: Array, count: int) -> Array:
-    """The places, in order, of the `count` heaviest weights above 0; ties go to the first."""
-    least = np.partition(weights, -count)[-count] if len(weights) > count else 0
-    kept = weights > least
-    if least:
-        kept[(weights == least).nonzero()[0][: count - kept.sum()]] = True
-    return kept.nonzero()[0]
+def _top_positive(weights: Array, count: int) -> Array:
+    kept = top_k(weights, count)
+    return np.asarray(kept[weights[kept] > 0])
 
 
 def _summed(*terms: tuple[Array, Array]) -> tuple[Array, Array]:
@@ -192,7 +190,7 @@ def _outdegree(index: Index, entities: Array) -> Array:
     return np.asarray(offsets[entities + 1] - offsets[entities])
 
 
-def _focus(links: Array | int) -> Array:
+def _link_weight(links: Array | int) -> Array:
     """What one link is worth among so many."""
     return np.asarray((links + float(_SHORT_PAGE)) ** -0.5)
 

@@ -1,0 +1,68 @@
+"""The pages that link to entities of both texts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.util.arrays import Array, Ragged, offsets_of
+from kbindex.util.jit import kernel
+
+from ....relatedness.vectors import SparseVector, cosines, strongest_sum
+from ....results.keyphrases import Offsets
+from ....text.document import Document
+from ..part import BlendPart
+from ..profile import Profile, ProfiledText
+from ..reasons import Description, Reason, strongest
+from . import entities
+
+MOST_PAGES = 200
+INLINKS_READ = 2000  # of each entity; a longer list is sampled at even steps
+
+
+class SharedContext(BlendPart[SparseVector]):
+    """Keeps the sum of the inlink vectors of a text's entities."""
+
+    name = "context"
+
+    def profile(self, document: Document, earlier: Profile) -> SparseVector:
+        index, linked = document.index, entities.PART.of(earlier)
+        lists = [row[:: len(row) // INLINKS_READ + 1] for row in map(index.inlinks, linked.ids.tolist())]
+        inlinks = Ragged(offsets_of(list(map(len, lists))), np.concatenate([np.empty(0, np.uint32), *lists]))
+        weights, lengths = _page_weights(inlinks.offsets, inlinks.values, index.outlinks.offsets)
+        return strongest_sum(inlinks, linked.weights / lengths, weights, MOST_PAGES)
+
+    def compare(self, index: Index, texts: list[SparseVector], pairs: Array) -> Array:
+        return cosines(texts, pairs)
+
+    def explain(self, a: ProfiledText, b: ProfiledText) -> Iterator[Reason]:
+        pages, products = self.of(a.profile).shared(self.of(b.profile))
+
+        def describe(at: int) -> Description:
+            page = pages[at]
+            return f"both linked from {a.index.title(page)}", _linked_from(a, page), _linked_from(b, page)
+
+        return strongest(products, describe, "more pages that link to both")
+
+
+PART = SharedContext()
+
+
+def _linked_from(text: ProfiledText, page: int) -> Offsets:
+    """The mentions of the text's heaviest entity that a page links to."""
+    own = entities.PART.of(text.profile)
+    return text.entity_offsets(own.ids[np.argmax(np.isin(own.ids, text.index.outlinks[page]) * own.weights)])
+
+
+@kernel
+def _page_weights(offsets: Array, pages: Array, outlinks: Array) -> tuple[Array, Array]:
+    """Each page's weight, which falls with its number of links, and the length of each entity's vector."""
+    weights, lengths = np.empty(len(pages), np.float32), np.empty(len(offsets) - 1)
+    for at, page in enumerate(pages):
+        weights[at] = np.float32(1) / np.sqrt(np.float32(outlinks[page + 1] - outlinks[page]))
+    for row in range(len(lengths)):
+        squares = 0.0
+        for weight in weights[offsets[row] : offsets[row + 1]]:
+            squares += weight * weight
+        lengths[row] = np.sqrt(squares + 1e-9)
+    return weights, lengths
