@@ -43,22 +43,60 @@ class Origin:
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """A document to analyse. `read_documents` gives these, and every bulk method takes them.
+
+    Args:
+        id: What its result is known by.
+        text: Its whole text.
+        spans: Starts and ends in code points. If given, `link` resolves these and finds no others.
+        pages: The offset at which each page of a PDF starts.
+        origin: The file that it came from, which `read_documents` fills in.
+
+    Example:
+        >>> records = [Record("memo-1", "Solar power is cheap.")]
+        >>> [outcome.id for outcome in extract_keyphrases_many(records, "textrank", pipeline="blank:en")]
+        ['memo-1']
+    """
+
     id: Identifier
     text: str
-    spans: tuple[tuple[int, int], ...] | None = None  # where given, `link` resolves these and finds no others
-    pages: tuple[int, ...] = ()  # of a PDF: the offset at which each page starts
+    spans: tuple[tuple[int, int], ...] | None = None
+    pages: tuple[int, ...] = ()
     origin: Origin | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Analysed(Generic[Result]):
+    """What a bulk method gives for a document that it could analyse.
+
+    Args:
+        id: The document's id.
+        result: What the method for one text would return.
+
+    Example:
+        >>> (outcome,) = extract_keyphrases_many(["Solar power is cheap."], "singlerank", pipeline="blank:en")
+        >>> isinstance(outcome, Analysed), outcome.result[0].text
+        (True, 'Solar power')
+    """
+
     id: Identifier
     result: Result
 
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """A document or pair that could not be read or analysed. The others go on without it."""
+    """A document or pair that could not be read or analysed. The others go on without it.
+
+    Args:
+        id: The document's id, or its file and line.
+        error: The cause and the fix.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("notes.jsonl").write_text('{"text": "Fine."}\\n{"title": "No text."}\\n')
+        >>> [outcome.id for outcome in read_documents("notes.jsonl") if isinstance(outcome, Failure)]
+        ['notes.jsonl:2']
+    """
 
     id: Identifier
     error: str

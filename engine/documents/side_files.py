@@ -14,7 +14,21 @@ from .streams import Text, open_content
 
 
 def read_pairs(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[tuple[str, str]]:
-    """The columns `a` and `b` of a table."""
+    """Read pairs to compare from a table.
+
+    Args:
+        path: A table with the columns `a` and `b`.
+        encoding: The file's encoding. By default it is detected.
+
+    Returns:
+        The pairs in the file's order, read as they are asked for.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("pairs.csv").write_text("a,b\\nElbe,Dresden\\n")
+        >>> list(read_pairs("pairs.csv"))
+        [('Elbe', 'Dresden')]
+    """
     with naming(path):
         for number, row in read_table(lines_of(Path(path), encoding=encoding), ("a", "b"), "\t"):
             if isinstance(row, str):
@@ -46,7 +60,7 @@ def lines_of(path: Path, eras: Sequence[str] = USUAL, encoding: str | None = Non
 
 @contextmanager
 def naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Put the file's name to a fault. `encoding=` is no fix here, as it is for documents alone."""
+    """Put the file's name before an error's message, which does not suggest an `encoding=`."""
     try:
         yield
     except (DocumentError, UnicodeError) as error:

@@ -15,7 +15,7 @@ from .folders import files_below
 from .formats import READERS, is_json_row, read_lines
 from .isolation import ParserProcess
 from .meter import Meter
-from .parsers import PARSERS, SUFFIXES, Job, format_of
+from .parsers import PARSERS, SUFFIXES, ParseRequest, format_of
 from .records import Failure, Origin, Record, Records, Source
 from .rows import Fields
 from .streams import COMPRESSED_SUFFIXES, Content, Text, open_content
@@ -74,11 +74,29 @@ def read_documents(
     meter: Meter | None = None,
     live: bool = False,
 ) -> DocumentStream:
-    """The documents in files, folders and `-`, then `texts`, read only as they are asked for.
+    """Read documents from files, folders and standard input, only as they are asked for.
 
-    A source that does not exist is an error at once. A file or row that cannot be read is a `Failure`.
-    `whole_page` keeps the menus and footers of web pages.
-    With `live`, a pipe's format and encoding are chosen from its first half second, not its first megabyte.
+    Args:
+        sources: Files, folders, or `-` for standard input. One that does not exist is an error at once.
+        texts: Texts to give after those of the sources.
+        lines: Take each line of a text file as a document.
+        id_field: The column or JSON field that holds the ids.
+        text_field: The column or JSON field that holds the texts.
+        given_spans: Read the spans that `link` is to resolve along with each text.
+        input_format: The format of every source. By default each file's name and content decide.
+        encoding: The encoding of every source. By default it is detected.
+        whole_page: Keep the menus and footers of web pages.
+        meter: Counts what has been read, for a progress bar.
+        live: Choose a pipe's format and encoding from its first half second, not its first megabyte.
+
+    Returns:
+        A `Record` for each document, and a `Failure` for each file or row that cannot be read.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("news.csv").write_text("key,body\\nn1,The Elbe flooded Dresden.\\n")
+        >>> [(r.id, r.text) for r in read_documents("news.csv", id_field="key", text_field="body")]
+        [('n1', 'The Elbe flooded Dresden.')]
     """
     if input_format not in (None, *FORMATS):
         raise DocumentError(f"{input_format!r} is not an input format; choose from {', '.join(FORMATS)}")
@@ -177,9 +195,9 @@ def _read(content: Content, name: str, suffix: str, how: _Reading, parser: Parse
     if chosen in ("html", "markdown"):
         declares = chosen == "html" and b"charset" in content.head[:4096].lower()
         encoding = how.encoding or encoding_of(content.head, name, DECLARED if declares else USUAL)
-        return parser.read(content, Job(chosen, name, how.fields, encoding, how.whole_page))
+        return parser.read(content, ParseRequest(chosen, name, how.fields, encoding, how.whole_page))
     if chosen in PARSERS:
-        return parser.read(content, Job(chosen, name, how.fields, how.encoding, how.whole_page))
+        return parser.read(content, ParseRequest(chosen, name, how.fields, how.encoding, how.whole_page))
     # JSON is Unicode by its standard, so a stray byte there spoils one row, not the reading of all.
     eras = UNICODE if chosen in ("json", "jsonl") else USUAL
     text = Text(content, how.encoding or encoding_of(content.head, name, eras))

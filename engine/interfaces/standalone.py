@@ -26,9 +26,20 @@ DEFAULT_PIPELINE = "en_core_web_sm"
 def extract_keyphrases(
     text: str, method: str, *, top: int = DEFAULT_TOP, pipeline: str = DEFAULT_PIPELINE
 ) -> tuple[Keyphrase, ...]:
-    """At most `top` keyphrases, the best first, with no entities.
+    """Find the keyphrases of a text without an index.
 
-    `pipeline` is the name or folder of a spaCy pipeline, or `blank:xx`.
+    Args:
+        text: Any text.
+        method: A method that needs no index, such as `textrank`, `singlerank` or `topicrank`.
+        top: The most keyphrases to give.
+        pipeline: The name or folder of a spaCy pipeline, or `blank:xx` for a language's tokeniser alone.
+
+    Returns:
+        The keyphrases, the best first. They have no entities.
+
+    Example:
+        >>> extract_keyphrases("Solar power is cheap.", "singlerank", pipeline="blank:en")[0].text
+        'Solar power'
     """
     if not isinstance(text, str):
         raise TypeError(f"a text must be a str, not {type(text).__name__}")
@@ -47,7 +58,25 @@ def extract_keyphrases_many(
     workers: int | None = 1,
     scheduler: str | None = None,
 ) -> Stream[tuple[Keyphrase, ...]]:
-    """As `Engine.keyphrases_many`. `tfidf` counts its idf over the documents, so it reads them all first."""
+    """Find the keyphrases of many documents without an index.
+
+    Args:
+        documents: Texts, pairs of an id and a text, or the result of `read_documents`.
+        method: As for `extract_keyphrases`. `tfidf` counts its idf over the documents, so reads all first.
+        top: The most keyphrases to give for each document.
+        pipeline: The name or folder of a spaCy pipeline, or `blank:xx` for a language's tokeniser alone.
+        workers: How many processes to use. None means all cores.
+        scheduler: The address of a Dask scheduler to run on instead.
+
+    Returns:
+        An `Analysed` or a `Failure` for each document, in their order.
+
+    Example:
+        >>> documents = [("a", "Solar power is cheap."), ("b", "Wind farms are large.")]
+        >>> outcomes = extract_keyphrases_many(documents, "singlerank", top=1, pipeline="blank:en")
+        >>> [(outcome.id, outcome.result[0].text) for outcome in outcomes]
+        [('a', 'Solar power'), ('b', 'Wind farms')]
+    """
     options = KeyphraseOptions(method, top)
     if method.partition("-")[0] not in STANDALONE_METHODS:
         raise QueryError(
@@ -75,6 +104,7 @@ def _phrases(document: Document, record: Record) -> tuple[list[Phrase], int, tup
     return find_phrases(document.words), word_count(document.words), record.pages
 
 
-@lru_cache(maxsize=4)  # loading takes a hundred times as long as a short text does
+# Loading takes a hundred times as long as a short text, and plain functions have no object to keep it on.
+@lru_cache(maxsize=4)
 def _pipeline(name: str) -> Pipeline:
     return Pipeline(name if name.startswith("blank:") else locate(name).absolute())

@@ -9,8 +9,8 @@ from kbindex.util.arrays import Array, run_starts
 NO_ENTITY = -1
 ALTERNATIVES = 4
 
-# What the context linker makes of a phrase.
-VERDICT = np.dtype(
+# The context linker's answer for one phrase.
+PREDICTION = np.dtype(
     [
         *((field, np.int64) for field in ("start", "end", "entity")),
         *((field, np.float64) for field in ("score", "sense", "worth")),
@@ -29,7 +29,7 @@ class Links:
     ends: Array
     entities: Array  # `NO_ENTITY` only for a given span
     scores: Array
-    verdicts: Array | None = None  # `VERDICT`, from the context linker
+    verdicts: Array | None = None  # `PREDICTION`, from the context linker
 
     def __len__(self) -> int:
         return len(self.starts)

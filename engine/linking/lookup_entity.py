@@ -1,11 +1,10 @@
 """Lookup Entity (Huynh, PhamNguyen and Do): entities by name alone, without regard to context."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from functools import cache
 
 import numpy as np
 
-from kbindex import Index
 from kbindex.names.characters import IS_UPPER, TABLE, code_points
 from kbindex.names.flags import Origin, Shape
 from kbindex.names.matcher import Matches
@@ -16,6 +15,7 @@ from ..results.mentions import LookupMention
 from ..text.document import Document
 from ..text.words import Tag
 from .links import Links
+from .spans import MatchColumns, columns_of
 from .titles import Forms, forms_of
 
 BAGS = 9
@@ -26,8 +26,6 @@ _LISTED = int(Origin.DISAMBIGUATION)
 _COMMAS_AND_STOPS = tuple(map(ord, ",.，。"))
 
 _Meaning = tuple[str | None, str | None, tuple[str, ...]]  # the entity and its URI, or else the candidates
-_MEANINGS: WeakKeyDictionary[Index, dict[int, _Meaning]] = WeakKeyDictionary()  # by the key of a form
-_MOST_MEANINGS = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,14 +43,10 @@ def _fill_bags(document: Document) -> _Bags:
     matches, words = document.matches, document.words
     forms = forms_of(document.index, matches)
     rows, firsts, ends, is_main = _bag_matches(
-        (
-            matches.starts,
-            matches.ends,
-            matches.shapes,
-            forms.known[forms.of_match],
-            forms.spelt[forms.of_match],
-            document.index.names.is_own(matches.names, matches.shapes),
-        ),
+        columns_of(matches),
+        forms.known[forms.of_match],
+        forms.spelt[forms.of_match],
+        document.index.names.is_own(matches.names, matches.shapes),
         (words.starts, words.ends, words.tags, words.stop),
         code_points(document.text),
         TABLE,
@@ -61,9 +55,17 @@ def _fill_bags(document: Document) -> _Bags:
 
 
 @kernel
-def _bag_matches(matches: tuple[Array, ...], words: tuple[Array, ...], codes: Array, table: Array) -> Array:
+def _bag_matches(
+    matches: MatchColumns,
+    known: Array,
+    spelt: Array,
+    own: Array,
+    words: tuple[Array, ...],
+    codes: Array,
+    table: Array,
+) -> Array:
     """Keep the matches that are n-grams of a run without a verb, comma or full stop, and users' own."""
-    starts, ends, shapes, known, spelt, own = matches
+    starts, ends, shapes = matches.starts, matches.ends, matches.shapes
     word_starts, word_ends, tags, stop = words
     found = np.empty((4, len(starts)), np.int64)
     count, first, reach = 0, 0, 0
@@ -101,6 +103,7 @@ def main_entities(document: Document) -> tuple[LookupMention, ...]:
     sentences = document.words.sentences[bags.first_tokens].tolist()
     firsts, lasts = bags.first_tokens.tolist(), bags.end_tokens.tolist()
 
+    @cache
     def meaning(form: int) -> _Meaning:
         if (row := titled[form]) >= 0:
             entity = int(senses.entities[row])
@@ -109,15 +112,10 @@ def main_entities(document: Document) -> tuple[LookupMention, ...]:
         listed = senses.entities[rows][senses.origins[rows] & _LISTED > 0]
         return None, None, tuple(map(index.title, listed.tolist()))
 
-    known, keys = _MEANINGS.setdefault(index, {}), bags.forms.keys.tolist()
-    if len(known) > _MOST_MEANINGS:
-        known.clear()
-    meanings = [known.get(keys[form]) or known.setdefault(keys[form], meaning(form)) for form in forms]
-
     def mention(at: int, children: tuple[LookupMention, ...] = ()) -> LookupMention:
         start, end = starts[at], ends[at]
         return LookupMention(
-            start, end, text[start:end], *meanings[at], children, sentences[at], firsts[at], lasts[at]
+            start, end, text[start:end], *meaning(forms[at]), children, sentences[at], firsts[at], lasts[at]
         )
 
     def children(main: int) -> tuple[LookupMention, ...]:

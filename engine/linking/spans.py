@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,9 +50,18 @@ def whole_names(index: Index, texts: Sequence[str]) -> tuple[Array, Matches]:
     return owners[whole], matches.take(whole)
 
 
-def columns_of(matches: Matches) -> tuple[Array, ...]:
-    """The arrays that `Matches` is made of, in order."""
-    return matches.names, matches.starts, matches.ends, matches.lengths, matches.shapes
+class MatchColumns(NamedTuple):
+    """`Matches` in a form that a kernel can take."""
+
+    names: Array
+    starts: Array
+    ends: Array
+    lengths: Array
+    shapes: Array
+
+
+def columns_of(matches: Matches) -> MatchColumns:
+    return MatchColumns(matches.names, matches.starts, matches.ends, matches.lengths, matches.shapes)
 
 
 def with_given(found: Matches, given: Matches) -> tuple[Matches, Array]:

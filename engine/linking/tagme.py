@@ -14,7 +14,7 @@ from .spots import find_spots
 WINDOW = 10  # spots on either side; a text of at most twice as many is one window
 EPSILON = 0.15
 LEAST_SHARED_INLINKS = 2
-SPOTS_AT_ONCE = 64  # relatedness is computed for a stretch of spots, so the cost grows linearly
+SPOTS_AT_ONCE = 64  # relatedness is computed for so many at a time, so the cost grows linearly
 
 
 def tagme_links(document: Document, given: Matches | None) -> Links:

@@ -21,7 +21,6 @@ _PLAIN = 1 << _LOWER | 1 << _INITIAL  # Wikipedia capitalises the first letter o
 class Forms:
     """The distinct pairs of a name and a `Shape` among some matches."""
 
-    keys: Array  # the same in every text
     of_match: Array
     senses: Senses
     titled: Array  # the row in `senses` of the entity that a title or redirect identifies, or -1
@@ -34,7 +33,7 @@ def forms_of(index: Index, matches: Matches) -> Forms:
     keys, of_match = np.unique(matches.names * _SHAPES + matches.shapes, return_inverse=True)
     senses = index.names.senses_as_written(keys // _SHAPES, keys % _SHAPES)
     titled, ranks = _best_pages(senses.offsets, senses.origins, senses.spellings, keys % _SHAPES)
-    return Forms(keys, of_match, senses, titled, ranks > 0, ranks > 2)
+    return Forms(of_match, senses, titled, ranks > 0, ranks > 2)
 
 
 @kernel

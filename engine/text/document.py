@@ -27,7 +27,7 @@ class Document:
         self.has_index = index is not None
         self.text = text
         self.pipeline = pipeline
-        self.links: dict[object, Any] = {}  # kept here by `link`, which is built on this class
+        self.links: dict[object, Any] = {}  # the cache of `linking.link`, by its options
         if words is not None:
             self.words = words
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from spacy.lexeme import Lexeme
 
 SPACE, STOP, PUNCTUATION, NUMBER, ENDS_SENTENCE = 1, 2, 4, 8, 16
-ATTRIBUTES = "IS_SPACE", "IS_STOP", "IS_PUNCT", "LIKE_NUM"  # all that `traits_of` reads of spaCy's
+ATTRIBUTES = "IS_SPACE", "IS_STOP", "IS_PUNCT", "LIKE_NUM"  # all that `flags_of` reads of spaCy's
 
 _SENTENCE_END = re.compile(r"[.!?。！？؟।]+|\s*(\n\s*\n|\u2029)\s*")
 _TAG_NAMES = {  # Penn's, then the universal ones
@@ -29,7 +29,7 @@ _TAG_NAMES = {  # Penn's, then the universal ones
 _TAGS = {name: tag for tag, names in _TAG_NAMES.items() for name in names.split()}
 
 
-class Memo(dict[int, int]):
+class HashCache(dict[int, int]):
     """A function from spaCy's hashes to small numbers that is called once for each hash."""
 
     def __init__(self, function: Callable[[int], int]) -> None:
@@ -48,7 +48,7 @@ def tag_named(name: str) -> Tag:
     return _TAGS.get(name, Tag.OTHER)
 
 
-def traits_of(word: "Lexeme") -> int:
+def flags_of(word: "Lexeme") -> int:
     """What spaCy's vocabulary says of a word, as flags."""
     return (
         SPACE * word.is_space
@@ -59,22 +59,22 @@ def traits_of(word: "Lexeme") -> int:
     )
 
 
-# The tag of a word that no tagger has seen, by its traits.
+# The tag of a word that no tagger has seen, by its flags.
 UNTAGGED = np.array(
     [
-        Tag.PUNCTUATION if traits & PUNCTUATION else Tag.NUMBER if traits & NUMBER else Tag.UNKNOWN
-        for traits in range(2 * ENDS_SENTENCE)
+        Tag.PUNCTUATION if flags & PUNCTUATION else Tag.NUMBER if flags & NUMBER else Tag.UNKNOWN
+        for flags in range(2 * ENDS_SENTENCE)
     ],
     np.uint8,
 )
 
 
-def sentence_numbers(traits: Array, starts: Array, ends: Array) -> Array:
+def sentence_numbers(flags: Array, starts: Array, ends: Array) -> Array:
     """A sentence ends at a full stop or blank line, and keeps the quotes and brackets that close it."""
-    trailing = traits & (SPACE | ENDS_SENTENCE) > 0
-    trailing[1:] |= (traits[1:] & PUNCTUATION > 0) & (starts[1:] == ends[:-1]) & (traits[:-1] & SPACE == 0)
+    trailing = flags & (SPACE | ENDS_SENTENCE) > 0
+    trailing[1:] |= (flags[1:] & PUNCTUATION > 0) & (starts[1:] == ends[:-1]) & (flags[:-1] & SPACE == 0)
     openers = (~trailing).nonzero()[0]
-    endings = (traits & ENDS_SENTENCE).cumsum()[openers]
-    opens = np.zeros(len(traits), np.int64)
+    endings = (flags & ENDS_SENTENCE).cumsum()[openers]
+    opens = np.zeros(len(flags), np.int64)
     opens[openers[1:]] = endings[1:] != endings[:-1]
     return opens.cumsum()

@@ -13,7 +13,7 @@ from kbindex.util.arrays import Array
 from kbindex.util.locks import cached_property, fork_safe_lock
 
 from .batches import batches
-from .lexemes import SPACE, STOP, UNTAGGED, Memo, sentence_numbers, tag_named, traits_of
+from .lexemes import SPACE, STOP, UNTAGGED, HashCache, flags_of, sentence_numbers, tag_named
 from .pieces import pieces_of
 from .words import Words
 
@@ -52,7 +52,7 @@ class Pipeline:
         for batch in _batches(texts):
             with _LOCK:
                 words = self._tagger.words(batch)
-                if len(self._tagger.traits) > MOST_WORDS:
+                if len(self._tagger.flags) > MOST_WORDS:
                     del self._tagger
                     gc.collect()  # it is full of cycles, and the collector cannot see how much they hold
             yield from words
@@ -94,8 +94,8 @@ class _Tagger:
         self._columns = ["ORTH", "IDX", "LENGTH", "POS" if universal else "TAG"]
         self._tagged = nlp.has_pipe("morphologizer") or nlp.has_pipe("tagger")
         vocab = nlp.vocab
-        self.traits = Memo(lambda word: traits_of(vocab[word]))
-        self._tags = Memo(lambda tag: tag_named(vocab.strings[tag]))
+        self.flags = HashCache(lambda word: flags_of(vocab[word]))
+        self._tags = HashCache(lambda tag: tag_named(vocab.strings[tag]))
         if hasattr(nlp.tokenizer, "max_cache_size"):  # by default it remembers only the first 10,000 words
             nlp.tokenizer.max_cache_size = MOST_WORDS
 
@@ -124,9 +124,9 @@ class _Tagger:
         return np.concatenate(tables)
 
     def _words(self, text: str, table: Array) -> Words:
-        traits = self.traits.of(table[:, 0])
+        flags = self.flags.of(table[:, 0])
         tags = self._tags.of(table[:, 3]) if self._tagged else None
-        return _words_of(text, table, traits, tags, self.language)
+        return _words_of(text, table, flags, tags, self.language)
 
 
 def tagged_words(doc: "Doc") -> Words | None:
@@ -136,18 +136,18 @@ def tagged_words(doc: "Doc") -> Words | None:
     if column is None or not len(doc):
         return None
     table = np.asarray(doc.to_array(["ORTH", "IDX", "LENGTH", column]))
-    traits = Memo(lambda word: traits_of(doc.vocab[word])).of(table[:, 0])
-    tags = Memo(lambda tag: tag_named(doc.vocab.strings[tag])).of(table[:, 3])
-    return _words_of(doc.text, table, traits, tags, doc.lang_)
+    flags = HashCache(lambda word: flags_of(doc.vocab[word])).of(table[:, 0])
+    tags = HashCache(lambda tag: tag_named(doc.vocab.strings[tag])).of(table[:, 3])
+    return _words_of(doc.text, table, flags, tags, doc.lang_)
 
 
-def _words_of(text: str, table: Array, traits: Array, tags: Array | None, language: str) -> Words:
+def _words_of(text: str, table: Array, flags: Array, tags: Array | None, language: str) -> Words:
     starts = table[:, 1].astype(np.int64)
     ends = starts + table[:, 2].astype(np.int64)
-    sentences = sentence_numbers(traits, starts, ends)
-    kept = (traits & SPACE == 0).nonzero()[0]
-    stop = traits[kept] & STOP > 0
-    known = UNTAGGED[traits] if tags is None else tags
+    sentences = sentence_numbers(flags, starts, ends)
+    kept = (flags & SPACE == 0).nonzero()[0]
+    stop = flags[kept] & STOP > 0
+    known = UNTAGGED[flags] if tags is None else tags
     return Words(
         text, starts[kept], ends[kept], known[kept], stop, sentences[kept], tags is not None, language
     )

@@ -1,9 +1,8 @@
 """The words of a text, as parallel arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
-from itertools import repeat
 
 from kbindex.names.stems import stems_of
 from kbindex.util.arrays import Array
@@ -48,10 +47,16 @@ class Words:
     @cached_property
     def stems(self) -> list[str]:
         """Lower-cased Snowball stems, which stand in for lemmas."""
-        return list(map(stem, self.tokens, repeat(self.language)))
+        return list(map(stems_by_word(self.tokens, self.language).__getitem__, self.tokens))
 
 
-@lru_cache(maxsize=1 << 17)
+def stems_by_word(words: Iterable[str], language: str) -> dict[str, str]:
+    """The stem of each distinct word, or the word in lower case if Snowball lacks the language."""
+    distinct = set(words)
+    lower = [word.lower().encode(errors="replace").decode() for word in distinct]
+    return dict(zip(distinct, stems_of(lower, language), strict=True))
+
+
 def stem(word: str, language: str) -> str:
-    """The stem of a word, or the word in lower case if Snowball lacks the language."""
-    return stems_of([word.lower().encode(errors="replace").decode()], language)[0]
+    """The stem of one word. `stems_by_word` is much faster for many."""
+    return stems_by_word([word], language)[word]

@@ -17,28 +17,28 @@ Ancestry = dict[int, int]  # a concept and those above it, nearest first, with t
 
 
 def ancestries(taxonomy: Taxonomy, places: list[Place]) -> list[Ancestry]:
-    """Each place is climbed from once for a document."""
-    if new := [place for place in places if place not in taxonomy.climbed]:
-        taxonomy.climbed.update(zip(new, _ancestries(taxonomy, new), strict=True))
-    return [taxonomy.climbed[place] for place in places]
+    """The ancestors of each place, computed once for a document."""
+    if new := [place for place in places if place not in taxonomy.ancestries]:
+        taxonomy.ancestries.update(zip(new, _ancestries(taxonomy, new), strict=True))
+    return [taxonomy.ancestries[place] for place in places]
 
 
 def _ancestries(taxonomy: Taxonomy, places: list[Place]) -> list[Ancestry]:
-    """Climb through categories that are not judged yet, judge them, and start again if any was refused."""
+    """Search upwards, check the categories met for the first time, and search again if any is refused."""
     concepts = np.array([concept for concept, _ in places])
-    filed, parents = Ragged.of([filed for _, filed in places]), taxonomy.index.categories.parents
+    direct, parents = Ragged.of([direct for _, direct in places]), taxonomy.index.categories.parents
     while True:
         offsets, found, children = _climb(
-            concepts, filed.offsets, filed.values, parents.offsets, parents.values, taxonomy.verdicts
+            concepts, direct.offsets, direct.values, parents.offsets, parents.values, taxonomy.statuses
         )
-        if (taxonomy.judge(found[found >= 0]) == ALLOWED).all():
+        if (taxonomy.check(found[found >= 0]) == ALLOWED).all():
             steps = list(zip(found.tolist(), children.tolist(), strict=True))
             return [dict(steps[start:end]) for start, end in pairwise(offsets.tolist())]
 
 
 @kernel
 def _climb(
-    concepts: Array, filed_offsets: Array, filed: Array, offsets: Array, parents: Array, verdicts: Array
+    concepts: Array, direct_offsets: Array, direct: Array, offsets: Array, parents: Array, statuses: Array
 ) -> tuple[Array, Array, Array]:
     """The offsets of the ancestries, their concepts, and the child that each was reached from."""
     found, children, depths = np.empty((3, len(concepts) * (MOST_ANCESTORS + 1)), np.int64)
@@ -47,13 +47,13 @@ def _climb(
         start = at = bounds[row]
         found[start], children[start], depths[start] = concept, concept, 0
         end, full = start + 1, start + 1 + MOST_ANCESTORS
-        for category in filed[filed_offsets[row] : filed_offsets[row + 1]][:MOST_ANCESTORS]:
+        for category in direct[direct_offsets[row] : direct_offsets[row + 1]][:MOST_ANCESTORS]:
             found[end], children[end], depths[end] = category, concept, 1
             end += 1
         while at < end < full and depths[at] < DEPTH:
             child, limit = found[at], full
             for parent in parents[offsets[child] : offsets[child + 1]] if child >= 0 else parents[:0]:
-                if end == limit or verdicts[parent] == REFUSED:
+                if end == limit or statuses[parent] == REFUSED:
                     continue
                 if parent not in found[start:end]:
                     found[end], children[end], depths[end] = parent, child, depths[at] + 1

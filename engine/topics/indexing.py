@@ -12,7 +12,7 @@ from .terms import Term, find_terms
 
 MOST_TERMS = 50
 FEWEST_TERMS = 5  # a short text keeps so many, though they are everyday words
-HARDLY_EVER = 0.01  # a link probability under which no repetition makes a term
+LEAST_LINK_PROBABILITY = 0.01  # a link probability under which no repetition makes a term
 UNSUPPORTED = 0.5  # the support of a sense with no concept above it, so that commonness can still decide
 
 
@@ -32,7 +32,7 @@ def index_document(document: Document, excluded: frozenset[int], link_probabilit
     taxonomy = Taxonomy(document.index, excluded)
     if not document.index.manifest.counts["texts"]:  # then link probability is a guess, fit only to rank by
         link_probability = 0
-    found = find_terms(document, min(HARDLY_EVER, link_probability))
+    found = find_terms(document, min(LEAST_LINK_PROBABILITY, link_probability))
 
     def is_weighty(term: Term) -> bool:
         return term.is_own or term.weight >= link_probability
@@ -45,8 +45,8 @@ def index_document(document: Document, excluded: frozenset[int], link_probabilit
     dag = Dag(taxonomy, (entity for term in terms if len(term.senses) == 1 for entity in term.senses))
     terms += [term for term in found[:MOST_TERMS] if is_weighty(term) and not is_placed(term)]
 
-    rivals = [entity for term in terms if len(term.senses) > 1 for entity in term.senses]
-    above = dict(zip(rivals, ancestries(taxonomy, list(map(taxonomy.place, rivals))), strict=True))
+    ambiguous = [entity for term in terms if len(term.senses) > 1 for entity in term.senses]
+    above = dict(zip(ambiguous, ancestries(taxonomy, list(map(taxonomy.place, ambiguous))), strict=True))
 
     placed: dict[int, Term] = {}
     unplaced: dict[int, Term] = {}

@@ -19,11 +19,11 @@ from kbindex.util.arrays import Array, offsets_of, positions
 from ..text.words import stem
 from .administrative import administrative
 
-UNJUDGED, ALLOWED, REFUSED = range(3)
+UNCHECKED, ALLOWED, REFUSED = range(3)
 
-Place = tuple[int, tuple[int, ...]]  # an entity's concept, and the other categories that it is filed in
+Place = tuple[int, tuple[int, ...]]  # an entity's concept, and its other categories
 
-_STRIDE = 256  # one name in so many is kept as a signpost, to shorten each search
+_STRIDE = 256  # every 256th category name is kept in memory, to narrow each binary search
 
 _administrative = cache(administrative)
 _known: WeakKeyDictionary[Index, tuple[Array, list[str]]] = WeakKeyDictionary()
@@ -42,19 +42,19 @@ class Taxonomy:
                 np.zeros(count, np.uint8),
                 self._categories.names.take(np.arange(0, count, _STRIDE)),
             )
-        self.verdicts, self._signposts = _known[index]  # verdicts on categories serve later documents too
+        self.statuses, self._sampled_names = _known[index]  # shared by all documents of an index
         if excluded:
-            self.verdicts = self.verdicts.copy()
-            self.verdicts[list(excluded)] = REFUSED
-        self._verdict = self.verdicts.data  # for one at a time
+            self.statuses = self.statuses.copy()
+            self.statuses[list(excluded)] = REFUSED
+        self._status = self.statuses.data  # a memoryview reads single items faster than NumPy
         self._places: dict[int, Place] = {}
-        self.climbed: dict[Place, dict[int, int]] = {}  # for `ancestries`, which is built on this class
+        self.ancestries: dict[Place, dict[int, int]] = {}  # the cache of `ancestry.ancestries`
 
-    def judge(self, categories: Array) -> Array:
-        """The verdict on each category, none of them `UNJUDGED`."""
-        if len(new := categories[self.verdicts[categories] == UNJUDGED]):
-            self.verdicts[new] = list(map(self._verdict_on, self._categories.names.take(new)))
-        return np.asarray(self.verdicts[categories])
+    def check(self, categories: Array) -> Array:
+        """Whether each category is `ALLOWED` or `REFUSED`."""
+        if len(new := categories[self.statuses[categories] == UNCHECKED]):
+            self.statuses[new] = list(map(self._status_of, self._categories.names.take(new)))
+        return np.asarray(self.statuses[categories])
 
     def parents_among(self, concepts: list[int]) -> dict[int, list[int]]:
         """Each category's own parents. Those of an article come from `place`."""
@@ -68,14 +68,14 @@ class Taxonomy:
 
     def place(self, entity: int) -> Place:
         if entity not in self._places:
-            filed = list(filter(self._allows, self._categories.of_entity[entity].tolist()))
-            concept = self._namesake(entity, filed)
-            self._places[entity] = concept, tuple(category for category in filed if category != concept)
+            direct = list(filter(self._allows, self._categories.of_entity[entity].tolist()))
+            concept = self._eponymous_category(entity, direct)
+            self._places[entity] = concept, tuple(category for category in direct if category != concept)
         return self._places[entity]
 
     def is_placed(self, entity: int) -> bool:
-        concept, filed = self.place(entity)
-        return concept >= 0 or bool(filed)
+        concept, direct = self.place(entity)
+        return concept >= 0 or bool(direct)
 
     def describe(self, concepts: list[int]) -> tuple[list[str], list[str]]:
         """Their labels, and their URIs."""
@@ -94,24 +94,24 @@ class Taxonomy:
         return labels, uris
 
     def _allows(self, category: int) -> bool:
-        if self._verdict[category] == UNJUDGED:
-            self._verdict[category] = self._verdict_on(self._categories.names[category])
-        return self._verdict[category] == ALLOWED
+        if self._status[category] == UNCHECKED:
+            self._status[category] = self._status_of(self._categories.names[category])
+        return self._status[category] == ALLOWED
 
-    def _verdict_on(self, name: str) -> int:
+    def _status_of(self, name: str) -> int:
         return REFUSED if self._is_administrative(f"_{name}_") and name[0] != CONCEPT_MARK else ALLOWED
 
-    def _namesake(self, entity: int, filed: list[int]) -> int:
+    def _eponymous_category(self, entity: int, direct: list[int]) -> int:
         """The category with the entity's title, or one of its own that has the title in the plural."""
         if entity >= len(self.index.titles):
             return ~entity
         title, names = self.index.titles[entity], self._categories.names
-        end = min(bisect_right(self._signposts, title) * _STRIDE, len(names))
+        end = min(bisect_right(self._sampled_names, title) * _STRIDE, len(names))
         category = bisect_left(names, title, max(end - _STRIDE, 0), end)
         if category < end and names[category] == title and self._allows(category):
             return category
         if not title.startswith(CONCEPT_MARK):
-            for category in filed:
+            for category in direct:
                 name = names[category]
                 if name[:3] == title[:3] and self._stems(name) == self._stems(title):
                     return category

@@ -1,9 +1,8 @@
-"""Rewordings of a text's windows of words, for those that are no title as they are written."""
+"""Rewordings of a text's windows of words, which may be titles where the written words are not."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
-from ..text.words import Tag, Words, stem
+from ..text.words import Tag, Words, stems_by_word
 
 WINDOW = 4  # words
 
@@ -14,12 +13,12 @@ _ENDINGS = {"ies": "y", "aux": "al"}
 def rewordings(words: Words) -> Iterator[tuple[int, int, str]]:
     """The start, end and rewording of each window: as lemmas, then without modifiers and stop words."""
     starts, ends, tags, stop = (a.tolist() for a in (words.starts, words.ends, words.tags, words.stop))
-    written = [words.text[start:end] for start, end in zip(starts, ends, strict=True)]
-    sentences = words.sentences.tolist()
-    lemmas = [
-        () if is_stop or tag == Tag.VERB else _lemmas(word, words.language)
-        for word, tag, is_stop in zip(written, tags, stop, strict=True)
-    ]
+    written, sentences = words.tokens, words.sentences.tolist()
+    inflected = [at for at, tag in enumerate(tags) if not stop[at] and tag != Tag.VERB]
+    lemmas_of = _lemmas({written[at] for at in inflected}, words.language)
+    lemmas: list[list[str]] = [[]] * len(written)
+    for at in inflected:
+        lemmas[at] = lemmas_of[written[at]]
 
     def inflections(kept: list[int]) -> Iterator[str]:
         """English inflects the last word; French the first, or all of them."""
@@ -52,10 +51,13 @@ def rewordings(words: Words) -> Iterator[tuple[int, int, str]]:
                 yield starts[first], ends[last], text
 
 
-@lru_cache(maxsize=1 << 16)
-def _lemmas(word: str, language: str) -> tuple[str, ...]:
-    """The word less a short ending, wherever that leaves its stem the same. No lemmatiser is needed."""
-    forms = [word[:-1], word[:-2]]
-    if word[-3:] in _ENDINGS:
-        forms.insert(0, word[:-3] + _ENDINGS[word[-3:]])
-    return tuple(form for form in forms if len(form) > 2 and stem(form, language) == stem(word, language))
+def _lemmas(words: set[str], language: str) -> dict[str, list[str]]:
+    """Each word less a short ending, wherever that leaves its stem the same. No lemmatiser is needed."""
+    forms = {word: [form for form in _without_ending(word) if len(form) > 2] for word in words}
+    stems = stems_by_word(words.union(*forms.values()), language)
+    return {word: [form for form in forms[word] if stems[form] == stems[word]] for word in words}
+
+
+def _without_ending(word: str) -> list[str]:
+    irregular = [word[:-3] + _ENDINGS[word[-3:]]] if word[-3:] in _ENDINGS else []
+    return [*irregular, word[:-1], word[:-2]]

@@ -21,7 +21,7 @@ from scipy.optimize import minimize
 from kbengine.evaluation.keyphrases_task import score_phrases
 from kbengine.evaluation.sets import read_keyphrases
 from kbengine.keyphrases.candidates import Candidates
-from kbengine.keyphrases.salience.ranking import LONG, WEIGHTS, Evidence, gather, model_name
+from kbengine.keyphrases.salience.ranking import LONG, WEIGHTS, PhraseFeatures, gather, model_name
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
@@ -49,7 +49,7 @@ STEMMER = Stemmer.Stemmer("porter")
 
 @dataclass
 class Example:
-    evidence: Evidence
+    evidence: PhraseFeatures
     texts: list[str]
     gold: list[list[str]]
     right: np.ndarray

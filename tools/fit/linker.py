@@ -18,7 +18,7 @@ from scipy.special import expit
 
 from kbengine.linking.context import features
 from kbengine.linking.context.features import CHOICE, SECTIONS, SENSE, WORDING, Weights, matrix
-from kbengine.linking.context.linker import judge
+from kbengine.linking.context.linker import predict
 from kbindex import Index
 from kbindex.util.arrays import offsets_of
 
@@ -86,13 +86,13 @@ def fit_worth(labelled, weights):
     for example, given, _, passage in labelled:
         if given:
             continue
-        verdicts, choices = judge(passage, weights)
-        kept = verdicts["entity"] >= 0
+        predictions, choices = predict(passage, weights)
+        kept = predictions["entity"] >= 0
         if example.source == "news":  # where only names are marked
             kept &= passage.wordings["lower_case"] == 0
         blocks.append(np.hstack((matrix(passage.wordings), matrix(choices)))[kept])
-        senses.append(verdicts["sense"][kept])
-        right.append(are_right(example, passage, verdicts)[kept])
+        senses.append(predictions["sense"][kept])
+        right.append(are_right(example, passage, predictions)[kept])
         sources += [example.source] * kept.sum()
     table, senses, right = np.concatenate(blocks).astype(float), np.concatenate(senses), np.concatenate(right)
     shares = balanced(sources, WORTH_SHARES)
@@ -120,8 +120,8 @@ def fit(labelled):
     return Weights(weights.sense, weights.no_entity, *fit_worth(labelled, weights))
 
 
-def are_right(example, passage, verdicts):
-    answers = zip(spans_of(passage), verdicts["entity"].tolist(), strict=True)
+def are_right(example, passage, predictions):
+    answers = zip(spans_of(passage), predictions["entity"].tolist(), strict=True)
     return np.array([entity in example.gold.get(span, ()) for span, entity in answers])
 
 
@@ -133,19 +133,19 @@ def calibration_error(scores, right):
 def report(labelled, weights):
     found = defaultdict(list)
     for example, given, _, passage in labelled:
-        verdicts, _ = judge(passage, weights)
+        predictions, _ = predict(passage, weights)
         marked = np.array([span in example.gold for span in spans_of(passage)])
-        kept = passage.phrases.rows["given"] if given else verdicts["entity"] >= 0
+        kept = passage.phrases.rows["given"] if given else predictions["entity"] >= 0
         first = np.append(passage.candidates.entities, -1)[passage.candidates.offsets[:-1]]
         by_name = [
             e in example.gold.get(s, ()) for s, e in zip(spans_of(passage), first.tolist(), strict=True)
         ]
         columns = (
             marked,
-            are_right(example, passage, verdicts),
+            are_right(example, passage, predictions),
             by_name,
-            verdicts["sense"],
-            verdicts["score"],
+            predictions["sense"],
+            predictions["score"],
         )
         found[example.source, given].append(np.column_stack(columns)[kept])
     print("source     spans  marked  by name  accuracy  calibration error of sense, of score")

@@ -142,7 +142,7 @@ def abstract_examples(index, abstracts):
 
 
 def doubtful(index, senses):
-    """Senses that make poor labels: those never linked by the name, and bare twins of real pages."""
+    """Senses that make poor labels: those never linked by the name, and empty duplicates of real pages."""
     if not index.manifest.counts["anchors"]:
         return np.zeros(len(senses.entities), bool)
     links, owners, offsets = senses.links.sum(axis=1), senses.owners(), index.outlinks.offsets
@@ -150,8 +150,8 @@ def doubtful(index, senses):
     is_page = has_text | (offsets[senses.entities] < offsets[senses.entities + 1])
     strongest_page = np.zeros(len(senses.offsets))
     np.maximum.at(strongest_page, owners, links * is_page)
-    is_twin = ~is_page & (senses.origins & Origin.TITLE > 0) & (2 * strongest_page[owners] >= links)
-    return (links == 0) | is_twin
+    is_duplicate = ~is_page & (senses.origins & Origin.TITLE > 0) & (2 * strongest_page[owners] >= links)
+    return (links == 0) | is_duplicate
 
 
 def _rest(text):

@@ -11,9 +11,9 @@ from kbindex.errors import DocumentError
 from ..encodings import encoding_of
 from ..records import Record, Records
 from ..streams import Text
-from .job import Job
 from .package import parse_xml
 from .prose import DOWN, LINE, PARAGRAPH, UP, folded, prose
+from .request import ParseRequest
 
 _LONGEST_MARKUP = 100_000_000
 _TOO_MUCH_MARKUP = f"over {_LONGEST_MARKUP:,} characters with its markup; split it into several documents"
@@ -47,33 +47,35 @@ _FOOTNOTE = re.compile(r"^ {0,3}(\[\^[^\]\s]+\]):", re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\[\]\s]+\]")
 
 
-def read_html(path: Path, job: Job) -> Records:
-    yield _page(job, page_text(_source(path, job), job.whole_page, ".xhtml" in job.name.lower()))
+def read_html(path: Path, request: ParseRequest) -> Records:
+    yield _page(
+        request, page_text(_source(path, request), request.whole_page, ".xhtml" in request.name.lower())
+    )
 
 
-def read_markdown(path: Path, job: Job) -> Records:
+def read_markdown(path: Path, request: ParseRequest) -> Records:
     from markdown_it import MarkdownIt
 
-    source, title = _source(path, job).replace("\r\n", "\n"), ""
+    source, title = _source(path, request).replace("\r\n", "\n"), ""
     if front := _FRONT_MATTER.match(source):
         source, title = source[front.end() :], "".join(_TITLE.findall(front[0])[:1])
     notes = set(_FOOTNOTE.findall(source))
     source = _FOOTNOTE_MARK.sub(lambda mark: "" if mark[0] in notes else mark[0], _FOOTNOTE.sub("\n", source))
     # The parser drops what is nested deeper than its limit; with this one, it fails aloud first.
     markdown = MarkdownIt("commonmark", {"maxNesting": 10_000}).enable(["table", "strikethrough"])
-    text = page_text(f"<main>{markdown.render(source)}", job.whole_page)
-    yield _page(job, text if text.startswith(title) else f"{title}\n\n{text}".strip())
+    text = page_text(f"<main>{markdown.render(source)}", request.whole_page)
+    yield _page(request, text if text.startswith(title) else f"{title}\n\n{text}".strip())
 
 
-def _page(job: Job, text: str) -> Record:
+def _page(request: ParseRequest, text: str) -> Record:
     if not text:
         raise DocumentError(_NO_TEXT)
-    return Record(job.name, text)
+    return Record(request.name, text)
 
 
-def _source(path: Path, job: Job) -> str:
+def _source(path: Path, request: ParseRequest) -> str:
     with path.open("rb", buffering=0) as file:
-        encoding = job.encoding or encoding_of(file.read(1 << 20), job.name)
+        encoding = request.encoding or encoding_of(file.read(1 << 20), request.name)
         file.seek(0)
         return Text(file, encoding).whole(_LONGEST_MARKUP, _TOO_MUCH_MARKUP)
 
@@ -82,7 +84,7 @@ def page_text(html: str, whole_page: bool, xhtml: bool = False, titled: bool = T
     """The title and the body's text, or nothing if the body has none."""
     from selectolax.lexbor import LexborHTMLParser
 
-    from .furniture import remove_furniture
+    from .boilerplate import remove_boilerplate
     from .styles import apply_styles
 
     html = _NOSCRIPT.sub("", html)
@@ -93,7 +95,7 @@ def page_text(html: str, whole_page: bool, xhtml: bool = False, titled: bool = T
     if page.body is None or not page.body.text().strip():
         return ""
     if not whole_page:
-        remove_furniture(page)
+        remove_boilerplate(page)
         if not page.body.text().strip():  # a page of links is about them
             return page_text(html, True, xhtml, titled)
     glued = [node for node in page.css("a[href^='#']") if _is_glued_number(node)]

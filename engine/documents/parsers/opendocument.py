@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element
 from zipfile import is_zipfile
 
 from ..records import Records
-from .job import Job, document, whole_file
 from .package import Package, attribute, parse_xml
 from .prose import DOWN, LINE, PARAGRAPH, UP, folded, prose
+from .request import ParseRequest, document, whole_file
 
 _SKIPPED = {
     "annotation",
@@ -24,7 +24,7 @@ _SKIPPED = {
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": LINE}
 
 
-def read_odt(path: Path, job: Job) -> Records:
+def read_odt(path: Path, request: ParseRequest) -> Records:
     if is_zipfile(path):
         with Package(path) as package:
             content = package.xml("content.xml")
@@ -34,11 +34,11 @@ def read_odt(path: Path, job: Job) -> Records:
     body = content.find("body/text")
     if body is None:
         raise ValueError("it holds no text document")
-    reader = _Reader([*shared, content])
-    yield document(job, prose([*reader.pieces(body, False), *reader.notes]))
+    reader = _OpenDocumentReader([*shared, content])
+    yield document(request, prose([*reader.pieces(body, False), *reader.notes]))
 
 
-class _Reader:
+class _OpenDocumentReader:
     def __init__(self, parts: list[Element]) -> None:
         styles = (style for part in parts for style in part.iterfind("*/style"))
         self._styles = {(attribute(style, "family"), attribute(style, "name")): style for style in styles}

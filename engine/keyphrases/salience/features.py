@@ -10,7 +10,7 @@ from kbindex.util.arrays import Array, positions
 
 from ...linking import NO_ENTITY, Links
 from ...text.document import Document
-from .spans import LONGEST, Kind, Spans
+from .spans import LONGEST, Spans, WordClass
 
 Features = dict[str, Array]
 
@@ -21,7 +21,7 @@ _TINY = 1e-6
 def describe(document: Document, spans: Spans, links: Links, centrality: Array, full: Array) -> Features:
     """A column for each feature, with a row for each phrase.
 
-    `centrality` is that of each unit, and `full` is the phrase for which each one stands.
+    `centrality` is that of each unit, and `full` is the result of `variants.full_names`.
     """
     return (
         _shape(spans)
@@ -38,28 +38,28 @@ def linked_entities(spans: Spans, links: Links) -> Array:
 
 
 def _shape(spans: Spans) -> Features:
-    units, kinds = spans.units, spans.units.kinds
+    units, classes = spans.units, spans.units.classes
     lengths = (spans.lasts - spans.firsts + 1)[spans.offsets[:-1]]
     heads, edges = (spans.firsts, spans.lasts) if spans.noun_first else (spans.lasts, spans.firsts)
     capitals = np.array([len(text) > 1 and not text[1:].islower() for text in units.texts])
-    inflected = np.array([text[-1] == "s" for text in units.texts]) & (kinds == Kind.NOUN)
+    inflected = np.array([text[-1] == "s" for text in units.texts]) & (classes == WordClass.NOUN)
     brief = units.ends - units.starts < 3
-    single, edge = spans.firsts == spans.lasts, kinds[edges]
-    verbal = (kinds == Kind.GERUND) | (kinds == Kind.PARTICIPLE)
+    single, edge = spans.firsts == spans.lasts, classes[edges]
+    verbal = (classes == WordClass.GERUND) | (classes == WordClass.PARTICIPLE)
     return {f"length_{length}": lengths == length for length in range(1, LONGEST + 1)} | _shares(
         spans,
-        opens_with_adjective=edge == Kind.ADJECTIVE,
-        opens_with_gerund=edge == Kind.GERUND,
-        opens_with_participle=edge == Kind.PARTICIPLE,
-        participle_after_article=verbal[edges] & (spans.before == Kind.ARTICLE),
-        ends_with_gerund=kinds[heads] == Kind.GERUND,
+        opens_with_adjective=edge == WordClass.ADJECTIVE,
+        opens_with_gerund=edge == WordClass.GERUND,
+        opens_with_participle=edge == WordClass.PARTICIPLE,
+        participle_after_article=verbal[edges] & (spans.before == WordClass.ARTICLE),
+        ends_with_gerund=classes[heads] == WordClass.GERUND,
         inner_participle=_sums(spans, verbal) - verbal[edges] - (verbal[heads] & ~single) > 0,
-        inner_stop_word=_sums(spans, (kinds >= Kind.OTHER) & (kinds != Kind.JOINT)) > 0,
-        weak_word=_sums(spans, kinds == Kind.WEAK) > 0,
-        title=_sums(spans, kinds == Kind.TITLE) > 0,
-        proper_noun=single & (edge == Kind.PROPER_NOUN),
-        proper_phrase=~single & (edge == Kind.PROPER_NOUN) & (kinds[heads] == Kind.PROPER_NOUN),
-        common_then_proper=(edge == Kind.NOUN) & (kinds[heads] == Kind.PROPER_NOUN),
+        inner_stop_word=_sums(spans, (classes >= WordClass.OTHER) & (classes != WordClass.JOINT)) > 0,
+        weak_word=_sums(spans, classes == WordClass.WEAK) > 0,
+        title=_sums(spans, classes == WordClass.TITLE) > 0,
+        proper_noun=single & (edge == WordClass.PROPER_NOUN),
+        proper_phrase=~single & (edge == WordClass.PROPER_NOUN) & (classes[heads] == WordClass.PROPER_NOUN),
+        common_then_proper=(edge == WordClass.NOUN) & (classes[heads] == WordClass.PROPER_NOUN),
         acronym=single & capitals[heads],
         brief_head=brief[heads],
         plural=inflected[heads],
@@ -70,26 +70,26 @@ def _shape(spans: Spans) -> Features:
 def _boundaries(spans: Spans) -> Features:
     before, after = spans.before, spans.after
     modifier, beyond = (after, before) if spans.noun_first else (before, after)
-    whole = (modifier >= Kind.GERUND) & (beyond > Kind.PROPER_NOUN)
+    whole = (modifier >= WordClass.GERUND) & (beyond > WordClass.PROPER_NOUN)
     return {"stands_alone": _most(spans, whole)} | _shares(
         spans,
-        drops_noun=modifier <= Kind.PROPER_NOUN,
-        drops_adjective=modifier == Kind.ADJECTIVE,
-        drops_participle=(modifier == Kind.GERUND) | (modifier == Kind.PARTICIPLE),
-        drops_head=beyond <= Kind.PROPER_NOUN,
-        before_gerund=after == Kind.GERUND,
-        before_of=after == Kind.OF,
-        before_bracket=after == Kind.BRACKET,
-        before_comma=after == Kind.COMMA,
-        after_of=before == Kind.OF,
-        after_article=before == Kind.ARTICLE,
+        drops_noun=modifier <= WordClass.PROPER_NOUN,
+        drops_adjective=modifier == WordClass.ADJECTIVE,
+        drops_participle=(modifier == WordClass.GERUND) | (modifier == WordClass.PARTICIPLE),
+        drops_head=beyond <= WordClass.PROPER_NOUN,
+        before_gerund=after == WordClass.GERUND,
+        before_of=after == WordClass.OF,
+        before_bracket=after == WordClass.BRACKET,
+        before_comma=after == WordClass.COMMA,
+        after_of=before == WordClass.OF,
+        after_article=before == WordClass.ARTICLE,
     )
 
 
 def _prominence(spans: Spans, centrality: Array, full: Array) -> Features:
     firsts = spans.firsts[spans.offsets[:-1]]
     single, size = (spans.firsts == spans.lasts)[spans.offsets[:-1]], len(centrality)
-    whole = (spans.before >= Kind.GERUND) & (spans.after > Kind.PROPER_NOUN)
+    whole = (spans.before >= WordClass.GERUND) & (spans.after > WordClass.PROPER_NOUN)
 
     def among_peers(counts: Array) -> Array:
         """Single words recur far more than phrases do in a long text, so each kind has its own scale."""
@@ -165,7 +165,7 @@ def _terms(document: Document, spans: Spans) -> Features:
 
 
 def _link_rows(spans: Spans, links: Links) -> Array:
-    """The link with the bounds of each occurrence, or their number."""
+    """The row of the link with the bounds of each occurrence, or `len(links)` if there is none."""
     rows = positions(links.starts, spans.units.starts[spans.firsts])
     return np.where(np.append(links.ends, -1)[rows] == spans.units.ends[spans.lasts], rows, len(links))
 

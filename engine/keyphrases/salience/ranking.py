@@ -33,16 +33,16 @@ Model = Mapping[str, Mapping[str, float]]  # the weights for "any text", and tho
 
 def salience(candidates: Candidates, top: int) -> Ranking:
     """This method sets the bounds of its own phrases, and leaves those it chose in `candidates.phrases`."""
-    document, evidence = candidates.document, gather(candidates)
-    if evidence is None:
+    document, found = candidates.document, gather(candidates)
+    if found is None:
         return []
-    ranking = evidence.best(_models()[model_name(document)], top)
-    candidates.phrases = evidence.spans.phrases([row for row, _ in ranking], document.text)
+    ranking = found.best(_models()[model_name(document)], top)
+    candidates.phrases = found.spans.phrases([row for row, _ in ranking], document.text)
     return [(row, score) for row, (_, score) in enumerate(ranking)]
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class PhraseFeatures:
     """All that the model weighs of one text."""
 
     spans: Spans
@@ -52,7 +52,7 @@ class Evidence:
 
     def best(self, model: Model, top: int) -> Ranking:
         """Rows of `spans`, each with its odds relative to those of the first."""
-        length = float(np.interp(np.log(len(self.spans.units.kinds)), np.log([SHORT, LONG]), [0, 1]))
+        length = float(np.interp(np.log(len(self.spans.units.classes)), np.log([SHORT, LONG]), [0, 1]))
         always, added = model["any text"], model["long texts"]
         weights = np.array([always.get(name, 0) + length * added.get(name, 0) for name in self.features])
         scores = (weights @ np.array(list(self.features.values()), np.float64)).round(6)
@@ -61,7 +61,7 @@ class Evidence:
         return list(zip(rows, np.exp(scores[rows] - scores[rows[0]]).tolist(), strict=True))
 
 
-def gather(candidates: Candidates) -> Evidence | None:
+def gather(candidates: Candidates) -> PhraseFeatures | None:
     """None for a text without a phrase."""
     document, units = candidates.document, candidates.units
     if not len(units) or not len(spans := find_spans(document, units)):
@@ -70,7 +70,7 @@ def gather(candidates: Candidates) -> Evidence | None:
     entities = linked_entities(spans, links)
     full = full_names(spans, entities)
     features = describe(document, spans, links, word_ranks(units, WINDOW, weighted=True), full)
-    return Evidence(spans, features, entities, (full == np.arange(len(spans))).nonzero()[0])
+    return PhraseFeatures(spans, features, entities, (full == np.arange(len(spans))).nonzero()[0])
 
 
 def model_name(document: Document) -> str:

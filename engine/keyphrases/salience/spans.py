@@ -1,8 +1,7 @@
 """The spans that the default extractor weighs: every part of a noun phrase, and the names in the index."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import repeat
+from functools import cache, partial
 
 import numpy as np
 
@@ -32,8 +31,8 @@ _DATE_WORDS = (
 _WEAK, _DATES = frozenset(_WEAK_WORDS.split()), frozenset(_DATE_WORDS.split())
 
 
-class Kind:
-    """Plain numbers, which NumPy compares much faster than those of an enum."""
+class WordClass:
+    """Finer parts of speech. They are plain numbers, which NumPy compares much faster than an enum's."""
 
     NOUN = 0
     PROPER_NOUN = 1
@@ -51,19 +50,24 @@ class Kind:
     JOINT = 13  # the "de" of "base de données"
 
 
-_FUNCTION_WORDS = {"of": Kind.OF, "a": Kind.ARTICLE, "an": Kind.ARTICLE, "the": Kind.ARTICLE}
-_MARKS = {"(": Kind.BRACKET, ",": Kind.COMMA}
+_FUNCTION_WORDS = {
+    "of": WordClass.OF,
+    "a": WordClass.ARTICLE,
+    "an": WordClass.ARTICLE,
+    "the": WordClass.ARTICLE,
+}
+_MARKS = {"(": WordClass.BRACKET, ",": WordClass.COMMA}
 
 
 @dataclass(frozen=True, slots=True)
-class KindedUnits:
-    """`Units` with their wording, and a finer `Kind` than their role."""
+class ClassifiedUnits:
+    """`Units` with the wording and the `WordClass` of each."""
 
     firsts: Array  # tokens of `Words`
     lasts: Array
     starts: Array  # code points
     ends: Array
-    kinds: Array
+    classes: Array
     texts: list[str]
     stems: list[str]
 
@@ -72,12 +76,12 @@ class KindedUnits:
 class Spans:
     """Occurrences of phrases, by phrase and then in text order. Phrases are in order of first occurrence."""
 
-    units: KindedUnits
+    units: ClassifiedUnits
     firsts: Array  # units
     lasts: Array
-    before: Array  # the `Kind` of the unit on either side, within the sentence
+    before: Array  # the `WordClass` of the unit on either side, within the sentence
     after: Array
-    matches: Array  # the row of `Document.matches` that has the same bounds, or their number
+    matches: Array  # the row of `Document.matches` with the same bounds; one past the last if none
     offsets: Array  # of each phrase's occurrences
     stems: list[str]  # of each phrase
     noun_first: bool  # the language puts adjectives after the noun
@@ -109,18 +113,18 @@ class Spans:
 def find_spans(document: Document, plain: Units) -> Spans:
     """The text must have a word."""
     words, matches = document.words, document.matches
-    units, noun_first = _kinded(plain), words.language in ADJECTIVE_AFTER_NOUN
-    kinds, count = units.kinds, len(units.kinds)
+    units, noun_first = _classified(plain), words.language in ADJECTIVE_AFTER_NOUN
+    classes, count = units.classes, len(units.classes)
     opens = run_starts(words.sentences[units.firsts])
     opens[1:] |= _line_ends(words.text, units)
-    inside = kinds < Kind.OTHER
-    joints = (kinds == Kind.JOINT) & np.roll(inside, 1) & np.roll(inside, -1)
+    inside = classes < WordClass.OTHER
+    joints = (classes == WordClass.JOINT) & np.roll(inside, 1) & np.roll(inside, -1)
 
     stops = np.append((opens | ~(inside | joints)).nonzero()[0], count)
     at = inside.nonzero()[0]
     reach = np.minimum(stops[stops.searchsorted(at, "right")] - at, LONGEST)
     firsts, lasts = at.repeat(reach), spans(at, reach)[1]
-    nouns = (kinds <= Kind.PROPER_NOUN) | (kinds == Kind.GERUND) | (kinds == Kind.TITLE)
+    nouns = (classes <= WordClass.PROPER_NOUN) | (classes == WordClass.GERUND) | (classes == WordClass.TITLE)
     heads = firsts if noun_first else lasts
     keys = (firsts * count + lasts)[nouns[heads] & inside[lasts]]
 
@@ -128,7 +132,7 @@ def find_spans(document: Document, plain: Units) -> Spans:
     firsts, lasts = positions(units.starts, matches.starts), positions(units.ends, matches.ends)
     named = ((firsts <= lasts) & (lasts < np.minimum(firsts + LONGEST, count))).nonzero()[0]
     firsts, lasts, lines = firsts[named], lasts[named], opens.cumsum()
-    fits = inside[firsts] & (kinds[lasts] <= Kind.PROPER_NOUN) & (lines[firsts] == lines[lasts])
+    fits = inside[firsts] & (classes[lasts] <= WordClass.PROPER_NOUN) & (lines[firsts] == lines[lasts])
     names = firsts * count + lasts
     keys = np.union1d(keys, names[fits])
     rows = np.full(len(keys) + 1, len(matches))
@@ -140,13 +144,13 @@ def find_spans(document: Document, plain: Units) -> Spans:
     phrases = np.array([numbers.setdefault(" ".join(units.stems[a:b]), len(numbers)) for a, b in bounds], int)
     order = phrases.argsort(kind="stable")
     firsts, lasts = firsts[order], lasts[order]
-    before = np.where(opens[firsts], Kind.OTHER, kinds[firsts - 1])
-    after = np.append(np.where(opens, Kind.OTHER, kinds), Kind.OTHER)[lasts + 1]
+    before = np.where(opens[firsts], WordClass.OTHER, classes[firsts - 1])
+    after = np.append(np.where(opens, WordClass.OTHER, classes), WordClass.OTHER)[lasts + 1]
     offsets = offsets_of(np.bincount(phrases))
     return Spans(units, firsts, lasts, before, after, rows[order], offsets, list(numbers), noun_first)
 
 
-def _line_ends(text: str, units: KindedUnits) -> Array:
+def _line_ends(text: str, units: ClassifiedUnits) -> Array:
     """Whether a headline or list item ends after each unit but the last: a new line opens with a capital."""
     gaps = zip(units.ends[:-1].tolist(), units.starts[1:].tolist(), strict=True)
     return np.array(
@@ -154,44 +158,48 @@ def _line_ends(text: str, units: KindedUnits) -> Array:
     )
 
 
-def _kinded(units: Units) -> KindedUnits:
+def _classified(units: Units) -> ClassifiedUnits:
+    from ...linking.context.cues import TITLES  # loads Numba
+
     words, firsts, lasts = units.words, units.firsts, units.ends - 1
     texts, compound = list(map(words.tokens.__getitem__, lasts.tolist())), lasts > firsts
     for at in compound.nonzero()[0].tolist():
         texts[at] = "".join(words.tokens[firsts[at] : lasts[at] + 1])
     nominal = (units.roles == roles.NOUN) | (units.roles == roles.ADJECTIVE)
-    traits = words.tags[lasts].tolist(), nominal.tolist(), (words.stop[lasts] & ~compound).tolist()
-    kinds = np.array(list(map(_kind, texts, *traits, repeat(words.language == "en"))), np.int64)
-    kinds[compound & (kinds >= Kind.GERUND)] = Kind.ADJECTIVE  # "strife-torn" ends in a verb
-    kinds[units.roles == roles.JOINT] = Kind.JOINT
-    return KindedUnits(firsts, lasts, words.starts[firsts], words.ends[lasts], kinds, texts, units.stems)
+    stop = words.stop[lasts] & ~compound
+    classify = cache(partial(_word_class, set(TITLES.split()), words.language == "en"))
+    classes = np.fromiter(
+        map(classify, texts, words.tags[lasts].tolist(), nominal.tolist(), stop.tolist()), np.int64
+    )
+    classes[compound & (classes >= WordClass.GERUND)] = WordClass.ADJECTIVE  # "strife-torn" ends in a verb
+    classes[units.roles == roles.JOINT] = WordClass.JOINT
+    return ClassifiedUnits(
+        firsts, lasts, words.starts[firsts], words.ends[lasts], classes, texts, units.stems
+    )
 
 
-@lru_cache(maxsize=1 << 16)
-def _kind(word: str, tag: int, nominal: bool, stop: bool, english: bool) -> int:
-    from ...linking.context.cues import TITLES  # loads Numba
-
+def _word_class(titles: set[str], english: bool, word: str, tag: int, nominal: bool, stop: bool) -> int:
     lower = word.lower().rstrip(".")
     if not any(map(str.isalpha, word)):  # taggers call "%" and stray symbols nouns
-        return _MARKS.get(word, Kind.OTHER)
+        return _MARKS.get(word, WordClass.OTHER)
     if english:
         if lower in _FUNCTION_WORDS:
             return _FUNCTION_WORDS[lower]
         if lower in _DATES and (word[0].isupper() or tag == Tag.NOUN):
-            return Kind.DATE
-        if word[0].isupper() and lower in TITLES.split():
-            return Kind.TITLE
+            return WordClass.DATE
+        if word[0].isupper() and lower in titles:
+            return WordClass.TITLE
         if lower in _WEAK and tag != Tag.PROPER_NOUN and (tag != Tag.UNKNOWN or word.islower()):
-            return Kind.WEAK
+            return WordClass.WEAK
     if stop and (tag > Tag.PROPER_NOUN or len(word) < 2):
-        return Kind.OTHER
+        return WordClass.OTHER
     if english and tag in (Tag.VERB, Tag.UNKNOWN) and word[1:].islower():
         if lower.endswith("ing"):
-            return Kind.GERUND
+            return WordClass.GERUND
         if lower.endswith("ed") and not lower.endswith("eed") and len(lower) > 3:
-            return Kind.PARTICIPLE
+            return WordClass.PARTICIPLE
     if not nominal:
-        return Kind.OTHER
+        return WordClass.OTHER
     if tag == Tag.UNKNOWN:
-        return Kind.PROPER_NOUN if word[0].isupper() else Kind.NOUN
-    return tag if tag <= Tag.ADJECTIVE else Kind.OTHER
+        return WordClass.PROPER_NOUN if word[0].isupper() else WordClass.NOUN
+    return tag if tag <= Tag.ADJECTIVE else WordClass.OTHER

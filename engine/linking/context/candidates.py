@@ -1,6 +1,6 @@
 """The entities that each phrase may mean, with what its wording says for and against each."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,8 +31,15 @@ _TALLY = np.dtype(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Candidates:
+class _SenseColumns(NamedTuple):
+    offsets: Array
+    entities: Array
+    links: Array
+    origins: Array
+    spellings: Array
+
+
+class EntityCandidates(NamedTuple):
     """Phrase `i` has rows `offsets[i]:offsets[i + 1]`, the likeliest by name first."""
 
     offsets: Array
@@ -42,7 +49,7 @@ class Candidates:
     anchors: Array  # for each phrase, how many pages link with its wording
 
 
-def find_candidates(index: Index, phrases: Phrases) -> Candidates:
+def find_candidates(index: Index, phrases: Phrases) -> EntityCandidates:
     """Gather the senses of each phrase's readings, and keep the likeliest."""
     readings = phrases.readings
     senses = index.names.senses_as_written(readings["name"], readings["shape"])
@@ -50,13 +57,15 @@ def find_candidates(index: Index, phrases: Phrases) -> Candidates:
     if phrases.completions:
         rows = [phrases.completions.get(at, completed) for at in range(len(phrases.rows))]
         bounds, completed = offsets_of([len(row) for row in rows]), np.concatenate(rows)
-    return Candidates(
+    return EntityCandidates(
         *_candidates(
             phrases.rows,
             readings,
-            (senses.offsets, senses.entities, senses.links, senses.origins, senses.spellings),
+            _SenseColumns(senses.offsets, senses.entities, senses.links, senses.origins, senses.spellings),
             index.indegree[senses.entities],
-            (bounds, completed, index.indegree[completed]),
+            bounds,
+            completed,
+            index.indegree[completed],
             np.log(index.linking_pages + 2),
         )
     )
@@ -66,12 +75,13 @@ def find_candidates(index: Index, phrases: Phrases) -> Candidates:
 def _candidates(
     phrases: Array,
     readings: Array,
-    senses: tuple[Array, ...],
+    senses: _SenseColumns,
     inlinks: Array,
-    completions: tuple[Array, ...],
+    bounds: Array,
+    completed: Array,
+    completed_inlinks: Array,
     log_pages: float,
 ) -> tuple[Array, Array, Array, Array, Array]:
-    bounds, completed, completed_inlinks = completions
     room = min(len(inlinks) + len(completed), len(phrases) * MOST_KEPT_IF_GIVEN)
     tallies = np.zeros(len(inlinks) + len(completed), _TALLY)
     offsets, anchors = np.zeros(len(phrases) + 1, np.int64), np.zeros(len(phrases))
@@ -129,7 +139,7 @@ def _place(tallies: Array, earlier: int, count: int, entity: int, inlinks: int) 
 
 @leaf
 def _read(
-    tallies: Array, count: int, readings: Array, at: int, case: int, senses: tuple[Array, ...], inlinks: Array
+    tallies: Array, count: int, readings: Array, at: int, case: int, senses: _SenseColumns, inlinks: Array
 ) -> int:
     """Add one name's senses. Its prior smooths anchors with titles and inlinks, as any may be missing."""
     offsets, entities, links, origins, spellings = senses

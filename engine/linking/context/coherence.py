@@ -1,5 +1,7 @@
 """How each candidate is tied to the likeliest entities around it. The cost is bounded, even for hubs."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from kbindex import Index
@@ -7,7 +9,7 @@ from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 
 from .bits import ONE, lowest_bit
-from .candidates import Candidates
+from .candidates import EntityCandidates
 from .phrases import Phrases
 
 MOST_VOTERS = 32  # each is a bit of a mask
@@ -19,16 +21,23 @@ _BUCKETS = 4096  # of entities, to rule out most direct links without a search
 _KEY, _VOTERS = range(2)  # columns of the table of pages: a page, and the voters that it links to
 
 
-def add_coherence(index: Index, phrases: Phrases, candidates: Candidates, classes: Array) -> None:
+class _Adjacency(NamedTuple):
+    """Row `i` is `pages[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Array
+    pages: Array
+
+
+def add_coherence(index: Index, phrases: Phrases, candidates: EntityCandidates, classes: Array) -> None:
     """Fill in the candidates' features of coherence. `classes` has a class of each, or -1."""
     entities = candidates.entities
     inlinks = index.first_inlinks(entities, MOST_INLINKS)
     _vote(
         phrases.rows,
-        (candidates.offsets, entities, candidates.priors, classes),
-        (inlinks.offsets, inlinks.values),
-        (index.outlinks.offsets, index.outlinks.values),
-        candidates.features,
+        candidates,
+        _Adjacency(inlinks.offsets, inlinks.values),
+        _Adjacency(index.outlinks.offsets, index.outlinks.values),
+        classes,
     )
 
 
@@ -73,7 +82,7 @@ def _mark(table: Array, page: int, voter: int) -> None:
 
 
 @leaf
-def _links_to(outlinks: tuple[Array, ...], page: int, target: int) -> bool:
+def _links_to(outlinks: _Adjacency, page: int, target: int) -> bool:
     offsets, targets = outlinks
     if page >= len(offsets) - 1:
         return False
@@ -85,7 +94,7 @@ def _links_to(outlinks: tuple[Array, ...], page: int, target: int) -> bool:
 
 
 @kernel
-def _targets(outlinks: tuple[Array, ...], page: int) -> Array:
+def _targets(outlinks: _Adjacency, page: int) -> Array:
     offsets, targets = outlinks
     return targets[offsets[page] : offsets[page + 1]] if page < len(offsets) - 1 else targets[:0]
 
@@ -103,12 +112,12 @@ def _is_rival(phrases: Array, offsets: Array, entities: Array, at: int, other: i
 @kernel
 def _vote(
     phrases: Array,
-    candidates: tuple[Array, ...],
-    inlinks: tuple[Array, ...],
-    outlinks: tuple[Array, ...],
-    features: Array,
+    candidates: EntityCandidates,
+    inlinks: _Adjacency,
+    outlinks: _Adjacency,
+    classes: Array,
 ) -> None:
-    offsets, entities, priors, classes = candidates
+    offsets, entities, priors, features, _ = candidates
     bounds, pages = inlinks
     voters, owners, votes = _voters(phrases, offsets, entities, priors)
     size = 64

@@ -31,7 +31,7 @@ _WORDS = {
     TITLE: TITLES,
     SUFFIX: SUFFIXES,
 }
-_HASHES, _FLAGS = np.array(
+_HASHES, _CUES = np.array(
     sorted((word, flag) for flag, words in _WORDS.items() for word in tokenise(words).hashes.tolist()),
     np.uint64,
 ).T.copy()
@@ -39,23 +39,23 @@ _LEAST_SHOUTED_WORDS = 3
 
 
 def find_cues(tokens: Tokens) -> tuple[Array, bool]:
-    """The flags of each token, and whether the text is all in one case."""
-    return _cues(tokens.flags, tokens.hashes, _HASHES.searchsorted(tokens.hashes), _HASHES, _FLAGS)
+    """The cues of each token, and whether the text is all in one case."""
+    return _cues(tokens.flags, tokens.hashes, _HASHES.searchsorted(tokens.hashes), _HASHES, _CUES)
 
 
 @kernel
-def _cues(traits: Array, hashes: Array, places: Array, known: Array, flags: Array) -> tuple[Array, bool]:
-    cues, opening, seen, words = np.zeros(len(traits), np.uint8), True, 0, 0
-    for token in range(len(traits)):
+def _cues(flags: Array, hashes: Array, places: Array, known: Array, known_cues: Array) -> tuple[Array, bool]:
+    cues, opening, seen, words = np.zeros(len(flags), np.uint8), True, 0, 0
+    for token in range(len(flags)):
         if places[token] < len(known) and known[places[token]] == hashes[token]:
-            cues[token] = flags[places[token]]
-        opening |= traits[token] & OPENS_PARAGRAPH > 0
+            cues[token] = known_cues[places[token]]
+        opening |= flags[token] & OPENS_PARAGRAPH > 0
         cues[token] |= OPENS_SENTENCE * opening
-        seen, words = seen | traits[token], words + (traits[token] & HAS_LETTER > 0)
+        seen, words = seen | flags[token], words + (flags[token] & HAS_LETTER > 0)
         opening &= cues[token] & QUOTE > 0
         if cues[token] & STOP and token > 0:
-            is_initial = traits[token - 1] & (FIRST_UPPER | LATER_UPPER | HAS_LOWER) == FIRST_UPPER
-            if cues[token - 1] & TITLE and traits[token - 1] & FIRST_UPPER:
+            is_initial = flags[token - 1] & (FIRST_UPPER | LATER_UPPER | HAS_LOWER) == FIRST_UPPER
+            if cues[token - 1] & TITLE and flags[token - 1] & FIRST_UPPER:
                 cues[token] |= TITLE  # as in "Mr. Smith"
             else:
                 opening = not is_initial

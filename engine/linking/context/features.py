@@ -33,6 +33,7 @@ PARTS = {
     ),
 }
 # Of a phrase: for no entity being right, and for its being worth a link.
+# "stranger" is a phrase's `partial_name`. Stored corpora hash these names, so only a refit may change them.
 _PHRASE = (
     "bias link_probability log_link_probability anchors lower_case uncased capitals one_word neighbours "
     "stop_edge outer_probability rarity unknown_name stranger brevity"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from kbindex.util.jit import kernel
 
 from ...text.document import Document
 from ..types import ORGANISATION, PERSON, PLACE, WORK, class_kinds
-from .candidates import Candidates, find_candidates
+from .candidates import EntityCandidates, find_candidates
 from .coherence import add_coherence
 from .cues import IN, SUFFIX, THE, TITLE
 from .features import WORDING
@@ -22,12 +23,18 @@ ACRONYM_RARITY = 0.5  # for one that spells a stop word, as US does
 MARGIN = 20  # tokens on either side whose words count as context too
 
 
+class _TermColumns(NamedTuple):
+    of_token: Array
+    rarity: Array
+    vectors: Array
+
+
 @dataclass(frozen=True, slots=True)
 class Passage:
     """Some consecutive phrases, with all that the linker weighs."""
 
     phrases: Phrases
-    candidates: Candidates
+    candidates: EntityCandidates
     wordings: Array  # `WORDING`, for each phrase
 
 
@@ -37,28 +44,24 @@ def passages(document: Document, phrases: Phrases) -> Iterator[Passage]:
     if not count:
         return
     index, terms = document.index, document.content_terms
-    words = (terms.of_token, terms.rarity, index.terms.vectors(terms.ids))
+    words = _TermColumns(terms.of_token, terms.rarity, index.terms.vectors(terms.ids))
     typed = index.classes.of_entity
     pieces = -(-count // PASSAGE)
     for first, end in pairwise(piece * count // pieces for piece in range(pieces + 1)):
         some = phrases.between(first, end)
         found = find_candidates(index, some)
-        candidates = (found.offsets, found.entities, found.features)
-        classes = _add_types(some.rows, candidates, (typed.offsets, typed.values), class_kinds(index))
-        _add_words(
-            some.rows, candidates, words, index.terms.of_entity(found.entities), index.outlinks.offsets
-        )
+        classes = _add_types(some.rows, found, typed.offsets, typed.values, class_kinds(index))
+        _add_words(some.rows, found, words, index.terms.of_entity(found.entities), index.outlinks.offsets)
         add_coherence(index, some, found, classes)
         yield Passage(some, found, _wordings(some.rows, found.anchors, words))
 
 
 @kernel
 def _add_types(
-    phrases: Array, candidates: tuple[Array, ...], typed: tuple[Array, ...], kinds: Array
+    phrases: Array, candidates: EntityCandidates, bounds: Array, nodes: Array, kinds: Array
 ) -> Array:
     """Gives a class of each candidate, or -1."""
-    offsets, entities, features = candidates
-    bounds, nodes = typed
+    offsets, entities, features = candidates.offsets, candidates.entities, candidates.features
     classes = np.full(len(entities), -1, np.int64)
     for at in range(len(phrases)):
         phrase = phrases[at]
@@ -85,10 +88,10 @@ def _add_types(
 
 @kernel
 def _add_words(
-    phrases: Array, candidates: tuple[Array, ...], words: tuple[Array, ...], texts: Array, outlinks: Array
+    phrases: Array, candidates: EntityCandidates, words: _TermColumns, texts: Array, outlinks: Array
 ) -> None:
     """Compare the passage with each candidate's own text."""
-    _, entities, features = candidates
+    entities, features = candidates.entities, candidates.features
     of_token, rarity, vectors = words
     context = np.zeros(vectors.shape[1], np.float32)
     for term in of_token[max(phrases[0]["first_token"] - MARGIN, 0) : phrases[-1]["end_token"] + MARGIN]:
@@ -107,13 +110,13 @@ def _add_words(
             found["has_text"], found["text_cosine"] = 1, product / np.sqrt(length)
         links_out = entity < len(outlinks) - 1 and outlinks[entity] < outlinks[entity + 1]
         found["has_page"] = links_out or found["has_text"] > 0
-        # A link to a page that does not exist leaves such an entity, often the twin of a real one.
+        # A link to a page that does not exist leaves such an entity, often a duplicate of a real one.
         found["bare_title"] = found["title"] * (1 - found["has_page"])
 
 
 @kernel
-def _wordings(phrases: Array, anchors: Array, words: tuple[Array, ...]) -> Array:
-    of_token, rarity, _ = words
+def _wordings(phrases: Array, anchors: Array, words: _TermColumns) -> Array:
+    of_token, rarity = words.of_token, words.rarity
     wordings = np.zeros(len(phrases), WORDING)
     for at in range(len(phrases)):
         phrase, found = phrases[at], wordings[at]
@@ -127,7 +130,7 @@ def _wordings(phrases: Array, anchors: Array, words: tuple[Array, ...]) -> Array
         found["one_word"] = phrase["end_token"] == phrase["first_token"] + 1
         found["neighbours"], found["stop_edge"] = phrase["neighbours"], phrase["stop_edge"]
         found["brevity"] = 1 / np.sqrt(len(phrases))  # support is scarce in a short text
-        found["stranger"] = phrase["stranger"]
+        found["stranger"] = phrase["partial_name"]
         found["outer_probability"] = np.sqrt(phrase["outer_probability"])
         for term in of_token[phrase["first_token"] : phrase["end_token"]]:
             found["rarity"] = max(

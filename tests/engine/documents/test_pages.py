@@ -23,7 +23,7 @@ def page():
     return lambda html: page_text(html, whole_page=False)
 
 
-def test_furniture_goes_unless_the_whole_page_is_asked_for(text):
+def test_boilerplate_goes_unless_the_whole_page_is_asked_for(text):
     html = f"<nav>Home</nav><p hidden>no</p><main>{STORY}</main><footer>Imprint</footer>"
     assert text(html) == "The Elbe rose."
     assert text(html, whole_page=True) == "Home\n\nThe Elbe rose.\n\nImprint"

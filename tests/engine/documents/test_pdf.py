@@ -141,6 +141,9 @@ BODIES = ["Bees visit clover.", "Wasps build nests.", "Ants farm aphids.", "Moth
         lambda n: [at(50, 760, ["Insect Review", "A. Writer"][n % 2]), at(280, 40, f"- {n + 210} -")],
         lambda n: [at(50, 760, BODIES[n - 1][:4]), at(540, 760, n + 16)],
         lambda n: [at(50, 52, "Draft, not for sale"), at(50, 40, f"Page {n} of 4")],
+        lambda n: [at(50, 760, f"Insect Review, page {n + 1000}")],
+        lambda n: [at(50, 760, f"Insect Review {n + 1000}", 8)],
+        lambda n: [at(50, 760, f"Insect Review {n}")],
         lambda n: [at(300, 40, ["i", "ii", "iii", "iv"][n - 1])],
     ],
 )
@@ -148,6 +151,15 @@ def test_running_headers_footers_and_page_numbers_are_left_out(read, margin):
     (record,) = read("a.pdf", pdf(*([*margin(n), *lines(body)] for n, body in enumerate(BODIES, 1))))
     assert record.text == "\n\n".join(BODIES)
     assert record.pages == tuple(map(record.text.index, BODIES))
+
+
+@pytest.mark.parametrize("heading", ["Invoice {}", "Order no. {} of 3 May", "Ticket #{}"])
+@pytest.mark.parametrize("first", [17, 1001])
+def test_a_heading_with_a_serial_number_is_kept(text, heading, first):
+    headings = [heading.format(first + n) for n in range(len(BODIES))]
+    pages = list(zip(headings, BODIES, strict=True))
+    read = text(*([at(50, 760, top), *lines(body)] for top, body in pages))
+    assert flat(read) == [part for page in pages for part in page]
 
 
 def test_a_line_that_happens_to_end_two_pages_is_kept(text):

@@ -118,7 +118,7 @@ def test_a_file_that_would_be_misread_is_reported(read, name, content, message):
 
 def test_a_named_encoding(read):
     assert read("a.txt", "Łódź".encode("cp1250"), encoding="cp1250") == [Record("a.txt", "Łódź")]
-    assert "--encoding" in read("a.txt", b"caf\xe9 noir", encoding="utf-8")[0].error
+    assert "`encoding=`" in read("a.txt", b"caf\xe9 noir", encoding="utf-8")[0].error
 
 
 def test_given_spans(read):
@@ -160,7 +160,7 @@ def test_short_texts_are_decoded(read, text, encoding):
 def test_utf8_with_stray_bytes_is_never_garbled(read, name, content):
     (failure,) = read(name, content)
     assert failure.id == name
-    assert "--encoding" in failure.error
+    assert "`encoding=`" in failure.error
 
 
 def test_only_a_guessed_encoding_is_told(read, caplog):

@@ -6,6 +6,7 @@ import pytest
 from kbengine.keyphrases import keyphrases
 from kbengine.keyphrases.candidates import Candidates
 from kbengine.keyphrases.wikirank import cover, wikirank
+from kbengine.options.text import KeyphraseOptions
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import QueryError
@@ -73,4 +74,4 @@ def test_empty_text_and_wrong_arguments(index):
     assert keyphrases(document, "wikirank", 10, "tagme") == ()
     for method, top in (("rake", 10), ("wikirank", 0)):
         with pytest.raises(QueryError):
-            keyphrases(document, method, top, "tagme")
+            KeyphraseOptions(method, top)

@@ -57,7 +57,7 @@ def test_an_excluded_category_leaves_the_graph(figure_2, name):
 def test_errors_name_the_fix(figure_2, make_index):
     with pytest.raises(QueryError, match="did you mean Computing"):
         figure_2.topics(TEXT, exclude=["Computnig"])
-    with pytest.raises(QueryError, match="skip is -1"):
+    with pytest.raises(QueryError, match="`skip=` cannot be -1"):
         figure_2.topics(TEXT, skip=-1)
     with pytest.raises(QueryError, match="article_categories"):
         Engine(make_index(links=[("Linux", "C++")])).topics(TEXT)
@@ -175,7 +175,7 @@ def test_similarity_is_a_measure(demo_index):
         prepare_task("topics", GraphSettings()),
         similarity.measure(demo_index, "topics", GraphSettings()),
     )
-    prepared = [pickle.loads(pickle.dumps(engine._one(task, text))) for text in texts]
+    prepared = [pickle.loads(pickle.dumps(engine.run(task, text))) for text in texts]
     scores = measure.scores(prepared, list(product(range(6), repeat=2))).reshape(6, 6)
     assert (scores == scores.T).all()
     assert 0 <= scores.min() <= scores.max() <= 1

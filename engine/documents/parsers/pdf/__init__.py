@@ -7,10 +7,10 @@ from pathlib import Path
 from kbindex.errors import DocumentError
 
 from ...records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
-from ..job import Job
+from ..request import ParseRequest
 
 
-def read_pdf(path: Path, job: Job) -> Records:
+def read_pdf(path: Path, request: ParseRequest) -> Records:
     # Imported here, so that reading other formats loads neither PDFium nor NumPy.
     from pypdfium2 import PdfDocument
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
@@ -35,10 +35,10 @@ def read_pdf(path: Path, job: Job) -> Records:
     if not length:
         raise DocumentError("no text layer, as in a scan; run OCR on it first")
     texts = page_texts([whole_lines(in_reading_order(body)) for body in without_margins(pages)])
-    yield Record(job.name, "".join(texts), pages=tuple(accumulate(map(len, texts[:-1]), initial=0)))
+    yield Record(request.name, "".join(texts), pages=tuple(accumulate(map(len, texts[:-1]), initial=0)))
     if pictures:
         yield Failure(
-            f"{job.name}:{pictures[0]}",
+            f"{request.name}:{pictures[0]}",
             f"pages with a picture and no text layer: {', '.join(map(str, pictures))}; "
             "the others were read; if these are scans, run OCR on them",
         )

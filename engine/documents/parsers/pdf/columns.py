@@ -9,18 +9,18 @@ import unicodedata
 from itertools import pairwise
 from statistics import median
 
-from .lines import SENTENCE_END, WIDE_GAP, Line, rows_of
+from .lines import SENTENCE_END, WIDE_GAP, TextLine, rows_of
 
 _MOST_COLUMNS = 12
 _BREAK = 3.0  # ems from one baseline to the next, across all columns, that end them
 
 
-def in_reading_order(lines: list[Line]) -> list[Line]:
+def in_reading_order(lines: list[TextLine]) -> list[TextLine]:
     return _left_column_first(_untangled(lines, _MOST_COLUMNS))
 
 
-def _untangled(lines: list[Line], columns: int) -> list[Line]:
-    ordered: list[Line] = []
+def _untangled(lines: list[TextLine], columns: int) -> list[TextLine]:
+    ordered: list[TextLine] = []
     done = 0
     refused: list[tuple[int, float]] = []  # the gutters of tables, and how far they reach
     for at, (one, other) in enumerate(pairwise(lines)):
@@ -42,15 +42,15 @@ def _untangled(lines: list[Line], columns: int) -> list[Line]:
     return ordered + lines[done:]
 
 
-def _side_by_side(one: Line, other: Line) -> bool:
+def _side_by_side(one: TextLine, other: TextLine) -> bool:
     gap = max(other.left - one.right, one.left - other.right)
     return one.turn == other.turn and abs(one.y - other.y) < 1.2 * one.size and gap > WIDE_GAP * one.size
 
 
 def _along_gutter(
-    lines: list[Line], at: int, done: int, low: float, high: float
+    lines: list[TextLine], at: int, done: int, low: float, high: float
 ) -> tuple[int, int, float, float]:
-    """The stretch of lines around `at` that leave a gutter free, and what is left of the gutter."""
+    """The range of lines around `at` that leave a gutter free, and what is left of the gutter."""
     size, limits = lines[at].size, []
     top = bottom = lines[at].y
     for step, places in ((1, range(at + 2, len(lines))), (-1, range(at - 1, done - 1, -1))):
@@ -70,7 +70,7 @@ def _along_gutter(
     return limits[1], limits[0] + 1, low, high
 
 
-def _are_columns(lines: list[Line], low: float, high: float) -> bool:
+def _are_columns(lines: list[TextLine], low: float, high: float) -> bool:
     crossings = [
         at
         for at, (one, other) in enumerate(pairwise(lines))
@@ -86,7 +86,7 @@ def _are_columns(lines: list[Line], low: float, high: float) -> bool:
     return all(_is_prose([_nearest(row, (low + high) / 2) for row in side]) for side in (left, right))
 
 
-def _nearest(row: list[Line], gutter: float) -> tuple[str, float]:
+def _nearest(row: list[TextLine], gutter: float) -> tuple[str, float]:
     """The text and width of the cell next to the gutter. A loosely set line is in several parts."""
     row = sorted(row, key=lambda part: abs(part.left - gutter))
     cell = row[:1]
@@ -117,14 +117,14 @@ def _is_prose(cells: list[tuple[str, float]]) -> bool:
     return has_sentences or (runs_on >= 0.5 and texts[0][0].isupper())
 
 
-def _runs_leftward(lines: list[Line]) -> bool:
+def _runs_leftward(lines: list[TextLine]) -> bool:
     kinds = [unicodedata.bidirectional(line.text[len(line.text) // 2]) for line in lines]
     return kinds.count("R") + kinds.count("AL") > kinds.count("L")
 
 
-def _left_column_first(lines: list[Line]) -> list[Line]:
+def _left_column_first(lines: list[TextLine]) -> list[TextLine]:
     """Put a column of prose before those on its right that were drawn just before it."""
-    blocks: list[list[Line]] = []
+    blocks: list[list[TextLine]] = []
     for line in lines:
         last = blocks[-1][-1] if blocks else None
         if last and last.overlaps(line) and 0 < line.y - last.y < _BREAK * line.size:
@@ -139,7 +139,7 @@ def _left_column_first(lines: list[Line]) -> list[Line]:
     return [line for block in blocks for line in block]
 
 
-def _is_column_before(left: list[Line], right: list[Line]) -> bool:
+def _is_column_before(left: list[TextLine], right: list[TextLine]) -> bool:
     return (
         min(len(left), len(right)) > 2
         and left[0].is_level_with(right[0])

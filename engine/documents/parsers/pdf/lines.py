@@ -28,7 +28,7 @@ _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁺⁻]+")
 
 
 @dataclass(slots=True)
-class Line:
+class TextLine:
     """A line, or a part of one between wide gaps. `y` is its baseline, and grows down the page."""
 
     text: str
@@ -47,19 +47,19 @@ class Line:
     def has_cells(self) -> bool:
         return "\t" in self.text
 
-    def is_level_with(self, other: "Line") -> bool:
+    def is_level_with(self, other: "TextLine") -> bool:
         return self.turn == other.turn and abs(self.y - other.y) < 0.6 * max(self.size, other.size)
 
-    def overlaps(self, other: "Line") -> bool:
+    def overlaps(self, other: "TextLine") -> bool:
         return self.turn == other.turn and self.left < other.right and other.left < self.right
 
 
-def read_lines(glyphs: Glyphs) -> list[Line]:
+def read_lines(glyphs: Glyphs) -> list[TextLine]:
     """The lines in the order of drawing, cut wherever a gap could be a gutter."""
     count = len(glyphs.codes)
     if not count:
         return []
-    # A run is a stretch of one baseline. Only its first glyph is asked for its size, and only the last glyph
+    # A run is glyphs on one baseline. Only its first glyph is asked for its size, and only the last glyph
     # of a word for its width, since each question to PDFium takes time.
     starts_run = glyphs.starts_line | (np.abs(np.diff(glyphs.y, prepend=0)) > 0.5)
     sizes = glyphs.sizes(np.flatnonzero(starts_run))[np.cumsum(starts_run) - 1]
@@ -89,9 +89,9 @@ def read_lines(glyphs: Glyphs) -> list[Line]:
     sizes = np.max([glyphs.sizes(at) for at in (firsts, (firsts + lasts) // 2, lasts)], axis=0) * scale
     columns = (lefts, rights, glyphs.y[firsts], sizes, glyphs.turns[firsts])
     fonts = zip(map(glyphs.font, firsts.tolist()), map(glyphs.font, lasts.tolist()), strict=True)
-    runs = map(Line, texts, *(column.tolist() for column in columns), fonts)
+    runs = map(TextLine, texts, *(column.tolist() for column in columns), fonts)
 
-    groups: list[list[Line]] = []
+    groups: list[list[TextLine]] = []
     for run, starts_line in zip(runs, glyphs.starts_line[firsts].tolist(), strict=True):
         if groups and _continues(groups[-1][-1], run, starts_line):
             groups[-1].append(run)
@@ -100,14 +100,14 @@ def read_lines(glyphs: Glyphs) -> list[Line]:
     return [line for line in map(_line_of, groups) if line.text]
 
 
-def _continues(last: Line, run: Line, starts_line: bool) -> bool:
+def _continues(last: TextLine, run: TextLine, starts_line: bool) -> bool:
     size = max(last.size, run.size)
     if not starts_line and last.overlaps(run):  # vertical writing, or an exponent over an index
         return True
     return last.is_level_with(run) and -size < run.left - last.right <= WIDE_GAP * size
 
 
-def _line_of(runs: list[Line]) -> Line:
+def _line_of(runs: list[TextLine]) -> TextLine:
     line = runs[0]
     if len(runs) > 1:
         largest = max(run.size for run in runs)
@@ -137,9 +137,9 @@ def _clean(text: str) -> str:
     return text.strip()
 
 
-def rows_of(parts: list[Line]) -> list[list[Line]]:
+def rows_of(parts: list[TextLine]) -> list[list[TextLine]]:
     """Group the parts that follow one another on one level."""
-    rows: list[list[Line]] = []
+    rows: list[list[TextLine]] = []
     for part in parts:
         if rows and rows[-1][-1].is_level_with(part):
             rows[-1].append(part)
@@ -148,7 +148,7 @@ def rows_of(parts: list[Line]) -> list[list[Line]]:
     return rows
 
 
-def whole_lines(parts: list[Line]) -> list[Line]:
+def whole_lines(parts: list[TextLine]) -> list[TextLine]:
     """Join the parts of each line again. A tab stands for a gap such as that between a table's cells."""
     rows = rows_of(parts)
     return [
@@ -157,7 +157,7 @@ def whole_lines(parts: list[Line]) -> list[Line]:
     ]
 
 
-def _whole_line(row: list[Line], around: list[list[Line]]) -> Line:
+def _whole_line(row: list[TextLine], around: list[list[TextLine]]) -> TextLine:
     main = max(row, key=lambda part: part.width)
     left, right = min(part.left for part in row), max(part.right for part in row)
     gaps = [max(part.left - last.right, last.left - part.right) / main.size for last, part in pairwise(row)]

@@ -6,22 +6,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .lines import Line, rows_of, whole_lines
+from .lines import TextLine, rows_of, whole_lines
 
 _MARGIN = 0.22  # of the page's height; TeX leaves this much on paper larger than its layout
 _MOST_ROWS = 3
 _NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)|\b(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})\b(?<=[ivx])", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"[-–—\[( ]*(?:[^\W\d]+\.? )?#(?: ?(?:/|[^\W\d]{2,3}) ?\d+)?[-–—\]) ]*")
 _BARE_NUMBER = re.compile(r"[-–—\[( ]*#[-–—\]) ]*|page #(?: of \d+)?", re.IGNORECASE)
+# A number that stands alone in its part of the row, or that is called a page.
+_MARKED_AS_PAGE = re.compile(
+    r"(?:^|(?<!:)\t| [|·•–—-] )[-–—\[( ]*#(?: ?(?:/|[^\W\d]{2,3}) ?\d+)?[-–—\]) ]*(?:$|\t| [|·•–—-] )"
+    r"|\b(?:p|pg|page|p[aá]g(?:ina)?|s|seite|sid[ae]|str(?:ona|ana)?|blz|стр)\.? #",
+    re.IGNORECASE,
+)
 
 
 @dataclass(slots=True)
 class Page:
-    lines: list[Line]
+    lines: list[TextLine]
     box: tuple[float, float, float, float]  # left, bottom, right, top
 
 
-def usual_size(lines: list[Line]) -> float:
+def usual_size(lines: list[TextLine]) -> float:
     """The size of type that most characters have."""
     sizes: Counter[float] = Counter()
     for line in lines:
@@ -29,10 +35,10 @@ def usual_size(lines: list[Line]) -> float:
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
-def without_margins(pages: list[Page]) -> list[list[Line]]:
+def without_margins(pages: list[Page]) -> list[list[TextLine]]:
     """Drop each row that stands apart at the top or bottom, and recurs or counts the pages."""
     body_size = usual_size([line for page in pages for line in page.lines])
-    seen: defaultdict[tuple[str, int | None], list[tuple[int, float, list[Line]]]] = defaultdict(list)
+    seen: defaultdict[tuple[str, int | None], list[tuple[int, float, list[TextLine]]]] = defaultdict(list)
     dropped: set[int] = set()
     for number, page in enumerate(pages, 1):
         for from_edge, row in _outer_rows(page):
@@ -47,6 +53,14 @@ def without_margins(pages: list[Page]) -> list[list[Line]]:
             continue
         # "Exercise 1" and "Exercise 2" may head one page each, so two such rows show little.
         if offset is not None and len(rows) < 3 and size > body_size + 0.1 and pattern != "#":
+            continue
+        # A number above the page's position, as in "Invoice 1001", is content unless it is set as a page's.
+        if (
+            offset is not None
+            and offset > 0
+            and size > body_size - 0.1
+            and not _MARKED_AS_PAGE.search(pattern)
+        ):
             continue
         for at, (number, from_edge, row) in enumerate(rows):
             near = rows[max(at - 2, 0) : at + 3]  # left and right pages may differ
@@ -63,7 +77,7 @@ def without_margins(pages: list[Page]) -> list[list[Line]]:
     return bodies if any(bodies) else [page.lines for page in pages]
 
 
-def _outer_rows(page: Page) -> Iterator[tuple[float, list[Line]]]:
+def _outer_rows(page: Page) -> Iterator[tuple[float, list[TextLine]]]:
     """The rows that a gap parts from the body, each with its signed distance from the page's edge."""
     if not page.lines:
         return
@@ -85,8 +99,11 @@ def _outer_rows(page: Page) -> Iterator[tuple[float, list[Line]]]:
                 yield row[0].y - edge, sorted(row, key=lambda line: line.left)
 
 
-def _patterns(row: list[Line], page: int) -> set[tuple[str, int | None]]:
-    """What a row would share with those of other pages: its text, or a number's lead on the page's own."""
+def _patterns(row: list[TextLine], page: int) -> set[tuple[str, int | None]]:
+    """What a row would share with those of other pages: its text, and that with `#` for a number.
+
+    The second comes with the number less the position of the page, which is constant for page numbers.
+    """
     text = whole_lines(row)[0].text
     patterns: set[tuple[str, int | None]] = {(text, None)}
     for found in _NUMBER.finditer(text[:300]):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 from .hyphens import BROKEN, Hyphens
-from .lines import LABEL, SENTENCE_END, Line
+from .lines import LABEL, SENTENCE_END, TextLine
 from .margins import usual_size
 
 _LINE, _PARAGRAPH = "\n", "\n\n"
@@ -13,7 +13,7 @@ _BULLET = re.compile(r"[•◦▪■●‣\uf0a7\uf0b7]")
 _ITEM = re.compile(rf"(?:{LABEL.pattern})\s")
 
 
-def page_texts(pages: list[list[Line]]) -> list[str]:
+def page_texts(pages: list[list[TextLine]]) -> list[str]:
     """The text of each page, with the white space that parts it from the next."""
     lines = [line for page in pages for line in page]
     hyphens, leadings = Hyphens([line.text for line in lines]), _leadings(lines)
@@ -45,7 +45,7 @@ def _last_break(text: str) -> int:
     return max((found.end() for found in re.finditer(r"[a-z]{3}[.!?]\s|。", text)), default=0)
 
 
-def _leadings(lines: list[Line]) -> dict[int, float]:
+def _leadings(lines: list[TextLine]) -> dict[int, float]:
     """For each size of type, the usual distance between the lines of a paragraph."""
     steps: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for line, following in pairwise(lines):
@@ -57,7 +57,7 @@ def _leadings(lines: list[Line]) -> dict[int, float]:
     return {size: max(counts, key=lambda step: (counts[step], -step)) for size, counts in steps.items()}
 
 
-def _body_and_notes(lines: list[Line], size: float) -> tuple[list[Line], list[Line]]:
+def _body_and_notes(lines: list[TextLine], size: float) -> tuple[list[TextLine], list[TextLine]]:
     """Set aside small type under a column, and text turned sideways, which would interrupt a sentence."""
     body = [line for line in lines if line.size > 0.93 * size]
     if not body:
@@ -65,7 +65,7 @@ def _body_and_notes(lines: list[Line], size: float) -> tuple[list[Line], list[Li
     ((turn, _),) = Counter(line.turn for line in body).most_common(1)
     aside = {id(line) for line in lines if line.turn != turn}
     lowest = sorted(body, key=lambda line: -line.y)[:200]
-    below: defaultdict[int, list[Line]] = defaultdict(list)
+    below: defaultdict[int, list[TextLine]] = defaultdict(list)
     for line in lines:
         if line.size <= 0.93 * size:
             last = next((other for other in lowest if other.overlaps(line)), None)
@@ -77,7 +77,7 @@ def _body_and_notes(lines: list[Line], size: float) -> tuple[list[Line], list[Li
     return [line for line in lines if id(line) not in aside], [line for line in lines if id(line) in aside]
 
 
-def _text(lines: list[Line], leadings: dict[int, float], hyphens: Hyphens) -> str:
+def _text(lines: list[TextLine], leadings: dict[int, float], hyphens: Hyphens) -> str:
     parts = []
     for at, (line, following) in enumerate(pairwise(lines)):
         if _ends_paragraph(line, following, lines[max(at - 3, 0) : at + 4], leadings):
@@ -89,7 +89,9 @@ def _text(lines: list[Line], leadings: dict[int, float], hyphens: Hyphens) -> st
     return "".join(parts + [line.text for line in lines[-1:]])
 
 
-def _ends_paragraph(line: Line, following: Line, around: list[Line], leadings: dict[int, float]) -> bool:
+def _ends_paragraph(
+    line: TextLine, following: TextLine, around: list[TextLine], leadings: dict[int, float]
+) -> bool:
     broken, goes_on = BROKEN.search(line.text[-2:]), following.text[0].islower()
     if line.turn != following.turn or _BULLET.match(following.text):
         return True
@@ -120,7 +122,7 @@ def _ends_paragraph(line: Line, following: Line, around: list[Line], leadings: d
     return short and (heading or room > 1.5 * line.width or bool(_ITEM.match(following.text)))
 
 
-def _runs_over(body: list[Line], following: Line) -> bool:
+def _runs_over(body: list[TextLine], following: TextLine) -> bool:
     """Whether the last paragraph of a page goes on with the first line of the next."""
     line = body[-1]
     if not _same_size(line, following) or line.has_cells or following.has_cells:
@@ -132,5 +134,5 @@ def _runs_over(body: list[Line], following: Line) -> bool:
     return fills and not _BULLET.match(following.text)
 
 
-def _same_size(line: Line, other: Line, tolerance: float = 0.07) -> bool:
+def _same_size(line: TextLine, other: TextLine, tolerance: float = 0.07) -> bool:
     return abs(line.size - other.size) <= tolerance * max(line.size, other.size)

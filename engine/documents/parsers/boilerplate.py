@@ -32,14 +32,14 @@ _SHORT = 500  # characters outside links; more than this may be what the page is
 _MENU_ENTRY = 25  # characters
 
 
-def remove_furniture(page: LexborHTMLParser) -> None:
+def remove_boilerplate(page: LexborHTMLParser) -> None:
     body = page.body
     if body is None:
         return
     text, links = _lengths(body)
     most = max((text - sum(links)) // 2, _SHORT)
     marked = any(node.text().strip() for node in body.css(_CONTENT))
-    found = [node for node in body.css(_BOXES) if _is_furniture(node, most, marked)]
+    found = [node for node in body.css(_BOXES) if _is_boilerplate(node, most, marked)]
     controls = [node for node in body.css(_CONTROLS) if not _within(node, "p", *_HEADINGS) or node.tag == "a"]
     for node in found:
         node.insert_before(PARAGRAPH)
@@ -48,8 +48,8 @@ def remove_furniture(page: LexborHTMLParser) -> None:
         node.decompose(recursive=False)
 
 
-def _is_furniture(node: LexborNode, most: int, marked: bool) -> bool:
-    """`most` is the prose that furniture may hold, as an unclosed tag can swallow a whole page."""
+def _is_boilerplate(node: LexborNode, most: int, marked: bool) -> bool:
+    """`most` limits the prose in boilerplate, since an unclosed tag can swallow a whole page."""
     about = node.attributes
     kind = _ROLES.get(about.get("role") or "", node.tag)
     names = f"{about.get('id') or ''} {about.get('class') or ''}"
@@ -81,7 +81,7 @@ def _is_furniture(node: LexborNode, most: int, marked: bool) -> bool:
 
 @lru_cache(4096)
 def _hints(names: str) -> tuple[str, bool, bool]:
-    """The words in an element's names, and whether they suggest a menu or a plea for consent."""
+    """The words in an element's names, and whether they suggest a menu or a cookie banner."""
     words = " ".join(_WORDS.findall(names)).lower()
     return words, bool(_MENU.search(words)), bool(_CONSENT.search(words))
 
