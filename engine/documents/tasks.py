@@ -10,7 +10,7 @@ from typing import Generic, Self, TypeVar
 from kbindex.errors import KbindexError, PipelineError, QueryError, StoreError
 from kbindex.store import Index
 
-from ..parallel.mapping import spread
+from ..parallel.mapping import parallel_map
 from ..text.batches import batches
 from ..text.document import Document, match_together
 from ..text.pipeline import Pipeline
@@ -19,7 +19,7 @@ from .records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Re
 Other = TypeVar("Other")
 Batch = list[Record | Failure]
 Outcomes = list[Analysed[Result] | Failure]
-Step = Callable[[list[Document]], None]  # makes an analysis that the documents of a batch then keep
+Step = Callable[[list[Document]], None]  # one stage of analysis for a batch; each document caches its result
 
 KILLED = "it killed its worker process, perhaps for lack of memory; split it, or try fewer `workers=`"
 
@@ -27,8 +27,8 @@ KILLED = "it killed its worker process, perhaps for lack of memory; split it, or
 BATCH_CHARACTERS = 40_000
 _OVERHEAD_CHARACTERS = 100  # what a document costs beyond its text
 # With fewer batches, a worker's start-up outweighs what it saves.
-BATCHES_TO_GAIN_TAGGED = 16
-BATCHES_TO_GAIN_UNTAGGED = 25
+MIN_BATCHES_TAGGED = 16
+MIN_BATCHES_UNTAGGED = 25
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Task(Generic[Result]):
         return cls(partial(_of_text, analysis), needs_words, steps)
 
     def then(self, finish: Callable[[Identifier, Result], Other]) -> "Task[Other]":
-        """Go on with each result where it was made, which spares the parent its unpickling."""
+        """Apply `finish` to each result in the worker, so that the parent has less to unpickle."""
         return Task(partial(_finished, self.analyse, finish), self.needs_words, self.steps)
 
     def run(self, pipeline: Pipeline, index: Index | None, batch: Batch) -> Outcomes[Result]:
@@ -115,13 +115,13 @@ def analyse(
 ) -> Iterator[Analysed[Result] | Failure]:
     """Run a task on each record. `workers=None` means all cores, if the input is large enough to gain."""
     tagged = task.needs_words and not str(pipeline.source).startswith("blank:")
-    for outcomes in spread(
+    for outcomes in parallel_map(
         index,
         partial(task.run, pipeline),
         batches(records, _size, BATCH_CHARACTERS),
         workers,
         scheduler,
-        enough=BATCHES_TO_GAIN_TAGGED if tagged else BATCHES_TO_GAIN_UNTAGGED,
+        min_items=MIN_BATCHES_TAGGED if tagged else MIN_BATCHES_UNTAGGED,
         rescue=_one_by_one,
     ):
         yield from outcomes

@@ -1,9 +1,7 @@
-"""Work on many documents at once, in this process, in several or on Dask. Nothing is stored.
+"""The one way to run work in other processes, on this machine or on Dask.
 
-texts       strings or records from a caller, as records
-pairs       which documents to compare with which
-tasks       what each command does with one document
-analysis    runs a task on a stream of documents, batch by batch
-spreading   hands any work to a pool, and gives the results in order
-pool        what a pool of workers is: `local_pool` on this machine, `dask_pool` on a cluster
+mapping      `parallel_map` hands work to a pool, and gives the results in order
+pool         the interface of a pool: `local_pool` on this machine, `dask_pool` on a cluster
+supervisor   one worker process, with its limits of time and memory
+tuning       settings for processes that run only kbindex
 """

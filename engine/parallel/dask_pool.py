@@ -1,11 +1,13 @@
 """Workers on a dask.distributed cluster that the user runs. Only a client is started here."""
 
+import operator
+import pickle
 from concurrent.futures import CancelledError, Future
 from typing import Any
 
 from kbindex.errors import QueryError
 
-from .pool import Serve, WorkerDiedError
+from .pool import WorkerDiedError
 
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 60
@@ -14,7 +16,7 @@ SECONDS_FOR_A_WORKER = 60
 class DaskPool:
     """A `Pool` of the workers that the scheduler at `address` has."""
 
-    def __init__(self, serve: Serve, job: bytes, address: str) -> None:
+    def __init__(self, function: bytes, address: str) -> None:
         try:
             import distributed
         except ImportError as error:
@@ -22,7 +24,7 @@ class DaskPool:
         if not address.strip():  # Dask would start a cluster of its own
             raise QueryError("the scheduler's address is empty; give one such as tcp://HOST:8786")
         self._dask: Any = distributed
-        self._serve, self._address = serve, address
+        self._address = address
         try:
             self._client = self._dask.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -36,13 +38,13 @@ class DaskPool:
             self.close()
             raise QueryError(f"{address}: no workers; start some with `dask worker {address}`") from error
         self.size: int = sum(self._client.nthreads().values())
-        # As a task's result, the job reaches each worker once and is made again if its holders die.
-        self._job = self._client.submit(bytes, job, pure=False)
+        # As a task's result, the function reaches each worker once and is made again if its holders die.
+        self._function = self._client.submit(pickle.loads, function, pure=False)
         self._executor = self._client.get_executor(pure=False)
 
     def submit(self, item: bytes) -> Future[bytes]:
         try:
-            future: Future[bytes] = self._executor.submit(self._serve, self._job, item)
+            future: Future[bytes] = self._executor.submit(operator.call, self._function, item)
         except Exception as error:
             raise self._lost(error) from error
         return future

@@ -2,12 +2,10 @@
 
 import pickle
 import threading
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,29 +15,31 @@ from kbindex.store import Index, Manifest
 from kbindex.store.overlay import Overlay
 from kbindex.util.threads import CORES
 
+from .dask_pool import DaskPool
+from .local_pool import LocalPool
 from .pool import Pool, WorkerDiedError
+from .supervisor import pack_outcome, unpack_outcome
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Rescue = Callable[[Item, Callable[[Item], Result | None]], Result]
 
 _AHEAD = 4  # items in flight for each worker, which bounds memory however long the input
-_OPENING = threading.Lock()  # a Dask worker may have several threads
 
 
-def spread(
+def parallel_map(
     index: Index | None,
     work: Callable[[Any, Item], Result],
     items: Iterable[Item],
     workers: int | None = 1,
     scheduler: str | None = None,
     *,
-    enough: int = 2,
+    min_items: int = 2,
     rescue: Rescue[Item, Result] | None = None,
 ) -> Iterator[Result]:
     """`work(index, item)` for each item. `work` goes to each worker once; it, items and results must pickle.
 
-    `workers=None` means all cores, if there are `enough` items to gain. A `scheduler` overrides `workers`.
+    `workers=None` means all cores, given `min_items` items or more. A `scheduler` overrides `workers`.
     An item that kills its worker twice is an error, unless `rescue(item, attempt)` makes its result;
     `attempt` runs an item on a worker, and gives None if that dies too.
     """
@@ -47,7 +47,7 @@ def spread(
         raise QueryError(f"{workers} workers cannot do any work; ask for 1 or more")
     items = iter(items)
     if scheduler is None and workers != 1:
-        needed = 2 if workers else enough
+        needed = 2 if workers else min_items
         first = list(islice(items, needed))
         items = chain(first, items)
         workers = (workers or CORES) if len(first) == needed else 1
@@ -55,12 +55,9 @@ def spread(
         yield from (work(index, item) for item in items)
         return
 
-    from .dask_pool import DaskPool
-    from .local_pool import LocalPool
-
-    opening = None if index is None else (index.folder, index.manifest, index.overlay, index.data)
-    job = pickle.dumps((opening, work))
-    pool = LocalPool(_serve, job, workers or 1) if scheduler is None else DaskPool(_serve, job, scheduler)
+    location = None if index is None else (index.folder, index.manifest, index.overlay, index.data)
+    function = pickle.dumps(_IndexWork(pickle.dumps((location, work))))
+    pool = LocalPool(function, workers or 1) if scheduler is None else DaskPool(function, scheduler)
     with closing(pool):
         for item, future in _in_flight(pool, items):
             yield _outcome(pool, item, future, rescue)
@@ -81,10 +78,7 @@ def _in_flight(pool: Pool, items: Iterator[Item]) -> Iterator[tuple[Item, Future
 
 def _outcome(pool: Pool, item: Item, future: Future[bytes], rescue: Rescue[Item, Result] | None) -> Result:
     def wait_for(future: Future[bytes]) -> Result:
-        result: Result
-        result, error = pickle.loads(pool.result(future))
-        if error is not None:
-            raise error
+        result: Result = unpack_outcome(pool.result(future))
         return result
 
     def attempt(part: Item) -> Result | None:
@@ -101,28 +95,31 @@ def _outcome(pool: Pool, item: Item, future: Future[bytes], rescue: Rescue[Item,
     return rescue(item, attempt)
 
 
-def _serve(job: bytes, item: bytes) -> bytes:
-    """What a worker runs. Errors travel as answers, so that none is taken for a fault of the cluster."""
-    try:
-        with _OPENING:
-            index, work = _open(job)
-        return pickle.dumps((work(index, pickle.loads(item)), None))
-    except Exception as error:
-        error.add_note(f"In a worker:\n{traceback.format_exc()}")
-        return pickle.dumps((None, error))
+class _IndexWork:
+    """What a worker calls on each item. It opens the index at the first, and keeps it for the rest."""
 
+    def __init__(self, pickled: bytes) -> None:
+        self._pickled = pickled
+        self._opened: tuple[Index | None, Callable[[Any, Any], Any]] | None = None
+        self._lock = threading.Lock()  # a Dask worker may have several threads
 
-@lru_cache(maxsize=2)
-def _open(job: bytes) -> tuple[Index | None, Callable[[Any, Any], Any]]:
-    from threadpoolctl import threadpool_limits
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return _IndexWork, (self._pickled,)
 
-    threadpool_limits(1, user_api="blas")  # the other cores are for other workers
-    opening, work = pickle.loads(job)
-    return _same_index(*opening) if opening else None, work
+    def __call__(self, item: bytes) -> bytes:
+        return pack_outcome(self._run, item)
+
+    def _run(self, item: bytes) -> object:
+        with self._lock:
+            if self._opened is None:
+                location, work = pickle.loads(self._pickled)
+                self._opened = _same_index(*location) if location else None, work
+        index, work = self._opened
+        return work(index, pickle.loads(item))
 
 
 def _same_index(folder: Path, manifest: Manifest, overlay: Overlay, data: Path) -> Index:
-    """The very files that the parent keeps through a rebuild or, on another machine, a copy of its index."""
+    """Open the parent's own files, which outlast a rebuild, or on another machine a copy of them."""
     if data.name.startswith(f"data-{manifest.fingerprint}"):
         with suppress(StoreError, OSError):
             return Index(folder, manifest, overlay, data)

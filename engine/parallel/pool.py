@@ -1,18 +1,23 @@
-"""What `spreading` asks of a pool of workers. Only bytes go to them and come back."""
+"""The interface that local workers and Dask share, and the ways in which a worker can end."""
 
-from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Protocol
 
-Serve = Callable[[bytes, bytes], bytes]  # a job and an item to an answer
-
 
 class WorkerDiedError(Exception):
-    """The process ended while it held an item."""
+    """The process ended before it answered."""
+
+
+class TimeLimitError(WorkerDiedError):
+    """It was stopped for taking too long."""
+
+
+class MemoryLimitError(WorkerDiedError):
+    """It was stopped for taking too much memory."""
 
 
 class Pool(Protocol):
-    """Workers that are each given one job, and then `Serve` item after item."""
+    """Workers that each get one pickled function from bytes to bytes, and call it on item after item."""
 
     size: int
 

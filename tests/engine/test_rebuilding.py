@@ -170,7 +170,7 @@ def test_a_server_moves_to_the_new_index_and_corpus_and_drops_nothing(kb, second
         assert client.get("/api/info").json()["fingerprint"] == new
 
         workers = [
-            each for each in psutil.Process(process.pid).children() if "spawn_main" in str(each.cmdline())
+            each for each in psutil.Process(process.pid).children() if "popen_loky" in str(each.cmdline())
         ]
         for worker in workers:  # those that replace them must find the corpus's index too
             worker.kill()

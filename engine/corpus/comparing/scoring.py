@@ -10,7 +10,7 @@ from kbindex.errors import QueryError
 from kbindex.util.arrays import Array
 
 from ...options.similarity import GraphSettings
-from ...parallel.mapping import spread
+from ...parallel.mapping import parallel_map
 from ...similarity.blend.measure import Blend
 from ..storage.entries import profile_from
 from ..storage.snapshot import Snapshot
@@ -18,7 +18,7 @@ from ..storage.snapshot import Snapshot
 TILE = 256  # documents on each side
 MOST_DOCUMENTS = 200_000  # for all pairs on one machine, where they take about a day
 _PAIRS_AT_ONCE = 1000
-_PIECES_TO_GAIN = 15  # fewer do not pay for starting workers
+_MIN_BATCHES = 15  # fewer do not pay for starting workers
 
 Tile = tuple[slice, slice, Array]  # the positions of its rows and of its columns, and their scores
 
@@ -55,11 +55,13 @@ class Scorer:
     def tiles(self) -> Iterator[Tile]:
         """The matrix on and above its diagonal, from left to right and then downwards."""
         sides = [slice(start, min(start + TILE, len(self))) for start in range(0, len(self), TILE)]
-        pieces = (
+        batches = (
             (self._packed(a), None if a == b else self._packed(b))
             for a, b in combinations_with_replacement(sides, 2)
         )
-        scored = spread(self._index, _tile, pieces, self._workers, self._scheduler, enough=_PIECES_TO_GAIN)
+        scored = parallel_map(
+            self._index, _score_tile, batches, self._workers, self._scheduler, min_items=_MIN_BATCHES
+        )
         done = 0
         for scores, (a, b) in zip(scored, combinations_with_replacement(sides, 2), strict=True):
             done += scores.size if a != b else (scores.size - len(scores)) // 2
@@ -68,10 +70,12 @@ class Scorer:
 
     def scores(self, pairs: Array) -> Array:
         """The score of each row of two positions."""
-        pieces = (self._piece(pairs[at : at + _PAIRS_AT_ONCE]) for at in range(0, len(pairs), _PAIRS_AT_ONCE))
+        batches = (
+            self._batch(pairs[at : at + _PAIRS_AT_ONCE]) for at in range(0, len(pairs), _PAIRS_AT_ONCE)
+        )
         scores, done = np.empty(len(pairs)), 0
-        for some in spread(
-            self._index, _listed, pieces, self._workers, self._scheduler, enough=_PIECES_TO_GAIN
+        for some in parallel_map(
+            self._index, _score_pairs, batches, self._workers, self._scheduler, min_items=_MIN_BATCHES
         ):
             scores[done : done + len(some)] = some
             done += len(some)
@@ -81,22 +85,22 @@ class Scorer:
     def _packed(self, positions: slice | Array) -> list[bytes]:
         return self.snapshot.packed_profiles(self.rows[positions])
 
-    def _piece(self, pairs: Array) -> tuple[list[bytes], Array]:
+    def _batch(self, pairs: Array) -> tuple[list[bytes], Array]:
         used, places = np.unique(pairs, return_inverse=True)
         return self._packed(used), places.reshape(-1, 2)
 
 
-def _listed(index: Index, piece: tuple[list[bytes], Array]) -> Array:
-    packed, pairs = piece
+def _score_pairs(index: Index, batch: tuple[list[bytes], Array]) -> Array:
+    packed, pairs = batch
     return Blend(index, GraphSettings()).scores([profile_from(profile) for profile in packed], pairs)
 
 
-def _tile(index: Index, sides: tuple[list[bytes], list[bytes] | None]) -> Array:
+def _score_tile(index: Index, sides: tuple[list[bytes], list[bytes] | None]) -> Array:
     left, right = sides
     if right is not None:
         pairs = np.indices((len(left), len(right))).reshape(2, -1).T + np.array([0, len(left)])
-        return _listed(index, (left + right, pairs)).reshape(len(left), len(right))
+        return _score_pairs(index, (left + right, pairs)).reshape(len(left), len(right))
     a, b = np.triu_indices(len(left))
     scores = np.empty((len(left), len(left)))
-    scores[a, b] = scores[b, a] = _listed(index, (left, np.column_stack((a, b))))
+    scores[a, b] = scores[b, a] = _score_pairs(index, (left, np.column_stack((a, b))))
     return scores

@@ -10,11 +10,11 @@ from kbindex.errors import DocumentError
 
 from ..records import Failure, Records
 from .epub import read_epub
-from .job import Job
 from .mail import read_eml, read_mbox
 from .markup import read_html, read_markdown
 from .opendocument import read_odt
 from .pdf import read_pdf
+from .request import ParseRequest
 from .rtf import read_rtf
 from .sheets import read_excel, read_parquet
 from .slides import read_pptx
@@ -55,31 +55,32 @@ def format_of(head: bytes) -> str | None:
     return next((name for name, pattern in _BEGINNINGS.items() if re.match(pattern, head)), None)
 
 
-def parse(path: Path, job: Job) -> Records:
+def parse(path: Path, request: ParseRequest) -> Records:
     """A file's records, with whatever goes wrong as a `Failure`."""
     try:
-        yield from PARSERS[job.format](path, job)
+        yield from PARSERS[request.format](path, request)
     except ModuleNotFoundError as error:
-        yield Failure(job.name, f"reading {job.format} needs {error.name}; run {_INSTALL}")
+        yield Failure(request.name, f"reading {request.format} needs {error.name}; run {_INSTALL}")
     except DocumentError as error:
-        yield Failure(job.name, str(error))
+        yield Failure(request.name, str(error))
     except UnicodeError as error:
-        yield Failure(job.name, f"cannot be decoded ({error}); check `encoding=`")
+        yield Failure(request.name, f"cannot be decoded ({error}); check `encoding=`")
     except Exception as error:  # each library has errors of its own
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         yield Failure(
-            job.name, f"damaged, encrypted or not {job.format} ({cause}); save it again, without a password"
+            request.name,
+            f"damaged, encrypted or not {request.format} ({cause}); save it again, without a password",
         )
 
 
-def _attached(path: Path, suffix: str, job: Job) -> Records | None:
+def _attached(path: Path, suffix: str, request: ParseRequest) -> Records | None:
     with path.open("rb") as file:
         kind = SUFFIXES.get(suffix) or format_of(file.read(20_000))
     # A table is many documents, and needs its columns named.
-    return None if kind in (None, "excel", "parquet") else parse(path, replace(job, format=str(kind)))
+    return None if kind in (None, "excel", "parquet") else parse(path, replace(request, format=str(kind)))
 
 
-PARSERS: dict[str, Callable[[Path, Job], Records]] = {
+PARSERS: dict[str, Callable[[Path, ParseRequest], Records]] = {
     "markdown": read_markdown,
     "html": read_html,
     "xml": read_xml,
@@ -95,4 +96,4 @@ PARSERS: dict[str, Callable[[Path, Job], Records]] = {
     "parquet": read_parquet,
 }
 
-__all__ = ["PARSERS", "SUFFIXES", "Job", "format_of", "parse"]
+__all__ = ["PARSERS", "SUFFIXES", "ParseRequest", "format_of", "parse"]

@@ -7,25 +7,25 @@ from kbindex.errors import DocumentError
 
 from ..encodings import DECLARED, encoding_of
 from ..records import Records
-from .job import Job, document
 from .markup import page_text
 from .package import Package
+from .request import ParseRequest, document
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _STYLE_SHEET = re.compile(r"""<link\b[^<>]*\bhref=["']([^"'<>]+\.css)["'][^<>]*>""")
 
 
-def read_epub(path: Path, job: Job) -> Records:
+def read_epub(path: Path, request: ParseRequest) -> Records:
     with Package(path) as book:
-        chapters = _chapters(book, job.whole_page)
+        chapters = _chapters(book, request.whole_page)
         ciphers = book.xml(_ENCRYPTION).iter("CipherReference") if _ENCRYPTION in book.NameToInfo else ()
         if {book.beside("", cipher.attrib["URI"]) for cipher in ciphers} & set(chapters):
             raise DocumentError("its chapters are encrypted (DRM); use a copy without protection")
-        texts = [page_text(_styled(book, name, job), True, xhtml=True, titled=False) for name in chapters]
-    yield document(job, "\n\n".join(filter(None, texts)))
+        texts = [page_text(_styled(book, name, request), True, xhtml=True, titled=False) for name in chapters]
+    yield document(request, "\n\n".join(filter(None, texts)))
 
 
-def _styled(book: Package, name: str, job: Job) -> str:
+def _styled(book: Package, name: str, request: ParseRequest) -> str:
     """A chapter with the book's style sheets in it, as they may hide or raise its text."""
 
     def sheet(link: re.Match[str]) -> str:
@@ -34,7 +34,7 @@ def _styled(book: Package, name: str, job: Job) -> str:
 
     content = book.part(name)
     return _STYLE_SHEET.sub(
-        sheet, content.decode(encoding_of(content, job.name, DECLARED)).removeprefix("\ufeff")
+        sheet, content.decode(encoding_of(content, request.name, DECLARED)).removeprefix("\ufeff")
     )
 
 

@@ -17,11 +17,11 @@ from kbindex.errors import DocumentError
 
 from ..encodings import encoding_of
 from ..records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
-from .job import Job, whole_file
 from .markup import page_text
+from .request import ParseRequest, whole_file
 
 # Reads a saved attachment, given its suffix. It gives nothing for a format that has no text parser.
-Attached = Callable[[Path, str, Job], Records | None]
+Attached = Callable[[Path, str, ParseRequest], Records | None]
 
 _WORDLESS = re.compile(
     r"(image|audio|video|font)/|.*(signature|pgp-keys|delivery-status|headers|vcard|calendar|/ics|css|javascript)$"
@@ -30,11 +30,11 @@ _QUOTED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
 
 
-def read_eml(attached: Attached, path: Path, job: Job) -> Records:
-    yield from _read_message(whole_file(path), job, attached)
+def read_eml(attached: Attached, path: Path, request: ParseRequest) -> Records:
+    yield from _read_message(whole_file(path), request, attached)
 
 
-def read_mbox(attached: Attached, path: Path, job: Job) -> Records:
+def read_mbox(attached: Attached, path: Path, request: ParseRequest) -> Records:
     with path.open("rb") as file:
         if not file.read(1000).lstrip().startswith(b"From "):
             raise DocumentError(
@@ -43,16 +43,16 @@ def read_mbox(attached: Attached, path: Path, job: Job) -> Records:
     with closing(mailbox.mbox(path, create=False)) as box:
         for number, key in enumerate(box.iterkeys(), 1):
             content = _QUOTED_FROM.sub(rb"\1", box.get_bytes(key))
-            yield from _read_message(content, replace(job, name=f"{job.name}:{number}"), attached)
+            yield from _read_message(content, replace(request, name=f"{request.name}:{number}"), attached)
 
 
-def _read_message(content: bytes, job: Job, attached: Attached) -> Records:
+def _read_message(content: bytes, request: ParseRequest, attached: Attached) -> Records:
     texts, failures, length = [], [], 0
     try:
         message = email.message_from_bytes(
             content.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default
         )
-        for piece in _message(message, job, attached):
+        for piece in _message(message, request, attached):
             if isinstance(piece, Failure):
                 failures.append(piece)
             elif piece.strip():
@@ -63,34 +63,34 @@ def _read_message(content: bytes, job: Job, attached: Attached) -> Records:
         cause = (
             str(error) if isinstance(error, DocumentError) else f"a damaged message ({error}); save it again"
         )
-        yield Failure(job.name, cause)
+        yield Failure(request.name, cause)
         return
     if texts:
-        yield Record(job.name, "\n\n".join(texts))
+        yield Record(request.name, "\n\n".join(texts))
     elif not failures:
-        yield Failure(job.name, "no text in this message; if it holds scans, run OCR on them first")
+        yield Failure(request.name, "no text in this message; if it holds scans, run OCR on them first")
     yield from failures
 
 
-def _message(message: EmailMessage, job: Job, attached: Attached) -> Iterator[str | Failure]:
+def _message(message: EmailMessage, request: ParseRequest, attached: Attached) -> Iterator[str | Failure]:
     subject = next((value for name, value in message.raw_items() if name.lower() == "subject"), "")
     if subject.isascii():
         yield str(message.get("subject", ""))
     else:  # against the standard, but common
-        yield " ".join(_decoded(subject.encode("ascii", "surrogateescape"), None, job).split())
-    yield from _part(message, job, attached)
+        yield " ".join(_decoded(subject.encode("ascii", "surrogateescape"), None, request).split())
+    yield from _part(message, request, attached)
 
 
-def _part(part: Any, job: Job, attached: Attached) -> Iterator[str | Failure]:
+def _part(part: Any, request: ParseRequest, attached: Attached) -> Iterator[str | Failure]:
     kind = part.get_content_type()
     if kind in ("message/rfc822", "message/global"):
-        yield from _message(part.get_payload(0), job, attached)
+        yield from _message(part.get_payload(0), request, attached)
     elif kind == "multipart/encrypted":
-        yield Failure(f"{job.name}:body", "encrypted; save the message decrypted")
+        yield Failure(f"{request.name}:body", "encrypted; save the message decrypted")
     elif kind == "multipart/alternative" and part.is_multipart():
         versions = [each for each in part.get_payload() if not _WORDLESS.match(each.get_content_type())]
         for version in reversed(versions):  # the last is the one that a mail program shows
-            pieces = list(_part(version, job, attached))
+            pieces = list(_part(version, request, attached))
             if any(isinstance(piece, str) and piece.strip() for piece in pieces) or version is versions[0]:
                 yield from pieces
                 break
@@ -98,16 +98,16 @@ def _part(part: Any, job: Job, attached: Attached) -> Iterator[str | Failure]:
         return
     elif part.is_multipart():
         for each in part.get_payload():
-            yield from _part(each, job, attached)
+            yield from _part(each, request, attached)
     else:
-        name = f"{job.name}:{part.get_filename() or 'body'}"
+        name = f"{request.name}:{part.get_filename() or 'body'}"
         try:
-            yield from _leaf(part, replace(job, name=name), attached)
+            yield from _leaf(part, replace(request, name=name), attached)
         except (DocumentError, UnicodeError) as error:
             yield Failure(name, str(error))
 
 
-def _leaf(part: Any, job: Job, attached: Attached) -> Iterator[str | Failure]:
+def _leaf(part: Any, request: ParseRequest, attached: Attached) -> Iterator[str | Failure]:
     content, kind = part.get_payload(decode=True) or b"", part.get_content_type()
     if not content.strip():
         return
@@ -115,17 +115,17 @@ def _leaf(part: Any, job: Job, attached: Attached) -> Iterator[str | Failure]:
     if kind == "application/octet-stream":
         kind = mimetypes.guess_type(name)[0] or kind
     if kind == "text/html":
-        yield page_text(_decoded(content, part.get_content_charset(), job), job.whole_page)
+        yield page_text(_decoded(content, part.get_content_charset(), request), request.whole_page)
         return
     if name or kind != "text/plain":
         with TemporaryDirectory(prefix="kbindex-") as folder:
             (path := Path(folder, "attachment")).write_bytes(content)
             suffix = Path(name).suffix.lower() or mimetypes.guess_extension(kind) or ""
-            if (records := attached(path, suffix, replace(job, encoding=None))) is not None:
+            if (records := attached(path, suffix, replace(request, encoding=None))) is not None:
                 yield from (each if isinstance(each, Failure) else each.text for each in records)
                 return
     if kind.startswith(("text/", "multipart/")):
-        text = _decoded(content, part.get_content_charset(), job).replace("\r\n", "\n")
+        text = _decoded(content, part.get_content_charset(), request).replace("\r\n", "\n")
         if str(part.get_param("format")).lower() == "flowed":
             text = re.sub(
                 "(?<!\n--) \n>* ?", "" if str(part.get_param("delsp")).lower() == "yes" else " ", text
@@ -137,9 +137,9 @@ def _leaf(part: Any, job: Job, attached: Attached) -> Iterator[str | Failure]:
         )
 
 
-def _decoded(content: bytes, charset: str | None, job: Job) -> str:
+def _decoded(content: bytes, charset: str | None, request: ParseRequest) -> str:
     """Senders often declare no encoding, or a wrong one."""
     try:
         return content.decode(_SUPERSETS.get(charset or "", charset or "utf-8")).removeprefix("\ufeff")
     except (LookupError, UnicodeError):
-        return content.decode(job.encoding or encoding_of(content, job.name)).removeprefix("\ufeff")
+        return content.decode(request.encoding or encoding_of(content, request.name)).removeprefix("\ufeff")

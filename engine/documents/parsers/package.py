@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from kbindex.errors import DocumentError
 
 from ..records import MAX_UNPACKED_BYTES, UNPACKS_TOO_LARGE
-from .job import refuse_zip_bomb
+from .request import refuse_zip_bomb
 
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..records import Records
-from .job import Job, document, whole_file
 from .prose import DOWN, LINE, PARAGRAPH, UP, prose
+from .request import ParseRequest, document, whole_file
 
 _TOKEN = re.compile(r"\\([a-zA-Z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
 _ESCAPES = {byte: f"\\'{byte:02x}" for byte in range(128, 256)} | {10: "", 13: ""}
@@ -32,7 +32,7 @@ class _Group:
     closing: str = "}"
 
 
-def read_rtf(path: Path, job: Job) -> Records:
+def read_rtf(path: Path, request: ParseRequest) -> Records:
     from striprtf.striprtf import rtf_to_text
 
     source = whole_file(path).decode("latin-1").lstrip()
@@ -43,7 +43,7 @@ def read_rtf(path: Path, job: Job) -> Records:
     while _FIELD.search(text):  # fields nest
         text = _FIELD.sub(lambda code: ruby[1] if (ruby := _RUBY_BASE.fullmatch(code[1])) else "", text)
     text = text.replace("\n", PARAGRAPH).replace("\r", PARAGRAPH).replace("\u2011", "-")
-    yield document(job, prose(text))
+    yield document(request, prose(text))
 
 
 def _rewritten(source: str) -> str:

@@ -10,7 +10,7 @@ from kbindex.util.tables import LINES_ABOVE_HEADER, column_key, find_header
 
 from ..records import Failure, Record, Records
 from ..rows import EXACT_BELOW, Fields, record_of
-from .job import Job, refuse_zip_bomb
+from .request import ParseRequest, refuse_zip_bomb
 
 _ROWS_AT_ONCE = 1000
 _NO_VALUE = (
@@ -18,7 +18,7 @@ _NO_VALUE = (
 )
 
 
-def read_excel(path: Path, job: Job) -> Records:
+def read_excel(path: Path, request: ParseRequest) -> Records:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     refuse_zip_bomb(path)
@@ -30,9 +30,9 @@ def read_excel(path: Path, job: Job) -> Records:
             sheet = book.get_sheet_by_name(about.name)
             if sheet.start is None:
                 continue
-            filled, place = True, f"{job.name}:{about.name}"
+            filled, place = True, f"{request.name}:{about.name}"
             try:
-                yield from _read_sheet(sheet.iter_rows(), place, job.fields)
+                yield from _read_sheet(sheet.iter_rows(), place, request.fields)
             except DocumentError as error:
                 yield Failure(place, f"this sheet was not read: {error}, or hide the sheet")
     if not filled:
@@ -63,10 +63,10 @@ def _key(cell: str | float) -> str:
     return column_key(str(cell))
 
 
-def read_parquet(path: Path, job: Job) -> Records:
+def read_parquet(path: Path, request: ParseRequest) -> Records:
     import polars as pl
 
-    fields = job.fields
+    fields = request.fields
     table = pl.scan_parquet(path, glob=False)
     names = table.collect_schema().names()
     find_header([list(map(column_key, names))], fields.required)
@@ -74,4 +74,4 @@ def read_parquet(path: Path, job: Job) -> Records:
     table = table.select(pl.nth(at) for at, name in enumerate(names) if column_key(name) in wanted)
     batches = table.collect_batches(chunk_size=_ROWS_AT_ONCE)
     for number, row in enumerate((row for batch in batches for row in batch.iter_rows(named=True)), 1):
-        yield record_of(row, f"{job.name}:{number}", fields)
+        yield record_of(row, f"{request.name}:{number}", fields)

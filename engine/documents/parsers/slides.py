@@ -6,22 +6,22 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ..records import Records
-from .job import Job, document
 from .package import Package, attribute
 from .prose import DOWN, LINE, PARAGRAPH, UP, prose
+from .request import ParseRequest, document
 
 _BETWEEN_SLIDES = "\n\n"
 _MARGINS = {"dt", "ftr", "hdr", "sldNum"}  # the placeholders for date, footer, header and slide number
 
 
-def read_pptx(path: Path, job: Job) -> Records:
+def read_pptx(path: Path, request: ParseRequest) -> Records:
     with Package(path) as package:
         name, presentation = package.main("presentation")
         slides = package.linked(name, "/slide")
         order = [attribute(slide, "id") or "" for slide in presentation.iterfind("sldIdLst/sldId")]
         texts = [_slide(package, slides[link]) for link in order]
     starts = accumulate((len(text) + len(_BETWEEN_SLIDES) for text in texts[:-1]), initial=0)
-    yield document(job, _BETWEEN_SLIDES.join(texts), tuple(starts))
+    yield document(request, _BETWEEN_SLIDES.join(texts), tuple(starts))
 
 
 def _slide(package: Package, name: str) -> str:

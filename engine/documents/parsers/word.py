@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 from kbindex.util.locks import cached_property
 
 from ..records import Failure, Records
-from .job import Job, document
 from .package import Package, attribute, parse_xml
 from .prose import DOWN, LINE, PARAGRAPH, UP, prose
+from .request import ParseRequest, document
 
 # `Fallback` is a text box's second copy, and `rt` the reading above a ruby's base.
 _SKIPPED = {"Fallback", "del", "moveFrom", "pPr", "rPr", "rt"}
@@ -17,7 +17,7 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": LINE, "cr": LINE, "noBreakHyphen
 _OFF = ("0", "false", "off")
 
 
-def read_docx(path: Path, job: Job) -> Records:
+def read_docx(path: Path, request: ParseRequest) -> Records:
     with Package(path) as package:
         name, body = package.main("document")
         notes = map(package.xml, package.linked(name, "/diagramData", "/footnotes", "/endnotes").values())
@@ -25,9 +25,11 @@ def read_docx(path: Path, job: Job) -> Records:
         text = prose(piece for part in (body, *notes) for piece in _pieces(part, styles, None))
     merged = body.find(".//altChunk") is not None  # another file, which Word converts on opening
     if text or not merged:
-        yield document(job, text)
+        yield document(request, text)
     if merged:
-        yield Failure(f"{job.name}:inserted", "an inserted file was not read; open it in Word and save it")
+        yield Failure(
+            f"{request.name}:inserted", "an inserted file was not read; open it in Word and save it"
+        )
 
 
 class _Styles:

@@ -9,10 +9,10 @@ from xml.parsers.expat import ExpatError
 from kbindex.errors import DocumentError
 
 from ..records import Record, Records
-from .job import Job, whole_file
 from .markup import BLOCKS, page_text
 from .package import parse_xml
 from .prose import DOWN, LINE, PARAGRAPH, UP, folded, prose
+from .request import ParseRequest, whole_file
 
 # The names that HTML, DocBook, JATS and TEI have for these roles.
 _BLOCKS = {*BLOCKS.split(", "), "para", "item", "head", "note", "footnote", "fn", "list", "row", "cell"} - {
@@ -43,21 +43,21 @@ _BASE64 = re.compile(r"(?:\s*+[A-Za-z0-9+/]{60,}+)++\s*+[A-Za-z0-9+/]*+=*\s*")
 _SENTENCE = re.compile(r"(?:\b[^\W\d_]{2,}+[,.]? ){3}[^\W\d_]{2}")
 
 
-def read_xml(path: Path, job: Job) -> Records:
+def read_xml(path: Path, request: ParseRequest) -> Records:
     content = whole_file(path)
     try:
-        root = parse_xml(content.decode(job.encoding) if job.encoding else content)
+        root = parse_xml(content.decode(request.encoding) if request.encoding else content)
     except ExpatError as error:
         raise DocumentError(
             f"cannot be read as XML ({error}); mend it, or use `input_format='html'`"
         ) from None
     if root.tag == "html":
-        text = page_text(tostring(root, "unicode", method="html"), job.whole_page)
+        text = page_text(tostring(root, "unicode", method="html"), request.whole_page)
     else:
         text = prose(_pieces(root))
     if not text:
         raise DocumentError("no text in its elements; to read the markup itself, use `input_format='text'`")
-    yield Record(job.name, text)
+    yield Record(request.name, text)
 
 
 def _pieces(element: Element, running: bool = False) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ...documents.meter import Meter
 from ...documents.sources import FORMATS, STANDARD_INPUT, DocumentStream, read_documents
 from ...options.similarity import GraphSettings
 from .options import WORK_OPTIONS, Work, gathered
-from .pipes import bursts
+from .pipes import split_at_pauses
 from .progress import with_progress
 
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ class Documents(Work):
             return many(self.read(given_spans), **self.where, **options)
 
         def piped() -> Iterator[Outcome]:
-            for burst in bursts(self._records(self.docs, self.texts, given_spans, Meter(), live=True)):
-                yield from many(burst, **self.where, **options)
+            for run in split_at_pauses(self._records(self.docs, self.texts, given_spans, Meter(), live=True)):
+                yield from many(run, **self.where, **options)
                 sys.stdout.flush()
 
         return with_progress(piped(), "documents")

@@ -39,6 +39,7 @@ class ServedEngine(Engine):
         super().__init__(indexes.main)
         # Kept, as it holds the inverted index open between searches.
         self.served_corpus = None if corpus is None else Corpus(corpus, indexes.of_corpus)
+        self.examples: dict[str, list[tuple[str, dict[str, str]]]] = {}  # of the web page, by tab
 
 
 def open_corpus(engine: Engine) -> Corpus:

@@ -16,7 +16,7 @@ from ...queries import QUERIES, SEARCH, SIMILARITY, DocumentQuery, IndexQuery, Q
 from ...results import Relatedness
 from . import answers, bodies, replies
 from .models import annotation_of, body_model, reply_model
-from .pool import Pool
+from .pool import QueryPool
 from .replies import Results, json_reply
 from .service import Served
 from .settings import NO_CORPUS, RefusedError
@@ -118,19 +118,19 @@ async def search_by_id(pool: Served, body: SearchById) -> Response:
     return json_reply(await pool.run(answers.search_by_id, given.id, _options(pool, SEARCH, given)))
 
 
-def _options(pool: Pool, query: Query[Any], body: bodies.Body) -> Any:
+def _options(pool: QueryPool, query: Query[Any], body: bodies.Body) -> Any:
     if query.needs_corpus and pool.settings.corpus is None:
         raise RefusedError(404, NO_CORPUS)
     return query.options.of(dict(body))
 
 
-async def _one(pool: Pool, answer: answers.Answer, records: list[Record], options: Any) -> Response:
+async def _one(pool: QueryPool, answer: answers.Answer, records: list[Record], options: Any) -> Response:
     for record in records:
         pool.settings.check_text(record.text)
     return json_reply(await pool.run(answers.one, answer, records, options))
 
 
-def _records(pool: Pool, documents: Sequence[bodies.Document]) -> list[Record | Failure]:
+def _records(pool: QueryPool, documents: Sequence[bodies.Document]) -> list[Record | Failure]:
     records: list[Record | Failure] = []
     for position, document in enumerate(documents):
         record = document.record(position)

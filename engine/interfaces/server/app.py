@@ -12,12 +12,12 @@ from kbindex.errors import KbindexError, UnknownEntityError
 from . import api, page, sparql
 from .compat.routes import ROUTERS
 from .guard import Guard
-from .pool import Pool
+from .pool import QueryPool
 from .replies import Error, Health, error_reply
 from .settings import RefusedError
 
 
-def create_app(pool: Pool) -> FastAPI:
+def create_app(pool: QueryPool) -> FastAPI:
     """The pool must be started before the first query."""
     app = FastAPI(
         title="kbindex",
@@ -55,7 +55,7 @@ def create_app(pool: Pool) -> FastAPI:
     return app
 
 
-def _health(pool: Pool) -> Health:
+def _health(pool: QueryPool) -> Health:
     follower, indexes = pool.follower, pool.follower.indexes
     no_worker = pool.ready == 0 < pool.settings.workers
     problems = follower.problems + (["no worker is ready; see the server's log"] if no_worker else [])

@@ -4,7 +4,7 @@ import asyncio
 import socket
 from collections.abc import Callable
 
-from .pool import Pool
+from .pool import QueryPool
 from .settings import ServerError, Settings
 
 _BACKLOG = 2048
@@ -14,7 +14,7 @@ _SHUTDOWN_SECONDS = 3
 
 def serve(settings: Settings, announce: Callable[[str], None]) -> None:
     """Answer requests until interrupted. `announce` is given the URL once the server is ready."""
-    with _listen(settings) as listener, Pool(settings) as pool:
+    with _listen(settings) as listener, QueryPool(settings) as pool:
         import uvicorn  # while the workers start
 
         from .app import create_app

@@ -4,11 +4,11 @@ from typing import Annotated, cast
 
 from fastapi import Depends, Request
 
-from .pool import Pool
+from .pool import QueryPool
 
 
-async def _pool(request: Request) -> Pool:
-    return cast(Pool, request.app.state.pool)
+async def _pool(request: Request) -> QueryPool:
+    return cast(QueryPool, request.app.state.pool)
 
 
-Served = Annotated[Pool, Depends(_pool)]
+Served = Annotated[QueryPool, Depends(_pool)]

@@ -9,7 +9,7 @@ from kbindex.errors import QueryError
 
 from . import answers
 from .media import FORM, accepted, form_fields, media_type
-from .pool import Pool
+from .pool import QueryPool
 from .service import Served
 from .settings import RefusedError
 
@@ -51,7 +51,7 @@ async def posted_query(pool: Served, request: Request) -> Response:
     return await _answer(pool, request, parameters)
 
 
-async def _answer(pool: Pool, request: Request, parameters: dict[str, list[str]]) -> Response:
+async def _answer(pool: QueryPool, request: Request, parameters: dict[str, list[str]]) -> Response:
     if "update" in parameters:
         raise QueryError(_READ_ONLY)
     if len(parameters.get("query", ())) != 1:

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import orjson
@@ -15,7 +13,7 @@ from ...options.similarity import DEFAULT_METHOD, METHODS, GraphSettings
 from ...render.html import page
 from ..comparison import Comparison
 from ..sample import sample_folder
-from .answers import open_corpus
+from .answers import ServedEngine, open_corpus
 
 Values = dict[str, str]
 Examples = list[tuple[str, Values]]  # each with its label
@@ -56,7 +54,10 @@ class Tab:
 def answer(engine: Engine, visit: Visit) -> tuple[int, str]:
     """The status and the page. With nothing asked, it shows the tab's first example."""
     tab = TABS[visit.path]
-    examples, values = tab.examples(engine), visit.values
+    known = engine.examples if isinstance(engine, ServedEngine) else {}
+    if tab.path not in known:
+        known[tab.path] = tab.examples(engine)
+    examples, values = known[tab.path], visit.values
     if examples and not values.keys() & tab.fields:
         values = examples[0][1] | values
     try:
@@ -85,7 +86,6 @@ def render(visit: Visit, values: Values, examples: Examples, results: Results = 
     )
 
 
-@cache
 def _sample() -> Values:
     lines = (sample_folder() / "texts.jsonl").read_bytes().splitlines()
     return {row["id"]: row["text"] for row in map(orjson.loads, lines)}
@@ -101,15 +101,6 @@ def _texts(engine: Engine) -> Examples:
 
 def _queries(engine: Engine) -> Examples:
     return [(query, {"text": query}) for query in _QUERIES]
-
-
-_known_hubs: WeakKeyDictionary[Engine, Examples] = WeakKeyDictionary()
-
-
-def _hubs(engine: Engine) -> Examples:
-    if engine not in _known_hubs:
-        _known_hubs[engine] = _most_linked(engine)
-    return _known_hubs[engine]
 
 
 def _most_linked(engine: Engine) -> Examples:
@@ -159,7 +150,14 @@ TABS = {
         ),
         Tab("topics", "Topics", "Find topics", _TEXT, "topics", _topics, _texts),
         Tab(
-            "neighbours", "Neighbours", "Show", {"entity": "Entity"}, "neighbours", _neighbours, _hubs, False
+            "neighbours",
+            "Neighbours",
+            "Show",
+            {"entity": "Entity"},
+            "neighbours",
+            _neighbours,
+            _most_linked,
+            False,
         ),
         Tab("search", "Search", "Search", {"text": "Query"}, "hits", _search, _queries),
     )

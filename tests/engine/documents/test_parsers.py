@@ -207,7 +207,7 @@ def test_bad_files_are_reported_and_the_run_goes_on(tmp_path):
 def test_a_parser_that_hangs_crashes_or_is_missing(tmp_path, monkeypatch, library, message):
     for name, content in {"markdown_it.py": library, "a.md": "x", "b.html": "<p>Elbe"}.items():
         (tmp_path / name).write_text(content)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(isolation, "SECONDS", 2)
     failure, record = read_documents([tmp_path / "a.md", tmp_path / "b.html"])
     assert message in failure.error

@@ -10,7 +10,7 @@ import pytest
 
 from kbengine import Failure, Record
 from kbengine.documents import tasks as analysis
-from kbengine.parallel.mapping import spread
+from kbengine.parallel.mapping import parallel_map
 from kbindex import Index
 from kbindex.errors import QueryError, StoreError
 
@@ -25,27 +25,27 @@ def test_a_document_that_kills_its_worker_fails_alone():
 
 def test_a_worker_killed_by_chance_loses_nothing(tmp_path):
     items = [(number, tmp_path / "died") for number in range(20)]
-    assert list(spread(None, jobs.die_once, items, 2)) == list(range(20))
+    assert list(parallel_map(None, jobs.die_once, items, 2)) == list(range(20))
     assert (tmp_path / "died").exists()
 
 
 def test_work_that_always_kills_is_an_error():
     with pytest.raises(QueryError, match="died twice"):
-        list(spread(None, jobs.die, [1, 2], 2))
+        list(parallel_map(None, jobs.die, [1, 2], 2))
 
 
 def test_workers_use_one_blas_thread(monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
-    assert all(threads <= {1} for threads in spread(None, jobs.blas_threads, [1, 2], 2))
+    assert all(threads <= {1} for threads in parallel_map(None, jobs.blas_threads, [1, 2], 2))
 
 
 def test_a_worker_refuses_a_missing_or_different_index(demo_index, tmp_path):
     other = Index(demo_index.folder, replace(demo_index.manifest, fingerprint="0" * 16))
     with pytest.raises(StoreError, match="a different index"):
-        list(spread(other, jobs.blas_threads, [1, 2], 2))
+        list(parallel_map(other, jobs.blas_threads, [1, 2], 2))
     other.folder = tmp_path
     with pytest.raises(StoreError, match="no whole index"):
-        list(spread(other, jobs.blas_threads, [1, 2], 2))
+        list(parallel_map(other, jobs.blas_threads, [1, 2], 2))
 
 
 @pytest.mark.parametrize(

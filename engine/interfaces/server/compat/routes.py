@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from ....engine import Engine
 from ..media import media_type
-from ..pool import Pool
+from ..pool import QueryPool
 from ..service import Served
 from ..settings import MAX_BATCH, MAX_TOP, RefusedError
 from . import annif, nif, spotlight, tagme
@@ -47,7 +47,7 @@ class Disambiguate(Annotate):
 
 async def _spotlight_reply(
     request: Request,
-    pool: Pool,
+    pool: QueryPool,
     model: type[Spot],
     offered: Sequence[str],
     operation: Callable[[Engine, spotlight.Query, str], bytes],

@@ -9,7 +9,7 @@ from itertools import islice
 import pytest
 
 from kbengine import Corpus, Record
-from kbengine.interfaces.cli import pipes as bursts
+from kbengine.interfaces.cli import pipes
 
 
 def test_an_open_pipe_is_answered_line_by_line(demo_folder):
@@ -24,8 +24,8 @@ def test_an_open_pipe_is_answered_line_by_line(demo_folder):
         "--index",
         demo_folder,
     ]
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, bufsize=0, **pipes) as process:
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, bufsize=0, **streams) as process:
         for number, name in enumerate(("Dresden", "Elbe"), 1):
             process.stdin.write(f"They saw {name}.\n".encode())
             assert select.select([process.stdout], [], [], 60)[0]
@@ -56,28 +56,28 @@ def test_a_stored_pipe_is_judged_by_more_than_its_first_moment(demo_folder, tmp_
 
 def test_long_documents_are_not_read_far_ahead():
     read = []
-    burst = next(bursts.bursts(read.append(n) or Record(n, "a" * 1_000_000) for n in range(50)))
-    next(burst)
+    run = next(pipes.split_at_pauses(read.append(n) or Record(n, "a" * 1_000_000) for n in range(50)))
+    next(run)
     time.sleep(0.2)
     assert len(read) <= 4
-    assert len(list(burst)) == 49
+    assert len(list(run)) == 49
 
 
-def test_quick_input_is_one_burst():
+def test_quick_input_is_one_run():
     records = [Record(number, "text") for number in range(2000)]
-    assert list(map(list, bursts.bursts(records))) == [records]
+    assert list(map(list, pipes.split_at_pauses(records))) == [records]
 
 
-def test_a_steady_trickle_is_cut_into_bursts_and_nothing_is_lost(monkeypatch):
-    monkeypatch.setattr(bursts, "_PATIENCE", 0.03)
+def test_a_steady_trickle_is_cut_into_runs_and_nothing_is_lost(monkeypatch):
+    monkeypatch.setattr(pipes, "_MAX_LAG", 0.03)
     trickle = (time.sleep(0.01) or Record(number, "text") for number in range(20))
-    runs = [[record.id for record in burst] for burst in bursts.bursts(trickle)]
+    runs = [[record.id for record in run] for run in pipes.split_at_pauses(trickle)]
     assert len(runs) > 1
     assert [name for run in runs for name in run] == list(range(20))
 
 
 def test_a_fault_in_reading_is_raised_in_its_turn():
-    burst = next(bursts.bursts(Record(1 // number, "") for number in (1, 0)))
-    assert list(islice(burst, 1)) == [Record(1, "")]
+    run = next(pipes.split_at_pauses(Record(1 // number, "") for number in (1, 0)))
+    assert list(islice(run, 1)) == [Record(1, "")]
     with pytest.raises(ZeroDivisionError):
-        next(burst)
+        next(run)

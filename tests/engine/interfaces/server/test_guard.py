@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from kbengine.interfaces.server.app import create_app
-from kbengine.interfaces.server.pool import Pool
+from kbengine.interfaces.server.pool import QueryPool
 from kbengine.interfaces.server.settings import RefusedError, ServerError, Settings
 
 TOKEN = "a-long+enough/secret"
@@ -15,7 +15,7 @@ PASSED = 404  # the path below has no route
 
 def send(method="GET", path="/nothing", *, settings=None, **request):
     async def exchange():
-        transport = httpx.ASGITransport(create_app(Pool(Settings(workers=0, **settings or {}))))
+        transport = httpx.ASGITransport(create_app(QueryPool(Settings(workers=0, **settings or {}))))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost:2222") as client:
             return await client.request(method, path, **request)
 
@@ -107,7 +107,7 @@ def test_a_full_queue_says_to_come_back():
 
 def test_sparql_leaves_half_of_the_queue_to_other_routes():
     async def crowd():
-        pool = Pool(Settings(workers=0, max_waiting=4))
+        pool = QueryPool(Settings(workers=0, max_waiting=4))
         calls = [asyncio.create_task(pool.run(id, unbounded=slow)) for slow in (True, True, True, False)]
         await asyncio.sleep(0)
         assert [call.done() for call in calls] == [False, False, True, False]

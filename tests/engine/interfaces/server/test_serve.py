@@ -13,7 +13,7 @@ from serving import serving
 
 from kbengine.interfaces.cli import main
 from kbengine.interfaces.server import answers as queries
-from kbengine.interfaces.server.pool import Pool
+from kbengine.interfaces.server.pool import QueryPool
 from kbengine.interfaces.server.settings import Settings
 
 TOKEN = "a-long-enough-secret"
@@ -99,5 +99,5 @@ def test_memory_is_judged_by_a_figure_that_every_system_has(demo_folder, monkeyp
         await pool.start()
         return await pool.run(queries.entity, "Elbe")
 
-    with Pool(Settings(index=str(demo_folder), workers=1, time_limit=5)) as pool:
+    with QueryPool(Settings(index=str(demo_folder), workers=1, time_limit=5)) as pool:
         assert "Elbe" in asyncio.run(ask(pool))

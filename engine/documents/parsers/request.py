@@ -11,7 +11,7 @@ from ..rows import Fields
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class ParseRequest:
     format: str
     name: str
     fields: Fields
@@ -32,7 +32,7 @@ def whole_file(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def document(job: Job, text: str, pages: tuple[int, ...] = ()) -> Record:
+def document(request: ParseRequest, text: str, pages: tuple[int, ...] = ()) -> Record:
     if not text.strip():
         raise DocumentError("no text in this document; if it holds scans, run OCR on them first")
-    return Record(job.name, text, pages=pages)
+    return Record(request.name, text, pages=pages)
