@@ -1,4 +1,4 @@
-"""The parts of the default similarity that search scores, two of them in a cheaper form."""
+"""The parts of the default similarity that search scores, two of them in a form of its own."""
 
 from collections.abc import Iterator
 from typing import Any

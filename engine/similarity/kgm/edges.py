@@ -9,10 +9,9 @@ from kbindex import Index
 from kbindex.util.arrays import Array, Ragged
 
 from ...keyphrases.phrases import Phrase
-from ...options.similarity import EDGE_KINDS, GraphSettings
+from ...options.similarity import EDGE_KINDS, CollectionCounts, GraphSettings
 from ...relatedness.milne_witten import milne_witten_matrix
 from ...results.graph import ALT_NAME, CO_OCCURRENCE, ENTITY_TYPE, RELATEDNESS, SUBCLASS, Edge
-from ...similarity.kgm.background import Background
 from ...text.document import Document
 from .labels import distinct, groupwise
 
@@ -41,7 +40,9 @@ def find_edges(
     return tuple(edges)
 
 
-def _co_occurrence(document: Document, phrases: Sequence[Phrase], background: Background | None) -> Array:
+def _co_occurrence(
+    document: Document, phrases: Sequence[Phrase], background: CollectionCounts | None
+) -> Array:
     """The number of sentences that two phrases share, as a share of the largest such number."""
     numbers = document.words.sentences
     sentences = [set(numbers[[first for first, _ in phrase.tokens]].tolist()) for phrase in phrases]

@@ -43,7 +43,7 @@ def engine(make_index):
     index = make_index(
         labels=NAMES + pages,
         links=[(page, name) for at, name in enumerate(NAMES) for page in pages[4 * at : 4 * at + 8]],
-        seeds=[(name, name, 8) for name in NAMES],
+        anchors=[(name, name, 8) for name in NAMES],
         abstracts=[
             (page, f"{NAMES[at // 4 % 5]} {WORDS[at % 30]} {WORDS[at % 7]}") for at, page in enumerate(pages)
         ],
