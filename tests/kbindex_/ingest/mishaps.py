@@ -41,7 +41,7 @@ def attempt(index, prepare):
     if not (child := os.fork()):
         os.dup2(os.open("stderr", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        run._ASIDE = ()  # one stage at a time, so that the mishap meets the one it is meant for
+        run._BACKGROUND = ()  # one stage at a time, so that the mishap meets the one it is meant for
         prepare()
         try:
             main(["build", "dumps", "--index", index, "--pipeline", "blank:en"])
