@@ -124,7 +124,9 @@ def linked(corpus, name):
     """The titles of a stored document's entities."""
     index = corpus._matching()
     with reading(corpus.folder) as snapshot:
-        return {index.title(entity) for entity in snapshot.analysis(snapshot.row_of(name)).search_fields.entities}
+        return {
+            index.title(entity) for entity in snapshot.analysis(snapshot.row_of(name)).search_fields.entities
+        }
 
 
 def test_names_and_blocks_are_kept_for_all_later_work(named, make_index):
