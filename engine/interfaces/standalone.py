@@ -61,7 +61,7 @@ def extract_keyphrases_many(
     """Find the keyphrases of many documents without an index.
 
     Args:
-        documents: Texts, pairs of an id and a text, or the result of `read_documents`.
+        documents: Texts, a mapping from ids to texts, a data frame, or the result of `read_documents`.
         method: As for `extract_keyphrases`. `tfidf` counts its idf over the documents, so reads all first.
         top: The most keyphrases to give for each document.
         pipeline: The name or folder of a spaCy pipeline, or `blank:xx` for a language's tokeniser alone.
@@ -72,7 +72,7 @@ def extract_keyphrases_many(
         An `Analysed` or a `Failure` for each document, in their order.
 
     Example:
-        >>> documents = [("a", "Solar power is cheap."), ("b", "Wind farms are large.")]
+        >>> documents = {"a": "Solar power is cheap.", "b": "Wind farms are large."}
         >>> outcomes = extract_keyphrases_many(documents, "singlerank", top=1, pipeline="blank:en")
         >>> [(outcome.id, outcome.result[0].text) for outcome in outcomes]
         [('a', 'Solar power'), ('b', 'Wind farms')]

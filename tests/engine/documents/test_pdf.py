@@ -142,7 +142,7 @@ BODIES = ["Bees visit clover.", "Wasps build nests.", "Ants farm aphids.", "Moth
         lambda n: [at(50, 760, BODIES[n - 1][:4]), at(540, 760, n + 16)],
         lambda n: [at(50, 52, "Draft, not for sale"), at(50, 40, f"Page {n} of 4")],
         lambda n: [at(50, 760, f"Insect Review, page {n + 1000}")],
-        lambda n: [at(50, 760, f"Insect Review {n + 1000}", 8)],
+        lambda n: [at(50, 760, f"Review {n + 1000}", 8)],
         lambda n: [at(50, 760, f"Insect Review {n}")],
         lambda n: [at(300, 40, ["i", "ii", "iii", "iv"][n - 1])],
     ],
