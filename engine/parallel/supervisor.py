@@ -15,7 +15,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any
@@ -127,24 +127,25 @@ def unpack_outcome(outcome: bytes) -> Any:
 @contextmanager
 def _starting() -> Iterator[None]:
     """A process that starts in here never sees Ctrl-C, which is for its parent to handle."""
-    from loky.backend import resource_tracker as loky_tracker
+    with ExitStack() as undo:
+        if hasattr(signal, "pthread_sigmask"):  # the process inherits the mask, so its imports are covered
+            from loky.backend import resource_tracker as loky_tracker
 
-    resource_tracker.ensure_running()  # starting either of these later would unblock the signal
-    loky_tracker.ensure_running()
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    # A daemon, such as a worker of the user's own pool, may have no children, lest they outlive it.
-    # Ours exit with their parent, so that rule is lifted while one starts.
-    parent = multiprocessing.current_process()
-    daemon, parent.daemon = parent.daemon, False
-    try:
+            resource_tracker.ensure_running()  # starting either of these later would unblock the signal
+            loky_tracker.ensure_running()
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        # A daemon, such as a worker of the user's own pool, may have no children, lest they outlive it.
+        # Ours exit with their parent, so that rule is lifted while one starts.
+        parent = multiprocessing.current_process()
+        undo.callback(setattr, parent, "daemon", parent.daemon)
+        parent.daemon = False
         yield
-    finally:
-        parent.daemon = daemon
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _serve(pipe: Connection, parent: int) -> None:
     """The main loop of the worker process."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     tune_process()
     state = None
@@ -171,6 +172,6 @@ def _serve(pipe: Connection, parent: int) -> None:
 
 
 def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
+    while os.getppid() == parent and psutil.pid_exists(parent):  # Windows gives an orphan no new parent
         time.sleep(0.25)
     os._exit(1)

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from kbengine.parallel.pool import TimeLimitError
+from kbengine.parallel.pool import MemoryLimitError, TimeLimitError
 from kbengine.parallel.supervisor import Worker
 
 UNGUARDED = """
@@ -37,3 +37,11 @@ def test_a_script_needs_no_main_guard_and_may_read_in_a_pool_of_its_own(tmp_path
     (tmp_path / "a.html").write_text("<p>Elbe")
     done = subprocess.run([sys.executable, "script.py", "a.html"], cwd=tmp_path, capture_output=True)
     assert (done.stdout, done.stderr) == (b"Elbe Elbe\n", b"")
+
+
+def test_a_worker_is_stopped_at_its_memory_limit():
+    worker = Worker()
+    worker.load(bytes, b"x")
+    with pytest.raises(MemoryLimitError):
+        worker.call(operator.mul, 500 << 20, megabytes=20)
+    assert not worker.is_alive()
