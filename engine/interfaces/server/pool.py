@@ -60,7 +60,8 @@ class _QueryWorker(Worker):
     def is_healthy(self) -> bool:
         """Whether it lives, and earlier queries have left little behind but pages of the mapped index."""
         allowed = self._settings.max_memory / 2 + (cast(Indexes, self.indexes).main.manifest.size >> 20)
-        return self.is_alive() and self.megabytes() - self._megabytes_at_start < allowed
+        megabytes = self.megabytes()  # 0 once it is killed, even while its last threads are still ending
+        return 0 < megabytes < self._megabytes_at_start + allowed
 
 
 class QueryPool:
