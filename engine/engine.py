@@ -428,10 +428,7 @@ class Engine(Analyser):
             >>> engine.similarity("BSE spread in Britain.", "Mad cow disease hit the UK.").score > 0.1
             True
         """
-        measure = similarity.measure(self.index, method, settings)
-        prepared = [measure.prepare(self.document(text)) for text in (a, b)]
-        fingerprint = self.index.fingerprint
-        return Similarity(measure.score(*prepared), method, fingerprint, measure.explain(*prepared))
+        return similarity.compare(self.document(a), self.document(b), method, settings)
 
     def similarity_many(
         self,
