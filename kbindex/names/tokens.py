@@ -16,6 +16,12 @@ from .flags import Shape
 
 # The bits of `Tokens.flags`.
 FIRST_UPPER, LATER_UPPER, HAS_LOWER, HAS_LETTER, OPENS_PARAGRAPH = 1, 2, 4, 8, 16
+# These are set in a document's tokens only, by its segmentation.
+OPENS_UNIT = 32  # no name may run from the token before into this one
+OPENS_SENTENCE = 64  # or a list item, cell or heading: a capital here is no evidence
+IN_HEADLINE = 128  # the line is in capitals or title case
+POSSESSIVE = 256  # the apostrophe and the s
+NOT_PROSE = 512  # part of an address or a note mark: in no name, and no term
 
 _LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
 _BLANK = ord(" ")
