@@ -11,7 +11,7 @@ from kbindex.util.arrays import Array, Ragged
 
 from ..documents import Record
 from ..text.pipeline import Pipeline
-from ..text.words import stem
+from ..text.words import stems_by_word
 
 K1, B = 1.5, 0.75
 
@@ -26,7 +26,8 @@ def stem_counts(index: Index, records: Sequence[Record]) -> csr_array:
     stop = get_lang_class(language).Defaults.stop_words
     columns: dict[str, int] = {}
     words = ([word for word in _WORD.findall(record.text.lower()) if word not in stop] for record in records)
-    rows = Ragged.of([[columns.setdefault(stem(w, language), len(columns)) for w in text] for text in words])
+    stems = stems_by_word((word for text in words for word in text), language)
+    rows = Ragged.of([[columns.setdefault(stems[w], len(columns)) for w in text] for text in words])
     shape = len(records), max(len(columns), 1)
     return csr_array((np.ones(len(rows.values)), (rows.rows(), rows.values)), shape)
 
