@@ -38,6 +38,17 @@ class UnknownEntityError(QueryError):
     """A name is no entity or class of the index."""
 
 
+class AmbiguousNameError(UnknownEntityError):
+    """A name may mean several entities, whose titles are `senses`."""
+
+    def __init__(self, name: str, senses: tuple[str, ...]) -> None:
+        super().__init__(name, senses)
+        self.name, self.senses = name, senses
+
+    def __str__(self) -> str:
+        return f"{self.name!r} may mean several entities; choose from {', '.join(self.senses)}"
+
+
 class DocumentError(KbindexError):
     """A document cannot be read or analysed."""
 

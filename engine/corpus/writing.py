@@ -1,5 +1,6 @@
 """Change a stored corpus. A crash at any point leaves every document whole, old or new."""
 
+import logging
 import os
 import shutil
 import sqlite3
@@ -47,6 +48,10 @@ def add(
     """Store the records that are new or changed, making the corpus if need be."""
     header = Header.of(index)
     is_new = _is_vacant(root, header)
+    if not is_new and (stored := Header.read(root)).is_outdated:  # two analyses must not be mixed
+        index = matching(root, stored, index)
+        logging.getLogger(__name__).warning("%s: analysing its texts anew for this version of kbindex", root)
+        reindex(root, index, analyser, lambda done, total: None, drop_names=False)
     with _writing(root):
         if is_new and not (root / HEADER).exists():
             _make_database(root / header.data, index)

@@ -14,13 +14,14 @@ from ..options.entities import EntityOptions, MeasureOptions, NearestOptions, Re
 from ..results import Entity, Part, Relatedness
 from .milne_witten import milne_witten
 from .milne_witten import nearest as nearest_by_inlinks
+from .naming import entity_named
 from .neighbourhood import Neighbourhood
 from .wpath import WPath
 
 
 def describe(index: Index, options: EntityOptions) -> Entity:
     """What the index knows of an entity."""
-    entity = index.resolve(options.name)
+    entity = entity_named(index, options.name)
     classes, categories = index.classes, index.categories
     own = classes.of_entity[entity].tolist()
     types = dict.fromkeys([*own, *(above for node in own for above in classes.ancestors(node))])
@@ -85,13 +86,15 @@ class RelatednessMeasure:
 def relatedness_measure(index: Index, name: str) -> RelatednessMeasure:
     if name == "neighbourhood":
         measure = Neighbourhood(index)
-        return RelatednessMeasure(name, index.title, index.uri, index.resolve, measure.parts, measure.nearest)
+        return RelatednessMeasure(
+            name, index.title, index.uri, partial(entity_named, index), measure.parts, measure.nearest
+        )
     if name == "milne-witten":
         parts, best = (
             _one_part("shared inlinks", partial(milne_witten, index)),
             partial(nearest_by_inlinks, index),
         )
-        return RelatednessMeasure(name, index.title, index.uri, index.resolve, parts, best)
+        return RelatednessMeasure(name, index.title, index.uri, partial(entity_named, index), parts, best)
     wpath, names = WPath(index), index.classes.names
     parts, best = _one_part("class path", wpath.between), partial(_nearest_classes, wpath, len(names))
     return RelatednessMeasure(name, names.__getitem__, partial(_class_uri, index), wpath.resolve, parts, best)

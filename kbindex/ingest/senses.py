@@ -16,7 +16,7 @@ from ..util.arrays import Array, Ragged, run_starts
 from ..util.jit import kernel
 from ..util.threads import in_threads
 from .partitions import Partitions
-from .spellings import spellings
+from .spellings import spellings, without_accents
 from .stage import BuildState, Output, Report
 from .texts import tokenise_column
 
@@ -53,7 +53,10 @@ def index_senses(state: BuildState, output: Output) -> Report:
             normalised.write_parquet(
                 output.scratch / f"names-{number:05}-{piece:05}.parquet", compression="lz4"
             )
-        names, anchors = names + len(firsts), anchors + int(links.sum())
+        names, anchors = (
+            names + len(firsts),
+            anchors + int(frame.filter(~pl.col("unaccented"))["links"].sum()),
+        )
     return Report({"names": names, "anchors": anchors})
 
 
@@ -77,6 +80,9 @@ def _normalised(frame: pl.DataFrame) -> tuple[Ragged, pl.DataFrame]:
 
 
 def _hashed(frame: pl.DataFrame) -> pl.DataFrame:
+    frame = pl.concat(
+        (frame.with_columns(unaccented=False), without_accents(frame).with_columns(unaccented=True))
+    )
     frame = frame.filter(pl.col("text").str.contains(r"[\p{L}\p{N}]"))
     tokens, bounds = tokenise_column(frame["text"])
     lengths = np.diff(bounds)
@@ -84,7 +90,9 @@ def _hashed(frame: pl.DataFrame) -> pl.DataFrame:
     firsts, ends = bounds[:-1][kept], bounds[1:][kept]
     hashes, shapes = name_hashes(tokens.hashes, firsts, ends), shapes_of(tokens.flags, firsts, ends)
     spelt = (frame["origin"].to_numpy()[kept] != Origin.ANCHOR).astype(np.uint8) << shapes
-    return frame.filter(kept).with_columns(hash=hashes, shape=shapes, spelling=spelt)
+    return frame.filter(kept).with_columns(
+        hash=hashes, shape=shapes, spelling=spelt, one_word=lengths[kept] == 1
+    )
 
 
 @kernel
@@ -98,6 +106,10 @@ def name_hashes(token_hashes: Array, firsts: Array, ends: Array) -> Array:
 
 def _senses(rows: pl.DataFrame, indegree: Array) -> pl.DataFrame:
     """One row for each name and entity, the likeliest sense of a name first."""
+    # A word that is a name as it stands keeps to its own senses: a rose is not a rosé.
+    doubtful = pl.col("unaccented") & pl.col("one_word")
+    taken = rows.filter(pl.col("one_word") & ~pl.col("unaccented"))["hash"]
+    rows = rows.filter(~(doubtful & pl.col("hash").is_in(taken.implode())))
     in_shape = {name: pl.col("links") * (pl.col("shape") == shape) for shape, name in enumerate(_LINKS)}
     senses = (
         rows.with_columns(**in_shape)

@@ -12,7 +12,18 @@ from ..util.arrays import Array
 from .stage import NONE, BuildState, concat
 
 _QUALIFIER = r"_\([^()]*\)$"
+_ACCENTED = r"([\p{Latin}\p{Greek}])\p{Mn}+"  # in other scripts, such marks are vowels or make other letters
+_STRUCK = list("øØłŁđĐı")  # Unicode does not take these apart
 _MARKUP = r"</?[a-zA-Z][^<>]*>|''+"
+
+
+def without_accents(frame: pl.DataFrame) -> pl.DataFrame:
+    """The spellings that have accents, as they are typed without. A title then counts as a redirect."""
+    text, origin = pl.col("text"), pl.col("origin")
+    frame = frame.filter(text.str.len_bytes() > text.str.len_chars()).with_columns(text.str.normalize("NFD"))
+    bare = text.str.replace_all(_ACCENTED, "$1").str.replace_many(_STRUCK, list("oOlLdDi"))
+    demoted = pl.when(origin & int(Origin.TITLE) > 0).then(origin - int(Origin.TITLE) | int(Origin.REDIRECT))
+    return frame.filter(bare != text).with_columns(text=bare, origin=demoted.otherwise(origin))
 
 
 def spellings(state: BuildState, size: int) -> Iterator[pl.DataFrame]:

@@ -216,7 +216,7 @@ class Index:
         for spelling in (title, title[:1].upper() + title[1:]):
             if (entity := self.find(spelling)) is not None:
                 return entity
-        senses = self._senses(title)
+        senses = self.senses_of(title)
         own = dict.fromkeys(senses.entities[senses.origins & Origin.OWN > 0].tolist())
         meant = [entity for entity in own if self.title(entity).casefold() == title.casefold()] or list(own)
         if len(meant) > 1:
@@ -230,11 +230,12 @@ class Index:
         if (entity := self.identify(name)) is not None:
             return entity
         title = title_of(name)
-        close = list(map(self.title, self._senses(title).entities[:5])) or self._close_titles(title)
+        close = list(map(self.title, self.senses_of(title).entities[:5])) or self._close_titles(title)
         advice = f"did you mean {', '.join(close)}?" if close else "check the spelling of its Wikipedia title"
         raise UnknownEntityError(f"{name!r} is not an entity of {self.folder}; {advice}")
 
-    def _senses(self, name: str) -> Senses:
+    def senses_of(self, name: str) -> Senses:
+        """What a whole name may mean, in any letter case."""
         name_id = self.names.find(name)
         return self.names.senses(np.array([] if name_id is None else [name_id], np.int64))
 

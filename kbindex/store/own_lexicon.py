@@ -13,7 +13,7 @@ import numpy as np
 from ..names.flags import Origin, Shape
 from ..names.matcher import Matches
 from ..names.titles import CONCEPT_MARK
-from ..names.tokens import Tokens, shapes_of, tokenise, tokenise_many
+from ..names.tokens import OPENS_SENTENCE, Tokens, shapes_of, tokenise, tokenise_many
 from ..util.arrays import Array, Ragged, offsets_of, spans
 from .columns import Columns
 from .lexicon import Lexicon, Senses, whole_name
@@ -48,6 +48,7 @@ class OwnLexicon(Lexicon):
         self._blocked_pairs = frozenset(pair for pair in pairs if pair[1] is not None)
         self._blocked_entities = frozenset(entity for name, entity in overlay.blocked if not name)
         self._blocks = bool(overlay.blocked)
+        self._stop_words = tokenise_many(list(columns.strings("stop-words")))[0].hashes
 
     def _number(self, texts: list[str]) -> tuple[list[int], list[int]]:
         """The id and the `Shape` of each text. One without tokens gets an id that nothing matches."""
@@ -78,7 +79,21 @@ class OwnLexicon(Lexicon):
     def match(self, tokens: Tokens) -> Matches:
         """Names that are left with no sense are not found."""
         matches = super().match(tokens)
-        return matches.take(np.diff(self.senses_as_written(matches.names, matches.shapes).offsets) > 0)
+        matches = matches.take(np.diff(self.senses_as_written(matches.names, matches.shapes).offsets) > 0)
+        return matches.take(~self._is_function_word(matches, tokens))
+
+    def _is_function_word(self, matches: Matches, tokens: Tokens) -> Array:
+        """Whether a user's name, such as Will, is only a stop word here: "it will rain", "Will it rain?"."""
+        firsts = tokens.starts.searchsorted(matches.starts)
+        is_stop = np.append(np.isin(tokens.hashes, self._stop_words), False)
+        doubtful = is_stop[firsts] & (matches.lengths == 1) & (matches.shapes <= Shape.INITIAL)
+        if len(tokens) == 1 or not doubtful.any():
+            return np.zeros(len(matches), np.bool_)
+        capital, opens = matches.shapes == Shape.INITIAL, tokens.flags[firsts] & OPENS_SENTENCE > 0
+        named_elsewhere = np.isin(matches.names, matches.names[capital & ~opens])
+        is_name = capital & (named_elsewhere | ~is_stop[firsts + 1])
+        mask: Array = doubtful & ~is_name & self.is_own(matches.names, matches.shapes)
+        return mask
 
     def senses(self, names: Array, limit: int | None = None) -> Senses:
         known = np.flatnonzero(names < len(self._stored))

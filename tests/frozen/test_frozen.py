@@ -64,6 +64,9 @@ def test_the_corpus_gives_what_a_new_one_of_its_texts_gives(engine):
     records = [Record(name, stored.show(name).text) for name in stored.ids()]
     assert fresh.add(records).added == len(records) >= 7
     for record in records:
+        assert engine.search(record.text, corpus="corpus", explain=True)[0].id == record.id
+    assert stored.add([]).added == 0  # which brings it up to date
+    for record in records:
         old, new = (
             {hit.id: hit.score for hit in engine.search(record.text, corpus=name)}
             for name in ("corpus", "fresh")

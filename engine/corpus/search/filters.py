@@ -10,6 +10,7 @@ from kbindex.util.arrays import Array
 
 from ...linking.types import find_classes
 from ...options.search import SearchFilter
+from ...relatedness.naming import entity_named
 from ...topics.taxonomy import category_named
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 def allowed_rows(index: Index, inverted: "InvertedIndex", only: SearchFilter) -> Array:
     """A mask of the live rows that pass."""
-    groups = [np.array([index.resolve(name)]) for name in only.entities]
+    groups = [_called(index, name) for name in only.entities]
     if only.types or only.categories:
         linked = inverted.linked_entities()
         linked = linked[linked < len(index.titles)]  # those of `--names` are filed nowhere
@@ -44,3 +45,10 @@ def _members(hierarchy: Hierarchy, roots: list[int], depth: int, entities: Array
         inside[reached] = True
     filed = hierarchy.of_entity.take(entities)
     return np.asarray(entities[np.unique(filed.rows()[inside[filed.values]])])
+
+
+def _called(index: Index, name: str) -> Array:
+    """The entity that a name means, and any mere link target with that title, which a text may link to."""
+    return np.unique(
+        [entity for entity in (entity_named(index, name), index.identify(name)) if entity is not None]
+    )

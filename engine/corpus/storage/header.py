@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass
-from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -12,24 +11,13 @@ from kbindex import Index
 from kbindex.errors import CorpusError
 from kbindex.util.files import replace_durably
 
-from ...linking import LEAST_SCORE
-from ...linking.context.features import WEIGHTS
 from ...options.text import DEFAULT_LINKER
-from ...similarity.blend.parts import concepts, context, entities, words
-from ...similarity.blend.profile import LEAST_CONFIDENCE
 
 FORMAT_VERSION = 1
 HEADER, NEXT_HEADER = "corpus.json", ".corpus.json.next"
 DATA_FOLDER = re.compile(r"documents-[0-9a-f]{12}")
-_REVISION = 1  # raise this when a change of code, not of weights, alters what is stored of a text
-
-
-@cache
-def analysis_version() -> str:
-    """A hash of all that decides what is stored of a text, apart from the index."""
-    sizes = words.MOST_WORDS, entities.MOST_ENTITIES, concepts.MOST_CONCEPTS, context.MOST_PAGES
-    cuts = LEAST_CONFIDENCE, context.INLINKS_READ, LEAST_SCORE
-    return _short_hash(_REVISION, sizes, cuts, json.loads(WEIGHTS.read_bytes()))
+# Change this when a release stores anything else of a text, as with a new linker. 0.2.0 wrote a hash here.
+ANALYSIS = "2"
 
 
 def _short_hash(*content: object) -> str:
@@ -48,7 +36,7 @@ class Header:
     @classmethod
     def of(cls, index: Index) -> Self:
         overlay = index.fingerprint if index.overlay else None
-        return cls(index.manifest.fingerprint, overlay, DEFAULT_LINKER, analysis_version())
+        return cls(index.manifest.fingerprint, overlay, DEFAULT_LINKER, ANALYSIS)
 
     @property
     def data(self) -> str:
@@ -86,7 +74,7 @@ class Header:
             raise CorpusError(f"{root}: {mismatch}")
 
     def mismatch(self, index: Index) -> str | None:
-        """Why the stored analysis cannot be used with an index, and the fix."""
+        """Why the stored analysis cannot be read with an index, and the fix."""
         wanted, reindex = self.of(index), "run `kbindex corpus reindex`"
         if self.index != wanted.index:
             return (
@@ -99,4 +87,9 @@ class Header:
             if wanted.overlay is None:
                 return "analysed with `names=` or `block=`, of which it has no copy yet; give the same files"
             return f"analysed with other `names=` or `block=`; give the same files, or {reindex} with these"
-        return None if self == wanted else f"analysed by another version of kbindex; {reindex}"
+        return None
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether another version of kbindex analysed it. It can be read, and `add` brings it up to date."""
+        return self.analysis != ANALYSIS

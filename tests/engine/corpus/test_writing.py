@@ -164,7 +164,7 @@ def test_a_document_that_fails_stops_reindexing_and_is_not_lost(corpus, rebuilt,
     assert (contents(corpus), corpus.info().mismatch) == (NEWS, None)
 
 
-def test_other_names_and_other_weights_are_mismatches(corpus, demo_folder, tmp_path, monkeypatch):
+def test_other_names_are_a_mismatch(corpus, demo_folder, tmp_path):
     (tmp_path / "names.csv").write_text("name\nQuokka\n")
     named = Engine.open(demo_folder, names=tmp_path / "names.csv").corpus(corpus.folder)
     assert "without `names=`" in named.info().mismatch
@@ -172,10 +172,15 @@ def test_other_names_and_other_weights_are_mismatches(corpus, demo_folder, tmp_p
     (tmp_path / "other.csv").write_text("name\nWombat\n")
     other = Engine.open(demo_folder, names=tmp_path / "other.csv").corpus(corpus.folder)
     assert "give the same files" in other.info().mismatch
-    (tmp_path / "weights.json").write_text("{}")
-    monkeypatch.setattr(header, "WEIGHTS", tmp_path / "weights.json")
-    monkeypatch.setattr(header, "analysis_version", header.analysis_version.__wrapped__)
-    assert "another version" in named.info().mismatch
+
+
+def test_an_earlier_analysis_is_searched_and_then_renewed_by_add(corpus, monkeypatch):
+    before = corpus.search("river")
+    monkeypatch.setattr(header, "ANALYSIS", "next")
+    assert corpus.info().mismatch is None
+    assert corpus.search("river") == before
+    assert corpus.add({"new": "A river."}).added == 1
+    assert corpus.info().analysis == "next"
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "corpus.json", "documents-0123456789ab"])
