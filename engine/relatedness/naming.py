@@ -41,8 +41,16 @@ def weighed_senses(index: Index, name: str) -> tuple[list[int], list[float]]:
     listed = inlinks * (senses.origins != Origin.ANCHOR)
     weights = links / max(links.sum(), 1) + 0.2 * listed / max(listed.sum(), 1)
     weights *= inlinks**0.25  # with no context, people mean the better known
+    if name.isupper():
+        weights *= [
+            LEAD**2 if _initials(index.title(sense)) == name else 1 for sense in senses.entities.tolist()
+        ]
     order = np.argsort(-weights, kind="stable")
     return senses.entities[order].tolist(), weights[order].tolist()
+
+
+def _initials(title: str) -> str:
+    return "".join(word[0] for word in title.split("_") if word[:1].isupper())
 
 
 def has_page(index: Index, entity: int) -> bool:
