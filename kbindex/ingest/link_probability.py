@@ -6,6 +6,7 @@ from ..names.flags import Shape
 from ..names.tokens import tokenise_many
 from ..store.columns import Columns
 from ..util.arrays import Array, positions
+from ..util.scale import growth_of
 from .occurrences import Occurrences, count_occurrences
 from .senses import BATCH, TITLE_LINKS, name_columns, name_hashes
 from .stage import BuildState, Output, Report
@@ -20,14 +21,14 @@ _TRUSTED_ANCHORS = 3
 def estimate_link_probability(state: BuildState, output: Output) -> Report:
     occurrences = count_occurrences(state) if state.rows(text_kind(state)) else None
     columns, senses = output.column_writer(), state.outputs["senses"].columns()
-    stop_words = _stop_words(state)
+    stop_words, growth = _stop_words(state), growth_of(state.counts["linking_pages"])
     size, bounds = state.counts["names"], name_columns(state)["tokens-offsets"]
     for first in range(0, size, BATCH):
         names = slice(first, min(first + BATCH, size))
         prior = _PRIOR[(np.diff(bounds[first : names.stop + 1]) > 1).astype(np.intp)]
         is_stop_word = np.isin(np.arange(names.start, names.stop), stop_words)
         if occurrences:
-            probability = _from_texts(prior, occurrences, names, _anchors(state, senses, names))
+            probability = _from_texts(prior, occurrences, names, _anchors(state, senses, names), growth)
         else:
             probability = _from_inlinks(prior, state, senses, names)
             probability[is_stop_word, Shape.INITIAL] = 0
@@ -59,18 +60,25 @@ def _anchors(state: BuildState, senses: Columns, names: slice) -> Array | None:
     return links
 
 
-def _from_texts(prior: Array, occurrences: Occurrences, names: slice, anchors: Array | None) -> Array:
+def _from_texts(
+    prior: Array, occurrences: Occurrences, names: slice, anchors: Array | None, growth: float
+) -> Array:
     """Of the texts that hold a name, the share whose page uses it as an anchor.
 
     An imagined text pulls each share towards the prior, or towards the name's other shapes if they are
     lower. Abstracts show no anchors, so there a link to one of the name's senses stands in, and each
-    of the name's first few anchors pulls the share towards the prior once more.
+    of the name's first few anchors pulls the share towards the prior once more. Counts are divided by
+    `growth`, so that these pulls are as strong in a large index as in a small one.
     """
-    found, linked, trusted = occurrences.found[names], occurrences.linked[names], np.zeros(1)
+    found, linked, trusted = (
+        occurrences.found[names] / growth,
+        occurrences.linked[names] / growth,
+        np.zeros(1),
+    )
     if anchors is not None and not occurrences.exact:
         # A page may link to a sense by another name, but no more pages use this one than its anchors say.
-        linked = np.minimum(linked, anchors + TITLE_LINKS)
-        trusted = np.minimum(anchors, _TRUSTED_ANCHORS)
+        linked = np.minimum(linked, anchors / growth + TITLE_LINKS)
+        trusted = np.minimum(anchors / growth, _TRUSTED_ANCHORS)
     if anchors is not None:
         prior = prior * np.where(anchors.any(axis=1, keepdims=True), 1, _NEVER_AN_ANCHOR)
     found_otherwise = found.sum(axis=1, keepdims=True) - found

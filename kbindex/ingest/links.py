@@ -10,6 +10,7 @@ from ..errors import DumpError
 from ..readers.mediawiki.xml_dump import SHARD
 from ..readers.records import RecordKind
 from ..store.index import INLINKS, entity_keys
+from ..store.inlink_samples import append_samples
 from ..store.tables import write_table
 from ..util.arrays import Array, Ragged
 from ..util.pagerank import pagerank
@@ -58,6 +59,7 @@ def index_links(state: BuildState, output: Output) -> Report:
             for first, inlinks in by_target.merged(most):
                 state.check()
                 columns.append("indegree", inlinks.lengths().astype(np.uint32))
+                append_samples(columns, first, inlinks)
                 table.append(_items(first, inlinks))
 
     with ThreadPoolExecutor(1) as pool:

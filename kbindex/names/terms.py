@@ -9,6 +9,7 @@ import numpy as np
 from ..util.arrays import Array, spans
 from ..util.jit import kernel, leaf
 from ..util.locks import fork_safe_lock
+from ..util.scale import REFERENCE_TEXTS
 from .stems import stems_of
 from .tokens import Tokens, extend_hash, normalise
 
@@ -118,7 +119,8 @@ def _remember(cache: Array, hashes: Array, keys: Array) -> None:
 @leaf
 def rarity_of(frequency: int, texts: int) -> float:
     """Inverse document frequency on a scale that does not depend on the size of the index."""
-    return float(1 - np.log(frequency + 1) / np.log(texts + 1)) if frequency else 1.0
+    counted = min(texts, REFERENCE_TEXTS)
+    return float(1 - np.log(frequency / texts * counted + 1) / np.log(counted + 1)) if frequency else 1.0
 
 
 @leaf

@@ -59,6 +59,9 @@ class Columns:
     def __getitem__(self, name: str) -> Array:
         return self._arrays[name]
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._arrays
+
     def ragged(self, name: str) -> Ragged:
         return Ragged(self[f"{name}-offsets"], self[name])
 

@@ -13,13 +13,14 @@ from ..names.flags import Origin
 from ..names.titles import CONCEPT_MARK, as_uri, concept_key, escape, resource_prefix, title_of
 from ..util.arrays import Array, Padded, PaddedRagged, Ragged, offsets_of
 from ..util.locks import cached_property
+from ..util.scale import growth_of
 from .columns import Columns
 from .hierarchy import Classes, Hierarchy
+from .inlink_samples import InlinkSamples
 from .leases import Lease, lease_current
 from .lexicon import Lexicon, Senses
 from .manifest import Manifest
 from .overlay import Files, Overlay, blocked_names, extra_names
-from .recent import Recent
 from .tables import open_table
 
 if TYPE_CHECKING:
@@ -74,8 +75,8 @@ class Index:
         self.categories = Hierarchy(columns, "categories")
         self._names = open_table(self.data / NAMES)
         self.linking_pages = manifest.counts["linking_pages"]  # articles that link out: Milne-Witten's W
+        self.growth = growth_of(self.linking_pages)  # divide a count of pages by this before smoothing it
         self._inlinks = open_table(self.data / INLINKS)
-        self._heads: dict[int, Recent] = {}  # a cache for each limit of `first_inlinks`
         self._redirects = columns.strings("redirects")
         self._redirect_targets = columns["redirect-targets"]
         self._prefix = resource_prefix(manifest.language)
@@ -192,12 +193,13 @@ class Index:
         values = np.frombuffer(self._inlinks.joined(entity_keys(entities)), np.uint32)
         return Ragged(offsets_of(self.indegree[entities]), values)
 
+    @cached_property
+    def _samples(self) -> InlinkSamples:
+        return InlinkSamples(self._inlinks, self.columns)
+
     def first_inlinks(self, entities: Array, limit: int) -> Ragged:
-        """At most `limit` inlinks of each entity, so that a hub costs no more than any other."""
-        if limit not in self._heads:
-            table = self._inlinks
-            self._heads[limit] = Recent(lambda missed: table.heads(entity_keys(missed), 4 * limit))
-        values = np.frombuffer(self._heads[limit].joined(entities), np.uint32)
+        """Each entity's `limit` inlinks of the lowest hashes, so that a hub costs no more than any other."""
+        values = np.frombuffer(self._samples.joined(entities, limit), np.uint32)
         return Ragged(offsets_of(np.minimum(self.indegree[entities], limit)), values)
 
     def find(self, title: str) -> int | None:

@@ -36,10 +36,6 @@ class Table:
         """The value of each key, if it has one. Of a short value, a copy costs less than a view."""
         return map(self._copies.get, keys)
 
-    def heads(self, keys: list[bytes], size: int) -> list[bytes]:
-        """The first `size` bytes of each value."""
-        return [bytes(self._views.get(key, b"")[:size]) for key in keys]
-
 
 _open: WeakValueDictionary[Path, Table] = WeakValueDictionary()
 _opening = fork_safe_lock()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbindex import Index
+from kbindex.store.inlink_samples import LARGEST_SAMPLE
 from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 
@@ -14,9 +15,10 @@ from .phrases import Phrases
 
 MOST_VOTERS = 32  # each is a bit of a mask
 LEAST_VOTE = 0.05
-MOST_INLINKS = 96  # the first of each list, so that any two samples cover the same pages
+# Voters are few, so their samples can be large enough to show what a small entity shares with a hub.
+MOST_INLINKS, MOST_VOTER_INLINKS = 96, LARGEST_SAMPLE
 
-_SCATTER = 0x9E3779B1
+_SCATTER = 0x2C1B3C6D  # not the hash that chose the samples, under which they would crowd together
 _BUCKETS = 4096  # of entities, to rule out most direct links without a search
 _KEY, _VOTERS = range(2)  # columns of the table of pages: a page, and the voters that it links to
 
@@ -28,17 +30,41 @@ class _Adjacency(NamedTuple):
     pages: Array
 
 
+class _Samples(NamedTuple):
+    """Some inlinks of each of several entities, as in `_Adjacency`, and how many each has in all."""
+
+    offsets: Array
+    pages: Array
+    degrees: Array
+
+
+class _Voters(NamedTuple):
+    """The likeliest distinct entities."""
+
+    rows: Array  # among the candidates
+    phrases: Array
+    weights: Array
+    inlinks: _Samples
+
+
 def add_coherence(index: Index, phrases: Phrases, candidates: EntityCandidates, classes: Array) -> None:
     """Fill in the candidates' features of coherence. `classes` has a class of each, or -1."""
     entities = candidates.entities
-    inlinks = index.first_inlinks(entities, MOST_INLINKS)
+    rows, owners, votes = _voters(phrases.rows, candidates.offsets, entities, candidates.priors)
     _vote(
         phrases.rows,
         candidates,
-        _Adjacency(inlinks.offsets, inlinks.values),
+        _samples(index, entities, MOST_INLINKS),
+        _Voters(rows, owners, votes, _samples(index, entities[rows], MOST_VOTER_INLINKS)),
         _Adjacency(index.outlinks.offsets, index.outlinks.values),
         classes,
+        index.growth,
     )
+
+
+def _samples(index: Index, entities: Array, limit: int) -> _Samples:
+    inlinks = index.first_inlinks(entities, limit)
+    return _Samples(inlinks.offsets, inlinks.values, index.indegree[entities].astype(np.float64))
 
 
 @kernel
@@ -62,7 +88,7 @@ def _voters(phrases: Array, offsets: Array, entities: Array, priors: Array) -> t
         count += 1
         for row in range(len(weights)):
             weights[row] *= entities[row] != entities[best]
-    return rows[:count], owners, votes[:count]
+    return rows[:count], owners[rows[:count]], votes[:count]
 
 
 @leaf
@@ -113,15 +139,16 @@ def _is_rival(phrases: Array, offsets: Array, entities: Array, at: int, other: i
 def _vote(
     phrases: Array,
     candidates: EntityCandidates,
-    inlinks: _Adjacency,
+    inlinks: _Samples,
+    voting: _Voters,
     outlinks: _Adjacency,
     classes: Array,
+    growth: float,
 ) -> None:
-    offsets, entities, priors, features, _ = candidates
-    bounds, pages = inlinks
-    voters, owners, votes = _voters(phrases, offsets, entities, priors)
+    offsets, entities, features = candidates.offsets, candidates.entities, candidates.features
+    voters, owners, votes, theirs = voting
     size = 64
-    while size < 2 * len(voters) * MOST_INLINKS:
+    while size < 3 * len(theirs.pages):
         size *= 2
     table = np.zeros((size, 2), np.uint32)
     # For each bucket, the voters that are in it, and those that link into it.
@@ -130,19 +157,17 @@ def _vote(
         within[entities[row] % _BUCKETS] |= 1 << voter
         for target in _targets(outlinks, entities[row]):
             leading_in[target % _BUCKETS] |= 1 << voter
-        for page in pages[bounds[row] : bounds[row + 1]]:
+        for page in theirs.pages[theirs.offsets[voter] : theirs.offsets[voter + 1]]:
             _mark(table, page, voter)
 
     shared, weights = np.zeros(MOST_VOTERS), np.zeros(MOST_VOTERS)
     for at in range(len(phrases)):
         total = 1.0
         for voter in range(len(voters) if offsets[at] < offsets[at + 1] else 0):
-            weights[voter] = votes[voter] * (
-                not _is_rival(phrases, offsets, entities, at, owners[voters[voter]])
-            )
+            weights[voter] = votes[voter] * (not _is_rival(phrases, offsets, entities, at, owners[voter]))
             total += weights[voter]
         for row in range(offsets[at], offsets[at + 1]):
-            _count_shared(table, pages, bounds[row], bounds[row + 1], shared)
+            _count_shared(table, inlinks.pages, inlinks.offsets[row], inlinks.offsets[row + 1], shared)
             entity, found, cited, direct, alike = entities[row], features[row], 0.0, 0.0, 0.0
             maybe_linked = leading_in[entity % _BUCKETS]
             for target in _targets(outlinks, entity):
@@ -153,8 +178,7 @@ def _vote(
                     found["named_elsewhere"] = weight
                 elif weight > 0:
                     if shared[voter]:
-                        sizes = (bounds[row + 1] - bounds[row] + 2) * (bounds[other + 1] - bounds[other] + 2)
-                        tie = weight * np.sqrt(shared[voter] / np.sqrt(sizes))
+                        tie = weight * np.sqrt(_cosine(shared[voter], inlinks, row, theirs, voter, growth))
                         cited += tie
                         found["most_shared_inlinks"] = max(found["most_shared_inlinks"], tie)
                     if maybe_linked >> voter & 1:
@@ -164,6 +188,17 @@ def _vote(
             found["shared_inlinks"] = cited / np.sqrt(total)
             found["direct_links"] = np.sqrt(direct / total)
             found["same_class"] = np.sqrt(alike / total)
+
+
+@leaf
+def _cosine(shared: float, ours: _Samples, row: int, theirs: _Samples, voter: int, growth: float) -> float:
+    """Estimate the cosine of two whole lists. Samples overlap only as far as the thinner one reaches."""
+    a, b = ours.degrees[row], theirs.degrees[voter]
+    reach = min(
+        (ours.offsets[row + 1] - ours.offsets[row]) / a,
+        (theirs.offsets[voter + 1] - theirs.offsets[voter]) / b,
+    )
+    return float(min(shared / reach, a, b) / np.sqrt((a + 2 * growth) * (b + 2 * growth)))
 
 
 @leaf

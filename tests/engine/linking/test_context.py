@@ -5,7 +5,6 @@ import sys
 from dataclasses import astuple
 from itertools import pairwise
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
@@ -179,13 +178,6 @@ def test_a_long_text_is_linked_in_every_passage(engine):
     assert [found.entity for found in engine.link(text)] == expected
     spans = [(found.start, found.end) for found in engine.link(text)]
     assert [found.entity for found in engine.link(text, spans=spans)] == expected
-
-
-def test_only_the_head_of_a_hubs_inlinks_is_read(engine):
-    index = engine.index
-    entities = np.array([index.find(title) for title in ("Zimbabwe", "Fan_0", "Venus")])
-    heads = index.first_inlinks(entities, 20)
-    assert [heads[row].tolist() for row in range(3)] == [index.inlinks(e)[:20].tolist() for e in entities]
 
 
 WORDS = ["Robert Mugabe", "Mugabe", "the", "US", "Mercury", "Ford", "Motor Company", "Mr", "WHO", "apple"]
