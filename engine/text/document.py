@@ -9,6 +9,7 @@ from kbindex.errors import QueryError
 from kbindex.util.locks import cached_property
 
 from .pipeline import Pipeline
+from .segmentation import Segmentation, segment
 from .words import Words
 
 if TYPE_CHECKING:
@@ -38,14 +39,23 @@ class Document:
         return self._index
 
     @cached_property
-    def tokens(self) -> "Tokens":
-        from kbindex.names.tokens import tokenise  # loads Numba
+    def segmentation(self) -> Segmentation:
+        return segment(self.text)
 
-        return tokenise(self.text)
+    @cached_property
+    def tokens(self) -> "Tokens":
+        from .name_tokens import tokens_of  # loads Numba
+
+        return tokens_of(self.segmentation)
 
     @cached_property
     def matches(self) -> "Matches":
-        return self.index.names.match(self.tokens)
+        return self._allowed(self.index.names.match(self.tokens))
+
+    def _allowed(self, matches: "Matches") -> "Matches":
+        from .name_tokens import allowed
+
+        return allowed(self.index, self.tokens, matches)
 
     @cached_property
     def content_terms(self) -> "Terms":
@@ -73,11 +83,14 @@ def match_together(documents: list[Document]) -> None:
     """Find the names of many texts in one search, which looks up the words that they share only once."""
     if len(documents) < 2 or not documents[0].has_index:
         return
+    from kbindex.names.tokens import tokenise
+
     gap = "\n\n"  # no name spans two paragraphs
-    whole = gap.join(document.text for document in documents)
-    found = Document(documents[0].index, whole, documents[0].pipeline).matches
+    whole = gap.join(document.segmentation.mended for document in documents)
+    found = documents[0].index.names.match(tokenise(whole))
     starts = [0, *accumulate(len(document.text) + len(gap) for document in documents)]
     firsts = found.starts.searchsorted(starts).tolist()
     for at, document in enumerate(documents):
         own = found.take(slice(firsts[at], firsts[at + 1]))
-        document.matches = replace(own, starts=own.starts - starts[at], ends=own.ends - starts[at])
+        own = replace(own, starts=own.starts - starts[at], ends=own.ends - starts[at])
+        document.matches = document._allowed(own)

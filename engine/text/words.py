@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+
 from kbindex.names.stems import stems_of
 from kbindex.util.arrays import Array
 from kbindex.util.locks import cached_property
@@ -48,6 +50,14 @@ class Words:
     def stems(self) -> list[str]:
         """Lower-cased Snowball stems, which stand in for lemmas."""
         return list(map(stems_by_word(self.tokens, self.language).__getitem__, self.tokens))
+
+
+def within(offsets: Array, spans: list[tuple[int, int]]) -> Array:
+    """A mask of the sorted offsets that lie in any of the spans."""
+    firsts, ends = offsets.searchsorted(np.array(spans, np.int64).reshape(-1, 2).T)
+    size = len(offsets) + 1
+    depth: Array = (np.bincount(firsts, minlength=size) - np.bincount(ends, minlength=size)).cumsum()
+    return depth[:-1] > 0
 
 
 def stems_by_word(words: Iterable[str], language: str) -> dict[str, str]:

@@ -11,7 +11,7 @@ from ..util.jit import kernel, leaf
 from ..util.locks import fork_safe_lock
 from ..util.scale import REFERENCE_TEXTS
 from .stems import stems_of
-from .tokens import Tokens, extend_hash, normalise
+from .tokens import NOT_PROSE, Tokens, extend_hash, normalise
 
 NO_TERM = 0  # in place of a key
 _BLANK = ord(" ")
@@ -62,6 +62,7 @@ class TermKeys:
                 fresh = self._stem(tokens, missed[firsts])
                 keys[missed] = fresh[which]
                 _remember(self._cache, hashes, fresh)
+        keys[tokens.flags & NOT_PROSE > 0] = NO_TERM
         return keys
 
     def _stem(self, tokens: Tokens, chosen: Array) -> Array:

@@ -21,7 +21,9 @@ OPENS_UNIT = 32  # no name may run from the token before into this one
 OPENS_SENTENCE = 64  # or a list item, cell or heading: a capital here is no evidence
 IN_HEADLINE = 128  # the line is in capitals or title case
 POSSESSIVE = 256  # the apostrophe and the s
-NOT_PROSE = 512  # part of an address or a note mark: in no name, and no term
+NOT_PROSE = 512  # part of an address: in no name, and no term
+INSIDE_WORD = 1024  # no name starts here or ends just before: the .5 of 3.5, the 't of don't
+AFTER_DASH = 2048  # only a dash opens this unit, and a title with such a dash may run over it
 
 _LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
 _BLANK = ord(" ")
@@ -49,7 +51,7 @@ class Tokens:
 def tokenise(text: str) -> Tokens:
     size = len(text)
     starts, ends, positions = np.empty((3, size + 1), np.int32)
-    flags, hashes = np.empty(size, np.uint8), np.empty(size, np.uint64)
+    flags, hashes = np.empty(size, np.uint16), np.empty(size, np.uint64)
     folded = np.empty((ch.LONGEST_FOLD + 1) * size + 1, np.uint32)
     n = _tokenise(ch.code_points(text), ch.TABLE, starts, ends, flags, hashes, folded, positions)
     return Tokens(starts[:n], ends[:n], flags[:n], hashes[:n], folded[: positions[n] + 1], positions[: n + 1])

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from .hyphens import BROKEN, Hyphens
+from ....text.hyphens import BROKEN, Hyphens
 from .lines import LABEL, SENTENCE_END, TextLine
 from .margins import usual_size
 
