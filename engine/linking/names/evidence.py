@@ -1,0 +1,258 @@
+"""What the index and the rest of the document know of each word and phrase that may be a name."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kbindex.names.characters import code_points
+from kbindex.names.flags import Origin, Shape
+from kbindex.names.tokens import (
+    FIRST_UPPER,
+    HAS_LETTER,
+    HAS_LOWER,
+    IN_HEADLINE,
+    INSIDE_WORD,
+    LATER_UPPER,
+    NOT_PROSE,
+    OPENS_PARAGRAPH,
+    OPENS_SENTENCE,
+    OPENS_UNIT,
+    extend_hash,
+)
+from kbindex.util.arrays import Array
+from kbindex.util.jit import kernel, leaf
+
+from ...text.document import Document
+from ..types import PLACE, class_kinds
+from .cues import CUE_BITS, find_cues
+from .given_names import TitleColumns, is_given_name
+
+# A token's marks are its cues and these.
+(
+    CAPITAL,  # it has one, or the text is all in one case
+    ACRONYM,
+    LETTER,  # a single one
+    LETTER_S,
+    NUMBER,
+    YEAR,
+    STOP_WORD,
+    OPENER,  # of a sentence, so that its capital says nothing
+    UNCASED,  # in a headline or a text in one case
+    APART,  # no name runs into it from the token before
+    TOUCHES,  # the token before
+    INSIDE,  # a word or number, as the end of "don't" is
+    HYPHENED,  # to the token before
+    SEEN_CAPITALISED,  # somewhere in the document where that says something
+    SEEN_LOWER,
+    SEEN_PAIR,  # with the token before, elsewhere in the document
+    SEEN_REVERSED,  # before the token two back, as the John of "Smith, John" may be
+    PROPER,  # the index has it mostly with a capital
+    RARE,  # no text of the index has it
+    GIVEN_NAME,
+    NATIONALITY,
+    NAME_WORD,  # this and the rest are set where boundaries are found
+    BOUND,  # to the token before, by a name that the index has
+    DATE,
+    IS_TITLE,
+) = (1 << bit for bit in range(CUE_BITS, CUE_BITS + 25))
+
+CAPITALISE_NOUNS = ("de", "lb")
+
+_LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
+_TITLED = int(Origin.TITLE | Origin.REDIRECT)
+_SENSES_READ = 4
+_LEAST_SHOUTED_WORDS = 3
+_CAPITALS_OUTNUMBER = 3  # times the anchors in lower case
+# A word that texts never have in lower case keeps about its prior there. An everyday word falls far below.
+_LOWER_PRIOR, _LEAST_SHARE_OF_PRIOR = 0.15, 0.3
+_LEAST_UNCASED_PROBABILITY = 0.2
+_ADJECTIVE_ENDINGS = tuple(ord(a) << 8 | ord(b) for a, b in ("an", "sh", "se", "ch", "li", "qi", "ni", "ek", "ss"))
+
+
+class Text(NamedTuple):
+    """A document's tokens, and the capitalised names that the index has, by first token and longest first."""
+
+    marks: Array
+    hashes: Array
+    initials: Array  # the first letter of each token, folded
+    offsets: Array  # token `i` begins the known names `offsets[i]:offsets[i + 1]`
+    known_ends: Array
+    known_kinds: Array  # of the likeliest sense
+    known_anchors: Array  # how many pages link with the name in capitals
+
+
+class _Phrases(NamedTuple):
+    firsts: Array
+    lengths: Array
+    lower_case: Array  # link probabilities
+    capitalised: Array
+    offsets: Array  # into the senses
+    entities: Array
+    links: Array
+    origins: Array
+    spellings: Array
+
+
+def read_text(document: Document) -> Text:
+    index, tokens, matches, terms = document.index, document.tokens, document.matches, document.content_terms
+    codes, language = code_points(document.text), index.manifest.language
+    marks = find_cues(tokens, language)
+    _mark_spelling(marks, tokens.flags, tokens.starts, tokens.ends, codes, terms.of_token, terms.ids)
+    _mark_repeats(marks, tokens.hashes)
+
+    firsts = tokens.starts.searchsorted(matches.starts)
+    rows = (marks[firsts] & CAPITAL).nonzero()[0]
+    names, lengths = matches.names[rows], matches.lengths[rows]
+    senses = index.names.senses(names, _SENSES_READ)
+    phrases = _Phrases(
+        firsts[rows],
+        lengths,
+        index.names.link_probability(names, np.full(len(rows), _LOWER)),
+        index.names.link_probability(names, np.where(lengths > 1, _MIXED, _INITIAL)),
+        senses.offsets,
+        senses.entities.astype(np.int64),
+        senses.links,
+        senses.origins,
+        senses.spellings,
+    )
+    titles, classes = index.columns.ragged("titles"), index.classes.of_entity
+    columns = TitleColumns(titles.offsets, titles.values, classes.offsets, classes.values, class_kinds(index))
+    known = _known_names(marks, phrases, columns, language in CAPITALISE_NOUNS)
+    text = Text(marks, tokens.hashes, tokens.folded[tokens.positions[:-1] + 1], *known)
+    _mark_people(text, tokens.starts, tokens.ends, codes, columns)
+    return text
+
+
+@leaf
+def marks_at(marks: Array, token: int) -> int:
+    """Beyond the text there is only a gap."""
+    return int(marks[token]) if 0 <= token < len(marks) else APART
+
+
+@leaf
+def known_row(text: Text, first: int, end: int) -> int:
+    """The known name of just these tokens, or -1."""
+    for row in range(text.offsets[first], text.offsets[first + 1]):
+        if text.known_ends[row] == end:
+            return row
+    return -1
+
+
+@leaf
+def known_kind(text: Text, first: int, end: int) -> int:
+    row = known_row(text, first, end)
+    return int(text.known_kinds[row]) if row >= 0 else 0
+
+
+@leaf
+def _mark_spelling(
+    marks: Array, flags: Array, starts: Array, ends: Array, codes: Array, terms: Array, term_ids: Array
+) -> None:
+    seen = words = 0
+    for bits in flags:
+        seen, words = seen | bits, words + (bits & HAS_LETTER > 0)
+    shouts = not seen & HAS_LOWER and words >= _LEAST_SHOUTED_WORDS
+    one_case = seen & HAS_LOWER > 0 and not seen & (FIRST_UPPER | LATER_UPPER) or shouts
+    for token in range(len(marks)):
+        bits, start, size = flags[token], starts[token], ends[token] - starts[token]
+        mark = UNCASED if one_case or bits & IN_HEADLINE else 0
+        if bits & NOT_PROSE:
+            marks[token] = APART
+            continue
+        if ord("0") <= codes[start] <= ord("9"):
+            century = (codes[start] - 48) * 10 + codes[start + 1] - 48 if size == 4 else 0
+            mark |= NUMBER | YEAR * (15 <= century <= 20 and not bits & HAS_LETTER)
+        elif bits & HAS_LETTER:
+            mark |= CAPITAL * (one_case or bits & (FIRST_UPPER | LATER_UPPER) > 0)
+            mark |= ACRONYM * (bits & (LATER_UPPER | HAS_LOWER) == LATER_UPPER and not mark & UNCASED)
+            mark |= LETTER * (size == 1) | LETTER_S * (size == 1 and codes[start] | 32 == ord("s"))
+            mark |= STOP_WORD if terms[token] < 0 else RARE * (term_ids[terms[token]] < 0)
+            mark |= OPENER * ((token == 0 or bits & OPENS_SENTENCE > 0) and not bits & LATER_UPPER)
+        mark |= APART * (token == 0 or bits & (OPENS_UNIT | OPENS_PARAGRAPH) > 0)
+        if token > 0:
+            gap = start - ends[token - 1]
+            mark |= TOUCHES * (gap == 0) | HYPHENED * (gap == 1 and codes[start - 1] in (0x2D, 0x2010, 0x2013))
+        marks[token] |= mark | INSIDE * (bits & INSIDE_WORD > 0)
+
+
+@kernel
+def _mark_repeats(marks: Array, hashes: Array) -> None:
+    seen = {np.uint64(0): 0}  # the marks of a capitalised word, or the count of a pair that it begins
+    for token in range(len(marks)):
+        if marks[token] & CAPITAL:
+            seen[hashes[token]] = 0
+    for token in range(len(marks)):
+        mark, word = marks[token], hashes[token]
+        if mark & UNCASED or word not in seen:
+            continue
+        seen[word] |= (0 if mark & OPENER else SEEN_CAPITALISED) if mark & CAPITAL else SEEN_LOWER
+        if mark & CAPITAL and marks_at(marks, token + 1) & (CAPITAL | NUMBER):
+            pair = extend_hash(word, hashes[token + 1])
+            seen[pair] = seen[pair] + 1 if pair in seen else 1
+    for token in range(len(marks)):
+        mark, word = marks[token], hashes[token]
+        if mark & CAPITAL:
+            marks[token] |= seen[word]
+            if token > 1 and extend_hash(word, hashes[token - 2]) in seen:
+                marks[token] |= SEEN_REVERSED
+        if token > 0 and mark & (CAPITAL | NUMBER):
+            pair = extend_hash(hashes[token - 1], word)
+            if pair in seen and seen[pair] > (0 if mark & UNCASED else 1):
+                marks[token] |= SEEN_PAIR
+
+
+@kernel
+def _known_names(
+    marks: Array, phrases: _Phrases, titles: TitleColumns, capital_nouns: bool
+) -> tuple[Array, Array, Array, Array]:
+    """Keep the matches that are proper names, and mark such words."""
+    offsets, found, count = np.zeros(len(marks) + 1, np.int64), np.zeros((3, len(phrases.firsts)), np.int64), 0
+    for at, first in enumerate(phrases.firsts):
+        end, low, high = first + phrases.lengths[at], phrases.offsets[at], phrases.offsets[at + 1]
+        is_word, lower, upper, kind, spelt = end - first == 1, 0, 0, 0, False
+        for row in range(low, high):
+            links = phrases.links[row]
+            lower += links[_LOWER] + (0 if is_word else links[_INITIAL])
+            upper += links[_MIXED] + links[_UPPER] + (links[_INITIAL] if is_word else 0)
+            spelt |= phrases.origins[row] & _TITLED > 0 and phrases.spellings[row] >> _MIXED > 0
+        if low < high and phrases.entities[low] + 1 < len(titles.class_offsets):
+            entity = phrases.entities[low]
+            for row in range(titles.class_offsets[entity], titles.class_offsets[entity + 1]):
+                kind |= titles.class_kinds[titles.classes[row]]
+        proper = upper >= _CAPITALS_OUTNUMBER * lower and (upper > 0 or kind > 0 or spelt)
+        probability = phrases.capitalised[at]
+        if is_word:
+            proper &= phrases.lower_case[at] >= _LEAST_SHARE_OF_PRIOR * min(_LOWER_PRIOR, probability)
+            proper &= not marks[first] & STOP_WORD and (kind > 0 or not capital_nouns)
+            marks[first] |= PROPER * proper
+            proper |= marks[first] & ACRONYM > 0
+        elif marks[first] & UNCASED:
+            proper &= probability >= _LEAST_UNCASED_PROBABILITY and (upper > 1 or kind > 0)
+            proper &= phrases.lower_case[at] >= _LOWER_PRIOR
+        else:
+            proper |= upper > 1 and upper >= lower
+        if proper:
+            found[0, count], found[1, count], found[2, count] = end, kind, upper
+            offsets[first + 1] += 1
+            count += 1
+    for token in range(len(marks)):
+        offsets[token + 1] += offsets[token]
+    return offsets, found[0], found[1], found[2]
+
+
+@kernel
+def _mark_people(text: Text, starts: Array, ends: Array, codes: Array, titles: TitleColumns) -> None:
+    """Mark given names and nationalities."""
+    marks, given, spelling = text.marks, {np.uint64(0): False}, np.empty(64, np.uint8)
+    for token in range(len(marks)):
+        mark, word, end = marks[token], text.hashes[token], ends[token]
+        if not mark & CAPITAL or mark & (LETTER | ACRONYM) or mark & STOP_WORD and mark & UNCASED:
+            continue
+        if word not in given:
+            given[word] = is_given_name(codes[starts[token] : end], titles, spelling)
+        if given[word]:
+            marks[token] |= GIVEN_NAME
+        elif mark & PROPER and end - starts[token] > 4 and not known_kind(text, token, token + 1) & ~PLACE:
+            ending = (codes[end - 2] | 32) << 8 | codes[end - 1] | 32
+            if ending in _ADJECTIVE_ENDINGS:
+                marks[token] |= NATIONALITY
