@@ -76,7 +76,11 @@ def find_spans(text: Text, capital_nouns: bool) -> Array:
         is_list = end - first > LONGEST_NAME
         while first < end and not is_list:
             cut = _first_name_end(text, first, end)
-            if cut - first > 2 or not marks[first] & LETTER or marks[cut - 1] & (CAPITAL | NUMBER) and cut > first + 1:
+            if (
+                cut - first > 2
+                or not marks[first] & LETTER
+                or (marks[cut - 1] & (CAPITAL | NUMBER) and cut > first + 1)
+            ):
                 free = _write(marks, spans, count, free, first, cut)
                 count += 1
             first = cut
@@ -102,7 +106,9 @@ def _extended(text: Text, first: int, end: int, capital_nouns: bool) -> int:
             return end + bool(this & (SEEN_PAIR | SUFFIX | TOUCHES) or last & (GIVEN_NAME | DOT))
         return end + 1
     if this & DOT:
-        return end + bool(last & LETTER and (name_follows or end - first > 1) or last & SHORTENED and name_follows)
+        return end + bool(
+            (last & LETTER and (name_follows or end - first > 1)) or (last & SHORTENED and name_follows)
+        )
     if this & AMPERSAND:
         return end + 2 * name_follows
     if this & APOSTROPHE:
@@ -163,8 +169,14 @@ def _is_model_number(text: Text, first: int, at: int) -> bool:
         return False
     if this & HYPHENED:
         return last & (LETTER | ACRONYM) > 0
-    goes_on = not after & (CAPITAL | STOP_WORD) and following(marks, at + 1) & NUMBER or after & (NUMBER | HYPHENED)
-    if goes_on or last & (NATIONALITY | SUFFIX) or known_kind(text, first, at) & (PERSON | PLACE | ORGANISATION):
+    goes_on = (not after & (CAPITAL | STOP_WORD) and following(marks, at + 1) & NUMBER) or after & (
+        NUMBER | HYPHENED
+    )
+    if (
+        goes_on
+        or last & (NATIONALITY | SUFFIX)
+        or known_kind(text, first, at) & (PERSON | PLACE | ORGANISATION)
+    ):
         return False
     if this & SEEN_PAIR:
         return True
@@ -186,18 +198,24 @@ def _first_name_end(text: Text, first: int, end: int) -> int:
         right_kind = text.known_kinds[right] if right >= 0 else 0
         is_origin = marks[cut - 1] & NATIONALITY > 0 and (left >= 0 or cut - first == 1)
         is_origin |= left_kind & PLACE > 0 and marks[cut - 1] & (ACRONYM | DOT) > 0
-        if end - cut > 1 and not marks[end - 1] & HEAD and not marks[cut - 1] & (DOT | PARTICLE) or is_origin:
+        if (
+            end - cut > 1 and not marks[end - 1] & HEAD and not marks[cut - 1] & (DOT | PARTICLE)
+        ) or is_origin:
             if right_kind & PERSON and end - cut > 1:
                 return cut
             if mark & GIVEN_NAME and end - cut > 1 and (is_origin or left_kind & (PLACE | ORGANISATION)):
                 return cut
-        if left < 0 or left_kind & PERSON and cut - first == 1:
+        if left < 0 or (left_kind & PERSON and cut - first == 1):
             continue
-        if mark & HYPHENED and (is_origin or left_kind & PLACE) and (mark & NATIONALITY or right_kind & PLACE):
+        if (
+            mark & HYPHENED
+            and (is_origin or left_kind & PLACE)
+            and (mark & NATIONALITY or right_kind & PLACE)
+        ):
             return cut
         if right < 0 or text.known_anchors[right] < _LEAST_ANCHORS:
             continue
-        if is_origin or mark & ACRONYM or end - cut > 1 and right_kind or cut - first > 1 and right_kind:
+        if is_origin or mark & ACRONYM or (end - cut > 1 and right_kind) or (cut - first > 1 and right_kind):
             return cut
     return end
 
@@ -211,7 +229,12 @@ def _write(marks: Array, spans: Array, at: int, free: int, first: int, end: int)
     titled = first
     while titled > free and marks[titled - 1] & IS_TITLE and not marks[titled] & APART:
         titled -= 1
-    spans[FIRST, at], spans[CORE_FIRST, at], spans[CORE_END, at], spans[BARE_END, at] = titled, first, core_end, end
+    spans[FIRST, at], spans[CORE_FIRST, at], spans[CORE_END, at], spans[BARE_END, at] = (
+        titled,
+        first,
+        core_end,
+        end,
+    )
     if marks_at(marks, end) & APOSTROPHE and marks_at(marks, end + 1) & LETTER_S and marks[end + 1] & TOUCHES:
         end += 2
     spans[END, at] = end

@@ -66,7 +66,9 @@ _CAPITALS_OUTNUMBER = 3  # times the anchors in lower case
 # A word that texts never have in lower case keeps about its prior there. An everyday word falls far below.
 _LOWER_PRIOR, _LEAST_SHARE_OF_PRIOR = 0.15, 0.3
 _LEAST_UNCASED_PROBABILITY = 0.2
-_ADJECTIVE_ENDINGS = tuple(ord(a) << 8 | ord(b) for a, b in ("an", "sh", "se", "ch", "li", "qi", "ni", "ek", "ss"))
+_ADJECTIVE_ENDINGS = tuple(
+    ord(a) << 8 | ord(b) for a, b in ("an", "sh", "se", "ch", "li", "qi", "ni", "ek", "ss")
+)
 
 
 class Text(NamedTuple):
@@ -152,7 +154,7 @@ def _mark_spelling(
     for bits in flags:
         seen, words = seen | bits, words + (bits & HAS_LETTER > 0)
     shouts = not seen & HAS_LOWER and words >= _LEAST_SHOUTED_WORDS
-    one_case = seen & HAS_LOWER > 0 and not seen & (FIRST_UPPER | LATER_UPPER) or shouts
+    one_case = (seen & HAS_LOWER > 0 and not seen & (FIRST_UPPER | LATER_UPPER)) or shouts
     for token in range(len(marks)):
         bits, start, size = flags[token], starts[token], ends[token] - starts[token]
         mark = UNCASED if one_case or bits & IN_HEADLINE else 0
@@ -171,7 +173,9 @@ def _mark_spelling(
         mark |= APART * (token == 0 or bits & (OPENS_UNIT | OPENS_PARAGRAPH) > 0)
         if token > 0:
             gap = start - ends[token - 1]
-            mark |= TOUCHES * (gap == 0) | HYPHENED * (gap == 1 and codes[start - 1] in (0x2D, 0x2010, 0x2013))
+            mark |= TOUCHES * (gap == 0) | HYPHENED * (
+                gap == 1 and codes[start - 1] in (0x2D, 0x2010, 0x2013)
+            )
         marks[token] |= mark | INSIDE * (bits & INSIDE_WORD > 0)
 
 
@@ -206,7 +210,11 @@ def _known_names(
     marks: Array, phrases: _Phrases, titles: TitleColumns, capital_nouns: bool
 ) -> tuple[Array, Array, Array, Array]:
     """Keep the matches that are proper names, and mark such words."""
-    offsets, found, count = np.zeros(len(marks) + 1, np.int64), np.zeros((3, len(phrases.firsts)), np.int64), 0
+    offsets, found, count = (
+        np.zeros(len(marks) + 1, np.int64),
+        np.zeros((3, len(phrases.firsts)), np.int64),
+        0,
+    )
     for at, first in enumerate(phrases.firsts):
         end, low, high = first + phrases.lengths[at], phrases.offsets[at], phrases.offsets[at + 1]
         is_word, lower, upper, kind, spelt = end - first == 1, 0, 0, 0, False
@@ -246,7 +254,7 @@ def _mark_people(text: Text, starts: Array, ends: Array, codes: Array, titles: T
     marks, given, spelling = text.marks, {np.uint64(0): False}, np.empty(64, np.uint8)
     for token in range(len(marks)):
         mark, word, end = marks[token], text.hashes[token], ends[token]
-        if not mark & CAPITAL or mark & (LETTER | ACRONYM) or mark & STOP_WORD and mark & UNCASED:
+        if not mark & CAPITAL or mark & (LETTER | ACRONYM) or (mark & STOP_WORD and mark & UNCASED):
             continue
         if word not in given:
             given[word] = is_given_name(codes[starts[token] : end], titles, spelling)

@@ -118,7 +118,7 @@ def _type_of(text: Text, spans: Array, row: int) -> int:
         some |= marks[token]
         every &= marks[token]
     after = marks_at(marks, spans[END, row])
-    is_who = after & WHO or after & COMMA and marks_at(marks, spans[END, row] + 1) & WHO
+    is_who = after & WHO or (after & COMMA and marks_at(marks, spans[END, row] + 1) & WHO)
     if end - first == 1:
         if opening & (NATIONALITY | HEAD):
             return OTHER
@@ -142,7 +142,7 @@ def _type_of(text: Text, spans: Array, row: int) -> int:
         return PLACE
     if before & THE or some & (ACRONYM | NATIONALITY):
         return OTHER
-    speaks = (before | after) & SAYS or some & PARTICLE or opening & RARE and head & (RARE | PROPER)
+    speaks = (before | after) & SAYS or some & PARTICLE or (opening & RARE and head & (RARE | PROPER))
     return PERSON if speaks and head & (RARE | PROPER | HYPHENED) else OTHER
 
 
@@ -176,11 +176,11 @@ def _short_forms(text: Text, spans: Array, row: int, kind: int, keys: Array) -> 
     count, bare_end = 0, spans[BARE_END, row]
     if bare_end - first < 2:
         return 0
-    if kind == PERSON or kind == OTHER and end - first == 2 and known_row(text, first, end) < 0:
+    if kind == PERSON or (kind == OTHER and end - first == 2 and known_row(text, first, end) < 0):
         while end - first > 2 and marks[end - 1] & (JUNIOR | COMMA):
             end -= 1
         for start in range(first + 1, end):
-            if kind == PERSON or not marks[start] & HEAD and not marks[first] & NATIONALITY:
+            if kind == PERSON or (not marks[start] & HEAD and not marks[first] & NATIONALITY):
                 keys[count] = _key(text, start, end)
                 count += 1
         if kind == PERSON and not marks[first] & LETTER:
@@ -189,7 +189,11 @@ def _short_forms(text: Text, spans: Array, row: int, kind: int, keys: Array) -> 
     if kind == ORGANISATION or kind == WORK:
         for stop in range(first + 1, end + (end < bare_end)):
             is_distinct = stop - first > 1 or marks[first] & (PROPER | RARE | ACRONYM) or end < bare_end
-            if is_distinct and not marks[stop - 1] & NATIONALITY and (kind == ORGANISATION or stop > first + 1):
+            if (
+                is_distinct
+                and not marks[stop - 1] & NATIONALITY
+                and (kind == ORGANISATION or stop > first + 1)
+            ):
                 keys[count] = _key(text, first, stop)
                 count += 1
     if kind == WORK:
@@ -234,7 +238,10 @@ def _may_stand_for(text: Text, spans: Array, types: Array, row: int, full: int) 
         is_part = text.hashes[first] == text.hashes[full_first]
         for token in range(full_first + 1, spans[CORE_END, full]):
             is_part |= text.hashes[first] == text.hashes[token]
-        return bool(is_part and (types[row] == types[full] or not known_kind(text, first, end) and types[row] != PLACE))
+        return bool(
+            is_part
+            and (types[row] == types[full] or (not known_kind(text, first, end) and types[row] != PLACE))
+        )
     is_word = False
     for token in range(full_first, spans[CORE_END, full]):
         is_word |= text.hashes[first] == text.hashes[token]
@@ -247,7 +254,7 @@ def _may_stand_for(text: Text, spans: Array, types: Array, row: int, full: int) 
     if types[full] == PERSON:
         return not (types[row] == PLACE and before & IN) and not (before & THE and mark & NATIONALITY)
     if types[row] == PLACE or mark & NATIONALITY:
-        return bool(after & SAYS and not before & IN or marks[spans[BARE_END, row] - 1] & SUFFIX)
+        return bool((after & SAYS and not before & IN) or marks[spans[BARE_END, row] - 1] & SUFFIX)
     # A word that names something by itself, as Sony does, is not short for Sony Music Entertainment.
     same_core = spans[CORE_END, full] - full_first == 1
     return bool(same_core or not known_kind(text, first, end) & (ORGANISATION | WORK))

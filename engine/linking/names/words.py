@@ -90,20 +90,20 @@ def _binds(text: Text, first: int, row: int) -> bool:
     """Whether a name of the index is one here, too."""
     marks, end, kind = text.marks, text.known_ends[row], text.known_kinds[row]
     opening, last = marks[first], marks[end - 1]
-    if end - first < 2 or not last & (CAPITAL | NUMBER) and not (last & DOT and marks[end - 2] & LETTER):
+    if end - first < 2 or (not last & (CAPITAL | NUMBER) and not (last & DOT and marks[end - 2] & LETTER)):
         return False
     if opening & STOP_WORD and not opening & (LETTER | ACRONYM):
-        if opening & (THE | UNCASED) or opening & OPENER and text.known_anchors[row] < _LEAST_ANCHORS:
+        if opening & (THE | UNCASED) or (opening & OPENER and text.known_anchors[row] < _LEAST_ANCHORS):
             return False
     if last & UNCASED and last & STOP_WORD and not last & LETTER:
         return False
-    if opening & (_ANY_MONTH | WEEKDAY) and last & NUMBER or last & YEAR and not kind:
+    if (opening & (_ANY_MONTH | WEEKDAY) and last & NUMBER) or (last & YEAR and not kind):
         return False
     for token in range(first + 1, end):
         mark = marks[token]
         if mark & (APART | COMMA):
             return False
-        doubtful = mark & (AND | IN) or mark & APOSTROPHE and not marks[token - 1] & LETTER
+        doubtful = mark & (AND | IN) or (mark & APOSTROPHE and not marks[token - 1] & LETTER)
         if doubtful and not kind and text.known_anchors[row] < _LEAST_ANCHORS:
             return False
     return True
@@ -120,7 +120,7 @@ def _mark_date(marks: Array, token: int) -> None:
     if not mark & MONTH and not mark & CAPITAL:
         return
     if not mark & MONTH and not (before | after) & NUMBER:
-        beside_name = before & GIVEN_NAME or after & CAPITAL and mark & GIVEN_NAME or before & TITLE
+        beside_name = before & GIVEN_NAME or (after & CAPITAL and mark & GIVEN_NAME) or before & TITLE
         if mark & (SHORT_MONTH | UNCASED) or beside_name or after & SAYS:
             return
     first = token - (before & NUMBER > 0 and not before & NAME_WORD)
@@ -138,26 +138,28 @@ def _is_name_word(text: Text, token: int, capital_nouns: bool) -> bool:
     marks = text.marks
     mark, after = marks[token], following(marks, token)
     before = 0 if mark & APART else marks[token - 1]
-    if mark & LETTER and (after & (DOT | AMPERSAND) or before & (DOT | AMPERSAND) and mark & TOUCHES):
-        return not mark & NO_NAME or before & (NAME_WORD | DOT) > 0 and not mark & OPENER
+    if mark & LETTER and (after & (DOT | AMPERSAND) or (before & (DOT | AMPERSAND) and mark & TOUCHES)):
+        return not mark & NO_NAME or (before & (NAME_WORD | DOT) > 0 and not mark & OPENER)
     if mark & LETTER:
         return bool(before & NAME_WORD and not mark & (NO_NAME | UNCASED)) or _is_prefix(marks, token)
     if mark & NO_NAME:
         return False
     if capital_nouns:
-        return bool(mark & (PROPER | ACRONYM) or mark & GIVEN_NAME and after & CAPITAL or _is_surname(before, mark))
+        return bool(
+            mark & (PROPER | ACRONYM) or (mark & GIVEN_NAME and after & CAPITAL) or _is_surname(before, mark)
+        )
     if not mark & (OPENER | UNCASED):
         return not mark & STOP_WORD or mark & ACRONYM > 0 or _is_capitalised_stop_word(before, mark, after)
     if mark & STOP_WORD:
         return bool(mark & GIVEN_NAME and after & CAPITAL and after & (RARE | SEEN_PAIR))
-    if (mark | after) & SEEN_PAIR or mark & (SEEN_CAPITALISED | PROPER) and not mark & SEEN_LOWER:
+    if (mark | after) & SEEN_PAIR or (mark & (SEEN_CAPITALISED | PROPER) and not mark & SEEN_LOWER):
         return True
     if mark & UNCASED:
         if mark & SUFFIX:
             return before & NAME_WORD > 0
-        opens = mark & GIVEN_NAME and after & (PROPER | RARE) or mark & RARE and after & (SUFFIX | SAYS)
-        return bool(opens or _is_surname(before, mark) and mark & RARE or before & TITLE and mark & RARE)
-    if mark & SEEN_CAPITALISED and mark & PROPER or mark & (RARE | GIVEN_NAME) and not mark & SEEN_LOWER:
+        opens = (mark & GIVEN_NAME and after & (PROPER | RARE)) or (mark & RARE and after & (SUFFIX | SAYS))
+        return bool(opens or (_is_surname(before, mark) and mark & RARE) or (before & TITLE and mark & RARE))
+    if (mark & SEEN_CAPITALISED and mark & PROPER) or (mark & (RARE | GIVEN_NAME) and not mark & SEEN_LOWER):
         return True
     return _opens_longer_name(text, token)
 
@@ -234,7 +236,7 @@ def _is_title(text: Text, token: int) -> bool:
 @leaf
 def _mark_title(marks: Array, token: int) -> None:
     end, after = token + 1, following(marks, token)
-    if after & DOT and marks[token] & SHORTENED or after & HYPHENED and after & PORTFOLIO:
+    if (after & DOT and marks[token] & SHORTENED) or (after & HYPHENED and after & PORTFOLIO):
         end += 1
     elif after & OF and following(marks, end) & PORTFOLIO and following(marks, end) & CAPITAL:
         end += 2
