@@ -11,6 +11,7 @@ from kbindex.util.locks import cached_property
 from ..linking import link
 from ..options.similarity import CONFIDENCE
 from ..results.keyphrases import Keyphrase, LinkedEntity
+from ..text.segmentation import as_read
 from .phrases import NOUN_PHRASES, Grammar, Phrase, match_phrases
 from .units import Units
 
@@ -111,7 +112,7 @@ class Candidates:
         """The wording, case folded, and the entity of each link in the document."""
         links = link(self.document, self._linker, threshold=self._confidence)
         rows = zip(links.starts.tolist(), links.ends.tolist(), links.entities.tolist(), strict=True)
-        return [(_fold(self.document.text[start:end]), entity) for start, end, entity in rows]
+        return [(_fold(self.document.segmentation.mended[start:end]), entity) for start, end, entity in rows]
 
     @cached_property
     def mention_counts(self) -> Counter[int]:
@@ -119,7 +120,7 @@ class Candidates:
 
     def entities(self, row: int) -> list[int]:
         """The document's entities whose title, or one of whose mentions, is found in a phrase."""
-        text, named = self.document.text, self._entities_by_name
+        text, named = self.document.segmentation.mended, self._entities_by_name
         words, phrase = self.document.words, self.phrases[row]
         wordings = {text[a:b]: tokens for (a, b), tokens in zip(phrase.offsets, phrase.tokens, strict=True)}
         found: dict[int, None] = {}
@@ -151,4 +152,4 @@ class Candidates:
 
 
 def _fold(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return as_read(name).casefold()

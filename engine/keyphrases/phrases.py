@@ -58,17 +58,17 @@ def match_phrases(units: Units, grammar: Grammar) -> list[Phrase]:
         first, end = match.span()
         groups.setdefault(" ".join(stems[first:end]), []).append((firsts[first], ends[end - 1]))
 
-    text, starts, ends = words.text, words.starts.tolist(), words.ends.tolist()
+    starts, ends = words.starts.tolist(), words.ends.tolist()
     phrases = []
     for key, ranges in groups.items():
         offsets = tuple([(starts[first], ends[end - 1]) for first, end in ranges])
-        phrases.append(Phrase(key, commonest_wording(text, offsets), tuple(ranges), offsets))
+        phrases.append(Phrase(key, commonest_wording(words, offsets), tuple(ranges), offsets))
     return phrases
 
 
-def commonest_wording(text: str, offsets: Offsets) -> str:
-    """How a phrase is most often written; ties go to the first."""
-    if len(offsets) < 3:  # most phrases; the first cannot be outvoted
-        return text[offsets[0][0] : offsets[0][1]]
-    wordings = Counter([text[start:end] for start, end in offsets])
-    return max(wordings, key=wordings.__getitem__)
+def commonest_wording(words: Words, offsets: Offsets) -> str:
+    """How a phrase is most often written; ties go to the first, unless that is a headline's capitals."""
+    if len(offsets) == 1:  # most phrases
+        return words.wording(*offsets[0])
+    counts = Counter([words.wording(start, end) for start, end in offsets])
+    return max(counts, key=lambda text: (counts[text], not text.isupper()))

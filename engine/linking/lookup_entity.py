@@ -39,9 +39,22 @@ class _Bags:
     is_main: Array
 
 
+def _forms(document: Document, matches: Matches) -> Forms:
+    """No title may hold a "#", so C# is named by what its links mostly lead to."""
+    forms, text = forms_of(document.index, matches), document.text
+    if "#" in text:
+        senses = forms.senses
+        sharp = np.array([text[end - 1] == "#" for end in matches.ends.tolist()], np.bool_)
+        for form in set(forms.of_match[sharp & (matches.shapes != _LOWER)].tolist()):
+            links = senses.links[senses.offsets[form] : senses.offsets[form + 1]].sum(axis=1)
+            if links.any() and not forms.known[form]:
+                forms.titled[form], forms.known[form] = senses.offsets[form] + links.argmax(), True
+    return forms
+
+
 def _fill_bags(document: Document) -> _Bags:
     matches, words = document.matches, document.words
-    forms = forms_of(document.index, matches)
+    forms = _forms(document, matches)
     rows, firsts, ends, is_main = _bag_matches(
         columns_of(matches),
         forms.known[forms.of_match],
@@ -135,7 +148,7 @@ def lookup_links(document: Document, given: Matches | None) -> Links:
         bags = _fill_bags(document)
         matches, forms, rows = document.matches, bags.forms, bags.rows[bags.is_main]
     else:
-        matches, forms, rows = given, forms_of(document.index, given), np.arange(len(given))
+        matches, forms, rows = given, _forms(document, given), np.arange(len(given))
     titled = forms.titled[forms.of_match[rows]]
     matches = matches.take(rows[titled >= 0])
     entities = forms.senses.entities[titled[titled >= 0]].astype(np.int64)

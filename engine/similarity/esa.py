@@ -6,11 +6,12 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.errors import QueryError
-from kbindex.names.tokens import tokenise
 from kbindex.util.arrays import Array
 
 from ..relatedness.vectors import concept_vector, main_terms
 from ..text.document import Document
+from ..text.name_tokens import tokens_of
+from ..text.segmentation import segment
 from .concepts import ConceptCosine, Concepts, Word
 
 MOST_CONCEPTS = 2000  # in a text's vector; chosen on SemEval-2014's training split and sts-news
@@ -40,7 +41,7 @@ class ExplicitSemantics(ConceptCosine[Evoked]):
         return Evoked(concept_vector(document, MOST_CONCEPTS), document.text)
 
     def words_behind(self, document: Evoked, concepts: Array) -> list[Word]:
-        tokens = tokenise(document.text)
+        tokens = tokens_of(segment(document.text))
         terms = self._index.terms.of_tokens(tokens)
         main = main_terms(self._index, terms, concepts).tolist()
         words = {}

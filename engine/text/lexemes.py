@@ -1,6 +1,5 @@
 """What spaCy's words and tags mean to us, worked out once for each distinct one."""
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -13,10 +12,9 @@ from .words import Tag
 if TYPE_CHECKING:
     from spacy.lexeme import Lexeme
 
-SPACE, STOP, PUNCTUATION, NUMBER, ENDS_SENTENCE = 1, 2, 4, 8, 16
+SPACE, STOP, PUNCTUATION, NUMBER = 1, 2, 4, 8
 ATTRIBUTES = "IS_SPACE", "IS_STOP", "IS_PUNCT", "LIKE_NUM"  # all that `flags_of` reads of spaCy's
 
-_SENTENCE_END = re.compile(r"[.!?。！？؟।]+|\s*(\n\s*\n|\u2029)\s*")
 _TAG_NAMES = {  # Penn's, then the universal ones
     Tag.NOUN: "NN NNS NOUN",
     Tag.PROPER_NOUN: "NNP NNPS PROPN",
@@ -50,31 +48,14 @@ def tag_named(name: str) -> Tag:
 
 def flags_of(word: "Lexeme") -> int:
     """What spaCy's vocabulary says of a word, as flags."""
-    return (
-        SPACE * word.is_space
-        | STOP * word.is_stop
-        | PUNCTUATION * word.is_punct
-        | NUMBER * word.like_num
-        | ENDS_SENTENCE * bool(_SENTENCE_END.fullmatch(word.text))
-    )
+    return SPACE * word.is_space | STOP * word.is_stop | PUNCTUATION * word.is_punct | NUMBER * word.like_num
 
 
 # The tag of a word that no tagger has seen, by its flags.
 UNTAGGED = np.array(
     [
         Tag.PUNCTUATION if flags & PUNCTUATION else Tag.NUMBER if flags & NUMBER else Tag.UNKNOWN
-        for flags in range(2 * ENDS_SENTENCE)
+        for flags in range(2 * NUMBER)
     ],
     np.uint8,
 )
-
-
-def sentence_numbers(flags: Array, starts: Array, ends: Array) -> Array:
-    """A sentence ends at a full stop or blank line, and keeps the quotes and brackets that close it."""
-    trailing = flags & (SPACE | ENDS_SENTENCE) > 0
-    trailing[1:] |= (flags[1:] & PUNCTUATION > 0) & (starts[1:] == ends[:-1]) & (flags[:-1] & SPACE == 0)
-    openers = (~trailing).nonzero()[0]
-    endings = (flags & ENDS_SENTENCE).cumsum()[openers]
-    opens = np.zeros(len(flags), np.int64)
-    opens[openers[1:]] = endings[1:] != endings[:-1]
-    return opens.cumsum()

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-WIDEST_WRAP = 160  # characters; nobody wraps at a greater width
+NARROWEST_WRAP, WIDEST_WRAP = 20, 160  # characters
 SHORT = 0.7  # of the width of its neighbours: such a line had room for the next word
 LONGEST_ITEM = 5  # words, in a list without bullets
 
@@ -83,8 +83,20 @@ def _bare_items(lines: list[str]) -> list[bool]:
         begins = first == 0 or lines[first - 1][-1] in ".:!?"
         ends = first + count == len(lines)
         capitals = not any(line[0].islower() for line in lines[first : first + count + 1])
-        listed += [brief and count >= 3 and ((begins and ends) or capitals)] * count
+        is_list = (
+            brief
+            and count >= 3
+            and ((begins and ends) or (capitals and _ragged(lines[first : first + count])))
+        )
+        listed += [is_list] * count
     return listed
+
+
+def _ragged(lines: list[str]) -> bool:
+    """Whether lines cannot have been filled by wrapping."""
+    width = max(map(len, lines))
+    has_room = any(len(line) + 1 + len(after.split()[0]) < width for line, after in pairwise(lines))
+    return has_room or width < NARROWEST_WRAP
 
 
 def _is_brief(line: str) -> bool:

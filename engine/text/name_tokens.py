@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from kbindex import Index
-from kbindex.names.flags import Origin
+from kbindex.names.flags import Origin, Shape
 from kbindex.names.matcher import Matches
 from kbindex.names.tokens import (
     AFTER_DASH,
@@ -101,13 +101,15 @@ def allowed(index: Index, tokens: Tokens, matches: Matches) -> Matches:
 
 def _is_part_of_name(index: Index, matches: Matches, mark: re.Pattern[str]) -> Array:
     """Whether a title has the mark too: McDonald's is a name, but "Germany's" is only a link's wording."""
-    names, firsts, which = np.unique(matches.names, return_index=True, return_inverse=True)
+    names, which = np.unique(matches.names, return_inverse=True)
     senses = index.names.senses(names, 3)
     marked = [bool(mark.search(index.title(entity))) for entity in senses.entities.tolist()]
     found = np.bincount(senses.owners(), marked, len(names)) > 0
     if mark is _POSSESSIVE:
         found |= np.bincount(senses.owners(), senses.origins & _TITLED, len(names)) > 0
-    is_part: Array = (found | index.names.is_own(names, matches.shapes[firsts]))[which]
+    # How a user's alias was punctuated is not stored, so over a dash it needs capitals to show for it.
+    is_own = index.names.is_own(matches.names, matches.shapes)
+    is_part: Array = found[which] | (is_own & ((matches.shapes >= Shape.MIXED) | (mark is _POSSESSIVE)))
     return is_part
 
 

@@ -13,8 +13,10 @@ from kbindex.util.arrays import Array
 from kbindex.util.locks import cached_property, fork_safe_lock
 
 from .batches import batches
-from .lexemes import SPACE, STOP, UNTAGGED, HashCache, flags_of, sentence_numbers, tag_named
+from .lexemes import SPACE, STOP, UNTAGGED, HashCache, flags_of, tag_named
 from .pieces import pieces_of
+from .reading import Reading, words_of
+from .segmentation import segment
 from .words import Words
 
 if TYPE_CHECKING:
@@ -100,11 +102,12 @@ class _Tagger:
             nlp.tokenizer.max_cache_size = MOST_WORDS
 
     def words(self, texts: list[str]) -> list[Words]:
-        pieces = list(map(pieces_of, texts))
+        readings = [Reading(segment(text)) for text in texts]
+        pieces = [pieces_of(reading.text) for reading in readings]
         docs = self._docs(piece for of_text in pieces for piece in of_text)
         return [
-            self._words(text, self._table(of_text, islice(docs, len(of_text))))
-            for text, of_text in zip(texts, pieces, strict=True)
+            self._words(reading, self._table(of_text, islice(docs, len(of_text))))
+            for reading, of_text in zip(readings, pieces, strict=True)
         ]
 
     def _docs(self, pieces: Iterable[str]) -> Iterator["Doc"]:
@@ -123,10 +126,12 @@ class _Tagger:
             offset += len(piece)
         return np.concatenate(tables)
 
-    def _words(self, text: str, table: Array) -> Words:
+    def _words(self, reading: Reading, table: Array) -> Words:
         flags = self.flags.of(table[:, 0])
         tags = self._tags.of(table[:, 3]) if self._tagged else None
-        return _words_of(text, table, flags, tags, self.language)
+        starts, ends, *rest = _tokens(table, flags, tags)
+        tokens = (*reading.offsets(starts, ends), rest[0], rest[1])
+        return words_of(reading.segmentation, tokens, self._tagged, self.language)
 
 
 def tagged_words(doc: "Doc") -> Words | None:
@@ -138,19 +143,15 @@ def tagged_words(doc: "Doc") -> Words | None:
     table = np.asarray(doc.to_array(["ORTH", "IDX", "LENGTH", column]))
     flags = HashCache(lambda word: flags_of(doc.vocab[word])).of(table[:, 0])
     tags = HashCache(lambda tag: tag_named(doc.vocab.strings[tag])).of(table[:, 3])
-    return _words_of(doc.text, table, flags, tags, doc.lang_)
+    return words_of(segment(doc.text), _tokens(table, flags, tags), True, doc.lang_)
 
 
-def _words_of(text: str, table: Array, flags: Array, tags: Array | None, language: str) -> Words:
-    starts = table[:, 1].astype(np.int64)
-    ends = starts + table[:, 2].astype(np.int64)
-    sentences = sentence_numbers(flags, starts, ends)
+def _tokens(table: Array, flags: Array, tags: Array | None) -> tuple[Array, Array, Array, Array]:
+    """The starts, ends, tags and stop flags of the tokens that are not white space."""
     kept = (flags & SPACE == 0).nonzero()[0]
-    stop = flags[kept] & STOP > 0
+    starts = table[kept, 1].astype(np.int64)
     known = UNTAGGED[flags] if tags is None else tags
-    return Words(
-        text, starts[kept], ends[kept], known[kept], stop, sentences[kept], tags is not None, language
-    )
+    return starts, starts + table[kept, 2].astype(np.int64), known[kept], flags[kept] & STOP > 0
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

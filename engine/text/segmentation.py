@@ -16,6 +16,7 @@ Span = tuple[int, int]
 GONE = "\u00ad"  # stands for a character that is not read; the tokeniser ignores soft hyphens
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # Thai to Chinese
 
+_BLANK = " \t\r\n\v\f\x85\xa0\u2028\u2029\u3000|" + GONE
 _QUOTED = re.compile(r"^ ?>[> ]*", re.MULTILINE)
 _HINT_OF_ADDRESS = re.compile(r"@|://|www\.|\.[a-z]{2,6}/|\.\w{1,63}\.[a-z]{2}")
 _ADDRESS = re.compile(
@@ -40,6 +41,9 @@ _SENTENCE_END = re.compile(
 _ABBREVIATION = re.compile(
     r"(?<![\w'’])(?:[^\W\d_]|Mrs?|Ms|Mme|Dr|Prof|St|Mt|Ft|Gen|Gov|Sen|Rep|Rev|Col|Lt|Sgt|Capt|Jr|Sr|Inc|Corp|Co|Ltd"
     r"|Bros|No|[Ff]igs?|Eq|[Vv]ol|pp|vs|cf|al|etc|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\Z"
+)
+_LETTERED = re.compile(
+    r"(?:vitamin|hepatitis|influenza|type|group|class|plan|appendix) [A-Z]\Z", re.IGNORECASE
 )
 _OPENER = re.compile(r"(?:The|This|That|These|There|It|He|She|They|We|But|In|An?|However)[ ,]")
 _APOSTROPHE = re.compile(r"['’ʼ](?<=\w.)(?:([sS])\b|(?<=s.)(?=\s)()|((?<=[nN].)[tT]\b|(?<=\bO.)[A-Z]))")
@@ -67,7 +71,7 @@ class Segmentation:
     def sentence_spans(self) -> list[Span]:
         """The start and end of each sentence, without the white space after it."""
         bounds = pairwise([*self.sentences, len(self.text)])
-        return [(start, start + len(self.text[start:end].rstrip())) for start, end in bounds]
+        return [(start, start + len(self.mended[start:end].rstrip(_BLANK))) for start, end in bounds]
 
 
 def segment(text: str) -> Segmentation:
@@ -161,7 +165,7 @@ def _sentence_ends(text: str) -> Iterable[int]:
     for match in _SENTENCE_END.finditer(text):
         start, end = match.span()
         if text[start] == "." and _ABBREVIATION.search(text, max(start - 7, 0), start):
-            if _OPENER.match(text, end):
+            if _OPENER.match(text, end) or _LETTERED.search(text, max(start - 12, 0), start):
                 yield end
         elif not text[end : end + 1].islower() or (match[0].rstrip() == "." and text[start - 1] != "."):
             yield end
@@ -170,4 +174,4 @@ def _sentence_ends(text: str) -> Iterable[int]:
 def _starts(text: str, offsets: set[int]) -> list[int]:
     """Move each offset past white space and cell borders, and drop those that then open nothing."""
     bounds = pairwise([*sorted(offsets), len(text)])
-    return [end - len(rest) for start, end in bounds if (rest := text[start:end].lstrip(" \t\r\n|\u00ad"))]
+    return [end - len(rest) for start, end in bounds if (rest := text[start:end].lstrip(_BLANK))]

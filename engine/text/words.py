@@ -10,6 +10,8 @@ from kbindex.names.stems import stems_of
 from kbindex.util.arrays import Array
 from kbindex.util.locks import cached_property
 
+from .segmentation import GONE, as_read
+
 
 class Tag(IntEnum):
     """The parts of speech that any method tells apart."""
@@ -37,14 +39,21 @@ class Words:
     sentences: Array  # counted from 0
     tagged: bool
     language: str
+    mended: str | None = None  # `Segmentation.mended`
 
     def __len__(self) -> int:
         return len(self.starts)
 
     @cached_property
     def tokens(self) -> list[str]:
-        text = self.text
-        return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+        """As they are read: a word that was broken at a line end is whole."""
+        text = self.mended or self.text
+        found = [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+        return [word.replace(GONE, "") or word for word in found] if GONE in text else found
+
+    def wording(self, start: int, end: int) -> str:
+        """A part of the text as it is read, on one line."""
+        return as_read((self.mended or self.text)[start:end])
 
     @cached_property
     def stems(self) -> list[str]:
@@ -63,7 +72,7 @@ def within(offsets: Array, spans: list[tuple[int, int]]) -> Array:
 def stems_by_word(words: Iterable[str], language: str) -> dict[str, str]:
     """The stem of each distinct word, or the word in lower case if Snowball lacks the language."""
     distinct = set(words)
-    lower = [word.lower().encode(errors="replace").decode() for word in distinct]
+    lower = [word.lower().replace("’", "'").encode(errors="replace").decode() for word in distinct]
     return dict(zip(distinct, stems_of(lower, language), strict=True))
 
 

@@ -46,11 +46,11 @@ class _Form:
 
 def find_terms(document: Document, least_link_probability: float) -> list[Term]:
     """The weightiest first. At each place the longest window wins, and then the one nearest to the text."""
-    windows = _windows(document)
+    windows, words = _windows(document), document.words
     terms: dict[frozenset[int], Term] = {}
     reached = 0
     for start, end in sorted(windows, key=lambda span: (span[0], -span[1])):
-        form, text = windows[start, end], document.text[start:end]
+        form, text = windows[start, end], words.wording(start, end)
         is_likely = form.link_probability > 0 and form.link_probability >= least_link_probability
         is_usual = is_likely and len(text) > 1 and any(map(str.isalpha, text))
         if start >= reached and (form.is_own or is_usual):

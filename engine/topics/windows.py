@@ -35,7 +35,8 @@ def rewordings(words: Words) -> Iterator[tuple[int, int, str]]:
         if stop[first] or tags[first] == Tag.PUNCTUATION:
             continue
         for last in range(first, min(first + WINDOW, len(written))):
-            is_mark = tags[last] == Tag.PUNCTUATION and written[last] != "-"
+            is_hyphen = written[last] == "-" and starts[last] == ends[last - 1]
+            is_mark = tags[last] == Tag.PUNCTUATION and not is_hyphen
             if is_mark or sentences[last] != sentences[first]:
                 break
             if stop[last] or written[last] == "-":

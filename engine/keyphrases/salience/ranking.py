@@ -37,7 +37,7 @@ def salience(candidates: Candidates, top: int) -> Ranking:
     if found is None:
         return []
     ranking = found.best(_models()[model_name(document)], top)
-    candidates.phrases = found.spans.phrases([row for row, _ in ranking], document.text)
+    candidates.phrases = found.spans.phrases([row for row, _ in ranking], document.words)
     return [(row, score) for row, (_, score) in enumerate(ranking)]
 
 

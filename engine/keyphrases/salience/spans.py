@@ -8,7 +8,7 @@ import numpy as np
 from kbindex.util.arrays import Array, offsets_of, positions, run_starts, spans
 
 from ...text.document import Document
-from ...text.words import Tag
+from ...text.words import Tag, Words
 from .. import units as roles
 from ..phrases import ADJECTIVE_AFTER_NOUN, Phrase, commonest_wording
 from ..units import Units
@@ -26,8 +26,14 @@ _WEAK_WORDS = (
 _DATE_WORDS = (
     "monday tuesday wednesday thursday friday saturday sunday january february april june july august "
     "september october november december jan feb aug sept oct nov dec today yesterday tomorrow tonight "
-    "a.m p.m"
+    "a.m p.m mon tue tues thu thur thurs fri"
 )
+# They point to something else, or greet: no part of a phrase.
+_APPARATUS = frozenset(
+    {"fig", "figs", "eq", "eqs", "pp", "ibid", "et", "al", "etc", "e.g", "i.e", "cf", "cc"}
+)
+_HOMONYMS = frozenset({"fig", "figs", "Al", "AL", "ET", "PP", "CF", "CC", "EQ"})
+_GREETINGS = frozenset({"hi", "hello", "hey", "thanks", "regards", "cheers", "sincerely", "fwd"})
 _WEAK, _DATES = frozenset(_WEAK_WORDS.split()), frozenset(_DATE_WORDS.split())
 
 
@@ -94,7 +100,7 @@ class Spans:
         own = slice(self.offsets[row], self.offsets[row + 1])
         return list(map(range, self.firsts[own].tolist(), (self.lasts[own] + 1).tolist()))
 
-    def phrases(self, rows: list[int], text: str) -> list[Phrase]:
+    def phrases(self, rows: list[int], words: Words) -> list[Phrase]:
         """Where two occurrences overlap, only that of the earlier row is kept."""
         units, found = self.units, []
         covered: set[int] = set()
@@ -106,7 +112,7 @@ class Spans:
                     kept.append((place[0], place[-1]))
             tokens = tuple((int(units.firsts[a]), int(units.lasts[b]) + 1) for a, b in kept)
             offsets = tuple((int(units.starts[a]), int(units.ends[b])) for a, b in kept)
-            found.append(Phrase(self.stems[row], commonest_wording(text, offsets), tokens, offsets))
+            found.append(Phrase(self.stems[row], commonest_wording(words, offsets), tokens, offsets))
         return found
 
 
@@ -116,7 +122,6 @@ def find_spans(document: Document, plain: Units) -> Spans:
     units, noun_first = _classified(plain), words.language in ADJECTIVE_AFTER_NOUN
     classes, count = units.classes, len(units.classes)
     opens = run_starts(words.sentences[units.firsts])
-    opens[1:] |= _line_ends(words.text, units)
     inside = classes < WordClass.OTHER
     joints = (classes == WordClass.JOINT) & np.roll(inside, 1) & np.roll(inside, -1)
 
@@ -126,7 +131,9 @@ def find_spans(document: Document, plain: Units) -> Spans:
     firsts, lasts = at.repeat(reach), spans(at, reach)[1]
     nouns = (classes <= WordClass.PROPER_NOUN) | (classes == WordClass.GERUND) | (classes == WordClass.TITLE)
     heads = firsts if noun_first else lasts
-    keys = (firsts * count + lasts)[nouns[heads] & inside[lasts]]
+    is_letter = (firsts == lasts) & (units.ends - units.starts == 1)[firsts]  # the p of "p < 0.05"
+    is_letter[is_letter] = [units.texts[at].islower() for at in firsts[is_letter].tolist()]
+    keys = (firsts * count + lasts)[nouns[heads] & inside[lasts] & ~is_letter]
 
     # A name may hold any word, as "Gulf of Mexico" and "chemin de fer" do.
     firsts, lasts = positions(units.starts, matches.starts), positions(units.ends, matches.ends)
@@ -148,14 +155,6 @@ def find_spans(document: Document, plain: Units) -> Spans:
     after = np.append(np.where(opens, WordClass.OTHER, classes), WordClass.OTHER)[lasts + 1]
     offsets = offsets_of(np.bincount(phrases))
     return Spans(units, firsts, lasts, before, after, rows[order], offsets, list(numbers), noun_first)
-
-
-def _line_ends(text: str, units: ClassifiedUnits) -> Array:
-    """Whether a headline or list item ends after each unit but the last: a new line opens with a capital."""
-    gaps = zip(units.ends[:-1].tolist(), units.starts[1:].tolist(), strict=True)
-    return np.array(
-        [text[start - 1] == "\n" and text[start].isupper() and end < start for end, start in gaps], np.bool_
-    )
 
 
 def _classified(units: Units) -> ClassifiedUnits:
@@ -183,8 +182,10 @@ def _word_class(titles: set[str], english: bool, word: str, tag: int, nominal: b
     if not any(map(str.isalpha, word)):  # taggers call "%" and stray symbols nouns
         return _MARKS.get(word, WordClass.OTHER)
     if english:
-        if lower in _FUNCTION_WORDS:
+        if lower in _FUNCTION_WORDS and (stop or word != "A"):  # but not that of "vitamin A"
             return _FUNCTION_WORDS[lower]
+        if lower in _GREETINGS or (lower in _APPARATUS and word.rstrip(".") not in _HOMONYMS):
+            return WordClass.OTHER
         if lower in _DATES and (word[0].isupper() or tag == Tag.NOUN):
             return WordClass.DATE
         if word[0].isupper() and lower in titles:

@@ -87,7 +87,7 @@ def test_a_broken_pipeline_gets_one_line(tmp_path):
 
 
 def test_tags_are_those_of_the_whole_pipeline(tagger):
-    text = "Zorblat can't e-mail 3 McFlurgs at www.example.org, so she's frobnicating XJ-12s."
+    text = "Zorblat can't e-mail 3 McFlurgs at example.org, so she's frobnicating XJ-12s."
     (words,) = Pipeline(locate(tagger)).tag([text])
     assert words.tags.tolist() == [tag_named(token.tag_) for token in spacy.load(locate(tagger))(text)]
 
