@@ -1,181 +1,140 @@
-"""The labelled texts to which the context linker is fitted, and their features."""
+"""The labelled texts to which the context linker is fitted."""
 
 import bz2
+import html
 import json
+import random
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field
+from xml.etree.ElementTree import iterparse
 
-import numpy as np
+from kbengine.linking.types import ORGANISATION, PERSON, class_kinds
 
-from kbengine.linking.context.passages import passages
-from kbengine.linking.context.phrases import find_phrases
-from kbengine.linking.context.rewording import given_phrases
-from kbengine.linking.spans import given_spans
-from kbengine.text.document import Document
-from kbengine.text.pipeline import Pipeline
-from kbindex import Index
-from kbindex.names.flags import Origin
-from kbindex.names.titles import title_of
-from kbindex.store.lexicon import Lexicon
-from kbindex.util.arrays import Ragged, offsets_of
-
-ABSTRACT_STEP = 12
-SHORT_LENGTHS = (40, 80, 160)
-ABSTRACT_LENGTH = 700
 UNKNOWN = -2  # a title that the index lacks
+LENGTHS = (1, 1, 2, 3, 5)  # of examples, in paragraphs
+EXAMPLES_OF_A_PAGE = 4
+SHARE_LEFT_OUT = 0.1  # of the obscure entities that a page links to
+OBSCURE = 3e-4  # the share of pages that link to such an entity, at most
+
+LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]+))?\]\]([a-z]*)")
+ASIDE = re.compile(r"<!--.*?-->|<ref[^<>]*/>|<(ref|math|gallery)\b.*?</\1>", re.DOTALL)
+TEMPLATE = re.compile(r"\{\{[^{}]*\}\}")
 
 
 @dataclass
 class Example:
     source: str
+    held_out: bool
     text: str
-    gold: dict  # span -> the right entities; none for a name that has no article
-    page: int | None = None
-
-
-class LexiconWithout(Lexicon):
-    """The names of an index as they would be without one page, whose own links would give its labels away."""
-
-    def __init__(self, index, whole):
-        self.__dict__.update(whole.__dict__)
-        self.index, self.whole = index, whole
-
-    def senses_as_written(self, names, shapes):
-        senses, index = self.whole.senses(names), self.index
-        rows = np.isin(senses.entities, index.targets).nonzero()[0]
-        links, written = senses.links, shapes[senses.owners()[rows]]
-        columns = np.where(links[rows, written] > 0, written, links[rows].argmax(axis=1))
-        links[rows, columns] -= links[rows, columns] > 0
-        origins = senses.origins[rows]
-        unused = (origins == Origin.ANCHOR) & (links[rows].sum(axis=1) == 0)
-        entities = senses.entities[rows]
-        is_page = index.outlinks.offsets[entities] < index.outlinks.offsets[entities + 1]
-        unheard_of = (index.indegree[entities] == 0) & ~is_page & (origins & Origin.REDIRECT == 0)
-        kept = senses.entities != index.page
-        kept[rows[unused | unheard_of]] = False
-        return senses.filter(kept)
-
-    def link_probability(self, names, shapes):
-        probability = self.whole.link_probability(names, shapes)
-        senses = self.whole.senses(names)
-        linked = np.bincount(senses.owners(), np.isin(senses.entities, self.index.targets), len(names)) > 0
-        # One text fewer among those counted, beside the two or so that smoothing imagines.
-        texts = self.whole.frequency(names) + 2.0
-        without = np.clip((probability * texts - linked) / (texts - 1), probability / 3, 1)
-        return np.where(self.whole.frequency(names) > 0, without, probability)
-
-
-class IndexWithout(Index):
-    def __init__(self, whole):
-        super().__init__(whole.folder, whole.manifest)
-        self.whole, self.indegree, self.targets = whole, whole.indegree.copy(), np.zeros(0, np.int64)
-        self.names = LexiconWithout(self, whole.names)
-
-    def leave_out(self, page):
-        self.indegree[self.targets] += 1
-        self.page, self.targets = page, self.outlinks[page]
-        self.indegree[self.targets] -= 1
-
-    def first_inlinks(self, entities, limit):
-        inlinks = self.whole.first_inlinks(entities, limit)
-        kept = inlinks.values != self.page
-        return Ragged(offsets_of(kept)[inlinks.offsets], inlinks.values[kept])
+    gold: dict  # span -> the right entities
+    linked: set = field(default_factory=set)  # what the rest of its page links to
+    left_out: list = field(default_factory=list)  # entities that the index is to lack
+    subject: str = ""  # the title of its page, whose words are never links
 
 
 def entity_of(index, title):
-    entity = index.find(title)
+    title = title.partition("#")[0].strip().replace(" ", "_")
+    entity = index.find(title[:1].upper() + title[1:]) if title else None
     return UNKNOWN if entity is None else entity
 
 
 def iitb_examples(index, folder):
-    for line in (folder / "documents.jsonl").read_text("utf-8").splitlines():
+    for number, line in enumerate((folder / "documents.jsonl").read_text("utf-8").splitlines(), 1):
         row, gold = json.loads(line), defaultdict(set)
         for mention in row["mentions"]:
             if mention["title"]:
                 gold[mention["start"], mention["end"]].add(entity_of(index, mention["title"]))
-        yield Example("iitb", row["text"], dict(gold))
+        yield Example("iitb", number % 4 == 0, row["text"], dict(gold), set().union(*gold.values()))
 
 
-def news_examples(index):
-    for line in Path(__file__).with_name("linker_news.txt").read_text("utf-8").splitlines():
-        text, gold = "", {}
-        for at, piece in enumerate(re.split(r"[\[\]]", line)):
-            words, bar, title = piece.partition("|")
-            if at % 2:
-                title = title if bar else words.replace(" ", "_")
-                gold[len(text), len(text) + len(words)] = {entity_of(index, title)} if title else set()
-            text += words
-        if not line.startswith("#"):
-            yield Example("news", text, gold)
+def read_articles(path):
+    """Each article's title, the targets of all its links, and its paragraphs with no markup but links."""
+    title = ""
+    with bz2.open(path) as file:
+        for _, element in iterparse(file):
+            if element.tag.endswith("title"):
+                title = element.text
+            elif element.tag.endswith("text") and element.text:
+                text, count = ASIDE.sub("", element.text), 1
+                targets = {link[1] for link in LINK.finditer(text)}
+                while count:
+                    text, count = TEMPLATE.subn("", text)
+                lines = html.unescape(re.sub(r"''+|<[^<>]*>", "", text)).split("\n")
+                yield title, targets, [line.strip() for line in lines if _is_prose(line.strip())]
+            element.clear()
 
 
-def read_abstracts(path):
-    with bz2.open(path, "rt", encoding="utf-8") as lines:
-        found = [re.match(r'<(\S+)> \S+ (".*")@', line) for line in list(lines)[::ABSTRACT_STEP]]
-    return [(title_of(match[1]), json.loads(match[2], strict=False)) for match in found if match]
+def _is_prose(line):
+    plain = len(line) > 120 and line.endswith(".") and (line[0].isalpha() or line.startswith("[["))
+    return plain and "[[" in line and not re.search(r"[\[\]{}|]|File:|Image:", LINK.sub(r"\1", line))
 
 
-def abstract_examples(index, abstracts):
-    """A name is labelled with those of its senses that the page links to, unless a longer name is."""
-    for number, (title, text) in enumerate(abstracts):
-        page = index.find(title)
-        if page is None or len(index.outlinks[page]) < 20 or "_(article_" in title:
+def wikipedia_examples(index, articles):
+    """Runs of paragraphs, from articles whose own links the index has not counted."""
+    chance = random.Random(0)
+    for number, (title, targets, paragraphs) in enumerate(articles):
+        page = entity_of(index, title)
+        if not paragraphs or (page != UNKNOWN and len(index.outlinks[page])):
             continue
-        # The first words name the page itself, which no page links to.
-        text = text[:ABSTRACT_LENGTH].partition(". ")[0].partition(" is ")[2] + ". " + _rest(text)
-        if number % 2:  # short texts must be calibrated too
-            text = text[: SHORT_LENGTHS[number % len(SHORT_LENGTHS)]].rpartition(" ")[0]
-        matches = document_of(index, text).matches
-        senses, gold, reach = index.names.senses(matches.names), {}, 0
-        linked = np.isin(senses.entities, index.outlinks[page])
-        linked &= ~doubtful(index, senses)
-        likely = index.names.link_probability(matches.names, matches.shapes) > 0
-        for at, (start, end) in enumerate(zip(matches.starts.tolist(), matches.ends.tolist(), strict=True)):
-            rows = slice(senses.offsets[at], senses.offsets[at + 1])
-            if page in senses.entities[rows]:
-                reach = max(reach, end)
-            elif linked[rows].any() and likely[at] and start >= reach and not text[start:end].isdigit():
-                gold[start, end], reach = set(senses.entities[rows][linked[rows]].tolist()), end
-        yield Example("abstracts", text, gold, page)
+        linked = {entity_of(index, target) for target in targets}
+        meanings = _meanings(index, paragraphs)
+        obscure = [e for e in sorted(linked - {UNKNOWN}) if index.indegree[e] < OBSCURE * index.linking_pages]
+        left_out = [entity for entity in obscure if chance.random() < SHARE_LEFT_OUT]
+        step = max(len(paragraphs) // EXAMPLES_OF_A_PAGE, max(LENGTHS))
+        for first in range(0, len(paragraphs), step):
+            markup = "\n\n".join(paragraphs[first : first + chance.choice(LENGTHS)])
+            if chance.random() < 0.25:  # a single sentence must be calibrated too
+                markup = chance.choice(re.split(r"(?<=[a-z\]]{3}\.)\s+(?=[A-Z])", markup))
+            markup = LINK.sub(lambda link: _as_company(index, link, chance), markup)
+            text, gold = _labelled(index, markup, meanings)
+            yield Example("wikipedia", number % 5 == 0, text, gold, linked, left_out, title)
 
 
-def doubtful(index, senses):
-    """Senses that make poor labels: those never linked by the name, and empty duplicates of real pages."""
-    if not index.manifest.counts["anchors"]:
-        return np.zeros(len(senses.entities), bool)
-    links, owners, offsets = senses.links.sum(axis=1), senses.owners(), index.outlinks.offsets
-    has_text = index.terms.of_entity(senses.entities).any(axis=1)
-    is_page = has_text | (offsets[senses.entities] < offsets[senses.entities + 1])
-    strongest_page = np.zeros(len(senses.offsets))
-    np.maximum.at(strongest_page, owners, links * is_page)
-    is_duplicate = ~is_page & (senses.origins & Origin.TITLE > 0) & (2 * strongest_page[owners] >= links)
-    return (links == 0) | is_duplicate
+def kind_of(index, entity):
+    typed, kinds = index.classes.of_entity, class_kinds(index)
+    nodes = typed[entity] if 0 <= entity < len(typed) else []
+    return sum(kind for kind in (PERSON, ORGANISATION) if any(kinds[node] & kind for node in nodes))
 
 
-def _rest(text):
-    return text[:ABSTRACT_LENGTH].partition(". ")[2].rpartition(" ")[0]
+def _as_company(index, link, chance):
+    """Wikipedia seldom writes a legal suffix. Add some, and invent companies that are named like other things."""
+    words, draw = _shown(link), chance.random()
+    if draw > 0.25 or not re.fullmatch(r"[A-Z]\w+(?: [A-Z]\w+)?", words):
+        return link[0]
+    kind, suffix = kind_of(index, entity_of(index, link[1])), chance.choice(("Inc", "Ltd", "Corp", "plc"))
+    if kind == ORGANISATION:
+        return f"[[{link[1]}|{words} {suffix}]]"
+    return f"[[#|{words} {suffix}]]" if draw < 0.01 else link[0]
 
 
-def document_of(index, text):
-    return Document(index, text, Pipeline(index.pipeline))
+def _shown(link):
+    return (link[2] or link[1]) + link[3]
 
 
-def labelled_passages(index, examples):
-    """Each example with its spans given and without, and some again in lower case."""
-    without, counts = IndexWithout(index), defaultdict(int)
-    for example in examples:
-        number = counts[example.source] = counts[example.source] + 1
-        if example.page is not None:
-            without.leave_out(example.page)
-        lowered = replace(example, text=example.text.lower())
-        again = number % 7 == 0 and len(lowered.text) == len(example.text)
-        for version in (example, lowered) if again else (example,):
-            document = document_of(index if example.page is None else without, version.text)
-            ways = [find_phrases(document, document.matches)]
-            if example.gold and example.page is None:
-                ways.append(given_phrases(document, given_spans(document, list(example.gold))))
-            for given, phrases in enumerate(ways):
-                for passage in passages(document, phrases):
-                    yield version, bool(given), number % 4 == 0, passage
+def _meanings(index, paragraphs):
+    """What each anchor of an article means, and each surname: only a first mention is linked."""
+    meanings = {}
+    for link in LINK.finditer("\n".join(paragraphs)):
+        words, entity = _shown(link), entity_of(index, link[1])
+        meanings.setdefault(words, entity)
+        if re.fullmatch(r"[A-Z]\w+ (?:[A-Z]\.? )?[A-Z]\w+", words) and kind_of(index, entity) == PERSON:
+            meanings.setdefault(words.split()[-1], entity)
+    return meanings
+
+
+def _labelled(index, markup, meanings):
+    text, gold, done = "", {}, 0
+    for link in LINK.finditer(markup):
+        text += markup[done : link.start()]
+        gold[len(text), len(text) + len(_shown(link))] = {entity_of(index, link[1])}
+        text, done = text + _shown(link), link.end()
+    text += markup[done:]
+    for words in sorted((words for words in meanings if words in text), key=len, reverse=True):
+        for found in re.finditer(rf"(?<!\w){re.escape(words)}(?!\w)", text):
+            start, end = found.span()
+            beside_name = re.search(r"[A-Z]\w+ $", text[max(start - 20, 0) : start]) and words[0].isupper()
+            beside_name = beside_name or re.match(r" [A-Z]", text[end : end + 2])
+            if not beside_name and not any(start < high and low < end for low, high in gold):
+                gold[start, end] = {meanings[words]}
+    return text, gold

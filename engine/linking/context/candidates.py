@@ -10,7 +10,8 @@ from kbindex.util.arrays import Array, offsets_of
 from kbindex.util.jit import kernel, leaf
 
 from .features import SENSE
-from .phrases import ABBREVIATED, EXACT, INITIAL, LOWER, MIXED, REWORDED, SHORTENED, UNCASED, UPPER, Phrases
+from .phrase_rules import INITIAL, LOWER, MIXED, UNCASED, UPPER
+from .phrases import ABBREVIATED, EXACT, REWORDED, SHORTENED, Phrases
 
 MOST_READ = 48  # senses of one name, which come with the likeliest first
 MOST_KEPT, MOST_KEPT_IF_GIVEN = 6, 24
@@ -20,13 +21,14 @@ _COMPLETED = ABBREVIATED + 1
 _SHARES = (1.0, 0.2, 1.0, 2.0, 0.05)  # of the prior, for each kind of reading and for completions
 _TITLE, _REDIRECT, _ANCHOR = int(Origin.TITLE), int(Origin.REDIRECT), int(Origin.ANCHOR)
 _LISTED = int(Origin.DISAMBIGUATION | Origin.QUALIFIED)
+_EARLIER = 1 << SHORTENED | 1 << ABBREVIATED
 _PLAIN = 1 << LOWER | 1 << INITIAL
 
 # What a phrase's readings say of one entity.
 _TALLY = np.dtype(
     [
-        *((field, np.int64) for field in ("entity", "inlinks", "origins", "spellings", "kinds")),
-        *((field, np.float64) for field in ("prior", "links", "links_as_written")),
+        *((field, np.int64) for field in ("entity", "origins", "spellings", "kinds")),
+        *((field, np.float64) for field in ("prior", "inlinks", "links", "links_as_written", "lower_case_links")),
     ]
 )
 
@@ -46,11 +48,15 @@ class EntityCandidates(NamedTuple):
     entities: Array
     priors: Array
     features: Array  # `SENSE`
-    anchors: Array  # for each phrase, how many pages link with its wording
+    anchors: Array  # for each phrase, how many pages link with its wording: in all, and in lower case
 
 
 def find_candidates(index: Index, phrases: Phrases) -> EntityCandidates:
-    """Gather the senses of each phrase's readings, and keep the likeliest."""
+    """Gather the senses of each phrase's readings, and keep the likeliest.
+
+    Counts are divided by the index's growth, so that the smoothing weighs the same at any size.
+    """
+    growth = float(index.growth)
     readings = phrases.readings
     senses = index.names.senses_as_written(readings["name"], readings["shape"])
     bounds, completed = np.zeros(len(phrases.rows) + 1, np.int64), np.zeros(0, np.int64)
@@ -61,12 +67,12 @@ def find_candidates(index: Index, phrases: Phrases) -> EntityCandidates:
         *_candidates(
             phrases.rows,
             readings,
-            _SenseColumns(senses.offsets, senses.entities, senses.links, senses.origins, senses.spellings),
-            index.indegree[senses.entities],
+            _SenseColumns(senses.offsets, senses.entities, senses.links / growth, senses.origins, senses.spellings),
+            index.indegree[senses.entities] / growth,
             bounds,
             completed,
-            index.indegree[completed],
-            np.log(index.linking_pages + 2),
+            index.indegree[completed] / growth,
+            np.log(index.linking_pages / growth + 2),
         )
     )
 
@@ -84,7 +90,7 @@ def _candidates(
 ) -> tuple[Array, Array, Array, Array, Array]:
     room = min(len(inlinks) + len(completed), len(phrases) * MOST_KEPT_IF_GIVEN)
     tallies = np.zeros(len(inlinks) + len(completed), _TALLY)
-    offsets, anchors = np.zeros(len(phrases) + 1, np.int64), np.zeros(len(phrases))
+    offsets, anchors = np.zeros(len(phrases) + 1, np.int64), np.zeros((len(phrases), 2))
     entities, priors, features = np.empty(room, np.int64), np.empty(room), np.zeros(room, SENSE)
     reading = kept = used = 0
     for at in range(len(phrases)):
@@ -106,7 +112,8 @@ def _candidates(
         for place in range(count):
             tally = mine[place]
             total, all_inlinks = total + tally["prior"], all_inlinks + tally["inlinks"] + 1
-            anchors[at] += tally["links"]
+            anchors[at, 0] += tally["links"]
+            anchors[at, 1] += tally["lower_case_links"]
             kinds |= tally["kinds"]
         for rank in range(min(count, MOST_KEPT_IF_GIVEN if phrase["given"] else MOST_KEPT)):
             best = 0
@@ -118,7 +125,7 @@ def _candidates(
                 break
             entities[kept], priors[kept] = tally["entity"], prior
             row["prior"] = np.log(prior)
-            row["anchor_share"] = np.log((tally["links"] + 0.5) / (anchors[at] + 0.5))
+            row["anchor_share"] = np.log((tally["links"] + 0.5) / (anchors[at, 0] + 0.5))
             row["inlink_share"] = np.log((tally["inlinks"] + 1) / all_inlinks)
             row["popularity"] = np.log1p(tally["inlinks"]) / log_pages
             _describe(features, kept, mine, best, phrase["case"], kinds)
@@ -128,7 +135,7 @@ def _candidates(
 
 
 @leaf
-def _place(tallies: Array, earlier: int, count: int, entity: int, inlinks: int) -> int:
+def _place(tallies: Array, earlier: int, count: int, entity: int, inlinks: float) -> int:
     """The entity's tally among those of earlier readings, or else a new one at `count`."""
     for place in range(earlier):
         if tallies[place]["entity"] == entity:
@@ -164,6 +171,7 @@ def _read(
             if kind == EXACT or (kind == REWORDED and not tallies[0]["kinds"] & 1 << EXACT):
                 tally["links"] += anchors
                 tally["links_as_written"] += as_written
+                tally["lower_case_links"] += links[row, LOWER]
                 tally["origins"] |= origins[row]
                 tally["spellings"] |= spellings[row]
     return count
@@ -177,14 +185,13 @@ def _describe(features: Array, at: int, tallies: Array, place: int, case: int, a
     row["listed"] = origins & _LISTED > 0
     row["anchor_only"] = origins == _ANCHOR
     row["anchors"] = tally["links"] / (tally["links"] + 3)
-    row["no_inlinks"] = tally["inlinks"] == 0
+    row["wording_share"] = min(tally["links"] / (tally["inlinks"] + 1), 1.0)
     row["reworded"] = kinds & 1 << REWORDED > 0 and not kinds & 1 << EXACT
     row["reworded_too"] = kinds & 1 << REWORDED > 0 and kinds & 1 << EXACT > 0
     row["completed"] = kinds == 1 << _COMPLETED
     row["shortened"], row["abbreviated"] = kinds & 1 << SHORTENED > 0, kinds & 1 << ABBREVIATED > 0
     row["shortened_as_usual"] = kinds & 1 << SHORTENED > 0 and kinds & 1 << EXACT > 0
-    if all_kinds & 1 << SHORTENED and origins & _TITLE:
-        row["known_despite_longer"] = row["popularity"]
+    row["despite_longer"] = all_kinds & _EARLIER > 0 and not kinds & _EARLIER
     row["case_share"] = np.log((tally["links_as_written"] + 0.5) / (tally["links"] + 0.5))
     row["popular_name"] = row["popularity"] * (LOWER < case < UNCASED)
     row["lower_case_title"] = case == LOWER and origins & (_TITLE | _REDIRECT) > 0

@@ -6,8 +6,9 @@ from kbindex.names.tokens import (
     FIRST_UPPER,
     HAS_LETTER,
     HAS_LOWER,
+    IN_HEADLINE,
     LATER_UPPER,
-    OPENS_PARAGRAPH,
+    OPENS_SENTENCE,
     Tokens,
     tokenise,
 )
@@ -20,12 +21,13 @@ TITLES = (
 )
 SUFFIXES = "inc incorporated corp corporation co company cos ltd limited plc llc lp ag sa nv ab spa gmbh"
 
-BRACKET, STOP, QUOTE, THE, IN, TITLE, SUFFIX, OPENS_SENTENCE = (1 << bit for bit in range(8))
+BRACKET, FULL_STOP, THE, IN, TITLE, SUFFIX, VERB_ENDING = (1 << bit for bit in range(7))
+# Whether the text has the word elsewhere in lower case, or with a capital that it did not need.
+SEEN_IN_LOWER_CASE, SEEN_CAPITALISED = 1 << 7, 1 << 8
 
 _WORDS = {
     BRACKET: "(",
-    STOP: ". ! ? :",
-    QUOTE: "\" '",
+    FULL_STOP: ".",
     THE: "the",
     IN: "in at near",
     TITLE: TITLES,
@@ -40,24 +42,25 @@ _LEAST_SHOUTED_WORDS = 3
 
 def find_cues(tokens: Tokens) -> tuple[Array, bool]:
     """The cues of each token, and whether the text is all in one case."""
-    return _cues(tokens.flags, tokens.hashes, _HASHES.searchsorted(tokens.hashes), _HASHES, _CUES)
+    places = np.minimum(_HASHES.searchsorted(tokens.hashes), len(_HASHES) - 1)
+    cues = np.where(_HASHES[places] == tokens.hashes, _CUES[places], 0).astype(np.int64)
+    return cues, _add_cues(cues, tokens.flags, tokens.hashes, tokens.folded, tokens.positions)
 
 
 @kernel
-def _cues(flags: Array, hashes: Array, places: Array, known: Array, known_cues: Array) -> tuple[Array, bool]:
-    cues, opening, seen, words = np.zeros(len(flags), np.uint8), True, 0, 0
+def _add_cues(cues: Array, flags: Array, hashes: Array, folded: Array, positions: Array) -> bool:
+    uses, seen, words = {np.uint64(0): 0}, 0, 0
     for token in range(len(flags)):
-        if places[token] < len(known) and known[places[token]] == hashes[token]:
-            cues[token] = known_cues[places[token]]
-        opening |= flags[token] & OPENS_PARAGRAPH > 0
-        cues[token] |= OPENS_SENTENCE * opening
-        seen, words = seen | flags[token], words + (flags[token] & HAS_LETTER > 0)
-        opening &= cues[token] & QUOTE > 0
-        if cues[token] & STOP and token > 0:
-            is_initial = flags[token - 1] & (FIRST_UPPER | LATER_UPPER | HAS_LOWER) == FIRST_UPPER
-            if cues[token - 1] & TITLE and flags[token - 1] & FIRST_UPPER:
-                cues[token] |= TITLE  # as in "Mr. Smith"
-            else:
-                opening = not is_initial
+        flag, end = flags[token], positions[token + 1]
+        seen, words = seen | flag, words + (flag & HAS_LETTER > 0)
+        if cues[token] & FULL_STOP and token > 0 and cues[token - 1] & TITLE and flags[token - 1] & FIRST_UPPER:
+            cues[token] |= TITLE  # as in "Mr. Smith"
+        if end - positions[token] > 4 and folded[end - 2] == ord("e") and folded[end - 1] == ord("d"):
+            cues[token] |= VERB_ENDING
+        if flag & HAS_LOWER and not flag & (OPENS_SENTENCE | IN_HEADLINE):
+            use = SEEN_CAPITALISED if flag & (FIRST_UPPER | LATER_UPPER) else SEEN_IN_LOWER_CASE
+            uses[hashes[token]] = uses.get(hashes[token], 0) | use
+    for token in range(len(flags)):
+        cues[token] |= uses.get(hashes[token], 0)
     shouts = not seen & HAS_LOWER and words >= _LEAST_SHOUTED_WORDS
-    return cues, shouts or not seen & (FIRST_UPPER | LATER_UPPER)
+    return bool(shouts or not seen & (FIRST_UPPER | LATER_UPPER))

@@ -1,22 +1,24 @@
-"""What the context linker weighs. Each is a share, a flag or a ratio, so it holds at any size of index."""
+"""What the context linker weighs. Counts are scaled by the index's size, so the features hold at any size."""
 
 import json
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from kbindex import Index
 from kbindex.util.arrays import Array
 
+from ...models.trees import Trees, read_trees
+
 WEIGHTS = Path(__file__).with_name("weights.json")
 
 # Of a candidate entity, under the parts of `Evidence`.
 PARTS = {
     "name": (
-        "prior anchor_share inlink_share popularity title redirect listed anchor_only anchors no_inlinks "
-        "has_page bare_title reworded reworded_too completed"
+        "prior anchor_share inlink_share popularity title redirect listed anchor_only anchors "
+        "wording_share duplicate reworded reworded_too completed"
     ),
     "case": (
         "case_share lower_case_title spelt_alike spelt_otherwise popular_name lower_case_named "
@@ -24,45 +26,47 @@ PARTS = {
     ),
     "types": (
         "person place organisation work place_after_in person_after_the person_with_title "
-        "company_with_suffix place_with_affix completed_agent same_class"
+        "company_with_suffix against_affix completed_agent same_class"
     ),
-    "words": "has_text text_cosine",
+    "words": "text_cosine text_lead",
     "coherence": (
-        "shared_inlinks most_shared_inlinks direct_links named_elsewhere shortened shortened_as_usual "
-        "shortened_person shortened_place known_despite_longer abbreviated"
+        "shared_inlinks most_shared_inlinks direct_links named_elsewhere coherence_lead shortened "
+        "shortened_as_usual shortened_person shortened_place despite_longer abbreviated"
     ),
 }
-# Of a phrase: for no entity being right, and for its being worth a link.
-# "stranger" is a phrase's `partial_name`. Stored corpora hash these names, so only a refit may change them.
-_PHRASE = (
-    "bias link_probability log_link_probability anchors lower_case uncased capitals one_word neighbours "
-    "stop_edge outer_probability rarity unknown_name stranger brevity"
-)
-# Of the chosen entity, for the phrase's worth.
-_CHOICE = "sense popularity named title text_cosine links shortened"
+# Of a phrase, and so the same for all its candidates.
+PHRASE_PARTS = {
+    "name": (
+        "link_probability log_link_probability phrase_anchors words letters whole_name stop_first stop_last "
+        "outer_probability rarity unknown_name given_span verb_ending"
+    ),
+    "case": (
+        "lower_case uncased capitals opens_sentence neighbours lower_case_probability lower_case_anchors "
+        "seen_in_lower_case"
+    ),
+    "types": "after_the after_word before_word",
+    "words": "",
+    "coherence": "partial_name brevity repeats",
+}
 
 
-def _record(fields: str) -> np.dtype[np.void]:
-    return np.dtype([(field, np.float32) for field in fields.split()])
+def _fields(*parts: dict[str, str]) -> list[tuple[str, int]]:
+    return [(field, at) for each in parts for at, fields in enumerate(each.values()) for field in fields.split()]
 
 
-SENSE = _record(" ".join(PARTS.values()))
-WORDING = _record(_PHRASE)
-CHOICE = _record(_CHOICE)
-PART_OF = np.array([part for part, fields in enumerate(PARTS.values()) for _ in fields.split()])
+SENSE_FIELDS = tuple(field for field, _ in _fields(PARTS, PHRASE_PARTS))
+SENSE = np.dtype([(field, np.float32) for field in SENSE_FIELDS])
+WORDING = np.dtype([(field, np.float32) for field, _ in _fields(PHRASE_PARTS)])
+PART_OF = np.array([part for _, part in _fields(PARTS, PHRASE_PARTS)])
+# A phrase's worth is judged by the features of its best candidate, and the chance that this is the one meant.
+WORTH_FIELDS = (*SENSE_FIELDS, "sense")
 
-# The sections of the file of weights, in the order of `Weights`.
-SECTIONS = {"sense": SENSE, "no_entity": WORDING, "worth_of_wording": WORDING, "worth_of_choice": CHOICE}
 
+class Model(NamedTuple):
+    """Each gives log odds: a candidate's against no entity, and those of a phrase being worth a link."""
 
-@dataclass(frozen=True, slots=True)
-class Weights:
-    """An array for each of `SECTIONS`."""
-
-    sense: Array
-    no_entity: Array
-    worth_of_wording: Array
-    worth_of_choice: Array
+    sense: Trees
+    worth: Trees
 
 
 def matrix(records: Array) -> Array:
@@ -71,14 +75,12 @@ def matrix(records: Array) -> Array:
 
 
 def model_name(index: Index) -> str:
-    """Which weights suit what the index holds."""
+    """Which model suits what the index holds."""
     return "anchors" if index.manifest.counts["anchors"] else "basic"
 
 
 @cache
-def load_weights(model: str) -> Weights:
-    """Those that tools/fit/linker.py stored under a name."""
-    stored = json.loads(WEIGHTS.read_text("utf-8"))[model]
-    return Weights(
-        *(np.array([stored[name][field] for field in kind.names or ()]) for name, kind in SECTIONS.items())
-    )
+def load_model(name: str) -> Model:
+    """The one that tools/fit/linker.py stored under a name."""
+    stored = json.loads(WEIGHTS.read_text("utf-8"))[name]
+    return Model(read_trees(stored["sense"], SENSE_FIELDS), read_trees(stored["worth"], WORTH_FIELDS))

@@ -6,50 +6,44 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbindex.names.flags import Shape
 from kbindex.names.matcher import Matches
-from kbindex.names.tokens import FIRST_UPPER, HAS_LETTER, LATER_UPPER, shape_of
+from kbindex.names.tokens import FIRST_UPPER, HAS_LETTER, OPENS_SENTENCE, shape_of
 from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 
 from ...text.document import Document
+from ..names import find_names
 from ..spans import MatchColumns, columns_of
-from .cues import BRACKET, IN, OPENS_SENTENCE, QUOTE, SUFFIX, THE, TITLE, find_cues
+from . import phrase_rules as rules
+from .cues import IN, SEEN_IN_LOWER_CASE, SUFFIX, THE, TITLE, VERB_ENDING, find_cues
+from .phrase_rules import INITIAL, LOWER, MIXED, UNCASED, UPPER, NameColumns, TokenColumns
 
 LEAST_LINK_PROBABILITY = 0.01
 
-# A phrase's case is its `Shape`, or this where its capitals say nothing.
-UNCASED = len(Shape)
-LOWER, INITIAL, MIXED, UPPER = map(int, Shape)
-
-# Readings: as written, a given span reworded, or an earlier name that the phrase shortens or abbreviates.
+# Readings: as written, reworded, or an earlier name that the phrase shortens or abbreviates.
 EXACT, REWORDED, SHORTENED, ABBREVIATED = range(4)
 
 PHRASE = np.dtype(
     [
-        *((field, np.int64) for field in ("start", "end", "first_token", "end_token", "case")),
-        ("link_probability", np.float64),
+        *((field, np.int64) for field in ("start", "end", "first_token", "end_token", "words", "case")),
+        *((field, np.float64) for field in ("link_probability", "lower_case_probability")),
         ("outer_probability", np.float64),  # that of the likeliest phrase around this one
         ("neighbours", np.int64),  # capitalised words beside it, which suggest a longer name
         ("cues", np.int64),  # of the token before it, and a `TITLE` or `SUFFIX` at its edge
-        ("partial_name", np.bool_),  # it ended a longer name that the index lacks
-        *((field, np.bool_) for field in ("own", "given", "stop_edge")),
+        ("usage", np.int64),  # the same for all phrases that use a name in the same way; or -1
+        ("repeats", np.int64),  # how many do
+        ("partial_name", np.bool_),  # it is short for a longer name that the index lacks
+        ("reworded", np.bool_),  # a whole name that the index may know in another form
+        *((field, np.bool_) for field in ("own", "given", "whole_name", "opens_sentence", "seen_in_lower_case")),
     ],
     align=True,
 )
 READING = np.dtype([(field, np.int64) for field in ("phrase", "name", "shape", "kind")])
 
+_NO_READING = (-1, 0, EXACT)
+_REWORDED_PROBABILITY = 0.5  # stands in for that of a whole name which the index has in another form
 _NEARBY = 16  # earlier phrases among which those around a phrase are sought
 _LEAST_NAME_PROBABILITY = 0.2  # stands in for capitals where a text has none
-
-
-class _TokenColumns(NamedTuple):
-    starts: Array
-    ends: Array
-    flags: Array
-    hashes: Array
-    terms: Array  # negative for a stop word or a mark
-    cues: Array
 
 
 class _LinkProbabilities(NamedTuple):
@@ -80,8 +74,9 @@ class Phrases:
 def find_phrases(document: Document, matches: Matches, is_given: Array | None = None) -> Phrases:
     """Keep the matches that may be links, and add later short forms. A given match may have name -1."""
     names, tokens = document.index.names, document.tokens
+    whole = rules.name_columns(find_names(document))
     if is_given is None:
-        matches = Matches(*_with_bare_words(columns_of(matches), tokens.starts, tokens.ends, tokens.flags))
+        matches = Matches(*_with_unknown(columns_of(matches), tokens.starts, tokens.ends, tokens.flags, whole))
         is_given = np.zeros(len(matches), np.bool_)
     known = np.maximum(matches.names, 0)
     capitalised = np.where(matches.lengths > 1, MIXED, INITIAL)
@@ -91,51 +86,58 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
         names.link_probability(known, capitalised),
     )
     cues, one_case = find_cues(tokens)
-    rows, readings = _phrases(
+    rows, readings = _gather(
         columns_of(matches),
         names.is_own(known, matches.shapes),
         is_given,
         probabilities,
-        _TokenColumns(
+        TokenColumns(
             tokens.starts, tokens.ends, tokens.flags, tokens.hashes, document.content_terms.of_token, cues
         ),
+        whole,
         one_case,
     )
     return Phrases(rows, readings, {})
 
 
 @kernel
-def _with_bare_words(matches: MatchColumns, starts: Array, ends: Array, flags: Array) -> Array:
-    """Add, with name -1, each word that is no name: it may be short for an earlier one."""
+def _with_unknown(matches: MatchColumns, starts: Array, ends: Array, flags: Array, whole: NameColumns) -> Array:
+    """Add, with name -1, each whole name and other word that the index lacks: it may stand for one it has."""
     names, match_starts, match_ends, lengths, shapes = matches
     found = np.zeros((5, len(names) + len(starts)), np.int64)
     count = match = 0
     for token in range(len(starts)):
-        before = count
-        while match < len(names) and match_starts[match] == starts[token]:
-            found[0, count], found[1, count], found[2, count] = names[match], starts[token], match_ends[match]
-            found[3, count], found[4, count] = lengths[match], shapes[match]
-            count, match = count + 1, match + 1
-        if flags[token] & HAS_LETTER and (count == before or found[3, count - 1] > 1):
-            found[0, count], found[1, count], found[2, count] = -1, starts[token], ends[token]
+        name = whole.of_token[token]
+        end = ends[token if name < 0 else whole.core_ends[name] - 1]
+        wanted = flags[token] & HAS_LETTER > 0 if name < 0 else whole.core_firsts[name] == token
+        while wanted or (match < len(names) and match_starts[match] <= starts[token]):
+            here = match < len(names) and match_starts[match] <= starts[token]
+            if here and (not wanted or match_ends[match] >= end):
+                found[0, count], found[1, count] = names[match], match_starts[match]
+                found[2, count], found[3, count], found[4, count] = match_ends[match], lengths[match], shapes[match]
+                wanted, match = wanted and match_ends[match] > end, match + 1
+            else:
+                found[0, count], found[1, count], found[2, count], wanted = -1, starts[token], end, False
             count += 1
     return found[:, :count].copy()
 
 
 @kernel
-def _phrases(
+def _gather(
     matches: MatchColumns,
     own: Array,
     is_given: Array,
     probabilities: _LinkProbabilities,
-    tokens: _TokenColumns,
+    tokens: TokenColumns,
+    whole: NameColumns,
     one_case: bool,
 ) -> tuple[Array, Array]:
     names, starts, ends = matches.names, matches.starts, matches.ends
     as_written, in_lower_case, capitalised = probabilities
-    token_starts, token_ends, flags, hashes, terms, cues = tokens
+    token_starts, token_ends, flags, hashes, terms, _ = tokens
     rows, readings = np.zeros(len(names), PHRASE), np.zeros(2 * len(names), READING)
-    earlier = {np.uint64(0): (0, 0, 0)}  # a word -> the longer name that it stands for, its shape, and how
+    earlier = {np.uint64(0): _NO_READING}  # a word -> the longer name that it stands for, its shape, and how
+    spelt = np.full((len(whole.groups), 2), -1)  # the index's name for each whole name, and its shape
     count = read = first = reach = 0
     for match, name in enumerate(names):
         while first < len(flags) - 1 and token_ends[first] <= starts[match]:
@@ -143,107 +145,71 @@ def _phrases(
         end = first + 1
         while end < len(flags) and token_starts[end] < ends[match]:
             end += 1
-        shape, is_own = shape_of(flags, first, end), own[match] and name >= 0
-        case = UNCASED if one_case or (shape == INITIAL and cues[first] & OPENS_SENTENCE) else shape
-        uncased = np.sqrt(in_lower_case[match] * capitalised[match])
-        probability = (uncased if case == UNCASED and not is_own else as_written[match]) * (name >= 0)
+        shape, is_own, given = shape_of(flags, first, end), own[match] and name >= 0, is_given[match]
+        if not (given or is_own) and rules.is_piece(whole, first, end):
+            continue
+        case = UNCASED if one_case else rules.case_of(tokens, first, end, shape)
+        probability = as_written[match] if case == shape or is_own else capitalised[match]
+        if case == UNCASED and not is_own:
+            probability = np.sqrt(in_lower_case[match] * capitalised[match])
+        probability *= name >= 0
 
-        longer, last = (-1, 0, EXACT), end - 1
-        word = _short_form(tokens, first, end, starts[match], ends[match]) if is_given[match] else last
-        is_word = word >= 0 and (first == last or is_given[match])
-        if is_word and (one_case or shape != LOWER) and (end > reach or is_given[match]) and not is_own:
-            longer = earlier[hashes[word]] if hashes[word] in earlier else longer  # noqa: SIM401
-        longer_name, _, longer_kind = longer
-        if end > reach and not one_case and _ends_longer_name(tokens, last) and longer_name < 0:
-            earlier[hashes[last]] = (-1, 0, SHORTENED)
+        within, longer = rules.name_within(whole, first, end), _NO_READING
+        is_core = within >= 0 and whole.core_firsts[within] == first and whole.core_ends[within] == end
+        is_short = within >= 0 and whole.groups[within] != within and (is_core or given) and not is_own
+        word = rules.short_form(tokens, first, end, starts[match], ends[match])
+        if is_short:
+            longer = (spelt[whole.groups[within], 0], spelt[whole.groups[within], 1], SHORTENED)
+        is_word = word >= 0 and (one_case or shape != LOWER) and (given or (end > reach and first == word))
+        if is_word and not is_own and hashes[word] in earlier:
+            other = earlier[hashes[word]]
+            if other[2] == ABBREVIATED or (not is_short and (one_case or given)):
+                longer = other
+        has_suffix = is_core and whole.suffix_ends[within] > end
+        reworded = not given and not is_own and (has_suffix or (is_core and name < 0 and end > first + 1))
         usual = probability >= LEAST_LINK_PROBABILITY and ends[match] - starts[match] > 1
-        usual = usual and _has_word(tokens, first, end, case)
-        usual = usual and not _has_spare_word(matches, match, tokens, first, case)
-        if not (is_given[match] or is_own or longer_name >= 0 or usual):
+        usual = usual and rules.has_word(tokens, first, end, case) and not (case == LOWER and terms[end - 1] < 0)
+        usual = usual and not rules.has_spare_word(matches, match, tokens, first, case)
+        if within >= 0 and name >= 0 and (is_core or (usual and spelt[within, 0] < 0)):
+            spelt[within, 0], spelt[within, 1] = name, shape
+        if not (given or is_own or longer[0] >= 0 or usual or reworded):
             continue
 
         row = rows[count]
-        row["start"], row["end"] = starts[match], ends[match]
-        row["first_token"], row["end_token"] = first, end
-        row["case"], row["link_probability"] = case, probability
-        row["own"], row["given"] = is_own, is_given[match]
-        row["partial_name"] = longer_name < 0 and longer_kind == SHORTENED
-        _note_surroundings(rows, count, tokens)
+        row["start"], row["end"], row["first_token"], row["end_token"] = starts[match], ends[match], first, end
+        row["case"], row["own"], row["given"], row["reworded"] = case, is_own, given, reworded
+        row["link_probability"] = _REWORDED_PROBABILITY if reworded and name < 0 else probability
+        row["lower_case_probability"] = in_lower_case[match] * (name >= 0)
+        row["whole_name"], row["partial_name"] = is_core, is_short and longer[0] < 0
+        if has_suffix and reworded:
+            row["end_token"] = whole.suffix_ends[within]
+            row["end"], row["cues"] = token_ends[row["end_token"] - 1], SUFFIX
+        if is_core and whole.titled[within]:
+            row["cues"] |= TITLE
+        _note_context(rows, count, tokens)
+        affixes = (row["cues"] & TITLE > 0) + 2 * (row["cues"] & SUFFIX > 0)
+        usage = (name + 1) << 34 | (longer[0] + 1) << 6 | case << 3 | affixes << 1 | given
+        row["usage"] = usage if max(name, longer[0]) >= 0 else -1
         read = _add_reading(readings, read, count, (name, shape, EXACT))
         read = _add_reading(readings, read, count, longer)
         count += 1
-        if name >= 0 and first < last and end > reach:
+        if name >= 0 and first < end - 1 and end > reach:
             is_name = probability >= _LEAST_NAME_PROBABILITY if one_case else shape == MIXED
-            for word in (first, last):
-                if is_name and terms[word] >= 0 and (one_case or flags[word] & FIRST_UPPER):
-                    earlier[hashes[word]], reach = (name, shape, SHORTENED), end
-            if _defines_acronym(tokens, first, end):
+            if is_name and terms[end - 1] >= 0 and (one_case or flags[end - 1] & FIRST_UPPER):
+                earlier[hashes[end - 1]], reach = (name, shape, SHORTENED), end
+            if rules.defines_acronym(tokens, first, end):
                 earlier[hashes[end + 1]], reach = (name, shape, ABBREVIATED), end
+    _count_repeats(rows[:count])
     return rows[:count], readings[:read]
 
 
-@leaf
-def _short_form(tokens: _TokenColumns, first: int, end: int, start: int, stop: int) -> int:
-    """The one word of a given span that is not a title or a possessive, or -1."""
-    starts, ends, cues = tokens.starts, tokens.ends, tokens.cues
-    if starts[first] != start or ends[end - 1] != stop:
-        return -1
-    is_possessive = end - first > 2 and cues[end - 2] & QUOTE > 0 and ends[end - 1] - starts[end - 1] == 1
-    word = end - 3 if is_possessive else end - 1
-    return word if word == first or cues[word - 1] & TITLE else -1
-
-
-@leaf
-def _has_word(tokens: _TokenColumns, first: int, end: int, case: int) -> bool:
-    """Stop words alone are a name only by their capitals, as in WHO."""
-    flags, terms = tokens.flags, tokens.terms
-    found = False
-    for token in range(first, end):
-        found |= flags[token] & HAS_LETTER > 0 and (terms[token] >= 0 or MIXED <= case <= UPPER)
-    return found
-
-
-@leaf
-def _has_spare_word(matches: MatchColumns, match: int, tokens: _TokenColumns, first: int, case: int) -> bool:
-    """Whether a match is a stop word and then a name, as "the UN" is and "The Hague" is not."""
-    names, starts, ends = matches.names, matches.starts, matches.ends
-    flags, terms, cues = tokens.flags, tokens.terms, tokens.cues
-    if terms[first] >= 0 or first + 1 == len(terms):
-        return False
-    before_acronym = flags[first + 1] & LATER_UPPER > 0 and case != UNCASED
-    if (
-        flags[first] & FIRST_UPPER
-        and case != UNCASED
-        and not (before_acronym and cues[first] & OPENS_SENTENCE)
-    ):
-        return False
-    for other in range(match + 1, len(names)):
-        if starts[other] > tokens.starts[first + 1]:
-            break
-        if names[other] >= 0 and ends[other] == ends[match] and starts[other] > starts[match]:
-            return True
-    return False
-
-
-@leaf
-def _ends_longer_name(tokens: _TokenColumns, word: int) -> bool:
-    flags, terms, cues = tokens.flags, tokens.terms, tokens.cues
-    if word == 0 or terms[word - 1] < 0 or cues[word - 1] & TITLE:
-        return False
-    return bool(flags[word] & flags[word - 1] & FIRST_UPPER and not cues[word] & OPENS_SENTENCE)
-
-
-@leaf
-def _defines_acronym(tokens: _TokenColumns, first: int, end: int) -> bool:
-    """Whether the words are followed by a bracket and a word in capitals, with about a letter for each."""
-    flags = tokens.flags
-    if end + 2 >= len(flags) or not tokens.cues[end] & BRACKET:
-        return False
-    words = 0
-    for token in range(first, end):
-        words += tokens.terms[token] >= 0
-    spare = tokens.ends[end + 1] - tokens.starts[end + 1] - words
-    return bool(flags[end + 1] & LATER_UPPER and not flags[end + 2] & HAS_LETTER and -1 <= spare <= 1)
+@kernel
+def _count_repeats(rows: Array) -> None:
+    counts = {np.int64(-1): 1}
+    for at in range(len(rows)):
+        counts[rows[at]["usage"]] = counts.get(rows[at]["usage"], 0) + (rows[at]["usage"] >= 0)
+    for at in range(len(rows)):
+        rows[at]["repeats"] = counts[rows[at]["usage"]]
 
 
 @leaf
@@ -257,24 +223,22 @@ def _add_reading(readings: Array, at: int, phrase: int, reading: tuple[int, int,
 
 
 @leaf
-def _note_surroundings(rows: Array, at: int, tokens: _TokenColumns) -> None:
+def _note_context(rows: Array, at: int, tokens: TokenColumns) -> None:
     flags, terms, cues = tokens.flags, tokens.terms, tokens.cues
     row = rows[at]
     first, end = row["first_token"], row["end_token"]
-    row["stop_edge"] = row["case"] != UPPER and (terms[first] < 0 or terms[end - 1] < 0)  # US is not "us"
-    row["cues"] = cues[first - 1] & (THE | IN | TITLE) if first > 0 else 0
+    row["words"] = rules.without_possessive(tokens, first, end) - first
+    row["opens_sentence"] = flags[first] & OPENS_SENTENCE > 0
+    row["seen_in_lower_case"] = row["case"] != LOWER and cues[first] & cues[end - 1] & SEEN_IN_LOWER_CASE > 0
+    row["cues"] |= cues[end - 1] & VERB_ENDING | (cues[first - 1] & (THE | IN | TITLE) if first > 0 else 0)
     if end - first > 1:
         row["cues"] |= cues[first] & TITLE | cues[end - 1] & SUFFIX
     if end < len(cues) and flags[end] & FIRST_UPPER:
         row["cues"] |= cues[end] & SUFFIX
     if INITIAL <= row["case"] <= UPPER:
         for token in (first - 1, end):
-            if (
-                0 <= token < len(cues)
-                and terms[token] >= 0
-                and not cues[token] & (OPENS_SENTENCE | TITLE | SUFFIX)
-            ):
-                row["neighbours"] += flags[token] & FIRST_UPPER > 0
+            if 0 <= token < len(cues) and terms[token] >= 0 and not cues[token] & (TITLE | SUFFIX):
+                row["neighbours"] += flags[token] & (FIRST_UPPER | OPENS_SENTENCE) == FIRST_UPPER
     for before in range(max(at - _NEARBY, 0), at):
         if rows[before]["end"] >= row["end"]:
             row["outer_probability"] = max(row["outer_probability"], rows[before]["link_probability"])

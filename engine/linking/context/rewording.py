@@ -1,4 +1,4 @@
-"""Given spans as phrases, with other wordings for those that are no known name or a poor one."""
+"""Other wordings of given spans and of companies' names, which an index may know in another form."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,8 @@ from kbindex.util.arrays import Array
 from ...text.document import Document
 from ..spans import GivenSpans, whole_names, with_given
 from .cues import SUFFIXES, TITLES
-from .phrases import LOWER, READING, REWORDED, Phrases, find_phrases
+from .phrase_rules import LOWER
+from .phrases import READING, REWORDED, Phrases, find_phrases
 
 MOST_COMPLETIONS = 8
 LONGEST_REWORDED = 200  # characters
@@ -22,12 +23,23 @@ _SUFFIXES = SUFFIXES.replace(" ", "|")
 _LEADING = re.compile(rf"^(?:(?:{_TITLES})\.?\s+)+", re.IGNORECASE)
 _EDGES = re.compile(r"^[\s\"'“‘(]+|(?:\s?['’]s)?[\s\"'”’),.;:]*$", re.IGNORECASE)
 _COMPANY = re.compile(rf"(?:,?\s+(?:and\s+|&\s+)?(?:{_SUFFIXES})\.?)+$", re.IGNORECASE)
-_HOLDING = re.compile(r"\s+(?:group|holdings?|international|industries)$", re.IGNORECASE)
 _INITIALS = re.compile(r"(?:[^\W\d]\.\s?)+[^\W\d]|[A-Z]{2,4}")
 _MIDDLE_INITIAL = re.compile(r"(?<=\w) [A-Z]\.? (?=\w)")
 _SPELT_OUT = {"corp": "Corporation", "co": "Company", "ltd": "Limited", "inc": "Incorporated"}
 _USUAL_SUFFIXES = ("Inc.", "Corporation", "Company", "Group", "Holdings", "(company)")
 _PLURALS = (("ies", "y"), ("es", ""), ("s", ""), ("men", "man"))
+
+
+def running_phrases(document: Document) -> Phrases:
+    """The phrases of a text in which no spans are given."""
+    phrases = find_phrases(document, document.matches)
+    places = phrases.rows["reworded"].nonzero()[0]
+    if not len(places):
+        return phrases
+    spans = zip(places.tolist(), phrases.rows[["start", "end"]][places].tolist(), strict=True)
+    texts = [(place, " ".join(document.text[start:end].split())) for place, (start, end) in spans]
+    short = [(place, text) for place, text in texts if len(text) <= LONGEST_REWORDED]
+    return Phrases(phrases.rows, _with_rewordings(document.index, short, phrases.readings), {})
 
 
 def given_phrases(document: Document, given: GivenSpans) -> Phrases:
@@ -56,16 +68,16 @@ def given_phrases(document: Document, given: GivenSpans) -> Phrases:
         for place, text in zip(places.tolist(), texts, strict=True)
         if len(text) <= LONGEST_REWORDED and not phrases.rows[place]["own"]
     ]
-    readings = np.concatenate((phrases.readings, _reworded(index, open_to_doubt, phrases.readings)))
+    readings = _with_rewordings(index, open_to_doubt, phrases.readings)
     capitalised = {
         place: _core(text) for place, text in open_to_doubt if phrases.rows[place]["case"] != LOWER
     }
     completed = {text: _completions(index, text) for text in set(capitalised.values())}
     completions = {place: completed[text] for place, text in capitalised.items()}
-    return Phrases(phrases.rows, readings[readings["phrase"].argsort(kind="stable")], completions)
+    return Phrases(phrases.rows, readings, completions)
 
 
-def _reworded(index: Index, spans: list[tuple[int, str]], known: Array) -> Array:
+def _with_rewordings(index: Index, spans: list[tuple[int, str]], known: Array) -> Array:
     wordings = [(place, wording) for place, text in spans for wording in dict.fromkeys(_wordings(text))]
     owners, found = whole_names(index, [wording for _, wording in wordings])
     seen = set(zip(known["phrase"].tolist(), known["name"].tolist(), strict=True))
@@ -74,7 +86,8 @@ def _reworded(index: Index, spans: list[tuple[int, str]], known: Array) -> Array
         if (place := wordings[owner][0], name) not in seen:
             seen.add((place, name))
             readings.append((place, name, shape, REWORDED))
-    return np.array(readings, READING)
+    both = np.concatenate((known, np.array(readings, READING)))
+    return both[both["phrase"].argsort(kind="stable")]
 
 
 def _core(text: str) -> str:
@@ -83,7 +96,7 @@ def _core(text: str) -> str:
 
 def _wordings(text: str) -> Iterator[str]:
     bare, core = _LEADING.sub("", text), _core(text)
-    yield from (text, f"{text}.", bare, core, _HOLDING.sub("", core), _MIDDLE_INITIAL.sub(" ", core))
+    yield from (text, f"{text}.", bare, core, _MIDDLE_INITIAL.sub(" ", core))
     yield core.replace(" and ", " & ") if " and " in core else core.replace("&", " and ")
     if core != bare:
         head, _, suffix = bare.rpartition(" ")
@@ -99,7 +112,7 @@ def _wordings(text: str) -> Iterator[str]:
 
 
 def _completions(index: Index, text: str) -> Array:
-    """The best-known entities whose titles go on from these words, as "Texaco Inc." does from "Texaco"."""
+    """The best-known entities whose titles go on from these words, as "Acme Mills" does from "Acme"."""
     words = text.title() if text.islower() or (text.isupper() and len(text) > 4) else text
     runs = [index.titles.starting_with(words.replace(" ", "_") + mark) for mark in ("_", ",_")]
     entities = np.concatenate([np.arange(run.start, run.stop) for run in runs])

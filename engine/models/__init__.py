@@ -1,0 +1,1 @@
+"""Fitted models, stored as plain data and evaluated without the libraries that trained them."""

@@ -1,0 +1,92 @@
+"""The features of the labelled texts, and what each text says of the links that could be made in it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from linker_examples import Example
+
+from kbengine.linking.context.passages import Section, sections
+from kbengine.linking.context.phrase_rules import LOWER
+from kbengine.linking.context.rewording import given_phrases, running_phrases
+from kbengine.linking.spans import given_spans
+from kbengine.text.document import Document
+from kbengine.text.pipeline import Pipeline
+from kbindex import Index
+from kbindex.store.lexicon import Lexicon
+
+FAMOUS = 2e-3  # the share of pages that link to an entity which Wikipedia may think too well known to link
+UNLINKED_NAME = 0.3  # the weight of a name without a link, which may only have been overlooked
+
+
+class Labelled(NamedTuple):
+    example: Example
+    given: bool
+    section: Section
+    golds: dict  # the place of a marked phrase -> its right entities
+
+
+class LexiconWithout(Lexicon):
+    """The names of an index as they would be without some entities, for which "no entity" is then right."""
+
+    def __init__(self, whole):
+        self.__dict__.update(whole.__dict__)
+        self.left_out = set()
+
+    def senses_as_written(self, names, shapes):
+        senses = self.senses(names)
+        return senses.filter(~np.isin(senses.entities, self.left_out, kind="sort")) if self.left_out else senses
+
+    def unblocked(self, text, entities):
+        return np.array([entity for entity in entities.tolist() if entity not in self.left_out], np.int64)
+
+
+def labelled_sections(index, examples):
+    """Each example as running text, some with their spans given too, and some again in lower case."""
+    without, pipeline = Index.open(index.folder), Pipeline(index.pipeline)
+    without.names = LexiconWithout(index.names)
+    for number, example in enumerate(examples):
+        without.names.left_out = example.left_out
+        lowered = replace(example, text=example.text.lower())
+        again = number % 11 == 0 and len(lowered.text) == len(example.text)
+        for version in (example, lowered) if again else (example,):
+            document = Document(without, version.text, pipeline)
+            ways = [running_phrases(document)]
+            if example.gold and (example.source == "iitb" or number % 3 == 0):
+                ways.append(given_phrases(document, given_spans(document, list(example.gold))))
+            for given, phrases in enumerate(ways):
+                for section in sections(document, phrases):
+                    rows = enumerate(section.phrases[["start", "end", "given"]].tolist())
+                    spans = {at: (start, end) for at, (start, end, is_given) in rows if is_given == given}
+                    golds = {at: example.gold[span] for at, span in spans.items() if span in example.gold}
+                    yield Labelled(version, bool(given), section, golds)
+
+
+def right_links(row, predictions):
+    """A link is right if its span is marked with its entity, or if it is a name that the page links to."""
+    linked = () if row.given else row.example.linked
+    answers = enumerate(zip(predictions["entity"].tolist(), row.section.phrases["whole_name"], strict=True))
+    return np.array([entity in row.golds.get(at, linked if is_name else ()) for at, (entity, is_name) in answers])
+
+
+def worth_weights(index, row, predictions):
+    """How far the labels can be trusted on each link. Authors leave out famous names and their own subject."""
+    phrases, entities, example = row.section.phrases, predictions["entity"], row.example
+    weights = (entities >= 0).astype(float)
+    unmarked = np.ones(len(phrases), bool)
+    unmarked[list(row.golds)] = False
+    covered = np.zeros(len(example.text) + 1, bool)
+    for start, end in example.gold:
+        covered[start:end] = True
+    unmarked &= ~covered[phrases["start"]] & ~covered[phrases["end"] - 1] & ~right_links(row, predictions)
+    features = row.section.candidates.features
+    lower_case_anchors = np.append(features["lower_case_anchors"], 0)[row.section.candidates.offsets[:-1]]
+    famous = index.indegree[entities] > FAMOUS * index.linking_pages
+    famous &= (phrases["case"] != LOWER) & (lower_case_anchors < 0.1) & (predictions["sense"] > 0.6)
+    famous &= (phrases["link_probability"] > 0.15) & ~phrases["seen_in_lower_case"]
+    weights[unmarked & phrases["whole_name"]] *= UNLINKED_NAME
+    weights[unmarked & famous] = 0
+    for at in unmarked.nonzero()[0].tolist():
+        if example.text[phrases[at]["start"] : phrases[at]["end"]].lower() in example.subject.lower():
+            weights[at] = 0
+    return weights
