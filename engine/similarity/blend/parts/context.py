@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kbindex import Index
+from kbindex.store.inlink_samples import LARGEST_SAMPLE, page_hashes
 from kbindex.util.arrays import Array, Ragged, offsets_of
 from kbindex.util.jit import kernel
 
@@ -17,7 +18,6 @@ from ..reasons import Description, Reason, strongest
 from . import entities
 
 MOST_PAGES = 200
-INLINKS_READ = 2000  # of each entity; a longer list is sampled at even steps
 
 
 class SharedContext(BlendPart[SparseVector]):
@@ -27,8 +27,7 @@ class SharedContext(BlendPart[SparseVector]):
 
     def profile(self, document: Document, earlier: Profile) -> SparseVector:
         index, linked = document.index, entities.PART.of(earlier)
-        lists = [row[:: len(row) // INLINKS_READ + 1] for row in map(index.inlinks, linked.ids.tolist())]
-        inlinks = Ragged(offsets_of(list(map(len, lists))), np.concatenate([np.empty(0, np.uint32), *lists]))
+        inlinks = _counted_inlinks(index, linked.ids)
         weights, lengths = _page_weights(inlinks.offsets, inlinks.values, index.outlinks.offsets)
         return strongest_sum(inlinks, linked.weights / lengths, weights, MOST_PAGES)
 
@@ -46,6 +45,19 @@ class SharedContext(BlendPart[SparseVector]):
 
 
 PART = SharedContext()
+
+
+def _counted_inlinks(index: Index, linked: Array) -> Ragged:
+    """Each entity's inlinks among one page in `index.growth`, sorted. One with none there keeps the next.
+
+    If all pages counted, the strongest `MOST_PAGES` would cover less of a subject the larger the index.
+    """
+    inlinks = index.first_inlinks(linked, LARGEST_SAMPLE)
+    hashes, rows, lengths = page_hashes(inlinks.values), inlinks.rows(), inlinks.lengths()
+    lowest = np.minimum.reduceat(hashes, inlinks.offsets[:-1][lengths > 0]).repeat(lengths[lengths > 0])
+    kept = (hashes < 2**32 / index.growth) | (hashes == lowest)
+    pages = np.sort(rows[kept] << 32 | inlinks.values[kept]).astype(np.uint32)
+    return Ragged(offsets_of(kept)[inlinks.offsets], pages)
 
 
 def _linked_from(text: ProfiledText, page: int) -> Offsets:

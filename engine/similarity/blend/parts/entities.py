@@ -41,8 +41,8 @@ class EntityMatching(BlendPart[SparseVector]):
         """An entity weighs more the surer its links are, and the fewer pages link to it."""
         index, links = document.index, document_links(document, earlier.linker)
         entities, places = np.unique(links.entities, return_inverse=True)
-        pages = index.linking_pages + 2
-        rarity = np.log(pages / (index.indegree[entities] + 1.0)) / np.log(pages)
+        pages = index.linking_pages / index.growth + 2
+        rarity = np.log(pages / (index.indegree[entities] / index.growth + 1.0)) / np.log(pages)
         weights = np.sqrt(np.bincount(places, links.scores + 1e-6, len(entities))) * rarity
         rows = top_k(weights, MOST_ENTITIES)
         return SparseVector(entities[rows], (weights[rows] / weights[rows].sum()).astype(np.float32))
