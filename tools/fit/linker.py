@@ -41,11 +41,28 @@ EXPECTED = {
     "against_affix": -3,
 }
 # More of these never counts against a link, which keeps the trees sensible on indexes unlike the sample.
-RISING = (
-    "prior anchor_share inlink_share case_share text_cosine text_lead shared_inlinks most_shared_inlinks "
-    "direct_links coherence_lead named_elsewhere same_class link_probability log_link_probability "
-    "shortened_person abbreviated person_with_title company_with_suffix sense whole_name"
-).split()
+RISING = [
+    "prior",
+    "anchor_share",
+    "inlink_share",
+    "case_share",
+    "text_cosine",
+    "text_lead",
+    "shared_inlinks",
+    "most_shared_inlinks",
+    "direct_links",
+    "coherence_lead",
+    "named_elsewhere",
+    "same_class",
+    "link_probability",
+    "log_link_probability",
+    "shortened_person",
+    "abbreviated",
+    "person_with_title",
+    "company_with_suffix",
+    "sense",
+    "whole_name",
+]
 TREES = {"num_leaves": 20, "max_depth": 5, "learning_rate": 0.15, "min_data_in_leaf": 60, "lambda_l2": 10}
 SETTINGS = {"max_bin": 63, "feature_fraction": 0.6, "num_threads": 1, "seed": 0, "verbose": -1}
 SENSE_ROUNDS, WORTH_ROUNDS = 90, 70
@@ -54,7 +71,9 @@ SENSE_ROUNDS, WORTH_ROUNDS = 90, 70
 def balanced(sources, shares):
     """Weights with a mean of 1, under which each source has its share."""
     sources = np.array(sources)
-    return sum((sources == name) * share / max((sources == name).mean(), 1e-9) for name, share in shares.items())
+    return sum(
+        (sources == name) * share / max((sources == name).mean(), 1e-9) for name, share in shares.items()
+    )
 
 
 def fit_senses(labelled):
@@ -152,7 +171,13 @@ def report(index, labelled, model):
         by_name, marked = predictions.copy(), np.isin(np.arange(len(predictions)), list(row.golds))
         by_name["entity"] = np.append(candidates.entities, -1)[candidates.offsets[:-1]]
         weights = marked if row.given else worth_weights(index, row, predictions)
-        columns = marked, right_links(row, predictions), right_links(row, by_name), predictions["score"], weights
+        columns = (
+            marked,
+            right_links(row, predictions),
+            right_links(row, by_name),
+            predictions["score"],
+            weights,
+        )
         found[row.example.source, row.given].append(np.column_stack(columns))
     print("source     spans  marked  by name  accuracy  calibration error")
     for (source, given), blocks in sorted(found.items()):
@@ -185,7 +210,9 @@ def main():
     options = parser.parse_args()
     articles = list(read_articles(options.wikipedia))
     for index in map(Index.open, options.indexes):
-        refit(index, [*iitb_examples(index, options.iitb), *wikipedia_examples(index, articles)], options.check)
+        refit(
+            index, [*iitb_examples(index, options.iitb), *wikipedia_examples(index, articles)], options.check
+        )
 
 
 if __name__ == "__main__":

@@ -35,7 +35,9 @@ class LexiconWithout(Lexicon):
 
     def senses_as_written(self, names, shapes):
         senses = self.senses(names)
-        return senses.filter(~np.isin(senses.entities, self.left_out, kind="sort")) if self.left_out else senses
+        return (
+            senses.filter(~np.isin(senses.entities, self.left_out, kind="sort")) if self.left_out else senses
+        )
 
     def unblocked(self, text, entities):
         return np.array([entity for entity in entities.tolist() if entity not in self.left_out], np.int64)
@@ -66,7 +68,9 @@ def right_links(row, predictions):
     """A link is right if its span is marked with its entity, or if it is a name that the page links to."""
     linked = () if row.given else row.example.linked
     answers = enumerate(zip(predictions["entity"].tolist(), row.section.phrases["whole_name"], strict=True))
-    return np.array([entity in row.golds.get(at, linked if is_name else ()) for at, (entity, is_name) in answers])
+    return np.array(
+        [entity in row.golds.get(at, linked if is_name else ()) for at, (entity, is_name) in answers]
+    )
 
 
 def worth_weights(index, row, predictions):

@@ -28,7 +28,10 @@ _PLAIN = 1 << LOWER | 1 << INITIAL
 _TALLY = np.dtype(
     [
         *((field, np.int64) for field in ("entity", "origins", "spellings", "kinds")),
-        *((field, np.float64) for field in ("prior", "inlinks", "links", "links_as_written", "lower_case_links")),
+        *(
+            (field, np.float64)
+            for field in ("prior", "inlinks", "links", "links_as_written", "lower_case_links")
+        ),
     ]
 )
 
@@ -67,7 +70,9 @@ def find_candidates(index: Index, phrases: Phrases) -> EntityCandidates:
         *_candidates(
             phrases.rows,
             readings,
-            _SenseColumns(senses.offsets, senses.entities, senses.links / growth, senses.origins, senses.spellings),
+            _SenseColumns(
+                senses.offsets, senses.entities, senses.links / growth, senses.origins, senses.spellings
+            ),
             index.indegree[senses.entities] / growth,
             bounds,
             completed,

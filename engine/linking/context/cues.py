@@ -53,7 +53,12 @@ def _add_cues(cues: Array, flags: Array, hashes: Array, folded: Array, positions
     for token in range(len(flags)):
         flag, end = flags[token], positions[token + 1]
         seen, words = seen | flag, words + (flag & HAS_LETTER > 0)
-        if cues[token] & FULL_STOP and token > 0 and cues[token - 1] & TITLE and flags[token - 1] & FIRST_UPPER:
+        if (
+            cues[token] & FULL_STOP
+            and token > 0
+            and cues[token - 1] & TITLE
+            and flags[token - 1] & FIRST_UPPER
+        ):
             cues[token] |= TITLE  # as in "Mr. Smith"
         if end - positions[token] > 4 and folded[end - 2] == ord("e") and folded[end - 1] == ord("d"):
             cues[token] |= VERB_ENDING

@@ -51,7 +51,9 @@ PHRASE_PARTS = {
 
 
 def _fields(*parts: dict[str, str]) -> list[tuple[str, int]]:
-    return [(field, at) for each in parts for at, fields in enumerate(each.values()) for field in fields.split()]
+    return [
+        (field, at) for each in parts for at, fields in enumerate(each.values()) for field in fields.split()
+    ]
 
 
 SENSE_FIELDS = tuple(field for field, _ in _fields(PARTS, PHRASE_PARTS))

@@ -171,7 +171,10 @@ def _wordings(phrases: Array, anchors: Array, words: _TermColumns) -> Array:
         found["lower_case_anchors"] = anchors[at, 1] / (anchors[at, 0] + 1)
         found["lower_case"], found["capitals"] = case == LOWER, case == UPPER
         found["uncased"], found["opens_sentence"] = case == UNCASED, phrase["opens_sentence"]
-        found["words"], found["letters"] = min(phrase["words"], 4) / 4, min(phrase["end"] - phrase["start"], 8) / 8
+        found["words"], found["letters"] = (
+            min(phrase["words"], 4) / 4,
+            min(phrase["end"] - phrase["start"], 8) / 8,
+        )
         found["neighbours"], found["whole_name"] = phrase["neighbours"], phrase["whole_name"]
         found["stop_first"] = case != UPPER and of_token[first] < 0  # US is not "us"
         found["stop_last"] = case != UPPER and of_token[end - 1] < 0
@@ -179,7 +182,10 @@ def _wordings(phrases: Array, anchors: Array, words: _TermColumns) -> Array:
         found["after_word"] = first > 0 and of_token[first - 1] >= 0
         found["before_word"] = end < len(of_token) and of_token[end] >= 0
         found["brevity"] = 1 / np.sqrt(len(phrases))  # support is scarce in a short text
-        found["partial_name"], found["seen_in_lower_case"] = phrase["partial_name"], phrase["seen_in_lower_case"]
+        found["partial_name"], found["seen_in_lower_case"] = (
+            phrase["partial_name"],
+            phrase["seen_in_lower_case"],
+        )
         found["repeats"] = 1 - 1 / phrase["repeats"]
         found["outer_probability"] = np.sqrt(phrase["outer_probability"])
         for term in of_token[first:end]:

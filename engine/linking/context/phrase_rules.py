@@ -70,7 +70,9 @@ def _mark_names(firsts: Array, ends: Array, core_firsts: Array, core_ends: Array
 def case_of(tokens: TokenColumns, first: int, end: int, shape: int) -> int:
     """Capitals say nothing in a headline or at the start of a sentence, unless the text uses them elsewhere."""
     flags = tokens.flags
-    if shape == LOWER or not (flags[first] & IN_HEADLINE or (shape == INITIAL and flags[first] & OPENS_SENTENCE)):
+    if shape == LOWER or not (
+        flags[first] & IN_HEADLINE or (shape == INITIAL and flags[first] & OPENS_SENTENCE)
+    ):
         return shape
     if shape == UPPER:
         for token in range(max(first - 2, 0), min(end + 2, len(flags))):

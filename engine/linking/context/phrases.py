@@ -34,13 +34,15 @@ PHRASE = np.dtype(
         ("repeats", np.int64),  # how many do
         ("partial_name", np.bool_),  # it is short for a longer name that the index lacks
         ("reworded", np.bool_),  # a whole name that the index may know in another form
-        *((field, np.bool_) for field in ("own", "given", "whole_name", "opens_sentence", "seen_in_lower_case")),
+        *(
+            (field, np.bool_)
+            for field in ("own", "given", "whole_name", "opens_sentence", "seen_in_lower_case")
+        ),
     ],
     align=True,
 )
 READING = np.dtype([(field, np.int64) for field in ("phrase", "name", "shape", "kind")])
 
-_NO_READING = (-1, 0, EXACT)
 _REWORDED_PROBABILITY = 0.5  # stands in for that of a whole name which the index has in another form
 _NEARBY = 16  # earlier phrases among which those around a phrase are sought
 _LEAST_NAME_PROBABILITY = 0.2  # stands in for capitals where a text has none
@@ -76,7 +78,9 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
     names, tokens = document.index.names, document.tokens
     whole = rules.name_columns(find_names(document))
     if is_given is None:
-        matches = Matches(*_with_unknown(columns_of(matches), tokens.starts, tokens.ends, tokens.flags, whole))
+        matches = Matches(
+            *_with_unknown(columns_of(matches), tokens.starts, tokens.ends, tokens.flags, whole)
+        )
         is_given = np.zeros(len(matches), np.bool_)
     known = np.maximum(matches.names, 0)
     capitalised = np.where(matches.lengths > 1, MIXED, INITIAL)
@@ -101,7 +105,9 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
 
 
 @kernel
-def _with_unknown(matches: MatchColumns, starts: Array, ends: Array, flags: Array, whole: NameColumns) -> Array:
+def _with_unknown(
+    matches: MatchColumns, starts: Array, ends: Array, flags: Array, whole: NameColumns
+) -> Array:
     """Add, with name -1, each whole name and other word that the index lacks: it may stand for one it has."""
     names, match_starts, match_ends, lengths, shapes = matches
     found = np.zeros((5, len(names) + len(starts)), np.int64)
@@ -114,7 +120,11 @@ def _with_unknown(matches: MatchColumns, starts: Array, ends: Array, flags: Arra
             here = match < len(names) and match_starts[match] <= starts[token]
             if here and (not wanted or match_ends[match] >= end):
                 found[0, count], found[1, count] = names[match], match_starts[match]
-                found[2, count], found[3, count], found[4, count] = match_ends[match], lengths[match], shapes[match]
+                found[2, count], found[3, count], found[4, count] = (
+                    match_ends[match],
+                    lengths[match],
+                    shapes[match],
+                )
                 wanted, match = wanted and match_ends[match] > end, match + 1
             else:
                 found[0, count], found[1, count], found[2, count], wanted = -1, starts[token], end, False
@@ -136,8 +146,10 @@ def _gather(
     as_written, in_lower_case, capitalised = probabilities
     token_starts, token_ends, flags, hashes, terms, _ = tokens
     rows, readings = np.zeros(len(names), PHRASE), np.zeros(2 * len(names), READING)
-    earlier = {np.uint64(0): _NO_READING}  # a word -> the longer name that it stands for, its shape, and how
-    spelt = np.full((len(whole.groups), 2), -1)  # the index's name for each whole name, and its shape
+    # A word -> the longer name that it stands for, its shape, and how: for what the groups of names miss.
+    earlier = {np.uint64(0): (-1, 0, EXACT)}
+    # The index's name for each whole name, and its shape. The last row is for none.
+    spelt = np.full((len(whole.groups) + 1, 2), -1)
     count = read = first = reach = 0
     for match, name in enumerate(names):
         while first < len(flags) - 1 and token_ends[first] <= starts[match]:
@@ -154,12 +166,12 @@ def _gather(
             probability = np.sqrt(in_lower_case[match] * capitalised[match])
         probability *= name >= 0
 
-        within, longer = rules.name_within(whole, first, end), _NO_READING
+        within = rules.name_within(whole, first, end)
         is_core = within >= 0 and whole.core_firsts[within] == first and whole.core_ends[within] == end
         is_short = within >= 0 and whole.groups[within] != within and (is_core or given) and not is_own
         word = rules.short_form(tokens, first, end, starts[match], ends[match])
-        if is_short:
-            longer = (spelt[whole.groups[within], 0], spelt[whole.groups[within], 1], SHORTENED)
+        full = whole.groups[within] if is_short else -1
+        longer = (spelt[full, 0], spelt[full, 1], SHORTENED)
         is_word = word >= 0 and (one_case or shape != LOWER) and (given or (end > reach and first == word))
         if is_word and not is_own and hashes[word] in earlier:
             other = earlier[hashes[word]]
@@ -168,7 +180,9 @@ def _gather(
         has_suffix = is_core and whole.suffix_ends[within] > end
         reworded = not given and not is_own and (has_suffix or (is_core and name < 0 and end > first + 1))
         usual = probability >= LEAST_LINK_PROBABILITY and ends[match] - starts[match] > 1
-        usual = usual and rules.has_word(tokens, first, end, case) and not (case == LOWER and terms[end - 1] < 0)
+        usual = (
+            usual and rules.has_word(tokens, first, end, case) and not (case == LOWER and terms[end - 1] < 0)
+        )
         usual = usual and not rules.has_spare_word(matches, match, tokens, first, case)
         if within >= 0 and name >= 0 and (is_core or (usual and spelt[within, 0] < 0)):
             spelt[within, 0], spelt[within, 1] = name, shape
@@ -176,16 +190,20 @@ def _gather(
             continue
 
         row = rows[count]
-        row["start"], row["end"], row["first_token"], row["end_token"] = starts[match], ends[match], first, end
+        row["start"], row["end"], row["first_token"], row["end_token"] = (
+            starts[match],
+            ends[match],
+            first,
+            end,
+        )
         row["case"], row["own"], row["given"], row["reworded"] = case, is_own, given, reworded
         row["link_probability"] = _REWORDED_PROBABILITY if reworded and name < 0 else probability
         row["lower_case_probability"] = in_lower_case[match] * (name >= 0)
         row["whole_name"], row["partial_name"] = is_core, is_short and longer[0] < 0
+        row["cues"] = SUFFIX * has_suffix | TITLE * (is_core and whole.titled[within])
         if has_suffix and reworded:
             row["end_token"] = whole.suffix_ends[within]
-            row["end"], row["cues"] = token_ends[row["end_token"] - 1], SUFFIX
-        if is_core and whole.titled[within]:
-            row["cues"] |= TITLE
+            row["end"] = token_ends[row["end_token"] - 1]
         _note_context(rows, count, tokens)
         affixes = (row["cues"] & TITLE > 0) + 2 * (row["cues"] & SUFFIX > 0)
         usage = (name + 1) << 34 | (longer[0] + 1) << 6 | case << 3 | affixes << 1 | given
