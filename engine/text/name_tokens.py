@@ -114,7 +114,7 @@ def _is_part_of_name(index: Index, matches: Matches, mark: re.Pattern[str]) -> A
 
 
 def _shouted_stop_words(index: Index, tokens: Tokens, matches: Matches, firsts: Array) -> Array:
-    """US and WHO in a headline in capitals are plain words, unless the text below has them in capitals too."""
+    """US and WHO in a headline in capitals are plain words, unless the text has them in capitals too."""
     case = FIRST_UPPER | LATER_UPPER | HAS_LOWER | HAS_LETTER
     flags = tokens.flags[firsts]
     upper = (matches.lengths == 1) & (flags & case == case - HAS_LOWER)

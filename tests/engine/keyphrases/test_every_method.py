@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from kbengine import Engine, Failure, GraphSettings, extract_keyphrases, extract_keyphrases_many
 from kbengine.linking import link
 from kbengine.options.text import STANDALONE_METHODS
+from kbengine.text.segmentation import as_read, segment
 from kbindex.errors import QueryError
 
 OF_ONE_TEXT = [method for method in STANDALONE_METHODS if method != "tfidf"]
@@ -26,9 +27,11 @@ def engine(demo_index):
 def check(text, found, top):
     assert len(found) <= top
     assert all(a.score >= b.score for a, b in pairwise(found))
+    mended = segment(text).mended
     for phrase in found:
-        wordings = [text[start:end] for start, end in phrase.offsets]
-        assert phrase.text == max(wordings, key=wordings.count) == phrase.text.strip()
+        wordings = [as_read(mended[start:end]) for start, end in phrase.offsets]
+        assert wordings.count(phrase.text) == max(map(wordings.count, wordings))
+        assert phrase.text.splitlines() == [phrase.text.strip()]
     assert all(a[1] <= b[0] for a, b in pairwise(sorted(span for phrase in found for span in phrase.offsets)))
 
 

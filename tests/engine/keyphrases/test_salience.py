@@ -10,6 +10,7 @@ from kbengine.keyphrases.candidates import Candidates
 from kbengine.keyphrases.salience.ranking import WEIGHTS, gather, model_name
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
+from kbengine.text.segmentation import as_read, segment
 
 PIECES = ["Paris", "Mr.", "new", "cows", "cow", "of", "de", "WHO", "used", "été", "😀", "\ud800", "C++", "7"]
 GAPS = [" ", " ", " ", "", "-", ". ", ", ", "\r\n", "\n\n", "\u00a0"]
@@ -43,7 +44,8 @@ def test_offsets_give_the_authors_wording_and_never_overlap(engine, text, top):
     found = engine.keyphrases(text, top=top)
     assert len(found) <= top
     assert all(1 >= a.score >= b.score > 0 for a, b in pairwise(found))
-    assert all(phrase.text in [text[start:end] for start, end in phrase.offsets] for phrase in found)
+    mended = segment(text).mended
+    assert all(phrase.text in [as_read(mended[a:b]) for a, b in phrase.offsets] for phrase in found)
     assert all(a[1] <= b[0] for a, b in pairwise(sorted(span for phrase in found for span in phrase.offsets)))
 
 

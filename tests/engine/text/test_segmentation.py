@@ -80,8 +80,9 @@ def test_sentences_include_headings_items_and_cells():
 @pytest.mark.parametrize("width", range(24, 90, 5))
 def test_wrapped_prose_is_not_cut(width):
     prose = (
-        "On Monday the United Nations Security Council and President Nelson Mandela of South Africa asked the "
-        "World Health Organization for 30 Red Cross doctors, whom New Zealand had promised to Sri Lanka in May."
+        "On Monday the United Nations Security Council and President Nelson Mandela of South Africa "
+        "asked the World Health Organization for 30 Red Cross doctors, whom New Zealand had promised "
+        "to Sri Lanka in May."
     )
     found = segment(textwrap.fill(prose, width))
     assert (found.sentences, found.breaks, as_read(found.mended)) == ([0], [0], prose)
