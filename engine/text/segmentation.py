@@ -112,7 +112,8 @@ def as_read(mended: str) -> str:
 
 def overwritten(text: str, edits: Iterable[tuple[int, str]]) -> str:
     """Write strings over a text at rising offsets."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, new in edits:
         parts += text[done:start], new
         done = start + len(new)
