@@ -6,8 +6,9 @@ from kbindex.util.arrays import Array
 
 from ...text.document import Document
 from .boundaries import BARE_END, CORE_END, CORE_FIRST, END, FIRST, find_spans
-from .evidence import CAPITALISE_NOUNS, DATE, IS_TITLE, read_text
-from .groups import OTHER, find_groups
+from .evidence import DATE, IS_TITLE, read_text
+from .groups import find_groups
+from .guessing import OTHER
 
 __all__ = ["OTHER", "Names", "find_names"]
 
@@ -23,6 +24,7 @@ class Names:
     bare_ends: Array  # with the suffix, without the possessive
     types: Array  # `PERSON`, `PLACE`, `ORGANISATION` or `WORK` of `linking.types`, or `OTHER`
     groups: Array  # the row of the full name that a short form or a repeat stands for, or else its own
+    is_vague: Array  # only a nationality or an everyday word with a capital, and short for nothing
     is_date: Array  # for each token
     is_title: Array  # for each token, whether or not a name follows
 
@@ -34,7 +36,7 @@ def find_names(document: Document) -> Names:
     """The names are kept with the document, so a second call costs nothing."""
     if Names not in document.links:
         text = read_text(document)
-        spans = find_spans(text, document.index.manifest.language in CAPITALISE_NOUNS)
+        spans = find_spans(text)
         document.links[Names] = Names(
             spans[FIRST],
             spans[END],

@@ -31,6 +31,7 @@ from .evidence import (
     BOUND,
     CAPITAL,
     DATE,
+    FOREIGN,
     GIVEN_NAME,
     HYPHENED,
     IS_TITLE,
@@ -40,6 +41,7 @@ from .evidence import (
     NATIONALITY,
     NUMBER,
     OPENER,
+    OPENS_LINE,
     PROPER,
     RARE,
     SEEN_PAIR,
@@ -60,9 +62,9 @@ _LEAST_ANCHORS = 2
 
 
 @kernel
-def find_spans(text: Text, capital_nouns: bool) -> Array:
+def find_spans(text: Text) -> Array:
     """A column for each name, with the rows `FIRST` to `END`."""
-    mark_words(text, capital_nouns)
+    mark_words(text)
     marks = text.marks
     spans = np.empty((END + 1, len(marks)), np.int64)
     count = first = free = len(marks) * 0  # from a plain 0, Numba would compile each function twice
@@ -72,7 +74,7 @@ def find_spans(text: Text, capital_nouns: bool) -> Array:
             continue
         end, further = first, first + 1
         while further > end:
-            end, further = further, _extended(text, first, further, capital_nouns)
+            end, further = further, _extended(text, first, further)
         is_list = end - first > LONGEST_NAME
         while first < end and not is_list:
             cut = _first_name_end(text, first, end)
@@ -89,7 +91,7 @@ def find_spans(text: Text, capital_nouns: bool) -> Array:
 
 
 @leaf
-def _extended(text: Text, first: int, end: int, capital_nouns: bool) -> int:
+def _extended(text: Text, first: int, end: int) -> int:
     """The end of a run after one more step, which is `end` where it stops."""
     marks = text.marks
     last, this = marks[end - 1], following(marks, end - 1)
@@ -98,29 +100,12 @@ def _extended(text: Text, first: int, end: int, capital_nouns: bool) -> int:
     if this & NAME_WORD and this & BOUND:
         return end + 1
     if this & NAME_WORD and this & CAPITAL:
-        if last & SUFFIX and end - first > 1 and not this & SUFFIX:
-            return end
-        if last & DOT and this & OPENER and not marks[end - 2] & (LETTER | SHORTENED):
-            return end
-        if this & UNCASED or capital_nouns:
-            return end + bool(this & (SEEN_PAIR | SUFFIX | TOUCHES) or last & (GIVEN_NAME | DOT))
-        return end + 1
-    if this & DOT:
-        return end + bool(
-            (last & LETTER and (name_follows or end - first > 1)) or (last & SHORTENED and name_follows)
-        )
-    if this & AMPERSAND:
-        return end + 2 * name_follows
-    if this & APOSTROPHE:
-        inside = this & then & TOUCHES and not then & LETTER_S
-        return end + 2 * bool(inside and (name_follows or then & RARE))
-    if this & COMMA:
-        if name_follows and then & (SUFFIX | JUNIOR) and not following(marks, end + 1) & CAPITAL:
-            return end + 2
-        return end + 2 * (end - first == 1 and name_follows and _is_surname_first(marks, end + 1))
+        return end + _words_join(marks, first, end)
+    if this & (DOT | AMPERSAND | APOSTROPHE | COMMA):
+        return _past_mark(marks, first, end)
     if this & NUMBER:
         return end + _is_model_number(text, first, end)
-    if this & UNCASED or capital_nouns:
+    if this & (UNCASED | FOREIGN):
         return end
     if this & PARTICLE and not this & CAPITAL:
         if then & (PARTICLE | APOSTROPHE) and following(marks, end + 1) & NAME_WORD:
@@ -129,6 +114,40 @@ def _extended(text: Text, first: int, end: int, capital_nouns: bool) -> int:
     if this & HYPHENED and last & CAPITAL and end - first == 2 and this & RARE:
         return end + 1  # Ban Ki-moon
     return _past_preposition(text, first, end)
+
+
+@leaf
+def _words_join(marks: Array, first: int, end: int) -> bool:
+    last, this = marks[end - 1], marks[end]
+    if last & SUFFIX and end - first > 1 and not this & SUFFIX:
+        return False
+    if last & DOT and this & OPENER and not marks[end - 2] & SHORTENED:
+        return False
+    if this & OPENS_LINE and not this & SEEN_PAIR and following(marks, end) & SEEN_PAIR:
+        return False  # the line opens with a name that stands by itself elsewhere
+    if not this & (UNCASED | FOREIGN):
+        return True
+    is_repeated = this & SEEN_PAIR and (not this & FOREIGN or last & RARE)
+    return bool(
+        is_repeated or this & (SUFFIX | TOUCHES) or last & GIVEN_NAME or (last & DOT and not this & FOREIGN)
+    )
+
+
+@leaf
+def _past_mark(marks: Array, first: int, end: int) -> int:
+    last, this, then = marks[end - 1], marks[end], following(marks, end)
+    name_follows = then & NAME_WORD > 0 and then & CAPITAL > 0
+    if this & DOT:
+        goes_on = name_follows and (last & SHORTENED or (last & LETTER and not then & OPENER))
+        return end + bool(goes_on or (last & LETTER and end - first > 1 and marks[end - 2] & (DOT | COMMA)))
+    if this & AMPERSAND:
+        return end + 2 * name_follows
+    if this & APOSTROPHE:
+        inside = this & then & TOUCHES and not then & LETTER_S and not this & FOREIGN
+        return end + 2 * bool(inside and (name_follows or then & RARE))
+    if name_follows and then & (SUFFIX | JUNIOR) and not following(marks, end + 1) & CAPITAL:
+        return end + 2
+    return end + 2 * (end - first == 1 and name_follows and _is_surname_first(marks, end + 1))
 
 
 @leaf
@@ -142,8 +161,8 @@ def _past_preposition(text: Text, first: int, end: int) -> int:
         return end
     everyday = not then & (PROPER | RARE | GIVEN_NAME | ACRONYM | LETTER)
     if this & OF and last & (ORGANISATION_HEAD | PLACE_HEAD | EVENT_HEAD) and not last & SUFFIX:
-        is_complete = end - first > 1 and known_row(text, first, end) >= 0 and not everyday
-        return end if is_complete or then & ACRONYM else start + 1
+        is_complete = end - first > 1 and (last & PLACE_HEAD or known_row(text, first, end) >= 0)
+        return end if (is_complete and not everyday) or then & ACRONYM else start + 1
     if this & (OF | FOR) and everyday and (last & HEAD or not last & (PROPER | RARE | SUFFIX | ACRONYM)):
         return start + 1
     if this & AND and everyday and not last & (PROPER | RARE | SUFFIX | HEAD | ACRONYM | DOT):

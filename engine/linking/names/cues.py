@@ -70,7 +70,8 @@ _ENGLISH = {
     "financial operating foreign finance defence defense interior home health trade education energy "
     "justice agriculture environment transport transportation commerce economy economics economic industry "
     "immigration information labour oil press affairs state majority minority opposition shadow crown first "
-    "general district police staff security technology marketing elect",
+    "general district police staff security technology marketing elect federal science culture tourism "
+    "employment housing planning justice budget cabinet army corporate regional",
     SHORTENED: "mr mrs ms messrs dr prof rev sen rep gov gen lt col sgt capt cmdr adm maj brig cpl pvt supt "
     "insp det hon st mt ft bros",
     ORGANISATION_HEAD: "company group holdings bank bancorp university college school institute institution "

@@ -50,21 +50,25 @@ from .given_names import TitleColumns, is_given_name
     RARE,  # no text of the index has it
     GIVEN_NAME,
     NATIONALITY,
-    NAME_WORD,  # this and the rest are set where boundaries are found
+    NAME_WORD,  # this and the next three are set by `mark_words`
     BOUND,  # to the token before, by a name that the index has
     DATE,
     IS_TITLE,
-) = (1 << bit for bit in range(CUE_BITS, CUE_BITS + 25))
+    FOREIGN,  # the text is not English, so that titles are not known and capitals alone join nothing
+    CAPITAL_NOUN,  # every noun of the language has a capital
+    OPENS_LINE,
+    PLACE_TITLE,  # the title of a place, which a nationality is not
+) = (1 << bit for bit in range(CUE_BITS, CUE_BITS + 29))
 
-CAPITALISE_NOUNS = ("de", "lb")
+_CAPITALISE_NOUNS = ("de", "lb")
 
 _LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
-_TITLED = int(Origin.TITLE | Origin.REDIRECT)
+_TITLE, _TITLED = int(Origin.TITLE), int(Origin.TITLE | Origin.REDIRECT)
 _SENSES_READ = 4
 _LEAST_SHOUTED_WORDS = 3
 _CAPITALS_OUTNUMBER = 3  # times the anchors in lower case
 # A word that texts never have in lower case keeps about its prior there. An everyday word falls far below.
-_LOWER_PRIOR, _LEAST_SHARE_OF_PRIOR = 0.15, 0.3
+_LOWER_PRIOR, _LEAST_SHARE_OF_PRIOR, _LEAST_LOWER_PROBABILITY = 0.15, 0.3, 0.03
 _LEAST_UNCASED_PROBABILITY = 0.2
 _ADJECTIVE_ENDINGS = tuple(
     ord(a) << 8 | ord(b) for a, b in ("an", "sh", "se", "ch", "li", "qi", "ni", "ek", "ss")
@@ -99,6 +103,8 @@ def read_text(document: Document) -> Text:
     index, tokens, matches, terms = document.index, document.tokens, document.matches, document.content_terms
     codes, language = code_points(document.text), index.manifest.language
     marks = find_cues(tokens, language)
+    if language != "en":
+        marks |= FOREIGN | CAPITAL_NOUN * (language in _CAPITALISE_NOUNS)
     _mark_spelling(marks, tokens.flags, tokens.starts, tokens.ends, codes, terms.of_token, terms.ids)
     _mark_repeats(marks, tokens.hashes)
 
@@ -119,7 +125,7 @@ def read_text(document: Document) -> Text:
     )
     titles, classes = index.columns.ragged("titles"), index.classes.of_entity
     columns = TitleColumns(titles.offsets, titles.values, classes.offsets, classes.values, class_kinds(index))
-    known = _known_names(marks, phrases, columns, language in CAPITALISE_NOUNS)
+    known = _known_names(marks, phrases, columns)
     text = Text(marks, tokens.hashes, tokens.folded[tokens.positions[:-1] + 1], *known)
     _mark_people(text, tokens.starts, tokens.ends, codes, columns)
     return text
@@ -173,6 +179,7 @@ def _mark_spelling(
         mark |= APART * (token == 0 or bits & (OPENS_UNIT | OPENS_PARAGRAPH) > 0)
         if token > 0:
             gap = start - ends[token - 1]
+            mark |= OPENS_LINE * (codes[start - 1] == 0x0A)
             mark |= TOUCHES * (gap == 0) | HYPHENED * (
                 gap == 1 and codes[start - 1] in (0x2D, 0x2010, 0x2013)
             )
@@ -206,9 +213,7 @@ def _mark_repeats(marks: Array, hashes: Array) -> None:
 
 
 @kernel
-def _known_names(
-    marks: Array, phrases: _Phrases, titles: TitleColumns, capital_nouns: bool
-) -> tuple[Array, Array, Array, Array]:
+def _known_names(marks: Array, phrases: _Phrases, titles: TitleColumns) -> tuple[Array, Array, Array, Array]:
     """Keep the matches that are proper names, and mark such words."""
     offsets, found, count = (
         np.zeros(len(marks) + 1, np.int64),
@@ -231,8 +236,10 @@ def _known_names(
         probability = phrases.capitalised[at]
         if is_word:
             proper &= phrases.lower_case[at] >= _LEAST_SHARE_OF_PRIOR * min(_LOWER_PRIOR, probability)
-            proper &= not marks[first] & STOP_WORD and (kind > 0 or not capital_nouns)
-            marks[first] |= PROPER * proper
+            proper &= not marks[first] & STOP_WORD and (kind > 0 or not marks[first] & CAPITAL_NOUN)
+            proper &= phrases.lower_case[at] >= _LEAST_LOWER_PROBABILITY or kind > 0
+            is_title = kind & PLACE > 0 and phrases.origins[low] & _TITLE > 0
+            marks[first] |= PROPER * proper | PLACE_TITLE * is_title
             proper |= marks[first] & ACRONYM > 0
         elif marks[first] & UNCASED:
             proper &= probability >= _LEAST_UNCASED_PROBABILITY and (upper > 1 or kind > 0)
@@ -262,5 +269,5 @@ def _mark_people(text: Text, starts: Array, ends: Array, codes: Array, titles: T
             marks[token] |= GIVEN_NAME
         elif mark & PROPER and end - starts[token] > 4 and not known_kind(text, token, token + 1) & ~PLACE:
             ending = (codes[end - 2] | 32) << 8 | codes[end - 1] | 32
-            if ending in _ADJECTIVE_ENDINGS:
+            if ending in _ADJECTIVE_ENDINGS and not mark & PLACE_TITLE:
                 marks[token] |= NATIONALITY

@@ -31,14 +31,18 @@ from .evidence import (
     APART,
     BOUND,
     CAPITAL,
+    CAPITAL_NOUN,
     DATE,
+    FOREIGN,
     GIVEN_NAME,
     HYPHENED,
+    INSIDE,
     IS_TITLE,
     LETTER,
     NAME_WORD,
     NUMBER,
     OPENER,
+    OPENS_LINE,
     PROPER,
     RARE,
     SEEN_CAPITALISED,
@@ -58,7 +62,7 @@ _LONGEST_RUN = 8
 
 
 @leaf
-def mark_words(text: Text, capital_nouns: bool) -> None:
+def mark_words(text: Text) -> None:
     marks = text.marks
     for token in range(len(marks)):
         for row in range(text.offsets[token], text.offsets[token + 1]):
@@ -71,7 +75,7 @@ def mark_words(text: Text, capital_nouns: bool) -> None:
         if marks[token] & (WEEKDAY | _ANY_MONTH | YEAR) and not marks[token] & NAME_WORD:
             _mark_date(marks, token)
     for token in range(len(marks)):
-        if marks[token] & CAPITAL and not marks[token] & DATE and _is_name_word(text, token, capital_nouns):
+        if marks[token] & CAPITAL and not marks[token] & DATE and _is_name_word(text, token):
             marks[token] |= NAME_WORD
     for token in range(len(marks) - 1, -1, -1):
         if marks[token] & CAPITAL and marks[token] & (TITLE | RANK | PORTFOLIO) and _is_title(text, token):
@@ -92,9 +96,10 @@ def _binds(text: Text, first: int, row: int) -> bool:
     opening, last = marks[first], marks[end - 1]
     if end - first < 2 or (not last & (CAPITAL | NUMBER) and not (last & DOT and marks[end - 2] & LETTER)):
         return False
-    if opening & STOP_WORD and not opening & (LETTER | ACRONYM):
-        if opening & (THE | UNCASED) or (opening & OPENER and text.known_anchors[row] < _LEAST_ANCHORS):
-            return False
+    is_stop_word = opening & STOP_WORD and not opening & (LETTER | ACRONYM)
+    is_doubtful = opening & (THE | UNCASED) or (opening & OPENER and text.known_anchors[row] < _LEAST_ANCHORS)
+    if is_stop_word and is_doubtful:
+        return False
     if last & UNCASED and last & STOP_WORD and not last & LETTER:
         return False
     if (opening & (_ANY_MONTH | WEEKDAY) and last & NUMBER) or (last & YEAR and not kind):
@@ -121,7 +126,7 @@ def _mark_date(marks: Array, token: int) -> None:
         return
     if not mark & MONTH and not (before | after) & NUMBER:
         beside_name = before & GIVEN_NAME or (after & CAPITAL and mark & GIVEN_NAME) or before & TITLE
-        if mark & (SHORT_MONTH | UNCASED) or beside_name or after & SAYS:
+        if mark & SHORT_MONTH or (mark & UNCASED and not before & IN) or beside_name or after & SAYS:
             return
     first = token - (before & NUMBER > 0 and not before & NAME_WORD)
     if before & OF and marks_at(marks, token - 2) & NUMBER:
@@ -134,7 +139,7 @@ def _mark_date(marks: Array, token: int) -> None:
 
 
 @leaf
-def _is_name_word(text: Text, token: int, capital_nouns: bool) -> bool:
+def _is_name_word(text: Text, token: int) -> bool:
     marks = text.marks
     mark, after = marks[token], following(marks, token)
     before = 0 if mark & APART else marks[token - 1]
@@ -142,9 +147,11 @@ def _is_name_word(text: Text, token: int, capital_nouns: bool) -> bool:
         return not mark & NO_NAME or (before & (NAME_WORD | DOT) > 0 and not mark & OPENER)
     if mark & LETTER:
         return bool(before & NAME_WORD and not mark & (NO_NAME | UNCASED)) or _is_prefix(marks, token)
-    if mark & NO_NAME:
+    if mark & NO_NAME or (
+        after & INSIDE and after & APOSTROPHE and not following(marks, token + 1) & CAPITAL
+    ):
         return False
-    if capital_nouns:
+    if mark & CAPITAL_NOUN:
         return bool(
             mark & (PROPER | ACRONYM) or (mark & GIVEN_NAME and after & CAPITAL) or _is_surname(before, mark)
         )
@@ -152,7 +159,8 @@ def _is_name_word(text: Text, token: int, capital_nouns: bool) -> bool:
         return not mark & STOP_WORD or mark & ACRONYM > 0 or _is_capitalised_stop_word(before, mark, after)
     if mark & STOP_WORD:
         return bool(mark & GIVEN_NAME and after & CAPITAL and after & (RARE | SEEN_PAIR))
-    if (mark | after) & SEEN_PAIR or (mark & (SEEN_CAPITALISED | PROPER) and not mark & SEEN_LOWER):
+    is_proper = mark & PROPER and not mark & (TITLE | RANK | PORTFOLIO | HEAD)
+    if (mark | after) & SEEN_PAIR or ((mark & SEEN_CAPITALISED or is_proper) and not mark & SEEN_LOWER):
         return True
     if mark & UNCASED:
         if mark & SUFFIX:
@@ -175,8 +183,8 @@ def _is_prefix(marks: Array, token: int) -> bool:
     after = following(marks, token)
     if marks[token] & (UNCASED | NO_NAME):
         return False
-    if after & APOSTROPHE:
-        return following(marks, token + 1) & CAPITAL > 0
+    if after & APOSTROPHE:  # in French, L' is an article
+        return following(marks, token + 1) & CAPITAL > 0 and not marks[token] & FOREIGN
     return bool(after & HYPHENED and after & (CAPITAL | NUMBER))
 
 
@@ -184,7 +192,7 @@ def _is_prefix(marks: Array, token: int) -> bool:
 def _is_capitalised_stop_word(before: int, mark: int, after: int) -> bool:
     """Such a word is a name only beside another, as in Capital One. After a mark it opens a clause."""
     if before & NAME_WORD and not before & DOT:
-        return not mark & THE
+        return not mark & (THE | OPENS_LINE)
     return bool(after & CAPITAL and (before & STOP_WORD or mark & GIVEN_NAME) and not mark & THE)
 
 
@@ -197,7 +205,7 @@ def _opens_longer_name(text: Text, token: int) -> bool:
         return following(marks, end) & CAPITAL > 0
     if after & OF and marks[token] & HEAD:
         return following(marks, end) & CAPITAL > 0 and not marks[token] & SEEN_LOWER
-    if not after & CAPITAL or after & (DATE | TITLE | NO_NAME | LETTER | ACRONYM):
+    if not after & CAPITAL or after & (OPENS_LINE | DATE | TITLE | NO_NAME | LETTER | ACRONYM):
         return False
     if marks[token] & GIVEN_NAME:
         return True
