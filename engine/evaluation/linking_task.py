@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from kbindex import Index
 from kbindex.errors import DocumentError
 from kbindex.util.arrays import Array
 
@@ -17,6 +18,7 @@ from .sets import DOCUMENTS, read_linking
 from .trials import Request, Run, Scorer, Trial, gold_uris
 
 Span = tuple[int, int]
+Answers = dict[Span, list[str]]  # the URIs for each span of a document, the best first
 Wanted = list[tuple[Span, str | None]]  # a gold entity's URI, or None where the index lacks it
 
 
@@ -36,17 +38,29 @@ def trial(request: Request) -> Trial:
     ]
     missing = [sum(uri is None for _, uri in gold) for gold in wanted]
 
+    marked = [record.spans or () for record in spanned]
+    titled: list[Wanted] = [
+        [((each.start, each.end), _exact_uri(index, each.title, uris)) for each in gold if each.title]
+        for gold in labelled.gold
+    ]
+
     runs = []
     for linker in request.methods:
         given, found = (_answers(request, linker, records) for records in (spanned, labelled.records))
-        runs.append(Run(linker, _scorer(wanted, _firsts(given), found), missing=missing))
+        on_names = _name_scorer(marked, titled, found)
+        runs.append(Run(linker, _joined(_scorer(wanted, _firsts(given), found), on_names), missing=missing))
     senses = [_senses(request.engine.document(record.text), record.spans or ()) for record in spanned]
     runs.append(Run("commonest sense", _scorer(wanted, _firsts(senses)), True, missing))
     runs.append(Run("candidate ceiling", _scorer(wanted, senses), True, missing))
     return Trial(labelled.split, labelled.subsets, list(map(len, wanted)), runs)
 
 
-Answers = dict[Span, list[str]]  # the URIs for each span of a document, the best first
+def _exact_uri(index: Index, title: str, uris: dict[str, str]) -> str | None:
+    """The entity of a URI, or of a title or redirect with just this spelling."""
+    if "://" in title:
+        return uris.get(title)
+    entity = index.find(title.replace(" ", "_"))
+    return None if entity is None else index.uri(entity)
 
 
 def _answers(request: Request, linker: str, records: Sequence[Record]) -> list[Answers]:
@@ -102,3 +116,37 @@ def _scorer(wanted: list[Wanted], given: list[Answers], found: list[Answers] | N
         return metrics
 
     return score
+
+
+def _name_scorer(marked: Sequence[Sequence[Span]], wanted: list[Wanted], found: list[Answers]) -> Scorer:
+    """Judge only the links that overlap a marked name, with or without a title, and not their exact ends."""
+
+    def overlap(a: Span, b: Span) -> bool:
+        return a[0] < b[1] and b[0] < a[1]
+
+    def counts(spans: Sequence[Span], gold: Wanted, answers: Answers) -> tuple[int, int, int, int]:
+        links = [
+            (span, uri)
+            for span, uris in answers.items()
+            if any(overlap(span, name) for name in spans)
+            for uri in uris
+        ]
+        agreeing = [
+            (link, name)
+            for link, (span, uri) in enumerate(links)
+            for name, (gold_span, gold_uri) in enumerate(gold)
+            if uri == gold_uri and overlap(span, gold_span)
+        ]
+        return len({link for link, _ in agreeing}), len(links), len({name for _, name in agreeing}), len(gold)
+
+    table = np.array(list(map(counts, marked, wanted, found)))
+
+    def score(rows: Array) -> Metrics:
+        right, touching, recalled, total = table[rows].sum(axis=0).tolist()
+        return {"name_precision": ratio(right, touching), "name_recall": ratio(recalled, total)}
+
+    return score
+
+
+def _joined(first: Scorer, second: Scorer) -> Scorer:
+    return lambda rows: first(rows) | second(rows)

@@ -58,7 +58,7 @@ def test_linking_follows_redirects_and_counts_what_the_index_lacks(small, write_
     rows = by_method(small.eval("linking", write_set(documents=documents), methods=["lookup"]))
     assert (rows["lookup"].count, rows["lookup"].missing) == (3, 1)
     assert rows["lookup"].metrics == pytest.approx(
-        dict.fromkeys(("accuracy", "precision", "recall", "f1"), 1 / 3)
+        dict.fromkeys(("accuracy", "precision", "recall", "f1", "name_precision", "name_recall"), 1 / 3)
     )
     assert rows["commonest sense"].metrics == {"accuracy": 1 / 3}
     assert rows["candidate ceiling"].metrics == {"accuracy": 2 / 3}
@@ -68,7 +68,9 @@ def test_two_titles_of_one_entity_are_one_answer(small, write_set):
     mentions = [{"start": 0, "end": 4, "title": title} for title in ("Elbe", "Labe")]
     folder = write_set(documents=[{"text": "Elbe, Dresden", "mentions": mentions}])
     found = small.eval("linking", folder, methods=["lookup"])[0].metrics
-    assert found == pytest.approx({"accuracy": 1, "precision": 1 / 2, "recall": 1, "f1": 2 / 3})
+    assert found == pytest.approx(
+        {"accuracy": 1, "precision": 1 / 2, "recall": 1, "f1": 2 / 3, "name_precision": 1, "name_recall": 1}
+    )
 
 
 def test_a_ranked_set_is_scored_by_seed(small, write_set):
