@@ -103,7 +103,7 @@ class Engine(Analyser):
             >>> engine.info().counts["entities"]
             307
         """
-        return Info.of(self.index.folder, self.index.manifest)
+        return Info.of(self.index)
 
     def entity(self, name: str) -> Entity:
         """Describe an entity.
@@ -219,6 +219,8 @@ class Engine(Analyser):
         threshold: float | None = None,
         types: Sequence[str] = (),
         exclude_types: Sequence[str] = (),
+        only: str | None = None,
+        unknown: bool = False,
     ) -> tuple[Mention, ...]:
         """Link the phrases of a text to entities.
 
@@ -229,6 +231,8 @@ class Engine(Analyser):
             threshold: Drop links that score less. Each linker has its own default.
             types: Keep only entities of these ontology classes.
             exclude_types: Drop entities of these classes.
+            only: Keep only `names`, or only `concepts`.
+            unknown: Add the names that get no link, each with a guessed type and its full form.
 
         Returns:
             The mentions in text order.
@@ -248,6 +252,8 @@ class Engine(Analyser):
         threshold: float | None = None,
         types: Sequence[str] = (),
         exclude_types: Sequence[str] = (),
+        only: str | None = None,
+        unknown: bool = False,
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Stream[tuple[Mention, ...]]:

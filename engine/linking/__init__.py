@@ -11,15 +11,28 @@ from kbindex import Index
 from kbindex.errors import check_choice
 
 from ..options.text import LINKERS, LinkOptions
-from ..results.mentions import Alternative, Confidence, Evidence, LookupMention, Mention
+from ..results.mentions import LookupMention
 from ..text.document import Document
+from .describing import are_names, mentions
 from .links import NO_ENTITY, Links, union
 from .types import TypeFilter
+from .unknown import unknown_names, with_unknown
 
 if TYPE_CHECKING:
     from .spans import GivenSpans
 
-__all__ = ["NO_ENTITY", "TAGGING_LINKERS", "Linker", "Links", "TypeFilter", "link", "lookup", "mentions"]
+__all__ = [
+    "NO_ENTITY",
+    "TAGGING_LINKERS",
+    "Linker",
+    "Links",
+    "TypeFilter",
+    "are_names",
+    "link",
+    "lookup",
+    "mentions",
+    "unknown_names",
+]
 
 TAGGING_LINKERS = ("lookup", "le-tagme")  # these need spaCy
 LEAST_RHO = 0.11
@@ -37,7 +50,19 @@ class Linker:
         self.needs_words = options.linker in TAGGING_LINKERS
 
     def __call__(self, document: Document, spans: Sequence[tuple[int, int]] | None = None) -> Links:
-        return link(document, self._options.linker, spans, self._options.threshold, self._types)
+        options, is_given = self._options, spans is not None
+        links = link(document, options.linker, spans, options.threshold, self._types)
+        if options.only:
+            kept = are_names(document, links) == (options.only == "names")
+            emptied = np.where(kept, links.entities, NO_ENTITY)
+            links = replace(links, entities=emptied) if is_given else links.take(kept)
+        if not options.unknown or options.only == "concepts":
+            return links
+        # A name is not unknown just because its link was filtered out.
+        unknown = unknown_names(document, link(document, options.linker, spans, options.threshold))
+        if self._types and unknown.guesses is not None:
+            unknown = unknown.take(self._types.passes_guessed(document.index, unknown.guesses["type"]))
+        return with_unknown(links, unknown, is_given)
 
 
 def link(
@@ -112,38 +137,3 @@ def lookup(document: Document) -> tuple[LookupMention, ...]:
     from .lookup_entity import main_entities
 
     return main_entities(document)
-
-
-def mentions(document: Document, links: Links) -> tuple[Mention, ...]:
-    """Links as users get them."""
-    index, text = document.index, document.text
-    known: dict[int, tuple[str, str]] = {}
-
-    def names(entity: int) -> tuple[str, str]:
-        if entity not in known:
-            known[entity] = index.title(entity), index.uri(entity)
-        return known[entity]
-
-    columns = links.starts, links.ends, links.entities, links.scores
-    rows = list(zip(*(column.tolist() for column in columns), strict=True))
-    if links.verdicts is None:
-        return tuple(
-            Mention(start, end, text[start:end], *names(entity), score)
-            if entity != NO_ENTITY
-            else Mention(start, end, text[start:end], None, None, score)
-            for start, end, entity, score in rows
-        )
-    fields = (links.verdicts[field].tolist() for field in ("worth", "evidence", "candidates", "senses"))
-    found = []
-    for (start, end, entity, score), worth, evidence, candidates, senses in zip(rows, *fields, strict=True):
-        others = tuple(
-            Alternative(*names(other), sense * worth)
-            for other, sense in zip(candidates, senses, strict=True)
-            if sense and other != entity
-        )
-        if entity == NO_ENTITY:
-            found.append(Mention(start, end, text[start:end], None, None, 0.0, None, others))
-        else:
-            confidence = Confidence(senses[0], worth, Evidence(*evidence))
-            found.append(Mention(start, end, text[start:end], *names(entity), score, confidence, others))
-    return tuple(found)

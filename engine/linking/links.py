@@ -20,6 +20,9 @@ PREDICTION = np.dtype(
     ]
 )
 
+# What is guessed of a name that got no link: its type, and where its full form stands. Zeros for a link.
+GUESS = np.dtype([(field, np.int64) for field in ("type", "full_start", "full_end")])
+
 
 @dataclass(frozen=True, slots=True)
 class Links:
@@ -27,16 +30,17 @@ class Links:
 
     starts: Array
     ends: Array
-    entities: Array  # `NO_ENTITY` only for a given span
+    entities: Array  # `NO_ENTITY` only for a given span or an unknown name
     scores: Array
     verdicts: Array | None = None  # `PREDICTION`, from the context linker
+    guesses: Array | None = None  # `GUESS`, where unknown names were asked for
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def take(self, rows: Array) -> "Links":
-        verdicts = None if self.verdicts is None else self.verdicts[rows]
-        return Links(self.starts[rows], self.ends[rows], self.entities[rows], self.scores[rows], verdicts)
+        extras = (None if column is None else column[rows] for column in (self.verdicts, self.guesses))
+        return Links(self.starts[rows], self.ends[rows], self.entities[rows], self.scores[rows], *extras)
 
 
 def union(*answers: Links) -> Links:

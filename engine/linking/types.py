@@ -9,13 +9,14 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.errors import QueryError, UnknownEntityError
+from kbindex.store.hierarchy import THING
 from kbindex.util.arrays import Array
 
 from ..relatedness.class_names import classes_called
 from .links import NO_ENTITY
 
 PERSON, PLACE, ORGANISATION, WORK = 1, 2, 4, 8
-_KINDS = {"Person": PERSON, "Place": PLACE, "Organisation": ORGANISATION, "Work": WORK}
+KIND_CLASSES = {PERSON: "Person", PLACE: "Place", ORGANISATION: "Organisation", WORK: "Work"}
 
 _kinds: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
 
@@ -24,7 +25,7 @@ def class_kinds(index: Index) -> Array:
     """For each class, whether it is a person, place, organisation or work, as flags."""
     if index not in _kinds:
         classes = index.classes
-        roots = {classes.names.find(name): flag for name, flag in _KINDS.items()}
+        roots = {classes.names.find(name): flag for flag, name in KIND_CLASSES.items()}
         flags = [
             sum(roots.get(above, 0) for above in classes.ancestors(node)) for node in range(len(classes))
         ]
@@ -46,14 +47,21 @@ class TypeFilter:
         return cls(find_classes(index, types), find_classes(index, exclude_types))
 
     def passes(self, index: Index, entities: Array) -> Array:
-        classes = index.classes
+        distinct, classes = set(entities.tolist()) - {NO_ENTITY}, index.classes.of_entity
+        return np.isin(entities, [each for each in distinct if self._fits(index, classes[each].tolist())])
 
-        def fits(entity: int) -> bool:
-            own = {above for node in classes.of_entity[entity].tolist() for above in classes.ancestors(node)}
-            return (not self.wanted or bool(own & self.wanted)) and not own & self.unwanted
+    def passes_guessed(self, index: Index, kinds: Array) -> Array:
+        """As `passes`, for the types that were guessed of unknown names."""
 
-        passing = [entity for entity in set(entities.tolist()) - {NO_ENTITY} if fits(entity)]
-        return np.isin(entities, passing)
+        def nodes(kind: int) -> list[int]:
+            node = index.classes.names.find(KIND_CLASSES.get(kind, THING))
+            return [] if node is None else [node]
+
+        return np.isin(kinds, [kind for kind in set(kinds.tolist()) if self._fits(index, nodes(kind))])
+
+    def _fits(self, index: Index, nodes: list[int]) -> bool:
+        own = {above for node in nodes for above in index.classes.ancestors(node)}
+        return (not self.wanted or bool(own & self.wanted)) and not own & self.unwanted
 
 
 def find_classes(index: Index, names: Sequence[str]) -> frozenset[int]:

@@ -8,6 +8,7 @@ from .base import Options, option, top_option
 LINKERS = ("context", "lookup", "tagme", "le-tagme")
 DEFAULT_LINKER = "context"
 PAPER_LINKER = "tagme"
+MENTION_KINDS = ("names", "concepts")
 
 STANDALONE_METHODS = ("tfidf", "textrank", "singlerank", "topicrank", "kcore", "wkcore", "pretopology")
 LINKAGES = ("average", "single", "complete")  # how TopicRank clusters phrases
@@ -28,6 +29,8 @@ class LinkOptions(Options):
     )
     types: Sequence[str] = option((), "Keep only entities of these classes.", commas=True, metavar="A,B")
     exclude_types: Sequence[str] = option((), "Drop entities of these classes.", commas=True, metavar="A,B")
+    only: str | None = option(None, "Keep only proper names, or only concepts.", choices=MENTION_KINDS)
+    unknown: bool = option(False, "Add the names that get no link, each with a guessed type.")
 
 
 @dataclass(frozen=True)

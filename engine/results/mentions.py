@@ -34,7 +34,7 @@ class Alternative:
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A linked phrase. `entity` and `uri` are None only for a given span that gets no entity."""
+    """A linked phrase. `entity` and `uri` are None only for an unknown name or an unlinked given span."""
 
     start: int
     end: int
@@ -45,6 +45,11 @@ class Mention:
     confidence: Confidence | None = None  # this and the alternatives come from the context linker alone
     alternatives: tuple[Alternative, ...] = ()  # the best first
     page: int | None = None  # in a PDF, from 1
+    kind: str = "concept"  # or "name", for a proper name
+    types: tuple[
+        str, ...
+    ] = ()  # the entity's classes, the most specific first; or an unknown name's, guessed
+    name: str | None = None  # of an unknown name: the full form, which its short forms share
 
 
 @dataclass(frozen=True, slots=True)

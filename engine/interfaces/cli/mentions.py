@@ -72,9 +72,18 @@ def _identity(mention: LookupMention) -> Cell:
 
 def _show_links(mentions: tuple[Mention, ...]) -> None:
     cells = [
-        (found.start, found.end, found.text, styled(found.entity, "green"), found.score) for found in mentions
+        (found.start, found.end, found.text, _entity(found), found.score, found.kind, _type(found))
+        for found in mentions
     ]
-    _print_mentions(("start", "end", "text", "entity", "score"), cells, mentions)
+    _print_mentions(("start", "end", "text", "entity", "score", "kind", "type"), cells, mentions)
+
+
+def _entity(mention: Mention) -> Cell:
+    return styled(f"unknown: {mention.name}", "dim") if mention.name else styled(mention.entity, "green")
+
+
+def _type(mention: Mention) -> Cell:
+    return mention.types[0] if mention.types else None
 
 
 def _explain_links(mentions: tuple[Mention, ...]) -> None:
@@ -84,6 +93,6 @@ def _explain_links(mentions: tuple[Mention, ...]) -> None:
         why = found.confidence
         numbers = (why.sense, why.worth, *astuple(why.evidence)) if why else (None,) * len(parts)
         others = ", ".join(f"{other.entity} {other.score:.2f}" for other in found.alternatives)
-        return found.text, styled(found.entity, "green"), found.score, *numbers, styled(others, "dim")
+        return found.text, _entity(found), found.score, *numbers, styled(others, "dim")
 
     _print_mentions(("text", "entity", "score", *parts, "alternatives"), list(map(row, mentions)), mentions)

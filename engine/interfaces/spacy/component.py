@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
@@ -14,6 +15,7 @@ from kbindex.store.hierarchy import THING
 from ... import keyphrases, linking
 from ...documents.records import MAX_CHARACTERS, TOO_LONG
 from ...options.text import KeyphraseOptions, LinkOptions
+from ...results.mentions import Mention
 from ...text.batches import batches
 from ...text.document import Document, match_together, tag_together
 from ...text.pipeline import Pipeline, tagged_words
@@ -22,7 +24,8 @@ ENTS = ("keep", "link", "replace")
 _NUMERIC = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}  # these name nothing
 _BATCH_TOKENS = 4000
 
-Span.set_extension("kb_score", default=None, force=True)
+for _extension in ("kb_score", "kb_kind", "kb_name"):
+    Span.set_extension(_extension, default=None, force=True)
 
 
 class Annotator:
@@ -72,10 +75,10 @@ class Annotator:
         return Document(self._index, text, self._pipeline, tagged_words(doc))
 
     def _annotate(self, doc: Doc, document: Document) -> Doc:
-        linked = self._linked_spans(doc, self._link(document))
-        _set_group(doc, self.name, linked)
-        for span, score in linked:
-            span._.kb_score = score
+        linked = _linked_spans(doc, self._link(document))
+        _set_group(doc, self.name, ((span, mention.score) for span, mention in linked))
+        for span, mention in linked:
+            _set_extensions(span, mention)
         if self._keyphrases:
             _set_group(doc, f"{self.name}_keyphrases", _keyphrase_spans(doc, document, self._keyphrases))
         if self._ents == "replace":
@@ -84,33 +87,40 @@ class Annotator:
             self._link_ents(doc, document)
         return doc
 
-    def _link(self, document: Document, spans: list[tuple[int, int]] | None = None) -> linking.Links:
-        links = self._linker(document, spans)
-        return links.take(links.entities != linking.NO_ENTITY)
-
-    def _linked_spans(self, doc: Doc, links: linking.Links) -> list[tuple[Span, float]]:
-        """A link that cuts one of the Doc's tokens takes all of it. Of links on one span, the best stays."""
-        index, classes = self._index, self._index.classes
-        best: dict[tuple[int, int], tuple[Span, float]] = {}
-        columns = links.starts, links.ends, links.entities, links.scores
-        for start, end, entity, score in zip(*(column.tolist() for column in columns), strict=True):
-            own = classes.of_entity[entity]
-            label = classes.names[own[0]] if len(own) else THING
-            span = doc.char_span(start, end, label, index.uri(entity), alignment_mode="expand")
-            if span is not None and score > best.get((span.start, span.end), (span, -1.0))[1]:
-                span.id_ = index.title(entity)
-                best[span.start, span.end] = span, score
-        return list(best.values())
+    def _link(self, document: Document, spans: list[tuple[int, int]] | None = None) -> list[Mention]:
+        links = replace(self._linker(document, spans), verdicts=None)  # a span has no place for them
+        return [found for found in linking.mentions(document, links) if found.entity or found.name]
 
     def _link_ents(self, doc: Doc, document: Document) -> None:
         ents = {(ent.start_char, ent.end_char): ent for ent in doc.ents if ent.label_ not in _NUMERIC}
         if not ents:
             return
-        for span, score in self._linked_spans(doc, self._link(document, list(ents))):
+        for span, mention in _linked_spans(doc, self._link(document, list(ents))):
             ent = ents[span.start_char, span.end_char]
             for token in ent:
                 token.ent_kb_id_ = span.kb_id_
-            ent._.kb_score = score
+            _set_extensions(ent, mention)
+
+
+def _linked_spans(doc: Doc, mentions: list[Mention]) -> list[tuple[Span, Mention]]:
+    """A link that cuts one of the Doc's tokens takes all of it. Of links on one span, the best stays."""
+    best: dict[tuple[int, int], tuple[Span, Mention]] = {}
+    for mention in mentions:
+        label = mention.types[0] if mention.types else THING
+        span = doc.char_span(mention.start, mention.end, label, mention.uri or "", alignment_mode="expand")
+        if span is None:
+            continue
+        rival = best.get((span.start, span.end))
+        if rival is None or mention.score > rival[1].score:
+            span.id_ = mention.entity or ""
+            best[span.start, span.end] = span, mention
+    return list(best.values())
+
+
+def _set_extensions(span: Span, mention: Mention) -> None:
+    span._.kb_score, span._.kb_kind = mention.score, mention.kind
+    if mention.name:
+        span._.kb_name = mention.name
 
 
 def _keyphrase_spans(doc: Doc, document: Document, options: KeyphraseOptions) -> Iterable[tuple[Span, float]]:

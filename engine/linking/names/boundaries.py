@@ -63,7 +63,7 @@ _LEAST_ANCHORS = 2
 
 @kernel
 def find_spans(text: Text) -> Array:
-    """A column for each name, with the rows `FIRST` to `END`."""
+    """A column for each name, with the rows `FIRST` to `END`. A lone letter is no name."""
     mark_words(text)
     marks = text.marks
     spans = np.empty((END + 1, len(marks)), np.int64)

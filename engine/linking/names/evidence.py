@@ -58,13 +58,15 @@ from .given_names import TitleColumns, is_given_name
     CAPITAL_NOUN,  # every noun of the language has a capital
     OPENS_LINE,
     PLACE_TITLE,  # the title of a place, which a nationality is not
-) = (1 << bit for bit in range(CUE_BITS, CUE_BITS + 29))
+    FEW_TEXTS,  # the index has so few that everyday words are `RARE` too
+) = (1 << bit for bit in range(CUE_BITS, CUE_BITS + 30))
 
 _CAPITALISE_NOUNS = ("de", "lb")
 
 _LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
 _TITLE, _TITLED = int(Origin.TITLE), int(Origin.TITLE | Origin.REDIRECT)
 _SENSES_READ = 4
+_ENOUGH_TEXTS = 5000
 _LEAST_SHOUTED_WORDS = 3
 _CAPITALS_OUTNUMBER = 3  # times the anchors in lower case
 # A word that texts never have in lower case keeps about its prior there. An everyday word falls far below.
@@ -105,6 +107,8 @@ def read_text(document: Document) -> Text:
     marks = find_cues(tokens, language)
     if language != "en":
         marks |= FOREIGN | CAPITAL_NOUN * (language in _CAPITALISE_NOUNS)
+    if index.terms.texts < _ENOUGH_TEXTS:
+        marks |= FEW_TEXTS
     _mark_spelling(marks, tokens.flags, tokens.starts, tokens.ends, codes, terms.of_token, terms.ids)
     _mark_repeats(marks, tokens.hashes)
 

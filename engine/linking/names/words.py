@@ -33,6 +33,7 @@ from .evidence import (
     CAPITAL,
     CAPITAL_NOUN,
     DATE,
+    FEW_TEXTS,
     FOREIGN,
     GIVEN_NAME,
     HYPHENED,
@@ -159,6 +160,8 @@ def _is_name_word(text: Text, token: int) -> bool:
         return not mark & STOP_WORD or mark & ACRONYM > 0 or _is_capitalised_stop_word(before, mark, after)
     if mark & STOP_WORD:
         return bool(mark & GIVEN_NAME and after & CAPITAL and after & (RARE | SEEN_PAIR))
+    if mark & FEW_TEXTS and not after & SUFFIX and not before & (GIVEN_NAME | TITLE):
+        mark &= ~RARE
     is_proper = mark & PROPER and not mark & (TITLE | RANK | PORTFOLIO | HEAD)
     if (mark | after) & SEEN_PAIR or ((mark & SEEN_CAPITALISED or is_proper) and not mark & SEEN_LOWER):
         return True
