@@ -26,6 +26,10 @@ class PipelineError(KbindexError):
     """A spaCy pipeline is missing or cannot be loaded."""
 
 
+class EncoderError(KbindexError):
+    """A sentence encoder is missing or cannot be run."""
+
+
 class FetchError(KbindexError):
     """A download failed."""
 

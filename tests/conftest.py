@@ -10,10 +10,43 @@ from support import SAMPLE, write_dbpedia
 import kbindex
 from kbengine import Engine
 from kbindex.errors import PipelineError
-from kbindex.store.pipelines import locate
+from kbindex.store.pipelines import home, locate
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def users_home(tmp_path_factory):
+    """The user's data folder. Tests get one with only its pipelines, so no build takes an encoder unasked."""
+    real, own = home(), tmp_path_factory.mktemp("home")
+    if (real / "pipelines").is_dir():
+        (own / "pipelines").symlink_to(real / "pipelines")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KBINDEX_HOME", str(own))
+        yield real
+
+
+@pytest.fixture(scope="session")
+def real_encoder(users_home):
+    if not (folder := users_home / "encoders" / "all-MiniLM-L6-v2").is_dir():
+        pytest.skip("run `kbindex fetch all-MiniLM-L6-v2` to test with the real encoder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def stand_in_encoder(tmp_path_factory):
+    from stand_in_encoder import write_encoder
+
+    return write_encoder(tmp_path_factory.mktemp("encoders") / "stand-in")
+
+
+@pytest.fixture(scope="session")
+def encoded_folder(tmp_path_factory, stand_in_encoder):
+    """The demo's index, with the stand-in encoder."""
+    folder = tmp_path_factory.mktemp("encoded") / "kb"
+    kbindex.build(SAMPLE, folder, pipeline="blank:en", encoder=stand_in_encoder)
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Generic, Self, TypeVar
 
-from kbindex.errors import KbindexError, PipelineError, QueryError, StoreError
+from kbindex.errors import EncoderError, KbindexError, PipelineError, QueryError, StoreError
 from kbindex.store import Index
 
 from ..parallel.mapping import parallel_map
@@ -71,7 +71,7 @@ class Task(Generic[Result]):
     def _attempt(self, document: Document, record: Record) -> Analysed[Result] | Failure:
         try:
             return Analysed(record.id, self.analyse(document, record))
-        except (PipelineError, QueryError, StoreError):  # these would fail every document alike
+        except (EncoderError, PipelineError, QueryError, StoreError):  # these would fail every document alike
             raise
         except KbindexError as error:
             return Failure(record.id, str(error))

@@ -1,12 +1,17 @@
 """What an index holds, and what it can be used for."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from kbindex.store.manifest import Input, Manifest
+from kbindex import Index
+from kbindex.store.encoders import DEFAULT_ENCODER, licence_of
+from kbindex.store.manifest import Input
 
 from .json_lines import as_fields
+
+_UNSTATED = "not stated; ask its makers"
 
 # Each feature, the count that it rests on, and the dump file that gives it.
 _FEATURES = (
@@ -52,6 +57,22 @@ def _needs(inputs: list[Input]) -> dict[str, str]:
     return _VOCABULARY if all("concepts" in read.rows for read in inputs) else {}
 
 
+def _licences(index: Index) -> dict[str, str]:
+    own = ["concepts" in read.rows for read in index.manifest.inputs]
+    found = (
+        {} if all(own) else {"Data from Wikipedia or DBpedia": "CC BY-SA, with credit to their contributors"}
+    )
+    if any(own):
+        found["Your vocabularies"] = "their own"
+    if isinstance(pipeline := index.pipeline, Path):
+        found[index.manifest.pipeline] = (
+            json.loads((pipeline / "meta.json").read_bytes()).get("license") or _UNSTATED
+        )
+    if index.encoder:
+        found[index.encoder.name] = licence_of(index.encoder.folder) or _UNSTATED
+    return found
+
+
 @dataclass(frozen=True, slots=True)
 class Feature:
     name: str
@@ -72,27 +93,39 @@ class Info:
     inputs: tuple[Input, ...]
     ignored: dict[str, str]  # file name to reason
     notes: tuple[str, ...]
+    encoder: str | None
+    licences: dict[str, str]  # of the data and of each model that the index carries
 
     def row(self) -> dict[str, Any]:
         """As JSON gives it, with the counts at the top level too."""
         return {**self.counts, **as_fields(self)}
 
     @classmethod
-    def of(cls, folder: Path, manifest: Manifest) -> Self:
+    def of(cls, index: Index) -> Self:
+        manifest, encoder = index.manifest, index.encoder
         needs = _needs(manifest.inputs)
         return cls(
-            folder=str(folder),
+            folder=str(index.folder),
             fingerprint=manifest.fingerprint,
             language=manifest.language,
             pipeline=manifest.pipeline,
             partial=manifest.partial,
             size=manifest.size,
             counts=dict(manifest.counts),
-            features=tuple(
-                Feature(name, manifest.counts[count] > 0, needs.get(count, file))
-                for name, count, file in _FEATURES
+            features=(
+                *(
+                    Feature(name, manifest.counts[count] > 0, needs.get(count, file))
+                    for name, count, file in _FEATURES
+                ),
+                Feature(
+                    "Paraphrase: better similarity and search",
+                    bool(encoder),
+                    f"kbindex fetch {DEFAULT_ENCODER}",
+                ),
             ),
             inputs=tuple(manifest.inputs),
             ignored=dict(manifest.ignored),
             notes=tuple(manifest.notes),
+            encoder=encoder.name if encoder else None,
+            licences=_licences(index),
         )

@@ -4,12 +4,16 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from kbindex import Index
 from kbindex.errors import QueryError
+from kbindex.util.arrays import Array
 from kbindex.util.locks import cached_property
 
+from .passages import passages_of
 from .pipeline import Pipeline
-from .segmentation import Segmentation, segment
+from .segmentation import Segmentation, Span, as_read, segment
 from .words import Words
 
 if TYPE_CHECKING:
@@ -65,6 +69,24 @@ class Document:
     def terms(self) -> "Terms":
         """What texts are compared by: the content terms, or all tokens in a text that has none."""
         return self.content_terms or self.index.terms.of_every_token(self.tokens)
+
+    @cached_property
+    def passages(self) -> list[Span]:
+        return passages_of(self.segmentation)
+
+    @cached_property
+    def passage_vectors(self) -> Array:
+        """An `int8` row for each passage, of which only the direction counts; empty rows without an encoder.
+
+        A corpus stores them so, and a text must score the same whether it is stored or not.
+        """
+        if (encoder := self.index.encoder) is None:
+            return np.zeros((len(self.passages), 0), np.int8)
+        vectors = encoder.encode(
+            [as_read(self.segmentation.mended[start:end]) for start, end in self.passages]
+        )
+        scaled: Array = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True, initial=1e-9))
+        return scaled.astype(np.int8)
 
     @cached_property
     def words(self) -> Words:

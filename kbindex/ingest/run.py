@@ -1,6 +1,7 @@
 """`build`: survey the dumps, read each once, run the stages, and publish the result."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
@@ -11,9 +12,11 @@ from pathlib import Path
 from ..errors import DumpError
 from ..readers.records import DumpFile, ReadOptions
 from ..readers.survey import Survey, survey
-from ..store.index import PIPELINE, IndexPath, index_folder
+from ..store.encoders import choose_encoder, files_in, needed_files
+from ..store.index import ENCODER, PIPELINE, IndexPath, index_folder
 from ..store.manifest import Input, Manifest
 from ..store.publish import checksums, fingerprint, publish
+from ..store.sentence_encoder import Encoder
 from .budget import Budget
 from .categories import index_categories
 from .classes import index_classes
@@ -57,6 +60,7 @@ def build(
     *,
     partial: bool = False,
     pipeline: str | None = None,
+    encoder: str | os.PathLike[str] | None = None,
     memory: str | int = "6GB",
     progress: bool = False,
 ) -> Manifest:
@@ -71,6 +75,8 @@ def build(
         partial: Whether the dumps are excerpts, so that a link to a missing page still makes an entity.
         pipeline: A spaCy pipeline's name or folder, or `blank:xx` for no model. By default it is chosen
             by the language of the dumps.
+        encoder: A sentence encoder's name or folder, or `none`. An English build takes `all-MiniLM-L6-v2` by
+            default, if that has been fetched.
         memory: The memory to work within, as a size such as `6GB` or a number of bytes.
         progress: Whether to show progress bars.
 
@@ -92,10 +98,13 @@ def build(
     chosen = choose_pipeline(pipeline, found.language)
     if not any(source.language for source in found.sources):  # a vocabulary alone may hold many
         found = replace(found, language=chosen.language)
+    model = choose_encoder(None if encoder is None else os.fspath(encoder), found.language)
+    if model:
+        Encoder(model).check()  # so that no build ends with an encoder that queries cannot use
     target = index_folder(index).resolve()
     bars = Bars(progress)
     with workspace(target) as work:
-        return _Build(found, chosen, partial, budget, work, bars).run(target)
+        return _Build(found, chosen, model, partial, budget, work, bars).run(target)
 
 
 class _Build:
@@ -103,12 +112,13 @@ class _Build:
         self,
         found: Survey,
         pipeline: PipelineChoice,
+        encoder: Path | None,
         partial: bool,
         budget: Budget,
         work: Workspace,
         bars: Bars,
     ) -> None:
-        self.found, self.pipeline, self.partial = found, pipeline, partial
+        self.found, self.pipeline, self.encoder, self.partial = found, pipeline, encoder, partial
         self.budget, self.work, self.bars = budget, work, bars
         self.stamps = {source.path: _stamps(source) for source in found.sources}
         self.reads = [
@@ -251,6 +261,11 @@ class _Build:
                 path.rename(moved)
         if self.pipeline.folder:
             shutil.copytree(self.pipeline.folder, self.data / PIPELINE, copy_function=shutil.copyfile)
+        if self.encoder:
+            for name in needed_files(self.encoder.name, files_in(self.encoder)):
+                copy = self.data / ENCODER / re.sub(r"[^\w-]+", "-", self.encoder.name) / name
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(self.encoder / name, copy)
 
 
 def _stamps(source: DumpFile) -> list[tuple[str, int, int, int]]:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..store.columns import ColumnWriter
-from ..store.terms import DIMENSIONS, unit_rows
-from ..util.arrays import Array, Ragged
+from ..store.terms import DIMENSIONS
+from ..util.arrays import Array, Ragged, unit_rows
 from .term_counts import TermCounts
 
 # The analysis uses an evenly spaced sample of texts. These limit its texts and its total of terms.

@@ -21,6 +21,7 @@ from .leases import Lease, lease_current
 from .lexicon import Lexicon, Senses
 from .manifest import Manifest
 from .overlay import Files, Overlay, blocked_names, extra_names
+from .sentence_encoder import Encoder
 from .tables import open_table
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from .terms import TermIndex
 
 COLUMNS, INLINKS, NAMES, GRAPH, PIPELINE = "columns", "inlinks.lmdb", "names.lmdb", "graph", "pipeline"
+
+ENCODER = "encoder"
 
 IndexPath = str | os.PathLike[str] | None
 
@@ -154,6 +157,12 @@ class Index:
                 self._redirects.starting_with(CONCEPT_MARK),
             )
         )
+
+    @cached_property
+    def encoder(self) -> Encoder | None:
+        """The sentence encoder that was copied in, if any. It is loaded when its first text arrives."""
+        names = {path.split("/")[1] for path in self.manifest.files if path.startswith(f"{ENCODER}/")}
+        return Encoder(self.data / ENCODER / min(names)) if names else None
 
     @property
     def pipeline(self) -> str | Path:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..util.arrays import Array, Padded
+from ..util.arrays import Array, Padded, unit_rows
 from ..util.locks import cached_property
 from .columns import Columns
 from .manifest import Manifest
@@ -14,12 +14,6 @@ if TYPE_CHECKING:  # these load Numba, which reading vectors does without
     from ..names.tokens import Tokens
 
 DIMENSIONS = 128
-
-
-def unit_rows(matrix: Array) -> Array:
-    """Scale each row to length 1, in place. Rows of zeros stay."""
-    matrix /= np.maximum(np.sqrt(np.einsum("...i,...i", matrix, matrix)), 1e-12)[..., None]
-    return matrix
 
 
 class TermIndex:

@@ -89,3 +89,9 @@ class Padded:
 
     def __getitem__(self, rows: Array | int) -> Any:
         return self.values.take(rows, mode="clip") * (np.asarray(rows) < len(self.values))
+
+
+def unit_rows(matrix: Array) -> Array:
+    """Scale each row to length 1, in place. Rows of zeros stay."""
+    matrix /= np.maximum(np.sqrt(np.einsum("...i,...i", matrix, matrix)), 1e-12)[..., None]
+    return matrix

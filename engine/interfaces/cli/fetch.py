@@ -1,5 +1,9 @@
 """`fetch`: the only command that uses the network."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
 import click
 
 from .output import console, print_table, say, styled, warn
@@ -15,17 +19,23 @@ from .output import console, print_table, say, styled, warn
 @click.option("--mirror", metavar="URL", help="Take the same paths from under this address.")
 @click.option("--print-urls", is_flag=True, help="Only print the addresses, to download them elsewhere.")
 def fetch(source: str, to: str | None, basic: bool, sql: bool, mirror: str | None, print_urls: bool) -> None:
-    """Download dumps or a spaCy pipeline. No other command uses the network.
+    """Download dumps, a spaCy pipeline or a sentence encoder. No other command uses the network.
 
     SOURCE is a DBpedia release (dbpedia-2016-10, dbpedia-2022.12-fr), a wiki (frwiki, frwiki-20260101),
-    or a pipeline (en_core_web_sm).
+    a pipeline (en_core_web_sm), or an encoder (all-MiniLM-L6-v2, or OWNER/NAME on the Hugging Face hub).
     """
-    from kbindex.fetch import PIPELINE_NAME, fetch_dumps, remotes
+    from kbindex.fetch import ENCODER_NAME, PIPELINE_NAME, fetch_dumps, fetch_encoder, fetch_pipeline, remotes
 
     if PIPELINE_NAME.fullmatch(source) and not source.endswith("wiki"):
         if basic or sql or mirror or print_urls:
             raise click.UsageError("A pipeline takes only --to; the other options are for dumps.")
-        _fetch_pipeline(source, to)
+        _fetch_model(source, to, fetch_pipeline, "--pipeline")
+    elif ENCODER_NAME.fullmatch(source):
+        if basic or sql or print_urls:
+            raise click.UsageError(
+                "An encoder takes only --to and --mirror; the other options are for dumps."
+            )
+        _fetch_model(source, to, partial(fetch_encoder, mirror=mirror), "--encoder")
     elif print_urls:
         for file in remotes(source, basic=basic, sql=sql, mirror=mirror):
             click.echo(file.url)
@@ -37,11 +47,9 @@ def fetch(source: str, to: str | None, basic: bool, sql: bool, mirror: str | Non
         say(f"Next: kbindex build {fetched.folder}")
 
 
-def _fetch_pipeline(source: str, to: str | None) -> None:
-    from kbindex.fetch import fetch_pipeline
-
+def _fetch_model(source: str, to: str | None, get: Callable[[str, str | None], Path], flag: str) -> None:
     with console(stderr=True).status(styled(f"Fetching {source}")):
-        folder = fetch_pipeline(source, to)
+        folder = get(source, to)
     say(f"{source} is in {folder}")
-    if to:
-        say(f"Build with --pipeline {folder}")
+    if to or "/" in source:
+        say(f"Build with {flag} {folder}")

@@ -26,11 +26,22 @@ from .output import Cell, console, print_json, print_table, say, styled, table, 
     metavar="NAME",
     help="A spaCy pipeline's name or folder, or blank:xx for no model.  [default: en_core_web_sm]",
 )
+@click.option(
+    "--encoder",
+    metavar="NAME|DIR|none",
+    help="A sentence encoder to copy in.  [default for English: all-MiniLM-L6-v2, if it is fetched]",
+)
 @click.option("--memory", metavar="SIZE", default="6GB", show_default=True, help="The memory to work within.")
 @index_option
 @json_option
 def build(
-    dumps: tuple[str, ...], partial: bool, pipeline: str | None, memory: str, index: str | None, as_json: bool
+    dumps: tuple[str, ...],
+    partial: bool,
+    pipeline: str | None,
+    encoder: str | None,
+    memory: str,
+    index: str | None,
+    as_json: bool,
 ) -> None:
     """Build an index from dump files, or folders of them."""
     from kbindex.ingest.allocator import reuse_freed_memory
@@ -40,7 +51,15 @@ def build(
     if Budget.parse(memory).roomy:
         reuse_freed_memory()
     with _native_libraries_silenced():
-        kbindex.build(list(dumps), index, partial=partial, pipeline=pipeline, memory=memory, progress=True)
+        kbindex.build(
+            list(dumps),
+            index,
+            partial=partial,
+            pipeline=pipeline,
+            encoder=encoder,
+            memory=memory,
+            progress=True,
+        )
     seconds = time.perf_counter() - started
     with Engine.open(index) as engine:
         built = engine.info()
@@ -85,7 +104,8 @@ def info(index: str | None, as_json: bool) -> None:
 def _report(info: Info) -> None:
     say(styled(info.folder, "bold cyan"))
     partial = ", partial" if info.partial else ""
-    say(f"{decimal(info.size)}, language {info.language}, pipeline {info.pipeline}{partial}")
+    models = f"pipeline {info.pipeline}, encoder {info.encoder or 'none'}"
+    say(f"{decimal(info.size)}, language {info.language}, {models}{partial}")
     say(styled(f"fingerprint {info.fingerprint}", "dim"))
     say()
     print_table(("file", "taken for", "rows", "bad lines"), _input_rows(info))
@@ -96,6 +116,8 @@ def _report(info: Info) -> None:
         say(styled("Ignored", "yellow"), f" {name}: {reason}")
     for note in map(with_flags, info.notes):
         say(styled("Note", "yellow"), f": {note}")
+    say()
+    print_table(("part", "licence"), info.licences.items())
     say()
     print_table(("holds", "count"), [(name.replace("_", " "), count) for name, count in info.counts.items()])
     say()
