@@ -187,7 +187,7 @@ def _is_model_number(text: Text, first: int, at: int) -> bool:
     if this & DATE or not last & CAPITAL or after & UNIT:
         return False
     if this & HYPHENED:
-        return last & (LETTER | ACRONYM) > 0
+        return bool(last & (LETTER | ACRONYM) > 0)
     goes_on = (not after & (CAPITAL | STOP_WORD) and following(marks, at + 1) & NUMBER) or after & (
         NUMBER | HYPHENED
     )

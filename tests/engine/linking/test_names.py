@@ -54,7 +54,7 @@ def linked(index, text, spans=None, **options):
         ("We met Microsoft CEO Satya Nadella.", ["Microsoft", "Satya Nadella"]),
         ("On Monday Reuters named Paris and London.", ["Reuters", "Paris", "London"]),
         ("Tokyo-based Sony sued Germany's Siemens.", ["Tokyo", "Sony", "Germany", "Siemens"]),
-        ("Peru 's General Motors plant , he said .", ["Peru", "General Motors"]),
+        ("Japan 's General Motors plant , he said .", ["Japan", "General Motors"]),
         ("Total sales rose in Japan on July 31.", ["Japan"]),
         ("so james baker flew to tokyo", ["james baker", "tokyo"]),
         ("", []),
