@@ -47,7 +47,7 @@ def _process(bench: Bench) -> "subprocess.Popen[str]":
     return bench.running.enter_context(process)
 
 
-def _remote(peer: str) -> Callable[[Job], float | None]:
+def _remote(peer: str, other_model: str | None = None) -> Callable[[Job], float | None]:
     """The function of this name in peer_process.py."""
 
     def seconds(job: Job) -> float | None:
@@ -55,7 +55,7 @@ def _remote(peer: str) -> Callable[[Job], float | None]:
             return None
         process = _process(bench)
         assert process.stdin and process.stdout
-        model = str(locate("en_core_web_sm")) if peer == "textrank" else bench.model
+        model = str(locate("en_core_web_sm")) if peer == "textrank" else other_model or bench.model
         fields = {
             "peer": peer,
             "model": model,
@@ -156,6 +156,7 @@ def _untar(job: Job) -> float:
 BM25S = Peer("bm25s", _remote("bm25s"))
 DATASKETCH = Peer("datasketch's MinHash LSH", _remote("datasketch"))
 MINILM = Peer("all-MiniLM-L6-v2", _remote("minilm"), 38 * WORDS)
+MPNET = Peer("all-mpnet-base-v2", _remote("minilm", "sentence-transformers/all-mpnet-base-v2"), 7 * WORDS)
 NGRAMS = Peer("plain n-gram look-up", _ngrams)
 OXIGRAPH = Peer("Oxigraph alone", _oxigraph)
 PLAIN_BUILD = Peer("the plain build", _plain_build)

@@ -20,6 +20,7 @@ from .processes import KBINDEX, Server, run, serving
 
 DEMO = Path(__file__).parents[2] / "dumps" / "sample"
 TAGGER, BLANK, LARGE, CATEGORIES, NO_INDEX = "tagger", "blank", "large", "categories", "no index"
+ENCODER = "encoder"  # the sample with the tagger and all-MiniLM-L6-v2; no other index has an encoder
 WORDS = 80  # in a short document, as in LP50's
 ABSTRACTS, SEARCHED = 60_000, 5000
 
@@ -126,7 +127,8 @@ class Site:
     def folder(self) -> Path:
         def build(index: Path) -> None:
             pipeline = "blank:en" if self.label == BLANK else "en_core_web_sm"
-            run(KBINDEX, "build", self.dumps, "--index", index, "--pipeline", pipeline)
+            encoder = "all-MiniLM-L6-v2" if self.label == ENCODER else "none"
+            run(KBINDEX, "build", self.dumps, "--index", index, "--pipeline", pipeline, "--encoder", encoder)
 
         folder = self.bench.kept(f"large-{self.bench.large:g}" if self.label == LARGE else self.label, build)
         kbindex.verify(folder)  # reads every file, so that the first rows do not pay for the disk

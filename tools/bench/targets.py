@@ -7,7 +7,7 @@ from . import jobs, peers, sources
 from .features import CORPUS_ADD, KEYPHRASE_METHODS, SHORT, analysis, build, similarity
 from .measure import Feature, Goal
 from .processes import post
-from .sites import BLANK, CATEGORIES, LARGE, TAGGER
+from .sites import BLANK, CATEGORIES, ENCODER, LARGE, TAGGER
 
 
 def _whole_process(name: str, feature: Feature, *on: str) -> Feature:
@@ -60,6 +60,15 @@ def _queries() -> Iterator[Feature]:
         on=[CATEGORIES],
         rounds=21,
     )
+    for peer, lead in ((peers.MINILM, 3), (peers.MPNET, 15)):
+        name = f"target: similarity beside {peer.name}"
+        yield replace(
+            similarity("blend"), name=name, goal=Goal(peer, lead), on=[ENCODER], command=None, http=None
+        )
+    for label, rate in ((TAGGER, 60_000), (LARGE, 30_000)):
+        yield replace(
+            analysis("link", Goal(rate=rate)), name="target: link", on=[label], command=None, http=None
+        )
     for method in KEYPHRASE_METHODS:
         keyphrases = analysis("keyphrases", Goal(), method=method)
         yield replace(
