@@ -11,7 +11,7 @@ from . import checks, load, needs
 from .features import FEATURES
 from .measure import Trial
 from .rows import Row
-from .sites import BLANK, CATEGORIES, LARGE, NO_INDEX, TAGGER, Bench, MissingError, Site
+from .sites import BLANK, CATEGORIES, ENCODER, LARGE, NO_INDEX, TAGGER, Bench, MissingError, Site
 from .targets import TARGETS
 
 Check = Callable[[Site], Iterator[Row]]
@@ -76,7 +76,7 @@ def _attempt(step: Step, bench: Bench) -> list[Row]:
 
 
 def run_all(bench: Bench, only: re.Pattern[str]) -> Iterator[Row]:
-    for label in (TAGGER, BLANK, LARGE, CATEGORIES, NO_INDEX):
+    for label in (TAGGER, ENCODER, BLANK, LARGE, CATEGORIES, NO_INDEX):
         site = Site(bench, label)
         chosen = (step for step in steps(site) if only.search(step.name))
         for group, members in groupby(chosen, lambda step: step.group):
