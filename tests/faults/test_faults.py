@@ -10,7 +10,7 @@ import kbindex
 from kbengine.interfaces.cli import main
 
 HERE = Path(__file__).parent
-AREAS = ("files",)
+AREAS = ("files", "text")
 CASES = [
     case
     for case in map(json.loads, (HERE / "cases.jsonl").read_text("utf-8").splitlines())

@@ -25,20 +25,19 @@ from kbindex import Index
 from kbindex.util.arrays import offsets_of
 
 SENSE_SHARES = {"wikipedia": 0.75, "iitb": 0.25}
-WORTH_SHARES = {"wikipedia": 0.65, "iitb": 0.35}
+WORTH_SHARES = {"wikipedia": 0.45, "iitb": 0.55}
 PENALTY = 3e-4
-# The penalty pulls the slopes towards these. They matter for what the examples seldom show.
+# The slopes are at least as steep as these, and no tree goes against them. The examples seldom show them.
 EXPECTED = {
-    "prior": 1,
-    "abbreviated": 4,
+    "abbreviated": 3,
     "shortened": 1,
-    "shortened_person": 2,
-    "shortened_place": -1,
-    "despite_longer": -1,
-    "partial_name": -2,
-    "person_with_title": 2,
-    "company_with_suffix": 2,
-    "against_affix": -3,
+    "shortened_person": 1.5,
+    "despite_longer": -1.5,
+    "partial_name": -1.5,
+    "person_with_title": 1,
+    "company_with_suffix": 1,
+    "suffixed": 0.5,
+    "against_affix": -2.5,
 }
 # More of these never counts against a link, which keeps the trees sensible on indexes unlike the sample.
 RISING = [
@@ -79,7 +78,7 @@ def balanced(sources, shares):
 def fit_senses(labelled):
     """A softmax against "no entity", whose log odds are 0. Any of several candidates may be right."""
     blocks, right, sizes, sources = [], [], [], []
-    for example, _, (_, found), golds in labelled:
+    for example, _, (_, found), golds, _ in labelled:
         table = matrix(found.features)
         for at, gold in golds.items():
             if (rows := slice(found.offsets[at], found.offsets[at + 1])).start < rows.stop:
@@ -122,7 +121,7 @@ def fit_worth(index, labelled, sense):
         value = -weights @ np.log(np.where(right, score, 1 - score))
         return value, weights * slopes, weights * score * (1 - worth) ** 2 / (1 - score)
 
-    return boost(table, WORTH_FIELDS, loss, len(table), {}, WORTH_ROUNDS)
+    return boost(table, WORTH_FIELDS, loss, len(table), {"shortened": 0.5}, WORTH_ROUNDS)
 
 
 def boost(table, fields, loss, count, expected, rounds):
@@ -137,13 +136,14 @@ def boost(table, fields, loss, count, expected, rounds):
         gradient = slopes.astype(np.float32) @ scaled / count + PENALTY * away / spreads
         return value / count + PENALTY / 2 * (away**2).sum(), np.append(slopes.sum() / count, gradient)
 
-    rising = [field in RISING for field in fields]
-    bounds = [(None, None), *((0 if rises else None, None) for rises in rising)]
+    signs = [int(np.sign(expected.get(field, int(field in RISING)))) for field in fields]
     start = np.append(0, centre * spreads)
+    limits = zip([0, *signs], start, strict=True)
+    bounds = [(limit if sign > 0 else None, limit if sign < 0 else None) for sign, limit in limits]
     found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 80}).x
     slopes = (found[1:] / spreads).round(3)
     bias = round(found[0] - slopes @ means, 3)
-    settings = {**TREES, **SETTINGS, "monotone_constraints": list(map(int, rising))}
+    settings = {**TREES, **SETTINGS, "monotone_constraints": signs}
     settings["objective"] = lambda log_odds, _: loss(log_odds)[1:]
     booster = lightgbm.train(settings, lightgbm.Dataset(table, init_score=table @ slopes + bias), rounds)
     trees = [stored_node(tree["tree_structure"])[0] for tree in booster.dump_model()["tree_info"]]

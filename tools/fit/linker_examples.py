@@ -6,19 +6,20 @@ import json
 import random
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import iterparse
 
-from kbengine.linking.types import ORGANISATION, PERSON, class_kinds
+from kbengine.linking.types import ORGANISATION, PERSON, PLACE, class_kinds
 
 UNKNOWN = -2  # a title that the index lacks
 LENGTHS = (1, 1, 2, 3, 5)  # of examples, in paragraphs
-EXAMPLES_OF_A_PAGE = 4
+EXAMPLES_OF_A_PAGE = 5
 SHARE_LEFT_OUT = 0.1  # of the obscure entities that a page links to
 OBSCURE = 3e-4  # the share of pages that link to such an entity, at most
 
 LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]+))?\]\]([a-z]*)")
 ASIDE = re.compile(r"<!--.*?-->|<ref[^<>]*/>|<(ref|math|gallery)\b.*?</\1>", re.DOTALL)
+COMPANY = re.compile(r"\b(?:[Cc]ompany|Corporation|Inc|Group|Airlines|Airways|Motors|Records)\b")
 TEMPLATE = re.compile(r"\{\{[^{}]*\}\}")
 
 
@@ -45,7 +46,20 @@ def iitb_examples(index, folder):
         for mention in row["mentions"]:
             if mention["title"]:
                 gold[mention["start"], mention["end"]].add(entity_of(index, mention["title"]))
-        yield Example("iitb", number % 4 == 0, row["text"], dict(gold), set().union(*gold.values()))
+        whole = Example("iitb", number % 4 == 0, row["text"], dict(gold), set().union(*gold.values()))
+        yield whole
+        yield from _excerpts(whole, random.Random(number))
+
+
+def _excerpts(whole, chance):
+    """A few sentences at a time, or else the model would tell the sources apart by their lengths."""
+    cuts, at = [0, *(found.end() for found in re.finditer(r"(?<=[a-z]{3}\.)\s+(?=[A-Z])", whole.text))], 0
+    while (until := at + chance.choice(LENGTHS)) < len(cuts):
+        start, end, at = cuts[at], cuts[until], until
+        gold = {
+            (a - start, b - start): each for (a, b), each in whole.gold.items() if start <= a and b <= end
+        }
+        yield replace(whole, text=whole.text[start:end], gold=gold)
 
 
 def read_articles(path):
@@ -94,18 +108,19 @@ def wikipedia_examples(index, articles):
 def kind_of(index, entity):
     typed, kinds = index.classes.of_entity, class_kinds(index)
     nodes = typed[entity] if 0 <= entity < len(typed) else []
-    return sum(kind for kind in (PERSON, ORGANISATION) if any(kinds[node] & kind for node in nodes))
+    return sum(kind for kind in (PERSON, PLACE, ORGANISATION) if any(kinds[node] & kind for node in nodes))
 
 
 def _as_company(index, link, chance):
-    """Wikipedia seldom writes a legal suffix. Add some, and invent companies that are named like other things."""
+    """Wikipedia seldom writes a legal suffix. Add some, and invent companies named like other things."""
     words, draw = _shown(link), chance.random()
-    if draw > 0.25 or not re.fullmatch(r"[A-Z]\w+(?: [A-Z]\w+)?", words):
+    if not re.fullmatch(r"[A-Z]\w+(?: [A-Z]\w+)?", words):
         return link[0]
+    words = re.sub(r" (?:Company|Corporation|Inc)$", "", words)
     kind, suffix = kind_of(index, entity_of(index, link[1])), chance.choice(("Inc", "Ltd", "Corp", "plc"))
-    if kind == ORGANISATION:
+    if (kind == ORGANISATION and draw < 0.3) or COMPANY.search(link[1]):
         return f"[[{link[1]}|{words} {suffix}]]"
-    return f"[[#|{words} {suffix}]]" if draw < 0.01 else link[0]
+    return f"[[#|{words} {suffix}]]" if kind in (PERSON, PLACE) and draw < 0.01 else link[0]
 
 
 def _shown(link):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from linker_examples import Example
 
-from kbengine.linking.context.passages import Section, sections
+from kbengine.linking.context.features import PARTS
+from kbengine.linking.context.passages import USUAL_COSINE, Section, sections
 from kbengine.linking.context.phrase_rules import LOWER
 from kbengine.linking.context.rewording import given_phrases, running_phrases
 from kbengine.linking.spans import given_spans
@@ -16,6 +17,7 @@ from kbindex import Index
 from kbindex.store.lexicon import Lexicon
 
 FAMOUS = 2e-3  # the share of pages that link to an entity which Wikipedia may think too well known to link
+DUPLICATE = 0.2  # the prior of rivals that have pages, beside a bare title
 UNLINKED_NAME = 0.3  # the weight of a name without a link, which may only have been overlooked
 
 
@@ -24,6 +26,7 @@ class Labelled(NamedTuple):
     given: bool
     section: Section
     golds: dict  # the place of a marked phrase -> its right entities
+    doubtful: list  # the places of marked phrases whose labels are not used
 
 
 class LexiconWithout(Lexicon):
@@ -54,14 +57,36 @@ def labelled_sections(index, examples):
         for version in (example, lowered) if again else (example,):
             document = Document(without, version.text, pipeline)
             ways = [running_phrases(document)]
-            if example.gold and (example.source == "iitb" or number % 3 == 0):
+            if example.gold and number % 2:
                 ways.append(given_phrases(document, given_spans(document, list(example.gold))))
             for given, phrases in enumerate(ways):
                 for section in sections(document, phrases):
+                    if number % 5 == 0:
+                        _forget(section.candidates.features)
                     rows = enumerate(section.phrases[["start", "end", "given"]].tolist())
                     spans = {at: (start, end) for at, (start, end, is_given) in rows if is_given == given}
                     golds = {at: example.gold[span] for at, span in spans.items() if span in example.gold}
-                    yield Labelled(version, bool(given), section, golds)
+                    doubtful = [
+                        at for at, gold in golds.items() if _is_duplicate(section.candidates, at, gold)
+                    ]
+                    golds = {at: gold for at, gold in golds.items() if at not in doubtful}
+                    yield Labelled(version, bool(given), section, golds, doubtful)
+
+
+def _forget(features):
+    """Make the features those of an index without types or texts, as many small ones are."""
+    for field in (*PARTS["types"].split(), "lower_case_named", "capitalised_named", "text_lead"):
+        features[field] = 0
+    features["text_cosine"] = USUAL_COSINE
+
+
+def _is_duplicate(candidates, at, gold):
+    """Whether a label is a bare title beside a likely page, so probably a redirect that the index lacks."""
+    rows = slice(candidates.offsets[at], candidates.offsets[at + 1])
+    found = zip(
+        candidates.entities[rows].tolist(), candidates.features["duplicate"][rows].tolist(), strict=True
+    )
+    return any(entity in gold and duplicate > DUPLICATE for entity, duplicate in found)
 
 
 def right_links(row, predictions):
@@ -74,7 +99,7 @@ def right_links(row, predictions):
 
 
 def worth_weights(index, row, predictions):
-    """How far the labels can be trusted on each link. Authors leave out famous names and their own subject."""
+    """How far each link's label can be trusted. Authors leave out famous names and their own subject."""
     phrases, entities, example = row.section.phrases, predictions["entity"], row.example
     weights = (entities >= 0).astype(float)
     unmarked = np.ones(len(phrases), bool)
@@ -89,7 +114,7 @@ def worth_weights(index, row, predictions):
     famous &= (phrases["case"] != LOWER) & (lower_case_anchors < 0.1) & (predictions["sense"] > 0.6)
     famous &= (phrases["link_probability"] > 0.15) & ~phrases["seen_in_lower_case"]
     weights[unmarked & phrases["whole_name"]] *= UNLINKED_NAME
-    weights[unmarked & famous] = 0
+    weights[unmarked & famous] = weights[row.doubtful] = 0
     for at in unmarked.nonzero()[0].tolist():
         if example.text[phrases[at]["start"] : phrases[at]["end"]].lower() in example.subject.lower():
             weights[at] = 0

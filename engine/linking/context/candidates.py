@@ -13,7 +13,7 @@ from .features import SENSE
 from .phrase_rules import INITIAL, LOWER, MIXED, UNCASED, UPPER
 from .phrases import ABBREVIATED, EXACT, REWORDED, SHORTENED, Phrases
 
-MOST_READ = 48  # senses of one name, which come with the likeliest first
+MOST_READ = 48  # senses of one name; the likeliest come first
 MOST_KEPT, MOST_KEPT_IF_GIVEN = 6, 24
 LEAST_PRIOR = 0.01  # for a phrase that is not given
 

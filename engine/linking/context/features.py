@@ -18,7 +18,7 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 PARTS = {
     "name": (
         "prior anchor_share inlink_share popularity title redirect listed anchor_only anchors "
-        "wording_share duplicate reworded reworded_too completed"
+        "wording_share outshone duplicate reworded reworded_too completed"
     ),
     "case": (
         "case_share lower_case_title spelt_alike spelt_otherwise popular_name lower_case_named "
@@ -44,7 +44,7 @@ PHRASE_PARTS = {
         "lower_case uncased capitals opens_sentence neighbours lower_case_probability lower_case_anchors "
         "seen_in_lower_case"
     ),
-    "types": "after_the after_word before_word",
+    "types": "titled suffixed after_the after_word before_word",
     "words": "",
     "coherence": "partial_name brevity repeats",
 }

@@ -143,17 +143,18 @@ def _add_leads(candidates: EntityCandidates, described: Array, outlinks: Array) 
         for row in range(offsets[at], offsets[at + 1]):
             found, entity = features[row], entities[row]
             links_out = entity < len(outlinks) - 1 and outlinks[entity] < outlinks[entity + 1]
-            found["duplicate"] = not (links_out or described[row])
+            found["outshone"] = not (links_out or described[row])
             found["coherence_lead"] = found["shared_inlinks"] + found["direct_links"]
             total, cosine = total + priors[row], cosine + priors[row] * found["text_cosine"]
             ties += priors[row] * found["coherence_lead"]
-            pages += priors[row] * (1 - found["duplicate"])
+            pages += priors[row] * (1 - found["outshone"])
         for row in range(offsets[at], offsets[at + 1]):
             found = features[row]
             found["text_lead"] = found["text_cosine"] - cosine / total
             found["coherence_lead"] -= ties / total
-            # A link to a missing page leaves a bare title, which often duplicates a rival that has a page.
-            found["duplicate"] *= found["title"] * pages / total
+            # Having no page counts only beside rivals that have one. Such a title often duplicates a rival.
+            found["outshone"] *= pages / total
+            found["duplicate"] = found["outshone"] * found["title"]
 
 
 @kernel
@@ -179,6 +180,7 @@ def _wordings(phrases: Array, anchors: Array, words: _TermColumns) -> Array:
         found["stop_first"] = case != UPPER and of_token[first] < 0  # US is not "us"
         found["stop_last"] = case != UPPER and of_token[end - 1] < 0
         found["after_the"], found["verb_ending"] = phrase["cues"] & THE > 0, phrase["cues"] & VERB_ENDING > 0
+        found["titled"], found["suffixed"] = phrase["cues"] & TITLE > 0, phrase["cues"] & SUFFIX > 0
         found["after_word"] = first > 0 and of_token[first - 1] >= 0
         found["before_word"] = end < len(of_token) and of_token[end] >= 0
         found["brevity"] = 1 / np.sqrt(len(phrases))  # support is scarce in a short text

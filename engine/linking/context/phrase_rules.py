@@ -33,6 +33,7 @@ class TokenColumns(NamedTuple):
     hashes: Array
     terms: Array  # negative for a stop word or a mark
     cues: Array
+    initials: Array  # folded code points
 
 
 class NameColumns(NamedTuple):
@@ -68,7 +69,7 @@ def _mark_names(firsts: Array, ends: Array, core_firsts: Array, core_ends: Array
 
 @leaf
 def case_of(tokens: TokenColumns, first: int, end: int, shape: int) -> int:
-    """Capitals say nothing in a headline or at the start of a sentence, unless the text uses them elsewhere."""
+    """Capitals say nothing in a headline or where a sentence opens, unless the text has them elsewhere."""
     flags = tokens.flags
     if shape == LOWER or not (
         flags[first] & IN_HEADLINE or (shape == INITIAL and flags[first] & OPENS_SENTENCE)
@@ -160,7 +161,11 @@ def has_spare_word(matches: MatchColumns, match: int, tokens: TokenColumns, firs
 def defines_acronym(tokens: TokenColumns, first: int, end: int) -> bool:
     """Whether the words are followed by a bracket and a word in capitals, with about a letter for each."""
     flags = tokens.flags
-    if end + 2 >= len(flags) or not tokens.cues[end] & BRACKET:
+    if (
+        end + 2 >= len(flags)
+        or not tokens.cues[end] & BRACKET
+        or tokens.initials[end + 1] != tokens.initials[first]
+    ):
         return False
     words = 0
     for token in range(first, end):

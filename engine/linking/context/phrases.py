@@ -43,7 +43,7 @@ PHRASE = np.dtype(
 )
 READING = np.dtype([(field, np.int64) for field in ("phrase", "name", "shape", "kind")])
 
-_REWORDED_PROBABILITY = 0.5  # stands in for that of a whole name which the index has in another form
+_OTHER_FORM_PROBABILITY = 0.4  # the least for a name that the index may have in another form
 _NEARBY = 16  # earlier phrases among which those around a phrase are sought
 _LEAST_NAME_PROBABILITY = 0.2  # stands in for capitals where a text has none
 
@@ -96,7 +96,13 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
         is_given,
         probabilities,
         TokenColumns(
-            tokens.starts, tokens.ends, tokens.flags, tokens.hashes, document.content_terms.of_token, cues
+            tokens.starts,
+            tokens.ends,
+            tokens.flags,
+            tokens.hashes,
+            document.content_terms.of_token,
+            cues,
+            tokens.folded[tokens.positions[:-1] + 1],
         ),
         whole,
         one_case,
@@ -144,7 +150,7 @@ def _gather(
 ) -> tuple[Array, Array]:
     names, starts, ends = matches.names, matches.starts, matches.ends
     as_written, in_lower_case, capitalised = probabilities
-    token_starts, token_ends, flags, hashes, terms, _ = tokens
+    token_starts, token_ends, flags, hashes, terms, _, _ = tokens
     rows, readings = np.zeros(len(names), PHRASE), np.zeros(2 * len(names), READING)
     # A word -> the longer name that it stands for, its shape, and how: for what the groups of names miss.
     earlier = {np.uint64(0): (-1, 0, EXACT)}
@@ -197,7 +203,7 @@ def _gather(
             end,
         )
         row["case"], row["own"], row["given"], row["reworded"] = case, is_own, given, reworded
-        row["link_probability"] = _REWORDED_PROBABILITY if reworded and name < 0 else probability
+        row["link_probability"] = max(probability, _OTHER_FORM_PROBABILITY * (reworded or longer[0] >= 0))
         row["lower_case_probability"] = in_lower_case[match] * (name >= 0)
         row["whole_name"], row["partial_name"] = is_core, is_short and longer[0] < 0
         row["cues"] = SUFFIX * has_suffix | TITLE * (is_core and whole.titled[within])

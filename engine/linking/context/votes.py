@@ -68,25 +68,27 @@ def _choose(phrases: Array, offsets: Array, entities: Array, odds: Array) -> tup
 
 
 def pool_twins(index: Index, candidates: EntityCandidates, choices: Choices) -> None:
-    """Where the two best senses are nearly the same, the better known takes the votes of both.
-
-    Twins link to each other and have like texts. People never are twins, however alike their lives.
-    """
+    """Where the two best senses are nearly the same, the first takes the votes of both."""
     predictions, rows = choices
     close = (predictions["senses"][:, 1] >= LEAST_TWIN_SENSE).nonzero()[0]
-    close = close[candidates.features["person"][rows[close]] == 0]
+    close = close[candidates.features["person"][rows[close]] == 0]  # people may have like lives
     if not len(close):
         return
     pairs = predictions["candidates"][close, :2]
     texts = index.terms.of_entity(pairs.ravel())
-    for at in close[np.einsum("ij,ij->i", texts[::2], texts[1::2]) >= LEAST_TWIN_COSINE].tolist():
-        prediction = predictions[at]
-        ranked, senses = prediction["candidates"], prediction["senses"]
-        if ranked[0] not in index.outlinks[ranked[1]] or ranked[1] not in index.outlinks[ranked[0]]:
-            continue
-        winner = int(index.indegree[ranked[:2]].argmax())
-        prediction["entity"] = ranked[0] = ranked[winner]
-        prediction["sense"] = senses[0] = senses[0] + senses[1]
-        ranked[1:-1], senses[1:-1], senses[-1] = ranked[2:].copy(), senses[2:].copy(), 0
-        first = candidates.offsets[at]
-        rows[at] = first + (candidates.entities[first : candidates.offsets[at + 1]] == ranked[0]).argmax()
+    cosines = np.einsum("ij,ij->i", texts[::2], texts[1::2])
+    doubtful = (cosines >= LEAST_TWIN_COSINE) | (cosines == 0)
+    for at, cosine in zip(close[doubtful].tolist(), cosines[doubtful].tolist(), strict=True):
+        ranked, senses = predictions["candidates"][at], predictions["senses"][at]
+        if _are_twins(index, int(ranked[0]), int(ranked[1]), cosine > 0):
+            predictions["sense"][at] = senses[0] = senses[0] + senses[1]
+            ranked[1:-1], senses[1:-1], senses[-1] = ranked[2:].copy(), senses[2:].copy(), 0
+
+
+def _are_twins(index: Index, a: int, b: int, alike: bool) -> bool:
+    """Pages with like texts must link to each other. Without texts, one title must begin the other."""
+    links = (a in index.outlinks[b]) + (b in index.outlinks[a])
+    if alike or not links:
+        return links == 2
+    shorter, longer = sorted((index.title(a), index.title(b)), key=len)
+    return longer.startswith(shorter + "_") and "(" not in longer

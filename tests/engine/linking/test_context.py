@@ -94,6 +94,43 @@ def test_a_later_short_mention_means_the_earlier_name(engine):
         assert meaning(engine, f"Gerald Ford rose. Then {words} spoke.", words) == "Gerald_Ford"
 
 
+@pytest.mark.parametrize(
+    "name", ["Saturn Paperboard Corp", "Venus Quillfeather", "Zimbabwe Tractor Holdings Ltd", "Texaco Zyx 2"]
+)
+def test_no_piece_of_an_unknown_name_is_linked(engine, name):
+    found = answers(engine, f"They met {name} in Wembley.", threshold=0)
+    assert found == [("Wembley", "Wembley")]
+
+
+def test_a_company_is_linked_with_its_suffix(engine):
+    assert answers(engine, "They sued Ford Motor Co in Zimbabwe.")[0] == (
+        "Ford Motor Co",
+        "Ford_Motor_Company",
+    )
+
+
+def test_a_name_keeps_its_sense_in_a_passage_that_says_nothing_of_it(engine):
+    text = "We saw Venus, Saturn and Mercury. " * 3 + "They sold a Tractor to Texaco. " * 200 + "So, Mercury."
+    found = [mention for mention in engine.link(text, threshold=0) if mention.text == "Mercury"]
+    assert {(mention.entity, mention.confidence.sense) for mention in found} == {
+        (PLANET, found[0].confidence.sense)
+    }
+    assert len(found) == 4
+
+
+@pytest.mark.parametrize(("rival", "pooled"), [("Avalon_City", True), ("Avalon_(film)", False)])
+def test_senses_that_are_nearly_the_same_pool_their_votes(make_index, rival, pooled):
+    senses = ("Avalon", rival)
+    index = make_index(
+        links=[senses, senses[::-1], *((f"Page_{n}", sense) for n in range(10) for sense in senses)],
+        anchors=[("Avalon", "Avalon", 10), (rival, "Avalon", 30)],
+    )
+    (found,) = Engine(index).link("They flew to Avalon.", threshold=0)
+    assert len(found.alternatives) == (not pooled)
+    odds = found.confidence.sense / (1 - found.confidence.sense)
+    assert (sum(astuple(found.confidence.evidence)) == pytest.approx(math.log(odds))) == pooled
+
+
 def test_an_acronym_means_what_the_text_defines(engine):
     found = answers(engine, "The World Health Organization (WHO) met, and the WHO agreed.")
     assert found == [("World Health Organization", HEALTH), ("WHO", HEALTH), ("WHO", HEALTH)]
