@@ -35,7 +35,7 @@ def similarity_figures(engine: Engine, folder: Path) -> dict[str, float]:
     records, rated = read_similarity(folder)
     profiles = [profile_of(engine.document(record.text)) for record in records]
     found, counted = evidence(engine.index, profiles, rated.pairs)
-    scales = fitted_scales(engine.index.terms.texts > 0)
+    scales = fitted_scales(engine.index)
     scores = contributions(scales, found, counted, word_counts(profiles)[rated.pairs]).sum(axis=1)
     parts = {f"mean of {part}": mean for part, mean in zip(PARTS, np.mean(found, axis=0), strict=True)}
     return {"mean score": scores.mean(), **parts, **correlations(scores, rated.scores)}

@@ -2,14 +2,16 @@
 
     python tools/fit/similarity.py ../shared SCRATCH
 
-People's ratings come from sts-news, SemEval-2014's trial and training splits, and WikiSim, whose
-entities stand for their abstracts. No rated pairs of paragraphs are open to fitting, so those are drawn
-from the knowledge base and labelled by rule on SemEval's scale. Their pages are held out of the indexes
-that give the evidence, which are of two sizes so that the weights suit neither alone.
+People's ratings come from sts-news, from the training, development and trial splits of STS-B, SemEval-2014
+and SemEval-2022's news, and from WikiSim, whose entities stand for their abstracts. Abstracts of Inspec's
+training split are graded by the controlled terms that they share. Paragraphs on diverse subjects are drawn
+from the knowledge base and labelled by rule on SemEval's scale; their pages are held out of the indexes that
+give the evidence. all-MiniLM-L6-v2 must have been fetched.
 """
 
 import bz2
 import json
+import pickle
 import random
 import sys
 from collections import defaultdict
@@ -21,8 +23,16 @@ from scipy.optimize import minimize
 import kbindex
 from kbengine.evaluation.sets import read_relatedness, read_similarity
 from kbengine.options.similarity import PARTS
-from kbengine.similarity.blend.calibration import LENGTHS, WEIGHTS, Scale, contributions, length_shares
+from kbengine.similarity.blend.calibration import (
+    LENGTHS,
+    WEIGHTS,
+    Scale,
+    contributions,
+    kind_of,
+    length_shares,
+)
 from kbengine.similarity.blend.evidence import evidence, profile_of, word_counts
+from kbengine.similarity.blend.parts import passages
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
@@ -39,15 +49,30 @@ BASIC_FILES = ("ontology", "instance_types", "redirects", "disambiguations", "pa
 # Labels by rule, where 0 is unrelated, 0.5 somewhat related, 0.75 somewhat similar and 1 the same.
 UNRELATED, SAME_SUBJECT_AREA, LINKED_BOTH_WAYS, SAME_ARTICLE, HALF_SHARED = 0.02, 0.45, 0.45, 0.65, 0.85
 # How hard each scale is pulled towards parts of equal influence. Labels by rule deserve less trust.
-PULLS = (0.01, 0.01, 0.02)
+PULLS = (0.001, 0.004, 0.03, 0.004)
 
 
-def rated(folder: Path, split: str | None, top: float) -> list[Pair]:
+def rated(folder: Path, split: str | None, low: float, top: float) -> list[Pair]:
+    """With the ratings from `low` to `top` scaled to run from 0 to 1."""
     records, ratings = read_similarity(folder, split)
     return [
-        (records[a].text, records[b].text, s / top)
+        (records[a].text, records[b].text, (s - low) / (top - low))
         for (a, b), s in zip(ratings.pairs, ratings.scores, strict=True)
     ]
+
+
+def scientific_pairs(folder: Path, rng: random.Random) -> list[Pair]:
+    """Abstracts, and titles against abstracts, graded by the cosine of their controlled terms."""
+    rows = map(json.loads, (folder / "documents.jsonl").read_bytes().splitlines())
+    papers = [row for row in rows if row["split"] == "train" and len(row["controlled"]) > 2][:400]
+    graded = defaultdict(list)
+    for at, a in enumerate(papers):
+        for b in papers[:at]:
+            first, second = set(a["controlled"]), set(b["controlled"])
+            cosine = len(first & second) / np.sqrt(len(first) * len(second))
+            graded[min(len(first & second), 2)].append((a, b, UNRELATED + SAME_ARTICLE * cosine**0.6))
+    drawn = [pair for pairs in graded.values() for pair in rng.sample(pairs, min(len(pairs), 200))]
+    return [(a["text"] if at % 5 else a["title"], b["text"], s) for at, (a, b, s) in enumerate(drawn)]
 
 
 def read_abstracts(dumps: Path, index: Index) -> dict[int, list[str]]:
@@ -90,7 +115,7 @@ def development_pairs(shared: Path, index: Index) -> tuple[dict[str, list[Pair]]
     semeval = [
         pair
         for split in ("trial", "train")
-        for pair in rated(folder / "similarity/semeval2014-p2s", split, 4)
+        for pair in rated(folder / "similarity/semeval2014-p2s", split, 0, 4)
     ]
     abstracts = read_abstracts(shared / "kb/dbpedia-en", index)
     used: set[int] = set()
@@ -107,7 +132,13 @@ def development_pairs(shared: Path, index: Index) -> tuple[dict[str, list[Pair]]
     long = rng.sample([page for page, words in abstracts.items() if len(words) >= 2 * WORDS], 220)
     paragraphs = sorted({paragraph for paragraph, _, _ in semeval})
     sets = {
-        "sts-news": rated(folder / "similarity/sts-news", None, 5)[::3],
+        "sts-news": rated(folder / "similarity/sts-news", None, 0, 5)[::4],
+        "stsb": [
+            pair for split in ("train", "dev") for pair in rated(folder / "similarity/stsb", split, 0, 5)
+        ][::3],
+        # Its lowest rating still allows a common subject, and its highest is short of a copy.
+        "news": rated(folder / "similarity/semeval2022-news", "train", 0.4, 4.4),
+        "inspec": scientific_pairs(folder / "keyphrases/inspec", random.Random(0)),
         "semeval": semeval,
         "wikisim": [
             (passage(a), passage(b), max(s - 0.2, 0) / 0.8 * SAME_ARTICLE)  # its raters seldom go under 0.2
@@ -119,34 +150,42 @@ def development_pairs(shared: Path, index: Index) -> tuple[dict[str, list[Pair]]
         + [(passage(page), passage(page, WORDS // 2), HALF_SHARED) for page in long[160:]]
         + [(*rng.sample(paragraphs, 2), UNRELATED) for _ in range(1000)],
     }
+    reports = sorted({text for pair in sets["news"] for text in pair[:2]})
+    sets["by rule"] += [(*rng.sample(reports, 2), UNRELATED) for _ in range(100)]
     return sets, {index.title(page) for page in used}
 
 
-def built(dumps: list[Path], folder: Path) -> Index:
+def built(dumps: list[Path], folder: Path, encoder: str = "none") -> Index:
     if not folder.exists():
-        kbindex.build(dumps, folder, partial=True, pipeline="blank:en")
+        kbindex.build(dumps, folder, partial=True, pipeline="blank:en", encoder=encoder)
     return Index.open(folder)
 
 
-def gather(index: Index, pairs: list[Pair]) -> tuple[np.ndarray, ...]:
-    """The evidence, the parts that count, the word counts and the labels."""
-    texts = {text: at for at, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair[:2]))}
+def encoded(index: Index, texts: list[str], cache: Path) -> list[np.ndarray]:
+    """The vectors of each text's passages, which are slow to make and the same for every index."""
+    known, pipeline = pickle.loads(cache.read_bytes()) if cache.exists() else {}, Pipeline(index.pipeline)
+    known |= {text: Document(index, text, pipeline).passage_vectors for text in texts if text not in known}
+    cache.write_bytes(pickle.dumps(known))
+    return [known[text] for text in texts]
+
+
+def gather(index: Index, texts: list[str], positions: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The evidence, the parts that count, and the word counts."""
     pipeline = Pipeline(index.pipeline)
     profiles = [profile_of(Document(index, text, pipeline)) for text in texts]
-    positions = np.array([(texts[a], texts[b]) for a, b, _ in pairs])
-    words = word_counts(profiles)[positions]
-    return *evidence(index, profiles, positions), words, np.array([label for _, _, label in pairs])
+    return *evidence(index, profiles, positions), word_counts(profiles)[positions]
 
 
 def scales_of(parameters: np.ndarray) -> tuple[Scale, ...]:
     n = len(PARTS)
     return tuple(
-        Scale(row[:n] / row[:n].sum(), row[n:-2], row[-2], row[-1]) for row in parameters.reshape(3, -1)
+        Scale(row[:n] / row[:n].sum(), row[n:-2], row[-2], row[-1])
+        for row in parameters.reshape(len(LENGTHS), -1)
     )
 
 
 def fit(found: np.ndarray, counted: np.ndarray, words: np.ndarray, labels: np.ndarray) -> tuple[Scale, ...]:
-    """Least squares, in which each of the three scales has the same say."""
+    """Least squares, in which each scale has the same say."""
     shares, present = length_shares(words), counted.any(axis=0)
     say = (shares / shares.sum(axis=1, keepdims=True)).sum(axis=0)
 
@@ -159,9 +198,9 @@ def fit(found: np.ndarray, counted: np.ndarray, words: np.ndarray, labels: np.nd
         return 100 * total
 
     weights = [(0.01, 1) if there else (0, 0) for there in present]
-    bounds = [*weights, *[(0.5, 1.25)] * len(PARTS), (0, 0.8), (0.5, 20)] * 3
-    start = [*present * 0.3, *[0.8] * len(PARTS), 0.2, 5] * 3
-    return scales_of(minimize(loss, start, bounds=bounds, options={"maxiter": 120}).x)
+    bounds = [*weights, *[(0.5, 1.5)] * (len(PARTS) - 1), (1, 2), (0, 0.8), (0.5, 20)] * len(LENGTHS)
+    start = [*present * 0.3, *[1] * len(PARTS), 0.2, 5] * len(LENGTHS)
+    return scales_of(minimize(loss, start, bounds=bounds, options={"maxiter": 60}).x)
 
 
 def as_fields(scale: Scale) -> dict[str, object]:
@@ -175,26 +214,34 @@ def as_fields(scale: Scale) -> dict[str, object]:
 
 def main(shared: Path, scratch: Path) -> None:
     dumps = shared / "kb/dbpedia-en"
-    sets, held_out = development_pairs(shared, built([dumps], scratch / "whole"))
-    indexes = defaultdict(list)
-    for share in (1, 0.25):
-        if not (folder := scratch / f"dumps-{share}").exists():
-            subsample(dumps, folder, share, held_out=held_out)
-        basic = [path for path in folder.iterdir() if path.name.startswith(BASIC_FILES)]
-        indexes["with texts"].append(built([folder], scratch / f"all-{share}"))
-        indexes["without texts"].append(built(basic, scratch / f"basic-{share}"))
+    whole = built([dumps], scratch / "whole", "all-MiniLM-L6-v2")
+    sets, held_out = development_pairs(shared, whole)
+    pairs = [pair for some in sets.values() for pair in some]
+    names = np.repeat(list(sets), [len(some) for some in sets.values()])
+    texts = {text: at for at, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair[:2]))}
+    positions, labels = (
+        np.array([(texts[a], texts[b]) for a, b, _ in pairs]),
+        np.array([s for *_, s in pairs]),
+    )
+    if not (folder := scratch / "dumps").exists():
+        subsample(dumps, folder, 1, held_out=held_out)
+    basic = [path for path in folder.iterdir() if path.name.startswith(BASIC_FILES)]
+    indexes = {True: built([folder], scratch / "all"), False: built(basic, scratch / "basic")}
+    aligned = passages.PART.compare(whole, encoded(whole, list(texts), scratch / "vectors"), positions)
 
     fitted = {}
-    for kind, sizes in indexes.items():
-        data = {
-            (name, index.folder.name): gather(index, pairs) for index in sizes for name, pairs in sets.items()
-        }
-        scales = fit(*map(np.concatenate, zip(*data.values(), strict=True)))
-        fitted[kind] = dict(zip(LENGTHS, map(as_fields, scales), strict=True))
-        for (name, size), (*inputs, labels) in data.items():
-            scores = contributions(scales, *inputs).sum(axis=1)
-            r, bias = np.corrcoef(scores, labels)[0, 1], (scores - labels).mean()
-            print(f"{size:11} {name:9} r {r:.3f}, mean error {bias:+.3f}")
+    for has_texts, index in indexes.items():
+        found, counted, words = gather(index, list(texts), positions)
+        found[:, PARTS.index("passages")] = aligned.clip(0, 1)
+        for has_encoder in (False, True):
+            counted[:, PARTS.index("passages")] = has_encoder
+            scales, kind = fit(found, counted, words, labels), kind_of(has_texts, has_encoder)
+            fitted[kind] = dict(zip(LENGTHS, map(as_fields, scales), strict=True))
+            scores = contributions(scales, found, counted, words).sum(axis=1)
+            for name in sets:
+                own, rated_as = scores[names == name], labels[names == name]
+                r, bias = np.corrcoef(own, rated_as)[0, 1], (own - rated_as).mean()
+                print(f"{kind:31} {name:9} r {r:.3f}, mean error {bias:+.3f}")
     WEIGHTS.write_text(json.dumps(fitted, indent=2) + "\n")
 
 

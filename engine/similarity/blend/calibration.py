@@ -1,8 +1,8 @@
 """Turn the evidence into a score on the scale that people use, and share it out among the parts.
 
 What counts as alike depends on length: two headlines can share most of their words, two reports
-never do. So there is a scale for two short texts, for a short and a long one, and for two long ones,
-and a pair in between takes some of each.
+never do. So there is a scale for two short texts, for a short and a long one, and for two paragraphs
+and for two articles, and a pair in between takes some of each.
 """
 
 import json
@@ -13,14 +13,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from kbindex import Index
 from kbindex.util.arrays import Array
 
 from ...options.similarity import PARTS
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-LENGTHS = ("short-short", "short-long", "long-long")
+LENGTHS = ("short-short", "short-long", "long-long", "articles")
 # In distinct words, without stop words: where the longer text stops being short, and the shorter turns long.
 LONGER_GROWS, SHORTER_GROWS = (6, 14), (18, 30)
+ARTICLE_GROWS = (45, 85)  # and where the shorter turns from a paragraph into an article
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +54,19 @@ class Scale:
         return np.asarray(1 / (1 + np.exp(self.slope * (self.centre - values))))
 
 
-@cache
-def fitted_scales(has_texts: bool) -> tuple[Scale, ...]:
+def kind_of(has_texts: bool, has_encoder: bool) -> str:
+    """Each kind of index has scales of its own."""
+    return ("with texts" if has_texts else "without texts") + (", with an encoder" if has_encoder else "")
+
+
+def fitted_scales(index: Index) -> tuple[Scale, ...]:
     """A scale for each of `LENGTHS`, as tools/fit/similarity.py stored them."""
-    fitted = json.loads(WEIGHTS.read_bytes())["with texts" if has_texts else "without texts"]
+    return _stored_scales(kind_of(index.terms.texts > 0, index.encoder is not None))
+
+
+@cache
+def _stored_scales(kind: str) -> tuple[Scale, ...]:
+    fitted = json.loads(WEIGHTS.read_bytes())[kind]
     return tuple(Scale.of(fitted[lengths]) for lengths in LENGTHS)
 
 
@@ -63,7 +74,8 @@ def length_shares(words: Array) -> Array:
     """How much of each scale a pair takes, given a row of its two word counts."""
     one_is_long = np.interp(np.maximum(*words.T), LONGER_GROWS, (0, 1))
     both_are_long = np.interp(np.minimum(*words.T), SHORTER_GROWS, (0, 1))
-    return np.array([1 - one_is_long, one_is_long - both_are_long, both_are_long])
+    articles = np.interp(np.minimum(*words.T), ARTICLE_GROWS, (0, 1))
+    return np.array([1 - one_is_long, one_is_long - both_are_long, both_are_long - articles, articles])
 
 
 def contributions(scales: tuple[Scale, ...], evidence: Array, counted: Array, words: Array) -> Array:

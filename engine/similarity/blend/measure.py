@@ -1,4 +1,4 @@
-"""The default measure: entity matching joined with inlink context, ESA, theme and words."""
+"""The default measure: entity matching joined with inlink context, ESA, theme, words and passages."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class Blend(Measure[Profile]):
     def __init__(self, index: Index, settings: GraphSettings) -> None:
         self._index = index
         self._settings = settings
-        self._scales = fitted_scales(index.manifest.counts["texts"] > 0)
+        self._scales = fitted_scales(index)
         self._wanted = np.array([part in settings.parts for part in PARTS])
 
     def prepare(self, document: Document) -> Profile:
