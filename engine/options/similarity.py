@@ -11,7 +11,7 @@ from .text import DEFAULT_LINKER, KEYPHRASE_METHODS, LINKERS, PAPER_LINKER
 
 METHODS = ("blend", "kgm", "esa", "kgm+esa", "topics")
 DEFAULT_METHOD = "blend"
-PARTS = ("words", "entities", "context", "concepts", "theme")  # of the default measure
+PARTS = ("words", "entities", "context", "concepts", "theme", "passages")  # of the default measure
 EDGE_KINDS = ("co-occurrence", "relatedness_entity", "alt_name", "subClassOf", "entity_type_concept")
 CONFIDENCE = 0.11  # the paper's cut on TagMe's score
 
