@@ -10,11 +10,12 @@ from typing import Self
 import numpy as np
 
 from kbindex.store.columns import Columns, ColumnWriter
-from kbindex.util.arrays import Array, Ragged, run_starts
+from kbindex.util.arrays import Array, Ragged, offsets_of, run_starts
 from kbindex.util.files import sync_tree
 
 from ..storage.snapshot import Snapshot
 from .postings import postings_of
+from .signs import signs_of
 
 FOLDER = "search"
 POSTINGS_AT_ONCE = 1_000_000  # bounds the memory of writing and of merging
@@ -35,6 +36,7 @@ class Segment:
     keys: Array  # sorted
     postings: Ragged  # the sorted rows of each key
     weights: Array  # beside `postings.values`
+    signs: Ragged  # of each document's passage vectors, end to end
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -42,13 +44,18 @@ class Segment:
         columns = Columns(folder)
         rows, lengths, keys, weights = (columns[name] for name in ("rows", "lengths", "keys", "weights"))
         postings = columns.ragged("postings")
+        if "signs-offsets" in columns:
+            signs = columns.ragged("signs")
+        else:  # version 0.2.0 wrote none
+            signs = Ragged(np.zeros(size + 1, np.int64), np.empty(0, np.uint64))
         if not (
-            len(rows) == len(lengths) == size
+            len(rows) == len(lengths) == len(signs) == size
+            and len(signs.values) == signs.offsets[-1]
             and len(keys) == len(postings)
             and len(weights) == len(postings.values) == postings.offsets[-1]
         ):
             raise ValueError(f"{folder} is cut short")
-        return cls(folder, after, last, rows, lengths, keys, postings, weights)
+        return cls(folder, after, last, rows, lengths, keys, postings, weights, signs)
 
     def between(self, low: np.uint64, high: np.uint64 | None) -> Postings:
         """The postings of the keys from `low` up to `high`."""
@@ -62,7 +69,7 @@ class Segment:
 def update_segments(snapshot: Snapshot, *, erase: bool = False) -> None:
     """Bring the inverted index up to date. Only the holder of the corpus's lock may call this.
 
-    With `erase`, no segment keeps the hashed words of a removed document.
+    With `erase`, no segment keeps the hashed words or the signs of a removed document.
     """
     folder = snapshot.folder / FOLDER
     segments = open_segments(snapshot)
@@ -107,16 +114,18 @@ def write_segments(snapshot: Snapshot, after: int, folder: Path) -> Iterator[Seg
     while True:
         indexed, size = [], 0
         for row, (profile, search_fields) in documents:
-            indexed.append((row, search_fields.counts.sum(), *postings_of(profile, search_fields)))
-            size += len(indexed[-1][2])
+            own_signs = signs_of(profile.features["passages"]).ravel()
+            indexed.append((row, search_fields.counts.sum(), *postings_of(profile, search_fields), own_signs))
+            size += len(indexed[-1][2]) + len(own_signs)
             if size >= POSTINGS_AT_ONCE:
                 break
         if not indexed:
             return
-        numbers, lengths, keys, weights = zip(*indexed, strict=True)
+        numbers, lengths, keys, weights, bits = zip(*indexed, strict=True)
         rows = np.array(numbers, np.uint32)
         postings = np.concatenate(keys), rows.repeat(list(map(len, keys))), np.concatenate(weights)
-        yield _write(folder, after, numbers[-1], rows, np.array(lengths, np.uint32), [postings])
+        signs = Ragged(offsets_of(list(map(len, bits))), np.concatenate(bits))
+        yield _write(folder, after, numbers[-1], rows, np.array(lengths, np.uint32), [postings], [signs])
         after = numbers[-1]
 
 
@@ -135,10 +144,17 @@ def _merged(segments: list[Segment], live: Array) -> Segment:
     lengths = np.concatenate([segment.lengths for segment in segments])
     first, kept = segments[0], live[rows]
     slices = _slices(segments, live)
-    merged = _write(first.folder.parent, first.after, segments[-1].last, rows[kept], lengths[kept], slices)
+    signs = (_live_signs(segment, live) for segment in segments)
+    last = segments[-1].last
+    merged = _write(first.folder.parent, first.after, last, rows[kept], lengths[kept], slices, signs)
     for segment in segments:
         shutil.rmtree(segment.folder, ignore_errors=True)
     return merged
+
+
+def _live_signs(segment: Segment, live: Array) -> Ragged:
+    kept, lengths = live[segment.rows], segment.signs.lengths()
+    return Ragged(offsets_of(lengths[kept]), segment.signs.values[kept.repeat(lengths)])
 
 
 def _slices(segments: list[Segment], live: Array) -> Iterator[Postings]:
@@ -159,11 +175,19 @@ def _slices(segments: list[Segment], live: Array) -> Iterator[Postings]:
 
 
 def _write(
-    folder: Path, after: int, last: int, rows: Array, lengths: Array, slices: Iterable[Postings]
+    folder: Path,
+    after: int,
+    last: int,
+    rows: Array,
+    lengths: Array,
+    slices: Iterable[Postings],
+    signs: Iterable[Ragged],
 ) -> Segment:
     writer = ColumnWriter(folder / "unfinished")
     writer.append("rows", rows)
     writer.append("lengths", lengths)
+    for some in signs:
+        writer.append_ragged("signs", some)
     for keys, holders, weights in slices:
         order = keys.argsort(kind="stable")
         keys = keys[order]

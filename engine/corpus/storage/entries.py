@@ -18,9 +18,10 @@ from ...relatedness.vectors import SparseVector
 from ...similarity.blend.evidence import profile_of
 from ...similarity.blend.profile import Profile, document_links
 from ...text.document import Document
+from ...text.segmentation import Span
 from .search_fields import SearchFields, search_fields_of
 
-_SIZES = struct.Struct("<6I")  # the last is padding, so that the 64-bit keys after it are aligned
+_SIZES = struct.Struct("<6I")  # of the four sparse vectors, of the theme, and the number of passages
 STEPS = *NAME_STEPS, for_each(attrgetter("terms")), for_each(partial(document_links, linker=DEFAULT_LINKER))
 
 
@@ -43,7 +44,9 @@ class Entry(NamedTuple):
 
 
 def analysis_of(document: Document, record: Record) -> Analysis:
-    return Analysis(profile_of(document), search_fields_of(document))
+    profile = profile_of(document)
+    profile.features["passages"] = document.passage_vectors
+    return Analysis(profile, search_fields_of(document))
 
 
 def entry_of(document: Document, record: Record) -> Entry:
@@ -53,7 +56,7 @@ def entry_of(document: Document, record: Record) -> Entry:
         words=len(record.text.split()),
         text=encoded(record.text),
         pages=json.dumps(record.pages),
-        profile=profile_bytes(profile),
+        profile=profile_bytes(profile, document.passages),
         search_fields=search_fields.to_bytes(),
     )
 
@@ -81,27 +84,30 @@ def digest_of(record: Record) -> bytes:
     return hashlib.sha256(encoded(f"{list(record.pages)}{record.text}")).digest()[:16]
 
 
-def profile_bytes(profile: Profile) -> bytes:
-    """The sizes, the words' keys, all ids, and all weights."""
+def profile_bytes(profile: Profile, passages: list[Span]) -> bytes:
+    """The sizes, the words' keys, all ids, all weights, the passages' spans, and their vectors."""
     words, theme = profile.features["words"], profile.features["theme"]
     vectors = [profile.features[part] for part in ("concepts", "context", "entities")]
     return b"".join(
         (
-            _SIZES.pack(len(words), *map(len, vectors), len(theme), 0),
+            _SIZES.pack(len(words), *map(len, vectors), len(theme), len(passages)),
             words.ids.astype("<u8").tobytes(),
             np.concatenate([vector.ids for vector in vectors]).astype("<u4").tobytes(),
             np.concatenate([*(v.weights for v in vectors), words.weights, theme]).astype("<f4").tobytes(),
+            np.array(passages, "<u4").tobytes(),
+            profile.features["passages"].tobytes(),
         )
     )
 
 
 def profile_from(data: bytes, text: str = "") -> Profile:
     """Scores need no `text`; explanations do."""
-    words, concepts, context, entities, _, _ = _SIZES.unpack_from(data)
+    words, concepts, context, entities, theme, passages = _SIZES.unpack_from(data)
     context_end, entities_end = concepts + context, concepts + context + entities
     start = _SIZES.size + 8 * words
     ids = np.frombuffer(data, np.uint32, entities_end, start)
-    weights = np.frombuffer(data, np.float32, -1, start + 4 * entities_end)
+    weights = np.frombuffer(data, np.float32, entities_end + words + theme, start + 4 * entities_end)
+    vectors = np.frombuffer(data, np.int8)[start + ids.nbytes + weights.nbytes + 8 * passages :]
     keys = np.frombuffer(data, np.uint64, words, _SIZES.size)
     features = {
         "concepts": SparseVector(ids[:concepts], weights[:concepts]),
@@ -109,12 +115,20 @@ def profile_from(data: bytes, text: str = "") -> Profile:
         "entities": SparseVector(ids[context_end:], weights[context_end:entities_end]),
         "words": SparseVector(keys, weights[entities_end : entities_end + words]),
         "theme": weights[entities_end + words :],
+        "passages": vectors.reshape(passages, len(vectors) // max(passages, 1)),
     }
     return Profile(text, DEFAULT_LINKER, features)
 
 
 def words_from(data: bytes) -> tuple[Array, Array]:
     """Just a profile's word keys and their weights, in a fraction of the time."""
-    words, _, _, _, theme, _ = _SIZES.unpack_from(data)
-    weights = np.frombuffer(data, np.float32, words, len(data) - 4 * (words + theme))
+    words, *sparse, _, _ = _SIZES.unpack_from(data)
+    weights = np.frombuffer(data, np.float32, words, _SIZES.size + 8 * (words + sum(sparse)))
     return np.frombuffer(data, np.uint64, words, _SIZES.size), weights
+
+
+def spans_from(data: bytes) -> Array:
+    """The start and end of each passage. Version 0.2.0 stored none."""
+    words, *sparse, theme, passages = _SIZES.unpack_from(data)
+    start = _SIZES.size + 12 * words + 8 * sum(sparse) + 4 * theme
+    return np.frombuffer(data, np.uint32, 2 * passages, start).reshape(-1, 2)

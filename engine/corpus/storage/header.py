@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 HEADER, NEXT_HEADER = "corpus.json", ".corpus.json.next"
 DATA_FOLDER = re.compile(r"documents-[0-9a-f]{12}")
 # Change this when a release stores anything else of a text, as with a new linker. 0.2.0 wrote a hash here.
-ANALYSIS = "2"
+ANALYSIS = "3"
 
 
 def _short_hash(*content: object) -> str:

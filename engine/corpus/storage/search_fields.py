@@ -12,6 +12,7 @@ from ...linking import LEAST_SCORE
 from ...options.text import DEFAULT_LINKER
 from ...similarity.blend.profile import document_links
 from ...text.document import Document
+from .accents import plain_keys
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +20,7 @@ class SearchFields:
     """Stored in the database's column `extras`."""
 
     text_key: Array  # one uint64, the same for texts that differ only in white space
-    terms: Array  # uint64 keys, sorted
+    terms: Array  # uint64 keys, sorted, with those of its words without their accents
     counts: Array  # uint32
     entities: Array  # uint32, sorted: those that `link` gives by default
 
@@ -42,4 +43,7 @@ def search_fields_of(document: Document) -> SearchFields:
     entities = sorted(set(links.entities[links.scores >= LEAST_SCORE].tolist()))
     spaced = " ".join(document.text.split()).encode(errors="surrogatepass")
     text_key = np.frombuffer(blake2b(spaced, digest_size=8).digest(), np.uint64)
-    return SearchFields(text_key, terms.keys, terms.counts.astype(np.uint32), np.array(entities, np.uint32))
+    keys, counts = terms.keys, terms.counts
+    if (plain := plain_keys(document.index, document.tokens, terms)).any():
+        keys, counts = np.unique(np.append(keys.repeat(counts), plain[plain > 0]), return_counts=True)
+    return SearchFields(text_key, keys, counts.astype(np.uint32), np.array(entities, np.uint32))
