@@ -25,14 +25,14 @@ from kbindex import Index
 from kbindex.util.arrays import offsets_of
 
 SENSE_SHARES = {"wikipedia": 0.75, "iitb": 0.25}
-WORTH_SHARES = {"wikipedia": 0.45, "iitb": 0.55}
+WORTH_SHARES = {"wikipedia": 0.75, "iitb": 0.25}
 PENALTY = 3e-4
 # The slopes are at least as steep as these, and no tree goes against them. The examples seldom show them.
 EXPECTED = {
     "abbreviated": 3,
     "shortened": 1,
-    "shortened_person": 1.5,
-    "despite_longer": -1.5,
+    "shortened_person": 3,
+    "despite_longer": -2,
     "partial_name": -1.5,
     "person_with_title": 1,
     "company_with_suffix": 1,

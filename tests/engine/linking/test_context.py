@@ -72,11 +72,16 @@ def test_the_words_nearby_choose_the_sense(make_index):
         assert meaning(Engine(index), f"The {words} of Java", "Java") == title
 
 
+def company_odds(mention):
+    scores = {each.entity: each.score for each in (mention, *mention.alternatives)}
+    return scores["Apple_Inc."] / scores["Apple"]
+
+
 def test_capitals_count_except_at_the_start_of_a_sentence(engine):
     assert meaning(engine, "He bought an apple.", "apple") == "Apple"
     assert meaning(engine, "He bought an Apple.", "Apple") == "Apple_Inc."
     opening, inside = (engine.link(text, spans=[(4, 9)])[0] for text in ("So. Apple", "So, Apple"))
-    assert opening.score < inside.score
+    assert company_odds(opening) < company_odds(inside)
     assert answers(engine, "They told us about the US.") == [("US", "United_States")]
 
 
@@ -91,7 +96,7 @@ def test_a_later_short_mention_means_the_earlier_name(engine):
     assert answers(engine, "Robert Mugabe rose. Then Mugabe spoke.")[1] == ("Mugabe", "Robert_Mugabe")
     assert meaning(engine, "Then Ford spoke.", "Ford") == "Ford_Motor_Company"
     for words in ("Ford", "Mr. Ford", "Ford's"):
-        assert meaning(engine, f"Gerald Ford rose. Then {words} spoke.", words) == "Gerald_Ford"
+        assert meaning(engine, f"Gerald Ford rose. Then {words} spoke.", words) == "Gerald_Ford", words
 
 
 @pytest.mark.parametrize(

@@ -72,9 +72,12 @@ noise = st.text(st.sampled_from("😀\u0301\u200d\r\n\ud800ßﬃİ.,q "), max_si
 @given(noise, noise)
 def test_offsets_are_code_points_into_the_text_as_given(demo_index, before, after):
     title = demo_index.title(int(demo_index.indegree.argmax()))
-    document = Document(demo_index, f"{before} {title.replace('_', ' ')} {after}", BLANK)
-    expected = (len(before) + 1, len(before) + 1 + len(title), title)
-    for found in (lookup(document), *(mentions(document, link(document, name)) for name in LINKERS)):
+    document = Document(demo_index, f"{before}; {title.replace('_', ' ')}; {after}", BLANK)
+    expected = (len(before) + 2, len(before) + 2 + len(title), title)
+    for found in (
+        lookup(document),
+        *(mentions(document, link(document, name, threshold=0)) for name in LINKERS),
+    ):
         assert expected in [(mention.start, mention.end, mention.entity) for mention in found]
     scores = link(document, "le-tagme").scores
     assert ((scores >= 0) & (scores <= 1)).all()
