@@ -68,7 +68,7 @@ def _choose(phrases: Array, offsets: Array, entities: Array, odds: Array) -> tup
 
 
 def pool_twins(index: Index, candidates: EntityCandidates, choices: Choices) -> None:
-    """Where the two best senses are nearly the same, the first takes the votes of both."""
+    """Where the two best senses are nearly the same, one takes the votes of both."""
     predictions, rows = choices
     close = (predictions["senses"][:, 1] >= LEAST_TWIN_SENSE).nonzero()[0]
     close = close[candidates.features["person"][rows[close]] == 0]  # people may have like lives
@@ -81,8 +81,17 @@ def pool_twins(index: Index, candidates: EntityCandidates, choices: Choices) -> 
     for at, cosine in zip(close[doubtful].tolist(), cosines[doubtful].tolist(), strict=True):
         ranked, senses = predictions["candidates"][at], predictions["senses"][at]
         if _are_twins(index, int(ranked[0]), int(ranked[1]), cosine > 0):
+            if _is_plainer(index, int(ranked[1]), int(ranked[0])):
+                predictions["entity"][at] = ranked[0] = ranked[1]
             predictions["sense"][at] = senses[0] = senses[0] + senses[1]
             ranked[1:-1], senses[1:-1], senses[-1] = ranked[2:].copy(), senses[2:].copy(), 0
+
+
+def _is_plainer(index: Index, a: int, b: int) -> bool:
+    """Whether `a` has the title that `b`'s goes on from, and is about as well known: the safer answer."""
+    return index.title(b).startswith(index.title(a) + "_") and 2 * int(index.indegree[a]) >= int(
+        index.indegree[b]
+    )
 
 
 def _are_twins(index: Index, a: int, b: int, alike: bool) -> bool:
