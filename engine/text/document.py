@@ -13,13 +13,15 @@ from kbindex.util.locks import cached_property
 
 from .passages import passages_of
 from .pipeline import Pipeline
-from .segmentation import Segmentation, Span, as_read, segment
+from .segmentation import Segmentation, Span, as_read, overwritten, segment
 from .words import Words
 
 if TYPE_CHECKING:
     from kbindex.names.matcher import Matches
     from kbindex.names.terms import Terms
     from kbindex.names.tokens import Tokens
+
+    from .content import Content
 
 
 class Document:
@@ -66,9 +68,21 @@ class Document:
         return self.index.terms.of_tokens(self.tokens)
 
     @cached_property
+    def markup(self) -> list[Span]:
+        from .content import markup_in
+
+        return markup_in(self.text)
+
+    @cached_property
+    def content(self) -> "Content":
+        from .content import content_of
+
+        return content_of(self.index, self.tokens, self.content_terms, self.markup)
+
+    @cached_property
     def terms(self) -> "Terms":
-        """What texts are compared by: the content terms, or all tokens in a text that has none."""
-        return self.content_terms or self.index.terms.of_every_token(self.tokens)
+        """What texts are compared by: the terms that tell of a subject, or all tokens if there are none."""
+        return self.content.terms
 
     @cached_property
     def passages(self) -> list[Span]:
@@ -82,11 +96,12 @@ class Document:
         """
         if (encoder := self.index.encoder) is None:
             return np.zeros((len(self.passages), 0), np.int8)
-        vectors = encoder.encode(
-            [as_read(self.segmentation.mended[start:end]) for start, end in self.passages]
-        )
-        scaled: Array = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True, initial=1e-9))
-        return scaled.astype(np.int8)
+        from .passage_vectors import vectors_of
+
+        blanks = ((start, " " * (end - start)) for start, end in self.markup)
+        text = overwritten(self.segmentation.mended, blanks)
+        read = [as_read(text[start:end]) for start, end in self.passages]
+        return vectors_of(encoder, read, self.content.language)
 
     @cached_property
     def words(self) -> Words:

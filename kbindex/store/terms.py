@@ -39,13 +39,14 @@ class TermIndex:
         return TermKeys(self._language, self._stop_words)
 
     def of_tokens(self, tokens: "Tokens") -> "Terms":
-        return self._gather(self._keys_of(tokens))
+        return self.of_keys(self._keys_of(tokens))
 
     def of_every_token(self, tokens: "Tokens") -> "Terms":
         """Stop words and symbols too. The keys are not those of stems, so the index knows none of them."""
-        return self._gather(tokens.hashes)
+        return self.of_keys(tokens.hashes)
 
-    def _gather(self, keys: Array) -> "Terms":
+    def of_keys(self, keys: Array) -> "Terms":
+        """The terms of a text whose tokens have these keys."""
         from ..names.terms import gather_terms
 
         return gather_terms(keys, self.keys, self.frequency, self.texts)

@@ -19,7 +19,6 @@ from .output import Failures, say, styled
 
 _TAGGER, _NO_TAGGER = "en_core_web_sm", "blank:en"
 _PAIRS = (("mad-cow", "farm-outbreak"), ("hubble", "mars-probe"), ("mad-cow", "hubble"))
-_MATCHES_SHOWN = 8
 _OPENING = 150
 
 
@@ -48,7 +47,7 @@ def demo() -> None:
     say()
     with Engine.open(folder) as engine:
         for pair in failures.without(engine.similarity_many(records, pairs=_PAIRS, explain=True)):
-            print_explanation(pair, _MATCHES_SHOWN)
+            print_explanation(pair)
     failures.exit_if_any()
 
     say()

@@ -29,6 +29,7 @@ from .progress import Progress
     "--against", metavar="DOCS", multiple=True, help="Compare each with each of these. May be repeated."
 )
 @click.option("--html", "page", metavar="FILE", help="Write the explanation of two documents as a web page.")
+@click.option("--explain-all", is_flag=True, help="As --explain, and list every match after the reasons.")
 @background_option
 def similarity(
     documents: Documents,
@@ -37,11 +38,12 @@ def similarity(
     against: tuple[str, ...],
     background: tuple[str, ...],
     page: str | None,
+    explain_all: bool,
     index: str | None,
     as_json: bool,
 ) -> None:
     documents.check_standard_input(*against, *background)
-    method, explain, failures = options.chosen_method, options.explain, Failures(as_json)
+    method, explain, failures = options.chosen_method, options.explain or explain_all, Failures(as_json)
     with documents.engine(index) as engine, Progress() as progress:
         records, settings = documents.read(), with_background(options.settings, engine, background, documents)
         others = documents.read_from(against) if against else None
@@ -67,7 +69,7 @@ def similarity(
                 print_json(pair.row())
         elif explain:
             for pair in compared:
-                print_explanation(pair)
+                print_explanation(pair, in_full=explain_all)
         else:
             scores = ((str(pair.a), str(pair.b), pair.result.score) for pair in compared)
             print_table(("a", "b", method), scores, "No pairs.")

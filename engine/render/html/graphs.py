@@ -42,7 +42,7 @@ def heaviest(graph: KeyphraseGraph) -> list[Node]:
 
 def matching(a: KeyphraseGraph, b: KeyphraseGraph, explanation: Explanation, first: int) -> Drawing:
     """Mapped nodes face each other. The matches light up under the numbers from `first`."""
-    matches = list(enumerate(placed(explanation), first))
+    matches = list(enumerate(placed(explanation), first))[len(explanation.reasons) :]
     mapped = [(number, match) for number, match in matches if match.part == "nodes"][:MOST_NODES]
     sides = (
         (a, {match.a_offsets: number for number, match in mapped}, {m.a_offsets: n for n, m in matches}),

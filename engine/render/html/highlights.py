@@ -29,14 +29,16 @@ def pieces(text: str, groups: Iterable[Offsets]) -> Iterator[tuple[str, str | No
 
 
 def placed(explanation: Explanation) -> list[Match]:
-    """The largest matches that have a place in either text."""
-    return [match for match in explanation.matches if match.a_offsets or match.b_offsets][:MOST_LIT]
+    """The reasons, and then the largest matches that have a place in either text."""
+    matches = [match for match in explanation.matches if match.a_offsets or match.b_offsets]
+    return [*explanation.reasons, *matches][:MOST_LIT]
 
 
 def unplaced(explanation: Explanation) -> list[tuple[str, float]]:
     """All the other matches, so that a table still adds up to the score."""
     rows = [(m.via, m.contribution) for m in explanation.matches if not (m.a_offsets or m.b_offsets)]
-    if rest := [m.contribution for m in explanation.matches if m.a_offsets or m.b_offsets][MOST_LIT:]:
+    shown = MOST_LIT - len(explanation.reasons)
+    if rest := [m.contribution for m in explanation.matches if m.a_offsets or m.b_offsets][shown:]:
         rows.append((f"{len(rest):,} smaller matches", sum(rest)))
     return rows
 

@@ -38,12 +38,24 @@ def matches_of(
     for part in parts:
         reasons = list(explainers[part.name](left, right)) if part.contribution > 0 else []
         total = sum(reason.weight for reason in reasons)
-        for weight, via, in_a, in_b in reasons:
+        for weight, via, in_a, in_b in _without_empty_words(left, right, reasons):
             added = part.contribution * weight / total
             matches.append(Match(left.wording(in_a), right.wording(in_b), via, added, part.name, in_a, in_b))
-    # A part's summed remainder names no words, so it goes last however much it adds.
-    named = {match.part for match in matches if match.a}
-    return tuple(sorted(matches, key=lambda m: (m.part in named and not m.a, -m.contribution)))
+    # A summed remainder names no words, so it goes last however much it adds.
+    return tuple(sorted(matches, key=lambda match: (not (match.a or match.b), -match.contribution)))
+
+
+def _without_empty_words(a: ProfiledText, b: ProfiledText, reasons: list[Reason]) -> Iterator[Reason]:
+    """Sum the reasons that name only words such as "said" or "Sunday", unless a text has no others."""
+    empty = 0.0
+    for reason in reasons:
+        sides = (a, reason.in_a), (b, reason.in_b)
+        if any(offsets and text.telling.any() and not text.tells(offsets) for text, offsets in sides):
+            empty += reason.weight
+        else:
+            yield reason
+    if empty:
+        yield Reason(empty, "common words and figures")
 
 
 def strongest(

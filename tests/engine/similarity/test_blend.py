@@ -102,6 +102,7 @@ def test_the_evidence_equals_plain_python(demo_index, profiles):
             cosine(a.context, b.context),
             cosine(a.concepts, b.concepts),
             max(a.theme @ b.theme, 0),
+            0,  # passages, without an encoder
         ]
 
     pairs = np.indices((len(profiles),) * 2).reshape(2, -1).T.copy()
@@ -136,7 +137,7 @@ def test_an_index_without_texts_uses_the_parts_that_it_has(make_index):
     assert {part.name for part in near.explanation.parts if part.contribution} == {"entities", "context"}
 
 
-@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize("part", [part for part in PARTS if part != "passages"])
 def test_one_part_can_be_scored_alone(engine, part):
     result = engine.similarity(
         TEXTS["elbe-flood"], TEXTS["yangtze-flood"], settings=GraphSettings(parts=(part,))

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from kbindex import Index
 from kbindex.util.arrays import Array
 
@@ -12,7 +10,8 @@ from ....results.keyphrases import Offsets
 from ....text.document import Document
 from ..part import BlendPart
 from ..profile import Profile, ProfiledText
-from ..reasons import Description, Reason, strongest
+from ..reasons import Reason
+from ..ties import close_ties, names_both
 
 MOST_CONCEPTS = 300
 
@@ -31,15 +30,19 @@ class SharedConcepts(BlendPart[SparseVector]):
     def explain(self, a: ProfiledText, b: ProfiledText) -> Iterator[Reason]:
         concepts, products = self.of(a.profile).shared(self.of(b.profile))
 
-        def describe(at: int) -> Description:
-            concept = concepts[at]
-            return f"concept {a.index.title(concept)}", _main_term(a, concept), _main_term(b, concept)
+        ends = list(zip(_main_words(a, concepts), _main_words(b, concepts), strict=True))
 
-        return strongest(products, describe, "more concepts")
+        def via(at: int) -> str:
+            concept = concepts[at]
+            return (
+                f"concept {a.index.title(concept)}" if names_both(a, b, concept) else "words of one subject"
+            )
+
+        return close_ties(a, b, products, ends, via, "faint ties through concepts")
 
 
 PART = SharedConcepts()
 
 
-def _main_term(text: ProfiledText, concept: int) -> Offsets:
-    return text.term_offsets(main_terms(text.index, text.terms, np.array([concept], np.uint32))[0])
+def _main_words(text: ProfiledText, concepts: Array) -> list[Offsets]:
+    return [text.term_offsets(row) for row in main_terms(text.index, text.terms, concepts).tolist()]

@@ -14,7 +14,8 @@ from ....results.keyphrases import Offsets
 from ....text.document import Document
 from ..part import BlendPart
 from ..profile import Profile, ProfiledText
-from ..reasons import Description, Reason, strongest
+from ..reasons import Reason
+from ..ties import close_ties, names_both
 from . import entities
 
 MOST_PAGES = 200
@@ -37,11 +38,17 @@ class SharedContext(BlendPart[SparseVector]):
     def explain(self, a: ProfiledText, b: ProfiledText) -> Iterator[Reason]:
         pages, products = self.of(a.profile).shared(self.of(b.profile))
 
-        def describe(at: int) -> Description:
-            page = pages[at]
-            return f"both linked from {a.index.title(page)}", _linked_from(a, page), _linked_from(b, page)
+        ends = list(zip(_linked_from(a, pages), _linked_from(b, pages), strict=True))
 
-        return strongest(products, describe, "more pages that link to both")
+        def via(at: int) -> str:
+            page = pages[at]
+            return (
+                f"both linked from {a.index.title(page)}"
+                if names_both(a, b, page)
+                else "linked from the same pages"
+            )
+
+        return close_ties(a, b, products, ends, via, "faint ties through pages that link to both")
 
 
 PART = SharedContext()
@@ -60,10 +67,12 @@ def _counted_inlinks(index: Index, linked: Array) -> Ragged:
     return Ragged(offsets_of(kept)[inlinks.offsets], pages)
 
 
-def _linked_from(text: ProfiledText, page: int) -> Offsets:
-    """The mentions of the text's heaviest entity that a page links to."""
+def _linked_from(text: ProfiledText, pages: Array) -> list[Offsets]:
+    """For each page, the mentions of the text's heaviest entity that it links to."""
     own = entities.PART.of(text.profile)
-    return text.entity_offsets(own.ids[np.argmax(np.isin(own.ids, text.index.outlinks[page]) * own.weights)])
+    mentions = [text.entity_offsets(entity) for entity in own.ids]
+    linked = np.array([np.isin(pages, text.index.inlinks(entity)) for entity in own.ids])
+    return [mentions[row] for row in (linked * own.weights[:, None]).argmax(axis=0)]
 
 
 @kernel

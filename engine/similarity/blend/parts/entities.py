@@ -16,10 +16,12 @@ from ....text.document import Document
 from ...blocks import blocks
 from ..part import BlendPart
 from ..profile import Profile, ProfiledText, document_links
-from ..reasons import MOST_ENTITIES_SHOWN, Description, Reason, strongest
+from ..reasons import MOST_ENTITIES_SHOWN, Reason
+from ..ties import are_close
 
 MOST_ENTITIES = 24
 SHARPNESS = 3  # relatedness is raised to this power, since any two entities are faintly related
+_STRONG_TIE = 0.7  # the relatedness at which two entities are a reason, whatever their words
 _BLOCK_SCALE = 1.6  # a block here has just one matrix, and larger ones read each inlink list less often
 
 
@@ -77,13 +79,23 @@ class EntityMatching(BlendPart[SparseVector]):
         weights[related.argmax(axis=0), np.arange(related.shape[1])] += right.weights
         weights *= related**SHARPNESS
 
-        def describe(at: int) -> Description:
-            x, y = divmod(at, related.shape[1])
+        faint = 0.0
+        for rank, at in enumerate(
+            np.argsort(-weights, axis=None, kind="stable")[: np.count_nonzero(weights)]
+        ):
+            x, y = divmod(int(at), related.shape[1])
             first, second = left.ids[x], right.ids[y]
-            other = "" if first == second else f" ~ {a.index.title(second)} ({related[x, y]:.2f})"
-            return f"entity {a.index.title(first)}{other}", a.entity_offsets(first), b.entity_offsets(second)
-
-        return strongest(weights.ravel(), describe, "more entities", MOST_ENTITIES_SHOWN)
+            ends = a.entity_offsets(first), b.entity_offsets(second)
+            is_sure = a.is_sure_of(first) and b.is_sure_of(second)
+            is_strong = is_sure and (first == second or related[x, y] >= _STRONG_TIE)
+            if rank < MOST_ENTITIES_SHOWN and (is_strong or are_close(a, b, *ends)):
+                other = "" if first == second else f" ~ {a.index.title(second)} ({related[x, y]:.2f})"
+                via = f"entity {a.index.title(first)}{other}" if is_sure else "words of one subject"
+                yield Reason(float(weights[x, y]), via, *ends)
+            else:
+                faint += float(weights[x, y])
+        if faint:
+            yield Reason(faint, "faint ties between entities")
 
 
 PART = EntityMatching()

@@ -1,5 +1,6 @@
 """How alike two texts are to the sentence encoder, as wholes and passage by passage."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,13 +9,19 @@ from kbindex import Index
 from kbindex.util.arrays import Array, offsets_of, unit_rows
 from kbindex.util.jit import leaf
 
+from ....results.keyphrases import Offsets
 from ....text.document import Document
+from ....text.passage_vectors import quantised
 from ..part import BlendPart
 from ..profile import Profile, ProfiledText
-from ..reasons import Reason
+from ..reasons import MOST_ENTITIES_SHOWN, Reason
+from ..ties import Ends, are_close
 
 MOST_SECTIONS = 12  # a longer text has neighbouring passages pooled, which bounds the cost of a pair
 ALIGNED_SHARE = 0.3  # of the evidence; the rest is the cosine of the wholes
+# An explanation aligns so many passages, traces so many pairs of them, and encodes so many words of each.
+_MOST_ALIGNED, _MOST_TRACED, _MOST_WORDS = 2000, 4, 20
+_CLOSE_PASSAGES = 0.4  # the likeness at which two passages are a reason by themselves
 
 
 class PassageAlignment(BlendPart[Array]):
@@ -35,7 +42,33 @@ class PassageAlignment(BlendPart[Array]):
         return np.where(sizes[pairs].all(axis=1), index.encoder.likeness(cosines), 0)
 
     def explain(self, a: ProfiledText, b: ProfiledText) -> Iterator[Reason]:
-        yield Reason(1.0, "the passages as wholes")
+        """The closest passages, each traced to the words that the two have in common or say otherwise."""
+        assert a.index.encoder is not None
+        first, second = (unit_rows(self.of(text.profile).astype(np.float32)) for text in (a, b))
+        sample = [np.arange(0, len(side), len(side) // _MOST_ALIGNED + 1) for side in (first, second)]
+        likeness = a.index.encoder.likeness(first[sample[0]] @ second[sample[1]].T).clip(1e-6)
+        weights = np.zeros_like(likeness)
+        weights[np.arange(len(weights)), likeness.argmax(axis=1)] += 1 / weights.shape[0]
+        weights[likeness.argmax(axis=0), np.arange(weights.shape[1])] += 1 / weights.shape[1]
+        weights *= likeness
+        found: defaultdict[Ends, float] = defaultdict(float)
+        for at in np.argsort(-weights, axis=None, kind="stable")[
+            : min(np.count_nonzero(weights), _MOST_TRACED)
+        ]:
+            x, y = divmod(int(at), weights.shape[1])
+            here, there = sample[0][x], sample[1][y]
+            shares = _shared_words(a, b, here, there, (first[here], second[there]))
+            if not shares and likeness[x, y] >= _CLOSE_PASSAGES:
+                whole = (a.document.passages[here],), (b.document.passages[there],)
+                yield Reason(float(weights[x, y]), "passages of like meaning", *whole)
+                weights[x, y] = 0
+            for ends, share in shares.items():
+                found[ends] += share * float(weights[x, y])
+        shown = sorted(found.items(), key=lambda pair: -pair[1])[:MOST_ENTITIES_SHOWN]
+        for ends, weight in shown:
+            yield Reason(weight, "like meaning in like passages", *ends)
+        if (rest := float(weights.sum(dtype=np.float64)) - sum(weight for _, weight in shown)) > 0:
+            yield Reason(rest, "the general sense of the passages")
 
     def is_empty(self, features: Array) -> bool:
         return not features.size
@@ -48,15 +81,37 @@ class PassageAlignment(BlendPart[Array]):
 PART = PassageAlignment()
 
 
+def _shared_words(
+    a: ProfiledText, b: ProfiledText, here: int, there: int, vectors: tuple[Array, Array]
+) -> dict[Ends, float]:
+    """Pairs of close words in two passages, with their shares of what the passages have in common."""
+    left, right = _main_words(a, here), _main_words(b, there)
+    if not left or not right:
+        return {}
+    first, second = np.array([a.vector_of(w) for w in left]), np.array([b.vector_of(w) for w in right])
+    # A word counts as far as it stands for both passages.
+    forth, back = ((side @ vectors[0]).clip(0) * (side @ vectors[1]).clip(0) for side in (first, second))
+    cosines, total, shares = first @ second.T, float(forth.sum() + back.sum()), {}
+    for x, y in enumerate(cosines.argmax(axis=1).tolist()):
+        if cosines[:, y].argmax() == x and forth[x] + back[y] > 0 and are_close(a, b, left[x], right[y]):
+            shares[left[x], right[y]] = float(forth[x] + back[y]) / total
+    return shares
+
+
+def _main_words(text: ProfiledText, passage: int) -> list[Offsets]:
+    rows = text.rows_in((text.document.passages[passage],))
+    rows = rows[text.telling[rows]]
+    heaviest = rows[np.argsort(-text.terms.weights[rows], kind="stable")[:_MOST_WORDS]]
+    return [text.term_offsets(row) for row in heaviest.tolist()]
+
+
 def _pooled(passages: Array) -> Array:
     """A row for the whole text and one for each section, in whole numbers so that products are exact."""
     count = min(len(passages), MOST_SECTIONS)
     sections = np.add.reduceat(
         unit_rows(passages.astype(np.float32)), np.arange(count) * len(passages) // count
     )
-    rows = np.vstack([sections.sum(axis=0), sections])
-    pooled: Array = np.rint(127 * rows / np.abs(rows).max(axis=1, keepdims=True, initial=1e-9))
-    return pooled.astype(np.int8)
+    return quantised(np.vstack([sections.sum(axis=0), sections]))
 
 
 @leaf

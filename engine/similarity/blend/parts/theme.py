@@ -11,7 +11,8 @@ from kbindex.util.jit import leaf
 from ....text.document import Document
 from ..part import BlendPart
 from ..profile import Profile, ProfiledText
-from ..reasons import Description, Reason, strongest
+from ..reasons import Reason
+from ..ties import close_ties
 from . import words
 
 
@@ -37,10 +38,8 @@ class ThemeCosine(BlendPart[Array]):
         nearest = b_rows[(a_vectors @ b_vectors.T).argmax(axis=1)]
         weights = words.PART.of(a.profile).weights * (a_vectors @ self.of(b.profile))
 
-        def describe(at: int) -> Description:
-            return "words of one theme", a.term_offsets(a_rows[at]), b.term_offsets(nearest[at])
-
-        return strongest(weights, describe, "more words of one theme")
+        ends = [(a.term_offsets(x), b.term_offsets(y)) for x, y in zip(a_rows, nearest, strict=True)]
+        return close_ties(a, b, weights, ends, lambda _: "words of one theme", "faint ties of theme")
 
     def is_empty(self, features: Array) -> bool:
         return not np.count_nonzero(features)
