@@ -45,8 +45,17 @@ def build(name: str, make: Maker, sizes: tuple[int, ...], goal: Goal, pipeline: 
         {"": make},
         sizes,
         goal,
-        python=lambda job: kbindex.build(job.path, job.fresh(), pipeline=pipeline),
-        command=lambda job: ["build", job.path, "--index", job.fresh(), "--pipeline", pipeline],
+        python=lambda job: kbindex.build(job.path, job.fresh(), pipeline=pipeline, encoder="none"),
+        command=lambda job: [
+            "build",
+            job.path,
+            "--index",
+            job.fresh(),
+            "--pipeline",
+            pipeline,
+            "--encoder",
+            "none",
+        ],
         on=[NO_INDEX],
     )
 
