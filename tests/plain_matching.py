@@ -9,7 +9,7 @@ from kbengine.options.similarity import EDGE_KINDS, GraphSettings
 from kbengine.results.graph import Edge
 from kbengine.similarity.kgm.matching import Bundles
 
-BETA = GraphSettings().beta
+BETA = GraphSettings.paper().beta
 
 
 def multigraph(size, edges):

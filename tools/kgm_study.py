@@ -83,6 +83,9 @@ def study_pairs(index, records, rated):
 
     paper = GraphSettings.paper()
     print(f"Pearson r over {len(pairs)} pairs")
+    report("the default", GraphSettings())
+    report("the default, no edges", GraphSettings(edges=()))
+    print("With the paper's preset:")
     for linker in ("tagme", "le-tagme", "lookup"):
         report(linker, replace(paper, linker=linker))
     report("tagme, the set as background", replace(paper, background=Background.of(documents)))

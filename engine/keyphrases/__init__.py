@@ -42,9 +42,11 @@ _OWN_GRAMMARS = {"pretopology": TERMS}
 
 
 def rank(
-    document: "Document", method: str, top: int, linker: str, confidence: float = CONFIDENCE
+    document: "Document", method: str, top: int, linker: str, confidence: float | None = None
 ) -> tuple[Candidates, Ranking]:
-    """A document's candidates, and the best `top` of them by a method."""
+    """A document's candidates, and the best `top` of them by a method. Each linker has its own cut."""
+    if confidence is None:
+        confidence = LEAST_SCORE if linker == DEFAULT_LINKER else CONFIDENCE
     candidates = Candidates(document, linker, confidence, _OWN_GRAMMARS.get(method, NOUN_PHRASES))
     return candidates, METHODS[method](candidates, top)
 
@@ -52,6 +54,5 @@ def rank(
 def keyphrases(document: "Document", method: str, top: int, linker: str | None) -> tuple[Keyphrase, ...]:
     """At most `top` keyphrases, the best first. `linker` gives their entities; None is the method's own."""
     linker = linker or (PAPER_LINKER if method == "wikirank" else DEFAULT_LINKER)
-    confidence = LEAST_SCORE if linker == DEFAULT_LINKER else CONFIDENCE
-    candidates, ranking = rank(document, method, top, linker, confidence)
+    candidates, ranking = rank(document, method, top, linker)
     return tuple(candidates.keyphrase(row, score) for row, score in ranking)

@@ -16,6 +16,13 @@ EDGE_KINDS = ("co-occurrence", "relatedness_entity", "alt_name", "subClassOf", "
 CONFIDENCE = 0.11  # the paper's cut on TagMe's score
 
 _SHARE: dict[str, Any] = {"least": 0, "most": 1, "python_only": True}
+_PAPER = {
+    "linker": PAPER_LINKER,
+    "class_match": "substring",
+    "beta": 0.71,
+    "confidence": CONFIDENCE,
+    "keyphrases": "wikirank",
+}
 
 
 class CollectionCounts(Protocol):
@@ -36,35 +43,40 @@ class GraphSettings(Options):
     """
 
     linker: str | None = option(
-        None, f"The linker. By default {DEFAULT_LINKER}; for graphs, {PAPER_LINKER}.", choices=LINKERS
+        None, f"The linker. By default {DEFAULT_LINKER}; with a preset, {PAPER_LINKER}.", choices=LINKERS
     )
     edges: Sequence[str] = option(
         EDGE_KINDS, "The kinds of edge.", choices=EDGE_KINDS, commas=True, metavar="KINDS"
     )
     pagerank: str = option("graph", "Whose PageRank weighs the nodes.", choices=("graph", "wikipedia"))
-    class_match: str = option(
-        "substring", "How phrases match names of classes.", choices=("substring", "words")
+    class_match: str | None = option(
+        None,
+        "How phrases match names of classes. By default words; with a preset, substring.",
+        choices=("substring", "words"),
     )
     background: CollectionCounts | None = option(
         None, "Gives idf and co-occurrence counts.", python_only=True
     )
-    beta: float = option(0.71, "The share of the nodes in the score; the rest is the edges'.", **_SHARE)
+    beta: float | None = option(
+        None, "The share of the nodes in the score; the rest is the edges'.", **_SHARE
+    )
     relatedness: float = option(0.52, "Entities related above this are joined by an edge.", **_SHARE)
-    confidence: float = option(CONFIDENCE, "The linker's cut.", **_SHARE)
+    confidence: float | None = option(None, "The linker's cut.", **_SHARE)
     parts: Sequence[str] = option(
         PARTS, "The parts of the default similarity that count.", choices=PARTS, commas=True, metavar="NAMES"
     )
-    keyphrases: str = option(
-        "wikirank", "The keyphrase method that gives the nodes.", choices=KEYPHRASE_METHODS, metavar="METHOD"
+    keyphrases: str | None = option(
+        None, "The keyphrase method that gives the nodes.", choices=KEYPHRASE_METHODS, metavar="METHOD"
     )
-    preset: str | None = option(None, "Start from the published parameters.", choices=("paper",))
+    preset: str | None = option(None, "Use the published method and parameters.", choices=("paper",))
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not self.parts:
             raise QueryError(f"`parts=` is empty; choose from {', '.join(PARTS)}")
-        if self.preset and self.linker is None:
-            object.__setattr__(self, "linker", PAPER_LINKER)
+        for name, published in _PAPER.items():
+            if self.preset and getattr(self, name) is None:
+                object.__setattr__(self, name, published)
 
     def check_suits(self, method: str) -> None:
         """Refuse a setting that the method would ignore."""

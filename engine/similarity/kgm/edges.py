@@ -14,6 +14,7 @@ from ...relatedness.milne_witten import milne_witten_matrix
 from ...results.graph import ALT_NAME, CO_OCCURRENCE, ENTITY_TYPE, RELATEDNESS, SUBCLASS, Edge
 from ...text.document import Document
 from .labels import distinct, groupwise
+from .sampled import sampled_relatedness
 
 SYNONYM_WEIGHT = 1.0
 HIERARCHY_WEIGHT = 0.8
@@ -26,7 +27,7 @@ def find_edges(
     index = document.index
     finders: dict[str, Callable[[], Array]] = {
         CO_OCCURRENCE: lambda: _co_occurrence(document, phrases, settings.background),
-        RELATEDNESS: lambda: _relatedness(index, entities, settings.relatedness),
+        RELATEDNESS: lambda: _relatedness(index, entities, settings),
         ALT_NAME: lambda: SYNONYM_WEIGHT * np.triu(_overlap(_sets(entities), _sets(entities))),
         SUBCLASS: lambda: HIERARCHY_WEIGHT * _below(index, classes, index.classes.parents, classes),
         ENTITY_TYPE: lambda: HIERARCHY_WEIGHT * _below(index, entities, index.classes.of_entity, classes),
@@ -38,6 +39,11 @@ def find_edges(
             pairs = np.argwhere(weights).tolist()
             edges += [Edge(u, v, kind, float(weights[u, v])) for u, v in pairs if u != v]
     return tuple(edges)
+
+
+def entity_relatedness(settings: GraphSettings) -> Callable[[Index, Array, Array], Array]:
+    """Only the paper's preset reads the inlinks of hubs whole."""
+    return milne_witten_matrix if settings.preset else sampled_relatedness
 
 
 def _co_occurrence(
@@ -54,12 +60,12 @@ def _co_occurrence(
     return counts / float(counts.max(initial=1))
 
 
-def _relatedness(index: Index, entities: Ragged, threshold: float) -> Array:
+def _relatedness(index: Index, entities: Ragged, settings: GraphSettings) -> Array:
     labels, groups = distinct(entities)
-    related = milne_witten_matrix(index, labels, labels)
+    related = entity_relatedness(settings)(index, labels, labels)
     np.fill_diagonal(related, 0)  # sharing an entity is `alt_name`
     best = groupwise(related, groups, groups)
-    return np.triu(best * (best > threshold))
+    return np.triu(best * (best > settings.relatedness))
 
 
 def _below(index: Index, labels: Ragged, directly_above: Ragged, classes: Ragged) -> Array:

@@ -14,15 +14,18 @@ from kbindex.util.pagerank import pagerank_of_matrix
 from ...keyphrases import rank
 from ...keyphrases.tfidf import word_count
 from ...options.similarity import GraphSettings
-from ...options.text import PAPER_LINKER
+from ...options.text import DEFAULT_LINKER
 from ...results.graph import Edge, KeyphraseGraph, Node
 from ...text.document import Document
 from .centrality import closeness
 from .edges import find_edges
 from .labels import classes_named
 from .matching import Bundles
+from .model import Model, fitted
+from .wording import Wording
 
 FEWEST_NODES, MOST_NODES = 5, 40
+PAPER_DENSITY = 0.8  # eight keyphrases for 100 words, as in its Table II
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,6 +39,7 @@ class LabelledGraph:
     classes: Ragged
     weights: Array
     bundles: Bundles
+    wording: Wording
 
     def __len__(self) -> int:
         return len(self.stems)
@@ -46,21 +50,24 @@ def text_digest(text: str) -> bytes:
     return sha256(text.encode(errors="surrogatepass")).digest()
 
 
-def graph_size(words: int) -> int:
-    """Eight keyphrases for 100 words, as in the paper's Table II."""
-    return min(max(round(0.8 * math.sqrt(words)), FEWEST_NODES), MOST_NODES)
+def graph_size(words: int, density: float = PAPER_DENSITY) -> int:
+    return min(max(round(density * math.sqrt(words)), FEWEST_NODES), MOST_NODES)
 
 
-def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
-    """Choose the keyphrases, label and join them, and weigh each."""
-    index = document.index
-    size, linker = graph_size(word_count(document.words)), settings.linker or PAPER_LINKER
-    candidates, ranking = rank(document, settings.keyphrases, size, linker, settings.confidence)
+def build_graph(document: Document, settings: GraphSettings, model: Model | None = None) -> LabelledGraph:
+    """Choose the keyphrases, label and join them, and weigh each. `model` replaces the fitted one."""
+    index, model = document.index, model or fitted()
+    size = graph_size(word_count(document.words), PAPER_DENSITY if settings.preset else model.density)
+    method, linker = settings.keyphrases or model.keyphrases, settings.linker or DEFAULT_LINKER
+    confidence = settings.confidence
+    if confidence is None and linker == DEFAULT_LINKER:
+        confidence = model.confidence
+    candidates, ranking = rank(document, method, size, linker, confidence)
     rows = [row for row, _ in ranking]
     phrases = [candidates.phrases[row] for row in rows]
     entities = Ragged.of([candidates.entities(row) for row in rows])
     classes = Ragged.of(
-        [classes_named(index.classes, phrase.text, settings.class_match) for phrase in phrases]
+        [classes_named(index.classes, phrase.text, settings.class_match or "words") for phrase in phrases]
     )
     edges = find_edges(document, phrases, entities, classes, settings)
 
@@ -74,6 +81,8 @@ def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
     if settings.background:
         idf = np.array([settings.background.idf(phrase.stems) for phrase in phrases])
     weights = central + tf + idf * ranks
+    if not settings.preset:
+        weights = model.weights(weights, idf.clip(0))
 
     nodes = tuple(
         Node(
@@ -98,6 +107,7 @@ def build_graph(document: Document, settings: GraphSettings) -> LabelledGraph:
         classes=classes,
         weights=weights,
         bundles=Bundles.of(len(nodes), edges),
+        wording=Wording.of(document, phrases),
     )
 
 

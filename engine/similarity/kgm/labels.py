@@ -1,6 +1,7 @@
 """The classes that label a keyphrase, and the comparison of groups of labels."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -38,6 +39,12 @@ def distinct(groups: Ragged) -> tuple[Array, Ragged]:
 def groupwise(pairwise: Array, rows: Ragged, columns: Ragged) -> Array:
     """Eq. 3 and 4: for each two groups, the best score of a label of one with a label of the other."""
     return _best_rows(_best_rows(pairwise, rows).T, columns).T
+
+
+def compare_groups(measure: Callable[[Array, Array], Array], left: Ragged, right: Ragged) -> Array:
+    """`groupwise`, under a measure that gives a matrix for two lists of labels."""
+    (rows, row_groups), (columns, column_groups) = distinct(left), distinct(right)
+    return groupwise(measure(rows, columns), row_groups, column_groups)
 
 
 def _best_rows(matrix: Array, groups: Ragged) -> Array:

@@ -79,14 +79,18 @@ class Projection(NamedTuple):
         return self.node_term + self.edge_term
 
 
-def match(nodes: Array, a: Bundles, b: Bundles, beta: float) -> Projection:
-    """The better of the projections in the two directions."""
+def match(nodes: Array, a: Bundles, b: Bundles, beta: float, ends: Array | None = None) -> Projection:
+    """The better of the projections in the two directions.
+
+    `ends` has the shape of `nodes`. A matched edge is multiplied by the lesser value of its two ends.
+    """
+    ends = np.ones(nodes.shape) if ends is None else ends.copy()
     most_nodes, most_edges = max(a.size, b.size, 1), max(a.edge_count, b.edge_count, 1)
     if not (a.edge_count or b.edge_count):
         beta = 1.0
     per_node, per_edge = beta / most_nodes, (1 - beta) / most_edges
     nodes = nodes.copy()  # contiguous, so that one compiled form serves every call
-    node_sum, edge_sum, mapping = _better_way(nodes, a.arrays, b.arrays, per_node, per_edge)
+    node_sum, edge_sum, mapping = _better_way(nodes, ends, a.arrays, b.arrays, per_node, per_edge)
     # Dividing first makes a graph score exactly 1 with itself.
     node_term, edge_term = beta * (node_sum / most_nodes), (1 - beta) * (edge_sum / most_edges)
     return Projection(mapping, node_term, edge_term, per_node, per_edge)
@@ -108,11 +112,11 @@ def matched_edges(a: Bundles, b: Bundles, mapping: Array) -> Iterator[tuple[int,
 
 @kernel
 def _better_way(
-    nodes: Array, a: EdgeArrays, b: EdgeArrays, per_node: float, per_edge: float
+    nodes: Array, ends: Array, a: EdgeArrays, b: EdgeArrays, per_node: float, per_edge: float
 ) -> tuple[float, float, Array]:
     n, m = nodes.shape
     a_joined, b_joined = _joined(a.offsets, n), _joined(b.offsets, m)
-    edges = _edge_table(nodes, a, a_joined, b, b_joined)
+    edges = _edge_table(nodes, ends, a, a_joined, b, b_joined)
     score, node_sum, edge_sum, mapping = _project(nodes, edges, a_joined, per_node, per_edge)
     back_score, back_node_sum, back_edge_sum, inverse = _project(
         nodes.T, edges.transpose(2, 3, 0, 1), b_joined, per_node, per_edge
@@ -158,7 +162,9 @@ def _joined(offsets: Array, size: int) -> Array:
 
 
 @kernel
-def _edge_table(nodes: Array, a: EdgeArrays, a_joined: Array, b: EdgeArrays, b_joined: Array) -> Array:
+def _edge_table(
+    nodes: Array, ends: Array, a: EdgeArrays, a_joined: Array, b: EdgeArrays, b_joined: Array
+) -> Array:
     n, m = nodes.shape
     edges = np.zeros((n, n, m, m))
     partners = np.empty(_MOST_PARALLEL, np.int64)
@@ -171,11 +177,16 @@ def _edge_table(nodes: Array, a: EdgeArrays, a_joined: Array, b: EdgeArrays, b_j
                 directed |= a.directions[row] != 0
             for x in range(m):
                 for y in range(m):
-                    if nodes[u, x] > 0 and nodes[v, y] > 0 and b_joined[x, y]:
+                    if b_joined[x, y] and min(nodes[u, x], nodes[v, y], ends[u, x], ends[v, y]) > 0:
                         total = 0.0 if directed else edges[u, v, y, x]  # the same either way round
                         if not total:
                             total = _pair_edges(a, cell, b, x * m + y, partners)
-                        edges[u, v, x, y] = edges[v, u, y, x] = total
+                        edges[u, v, x, y] = total
+            for x in range(m):
+                for y in range(m):
+                    if edges[u, v, x, y]:
+                        edges[u, v, x, y] *= min(ends[u, x], ends[v, y])
+                        edges[v, u, y, x] = edges[u, v, x, y]
     return edges
 
 

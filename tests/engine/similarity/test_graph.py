@@ -1,12 +1,15 @@
 import math
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from kbengine.options.similarity import EDGE_KINDS, GraphSettings
+from kbengine.relatedness.milne_witten import milne_witten_matrix
 from kbengine.similarity import describe_graph
 from kbengine.similarity.kgm.background import Background
 from kbengine.similarity.kgm.graph import graph_size
+from kbengine.similarity.kgm.sampled import sampled_relatedness
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import QueryError
@@ -27,7 +30,9 @@ def index(make_index):
 
 
 def graph_of(index, text=TEXT, **settings):
-    return describe_graph(Document(index, text, BLANK), GraphSettings(linker="lookup", **settings))
+    return describe_graph(
+        Document(index, text, BLANK), GraphSettings(linker="lookup", preset="paper", **settings)
+    )
 
 
 def edges_of(graph):
@@ -96,6 +101,31 @@ def test_a_background_gives_idf_and_co_occurrence(index):
         ("co-occurrence", "Paris", "zorbs"): 1,
         ("co-occurrence", "France", "Paris"): 1 / 3,
     }
+
+
+def test_without_the_preset_classes_match_by_words_unless_told_otherwise(index):
+    document = Document(index, "township town", BLANK)
+    for match, classes in (None, ("Town",)), ("substring", ("Ship", "Town")):
+        settings = GraphSettings(class_match=match, keyphrases="wikirank")
+        assert describe_graph(document, settings).nodes[0].classes == classes
+
+
+def test_sampled_relatedness_is_exact_for_small_entities_and_close_for_hubs(make_index):
+    spans = {
+        "Hub": range(3000),
+        "Other_hub": range(1500, 4000),
+        "Small": range(2900, 3200),
+        "Tiny": range(3100, 3250),
+    }
+    links = [(f"Page_{n}", title) for title, pages in spans.items() for n in pages]
+    index = make_index(links=links + [(f"Page_{n}", "Elsewhere") for n in range(4000, 9000)])
+    entities = np.array([index.find(title) for title in spans])
+    sampled, exact = (
+        measure(index, entities, entities) for measure in (sampled_relatedness, milne_witten_matrix)
+    )
+    assert (sampled == sampled.T).all()
+    assert (sampled[2:, 2:] == exact[2:, 2:]).all()
+    assert sampled == pytest.approx(exact, abs=0.08)
 
 
 def test_size_grows_with_length():

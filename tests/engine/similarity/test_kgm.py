@@ -30,9 +30,11 @@ def prepare(demo_index):
     return lambda matching, text: matching.prepare(Document(demo_index, text, pipeline))
 
 
-@pytest.fixture(scope="module", params=["tagme", "le-tagme"])
+@pytest.fixture(
+    scope="module", params=[{}, {"beta": 0.5}, {"preset": "paper"}, {"preset": "paper", "linker": "le-tagme"}]
+)
 def matching(demo_index, request):
-    return measure(demo_index, "kgm", GraphSettings(linker=request.param))
+    return measure(demo_index, "kgm", GraphSettings(**request.param))
 
 
 @pytest.fixture(scope="module")
@@ -59,10 +61,11 @@ def test_a_score_does_not_depend_on_what_else_was_passed(matching, graphs, monke
 
 
 def test_explanations_add_up_and_point_into_the_right_text(matching, graphs, texts):
-    seen = set()
+    seen, edge_term = set(), 0
     for a, b in product(range(len(graphs) - 1, 0, -2), repeat=2):
         score, explanation = matching.score(graphs[a], graphs[b]), matching.explain(graphs[a], graphs[b])
-        assert sum(part.contribution for part in explanation.parts) == score
+        assert sum(part.contribution for part in explanation.parts) == pytest.approx(score, abs=1e-12)
+        edge_term += sum(part.contribution for part in explanation.parts if part.name == "edges")
         for part in explanation.parts:
             added = sum(match.contribution for match in explanation.matches if match.part == part.name)
             assert added == pytest.approx(part.contribution)
@@ -71,7 +74,8 @@ def test_explanations_add_up_and_point_into_the_right_text(matching, graphs, tex
             for shown, offsets, text in ((match.a, match.a_offsets, a), (match.b, match.b_offsets, b)):
                 written = {texts[text][start:end] for start, end in offsets}
                 assert written >= set(shown.replace(" -> ", " -- ").split(" -- "))
-    assert seen == {"entity", "class", "lemmas", "edge"}
+    assert ("edge" in seen) == (edge_term > 0)
+    assert {"entity", "lemmas"} <= seen <= {"entity", "lemmas", "edge", "class", "shared", "words"}
 
 
 @pytest.mark.parametrize("empty", ["", " \n", "and of the ..."])
@@ -87,6 +91,20 @@ def test_texts_without_entities_match_by_lemmas(matching, prepare):
     assert [(match.a, match.b, match.via) for match in explanation.matches] == [
         ("zorbs", "zorb", "lemmas zorb")
     ]
+
+
+def test_the_same_keyphrases_in_another_text_score_one(matching, prepare):
+    assert matching.score(
+        prepare(matching, NO_ENTITIES), prepare(matching, NO_ENTITIES + " ")
+    ) == pytest.approx(1)
+
+
+def test_a_shared_word_counts_only_without_the_preset(demo_index, prepare):
+    scores = []
+    for settings in GraphSettings(), GraphSettings.paper():
+        kgm = measure(demo_index, "kgm", settings)
+        scores.append(kgm.score(prepare(kgm, "A quuxle zorb."), prepare(kgm, "A flimflam zorb.")))
+    assert 1 > scores[0] > scores[1] == 0
 
 
 def test_an_unknown_method_is_refused(demo_index):
