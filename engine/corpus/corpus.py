@@ -14,14 +14,12 @@ from kbindex.errors import CorpusError, DocumentError, QueryError
 
 from ..documents.records import Analysed, Failure, Identifier, Record
 from ..documents.sources import DocumentStream
-from ..documents.tasks import Task, analyse
 from ..documents.texts import Texts, as_records
 from ..options.base import DEFAULT_TOP
 from ..options.search import EVERYTHING, SearchFilter, SearchOptions
 from ..results.corpus import Added, CorpusInfo, DuplicateGroup, Matrix, Reindexed, Removed
 from ..results.display import Hits
 from ..results.search import Hit
-from ..text.pipeline import Pipeline
 
 if TYPE_CHECKING:
     from .search.searcher import Searcher
@@ -253,7 +251,7 @@ class Corpus:
             exhaustive: Whether to score every document, not just the likely ones. It is slow.
 
         Returns:
-            The hits, the best first, with scores from 0 to 1.
+            The hits, the best first, each with a score from 0 to 1 and its best passage.
 
         Example:
             >>> corpus.search("The Hubble Telescope", top=1)[0].id
@@ -320,11 +318,8 @@ class Corpus:
             >>> [found.result[0].id for found in corpus.search_many(["Hubble", "The Elbe"])]
             ['hubble', 'elbe-flood']
         """
-        from .storage.entries import STEPS, analysis_of
-
-        task, pipeline = Task(analysis_of, needs_words=False, steps=STEPS), Pipeline(self.index.pipeline)
         searcher = self._searcher()
-        queries = analyse(searcher.index, pipeline, task, as_records(documents), workers, scheduler)
+        queries = searcher.analyse(as_records(documents), workers, scheduler)
         return searcher.each(queries, SearchOptions.of(locals()))
 
     def _searcher(self) -> "Searcher":

@@ -10,6 +10,7 @@ from kbindex.util.arrays import Array
 
 from ..corpus.corpus import Corpus
 from ..documents import Record
+from ..options.search import SearchOptions
 from ..similarity.pairs import MAX_PAIRS
 from .lexical import bm25, stem_counts
 from .metrics import ranking_metrics
@@ -46,12 +47,17 @@ def _scores(request: Request, method: str, queries: Sequence[Record], documents:
 
 def _searched(request: Request, queries: Sequence[Record], documents: Sequence[Record]) -> Array:
     """First come the hits of a search with the default settings, and then the others of a deeper one."""
+    from ..corpus.search.searcher import Searcher  # loads Numba
+
     columns = {document.id: column for column, document in enumerate(documents)}
     scores = np.zeros((len(queries), len(documents)))
     with TemporaryDirectory(prefix="kbindex-") as folder:
         corpus = Corpus(folder, request.engine.index)
         corpus.add(documents, **request.where)
-        for found in corpus.search_many(queries), corpus.search_many(queries, top=SEARCH_DEPTH):
+        searcher = Searcher(corpus.folder, corpus.index, passages=False)
+        analysed = list(searcher.analyse(queries))
+        for options in SearchOptions(), SearchOptions(top=SEARCH_DEPTH):
+            found = searcher.each(analysed, options)
             for row, hits in zip(scores, request.results(found), strict=True):
                 row[[columns[hit.id] for hit in hits]] += [1 + hit.score for hit in hits]
     return scores

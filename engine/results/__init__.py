@@ -7,7 +7,7 @@ from .graph import Edge, KeyphraseGraph, Node
 from .info import Feature, Info
 from .keyphrases import Keyphrase, LinkedEntity
 from .mentions import Alternative, Confidence, Evidence, LookupMention, Mention
-from .search import Hit
+from .search import Hit, Passage
 from .similarity import Explanation, Match, Part, Similarity
 from .topics import Broader, Concept, ConceptGraph, Keyword, Rival, Sense, Support, Topic, Topics
 
@@ -39,6 +39,7 @@ __all__ = [
     "Mention",
     "Node",
     "Part",
+    "Passage",
     "Reindexed",
     "Relatedness",
     "Removed",

@@ -15,6 +15,7 @@ import numpy as np
 
 import kbindex
 from kbengine import Corpus, GraphSettings, Record
+from kbindex.util.arrays import Array, Ragged, unit_rows
 
 from . import jobs, sources
 from .peers import clock
@@ -37,6 +38,7 @@ ODD_SHAPES = {
     "letters and dots": "a.",
 }
 TOP, QUERY_WORDS = 10, {"a text": WORDS, "eight words": 8}
+DIMENSIONS, SUBSPACE = 384, 128  # of generated vectors; real ones, too, fill only a part of their space
 
 
 def first_open(site: Site) -> Iterator[Row]:
@@ -129,6 +131,48 @@ def search_latency(site: Site) -> Iterator[Row]:
         )
         basis = f"target for the median in {corpus.info().documents:,} documents"
         yield Row(name, (statistics.median(times),), limit=0.05, basis=basis)
+
+
+def vector_search(site: Site) -> Iterator[Row]:
+    """The scan of signs and the rescoring of its candidates, against exact cosines, on generated vectors.
+
+    They lie around 1,000 centres, so that a query's nearest have cosines of about 0.6, as real passages do.
+    """
+    # These are internal, so a change to them must cost only this row.
+    from kbengine.corpus.search.bags import best
+    from kbengine.corpus.search.ranking import CANDIDATES
+    from kbengine.corpus.search.signs import add_nearness, estimated_cosines, signs_of
+
+    size, rng, block = site.bench.scaled(1_000_000), np.random.default_rng(0), 20_000
+    centres = rng.standard_normal((1000, SUBSPACE), np.float32)
+    axes = rng.standard_normal((SUBSPACE, DIMENSIONS), np.float32)
+
+    def generated(count: int) -> Array:
+        points = rng.choice(centres, count) + 1.2 * rng.standard_normal((count, SUBSPACE), np.float32)
+        return unit_rows(points @ axes)
+
+    queries, stored, cosines, words = generated(50), [], [], []
+    for start in range(0, size, block):
+        vectors = generated(min(block, size - start))
+        stored.append(np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8))
+        cosines.append(queries @ vectors.T)
+        words.append(signs_of(stored[-1]))
+    rows, allowed = np.arange(size, dtype=np.uint32), np.ones(size, np.bool_)
+    signs = Ragged(np.arange(size + 1) * words[0].shape[1], np.concatenate(words).ravel())
+    every, gains = np.concatenate(stored), estimated_cosines(DIMENSIONS)
+
+    def nearest(query: Array) -> Array:
+        estimates = np.zeros(size)
+        add_nearness(signs, rows, query, gains, estimates)
+        near = best(estimates, allowed, CANDIDATES)
+        return near[np.argsort(-unit_rows(every[near].astype(np.float32)) @ query)[:TOP]]
+
+    exact = (best(row, allowed, TOP) for row in np.hstack(cosines))
+    recall = np.mean([np.isin(wanted, nearest(query)) for query, wanted in zip(queries, exact, strict=True)])
+    basis = f"target in {size:,} generated vectors"
+    times = [clock(partial(nearest, query)) for query in queries]
+    yield Row("median", (statistics.median(times),), limit=0.03, basis=basis)
+    yield Row("recall of the top 10", (100 * float(recall),), "%", limit=95, at_least=True, basis=basis)
 
 
 def _best(corpus: Corpus, query: Record, exhaustive: bool) -> set[str | int]:

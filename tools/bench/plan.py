@@ -30,6 +30,7 @@ CHECKS: list[tuple[str, Check, tuple[str, ...], bool]] = [
     ("target: ten minutes of new words", partial(load.new_words, 600), (TAGGER,), True),
     ("target: search latency", checks.search_latency, (BLANK,), True),
     ("target: search recall", checks.search_recall, (BLANK,), True),
+    ("target: vector search", checks.vector_search, (NO_INDEX,), True),
     ("duplicates recall", checks.duplicates_recall, (BLANK,), True),
     *((f"needs of {source}", partial(needs.needs, source), (NO_INDEX,), True) for source in needs.SOURCES),
 ]

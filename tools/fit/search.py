@@ -1,14 +1,19 @@
 """Score search's shipped settings, and their neighbours, on the data that they were chosen on.
 
-    python tools/fit/search.py KB --inspec eval/keyphrases/inspec
+    python tools/fit/search.py KB --eval EVAL
 
-Only Inspec's training split is read, and nothing is written. Figures are nDCG@10. A paper's `title`,
-first four `keyphrases` or whole `abstract` should find the other papers that share two of its controlled
-terms; a controlled `term` should find the papers that have it. Settings go by the mean of these four.
-As a check, under `known` a title should find its own paper, which is stored without it.
+Only training splits are read, and nothing is written. Figures are nDCG@10. Run it with an index that has an
+encoder and with one that has none, as each has its own weights.
+
+Four tasks have many answers. An Inspec paper's `title`, first four `keyphrases` or whole `abstract` should
+find the other papers that share two of its controlled terms, and a controlled `term` the papers that have it.
+Three have one answer. Under `known` a title should find its own abstract, a SemEval-2014 `sentence` the
+paragraph that it is rated like, and the `headline` of a SemEval-2022 story another story on the same event.
+Settings go by the mean of the two kinds.
 """
 
 import argparse
+import csv
 import json
 from collections import Counter
 from dataclasses import dataclass
@@ -33,12 +38,15 @@ from kbindex.util.arrays import Array
 NEIGHBOURS = {
     "FEEDBACK_DOCUMENTS": (5, 20),
     "FEEDBACK_WORDS": (25, 100),
+    "FEEDBACK_POWER": (2, 8),
     "SEEDS": (25, 100),
     "NEAREST": (3, 10),
     "SMOOTHING": (0.2, 1),
 }
 FACTORS = 0, 0.5, 2  # of each part's weight
-SOURCES, KNOWN = 400, 300  # papers that queries are made from
+SOURCES = 300  # the most queries of a task
+HEADLINE_WORDS = 12
+ALIKE = 3  # the least rating, of 4, that makes an answer
 
 
 @dataclass(frozen=True)
@@ -52,29 +60,57 @@ QuerySet = tuple[Corpus, list[JudgedQuery]]
 Ranked = tuple[JudgedQuery, Array, Array]  # its candidates, and the parts of their scores
 
 
-def make_tasks(index: Index, papers: list[dict[str, Any]], scratch: Path) -> dict[str, QuerySet]:
-    whole, untitled = Corpus(scratch / "whole", index), Corpus(scratch / "untitled", index)
-    whole.add(Record(paper["id"], paper["text"]) for paper in papers)
-    untitled.add(Record(paper["id"], paper["text"].partition("\n\n")[2]) for paper in papers)
+def training_texts(folder: Path) -> list[dict[str, Any]]:
+    with (folder / "documents.jsonl").open(encoding="utf-8") as lines:
+        return [row for row in map(json.loads, lines) if row["split"] == "train"]
 
-    def query(text: str, relevant: Array, hidden: int = 0) -> JudgedQuery:
-        analysis = analysis_of(Document(index, text, Pipeline(index.pipeline)), Record(0, text))
-        return JudgedQuery(analysis, np.append(False, relevant), hidden)  # rows count from 1
 
-    counts = Counter(term for paper in papers for term in set(paper["controlled"]))
+def judged(index: Index, text: str, relevant: Array, hidden: int = 0) -> JudgedQuery:
+    analysis = analysis_of(Document(index, text, Pipeline(index.pipeline)), Record(0, text))
+    return JudgedQuery(analysis, np.append(False, relevant), hidden)  # rows count from 1
+
+
+def inspec_tasks(index: Index, folder: Path, scratch: Path) -> dict[str, QuerySet]:
+    papers, corpus = training_texts(folder), Corpus(scratch, index)
+    abstracts = [paper["text"].partition("\n\n")[2] for paper in papers]
+    corpus.add(Record(at, text) for at, text in enumerate(abstracts))
+    counts = Counter(term for paper in papers for term in dict.fromkeys(paper["controlled"]))
     has = np.array([[term in paper["controlled"] for term in counts] for paper in papers])
-    related = (has.astype(float) @ has.T >= 2) & ~np.eye(len(papers), dtype=bool)
+    own = np.eye(len(papers), dtype=bool)
+    related = (has.astype(float) @ has.T >= 2) & ~own
     sources = np.flatnonzero(related.sum(axis=1) >= 2)[:SOURCES]
     texts = {
         "title": [paper["title"] for paper in papers],
         "keyphrases": [", ".join(forms[0] for forms in paper["keyphrases"][:4]) for paper in papers],
-        "abstract": [paper["text"] for paper in papers],
+        "abstract": abstracts,
     }
-    tasks = {name: (whole, [query(texts[name][at], related[at], at + 1) for at in sources]) for name in texts}
-    tasks["term"] = whole, [query(term, has[:, at]) for at, term in enumerate(counts) if counts[term] >= 4]
-    own = np.eye(len(papers), dtype=bool)
-    tasks["known"] = untitled, [query(title, own[at]) for at, title in enumerate(texts["title"][:KNOWN])]
-    return tasks
+    tasks = {name: [judged(index, texts[name][at], related[at], at + 1) for at in sources] for name in texts}
+    tasks["term"] = [judged(index, term, has[:, at]) for at, term in enumerate(counts) if counts[term] >= 4]
+    tasks["known"] = [judged(index, title, own[at]) for at, title in enumerate(texts["title"][:SOURCES])]
+    return {name: (corpus, queries) for name, queries in tasks.items()}
+
+
+def paired_task(index: Index, folder: Path, scratch: Path, words: int | None = None) -> QuerySet:
+    """The second text of a pair, or its first `words`, should find the first text."""
+    texts = {row["id"]: row["text"] for row in training_texts(folder)}
+    with (folder / "pairs.tsv").open(encoding="utf-8") as lines:
+        pairs = [pair for pair in csv.DictReader(lines, delimiter="\t") if pair["split"] == "train"]
+    stored, corpus = np.array(list(dict.fromkeys(pair["a"] for pair in pairs))), Corpus(scratch, index)
+    corpus.add(Record(name, texts[name]) for name in stored.tolist())
+    alike = [pair for pair in pairs if float(pair["score"]) >= ALIKE][:SOURCES]
+    return corpus, [
+        judged(index, " ".join(texts[pair["b"]].split()[:words]), stored == pair["a"]) for pair in alike
+    ]
+
+
+def make_tasks(index: Index, sets: Path, scratch: Path) -> dict[str, QuerySet]:
+    return {
+        **inspec_tasks(index, sets / "keyphrases/inspec", scratch / "papers"),
+        "sentence": paired_task(index, sets / "similarity/semeval2014-p2s", scratch / "paragraphs"),
+        "headline": paired_task(
+            index, sets / "similarity/semeval2022-news", scratch / "news", HEADLINE_WORDS
+        ),
+    }
 
 
 def rank(corpus: Corpus, queries: list[JudgedQuery]) -> list[Ranked]:
@@ -92,26 +128,25 @@ def rank(corpus: Corpus, queries: list[JudgedQuery]) -> list[Ranked]:
 
 def ndcg(query: JudgedQuery, rows: Array, scores: Array) -> float:
     everything = np.full(len(query.relevant), -1.0)
-    everything[rows] = scores
+    everything[rows] = np.where(scores > 0, scores, -1)
     return ranking_metrics(query.relevant[np.argsort(-everything, kind="stable")])["ndcg@10"]
 
 
 def report(name: str, results: list[list[Ranked]], part: int = 0, factor: float = 1) -> None:
     factors = np.where(np.arange(len(ranking.PARTS)) == part, factor, 1)
     means = [np.mean([ndcg(query, rows, parts @ factors) for query, rows, parts in task]) for task in results]
-    print(f"{name:24}", *(f"{mean:10.3f}" for mean in means), f"{np.mean(means[:4]):10.4f}", flush=True)
+    both = (np.mean(means[:4]) + np.mean(means[4:])) / 2
+    print(f"{name:24}", *(f"{mean:10.3f}" for mean in means), f"{both:10.4f}", flush=True)
 
 
 def main(scratch: Path) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("index", type=Path)
-    parser.add_argument("--inspec", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--eval", type=Path, required=True, metavar="DIR")
     arguments = parser.parse_args()
-    with (arguments.inspec / "documents.jsonl").open(encoding="utf-8") as lines:
-        papers = [paper for paper in map(json.loads, lines) if paper["split"] == "train"]
-    tasks = make_tasks(Index.open(arguments.index), papers, scratch)
+    tasks = make_tasks(Index.open(arguments.index), arguments.eval, scratch)
 
-    print(" " * 24, *(f"{name:>10}" for name in (*tasks, "mean of 4")))
+    print(" " * 24, *(f"{name:>10}" for name in (*tasks, "mean")))
     shipped = [rank(*task) for task in tasks.values()]
     report("shipped", shipped)
     for part, name in enumerate(ranking.PARTS[: ranking.IDENTICAL]):

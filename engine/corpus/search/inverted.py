@@ -28,6 +28,7 @@ class InvertedIndex:
         self.live, lengths = np.zeros_like(stored), np.zeros(len(stored))
         for segment in self.segments:
             self.live[segment.rows], lengths[segment.rows] = stored[segment.rows], segment.lengths
+        self.has_vectors = any(len(segment.signs.values) for segment in self.segments)
         self.size = int(self.live.sum())
         mean_length = max(lengths[self.live].sum(), 1) / max(self.size, 1)
         self.saturation: Array = K1 * (1 - B + B * lengths / mean_length)  # the count that scores a half
@@ -39,6 +40,11 @@ class InvertedIndex:
 
     def idf(self, keys: Array) -> Array:
         """BM25's inverse document frequency of each key."""
+        frequency = self.frequencies(keys)
+        return np.asarray(np.log1p((self.size - frequency + 0.5) / (frequency + 0.5)))
+
+    def frequencies(self, keys: Array) -> Array:
+        """How many live documents have each key."""
         frequency = np.zeros(len(keys), np.int64)
         for segment, counted in zip(self.segments, self._counted, strict=True):
             found, places = _find(segment, keys)
@@ -48,7 +54,7 @@ class InvertedIndex:
             else:
                 _count_live(offsets, segment.postings.values, self.live, places, counted)
                 frequency[found] += counted[places] - 1
-        return np.asarray(np.log1p((self.size - frequency + 0.5) / (frequency + 0.5)))
+        return frequency
 
     def add_bm25(self, keys: Array, weights: Array, scores: Array) -> None:
         """Add each word's weight times its saturated count, which is under 1."""

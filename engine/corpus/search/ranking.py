@@ -1,88 +1,40 @@
-"""The score of a stored document for a query: a weighted mean of seven parts, each from 0 to 1.
+"""The score of a stored document for a query: a weighted mean of parts, each from 0 to 1.
 
-The settings were chosen on tasks made from Inspec's training split; tools/fit/search.py scores them there.
+The settings were chosen on tasks made from training splits; tools/fit/search.py scores them there.
 """
-
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from kbindex import Index
-from kbindex.util.arrays import Array, Ragged, offsets_of, positions
-from kbindex.util.jit import leaf
+from kbindex.util.arrays import Array, positions
 
-from ...relatedness.top_k import top_k
 from ..storage.entries import Analysis
 from ..storage.snapshot import Snapshot
+from .bags import Bag, TfIdf, best, query_words
 from .inverted import InvertedIndex
+from .meaning import Meaning
 from .parts import SEARCH_PARTS, unit_vector
 from .postings import CONCEPT, ENTITY, keys_of
 
-PARTS = ("words", "feedback", "neighbours", *(part.name for part in SEARCH_PARTS), "identical")
-WEIGHTS = np.array([5, 5, 10, 1, 1, 1, 1]) / 24
-WORDS, FEEDBACK, NEIGHBOURS, ENTITIES, CONTEXT, CONCEPTS, THEME, IDENTICAL = range(len(PARTS))
+PARTS = (
+    *("words", "feedback", "neighbours"),
+    *(part.name for part in SEARCH_PARTS),
+    *("passages", "meaning", "identical"),
+)
+WORDS, FEEDBACK, NEIGHBOURS, ENTITIES, CONTEXT, CONCEPTS, THEME, PASSAGES, MEANING, IDENTICAL = range(
+    len(PARTS)
+)
+WEIGHTS = np.array([7, 6, 6, 2, 2, 1, 1, 0, 0])
+WEIGHTS_WITH_ENCODER = np.array([7, 2, 6, 1, 1, 1, 1, 10, 10])
 
 FEEDBACK_DOCUMENTS, FEEDBACK_WORDS = 10, 50
+FEEDBACK_POWER = 4  # of a document's score, so that one which stands out gives nearly all the feedback
 SEEDS, NEAREST = 50, 5  # the best hits by words and feedback, and how many of them can raise a document
 SMOOTHING = 0.5  # added to the neighbours' cosines in their mean, so that faint ones count for little
 CANDIDATES = 200
+# What makes a document an answer, with no word in common. With a word, less will do.
+ANSWERING = {PASSAGES: 0.38, CONCEPTS: 0.45, ENTITIES: 0.5}
 _ROWS_AT_ONCE = 1000
-_SAMPLE_STEP = 32
-
-
-@dataclass(frozen=True, slots=True)
-class Bag:
-    """Weighted words."""
-
-    keys: Array  # sorted
-    weights: Array
-
-
-@dataclass(frozen=True, slots=True)
-class TfIdf:
-    """The tf-idf of some texts' heaviest words, each text's of unit length."""
-
-    keys: Array  # of all the texts, sorted
-    words: Ragged  # places in `keys`
-    weights: Array  # beside `words.values`
-
-    @classmethod
-    def of(cls, inverted: InvertedIndex, texts: list[Analysis]) -> Self:
-        kept = [text.profile.features["words"].ids for text in texts]
-        counts = [
-            fields.counts[fields.terms.searchsorted(own)]
-            for (_, fields), own in zip(texts, kept, strict=True)
-        ]
-        every_word = np.concatenate([np.empty(0, np.uint64), *kept])
-        keys, places = np.unique(every_word, return_inverse=True)
-        words = Ragged(offsets_of(list(map(len, counts))), places)
-        weights = (1 + np.log(np.concatenate([np.empty(0), *counts]))) * inverted.idf(keys)[places]
-        owners = words.rows()
-        return cls(keys, words, weights / np.sqrt(np.bincount(owners, weights**2))[owners])
-
-    def sum(self, shares: Array, top: int) -> Bag:
-        """The `top` words of a weighted sum of the texts, with weights that add up to 1."""
-        totals = np.bincount(self.words.values, self.weights * shares[self.words.rows()], len(self.keys))
-        kept = np.sort(best(totals, totals > 0, top))
-        return Bag(self.keys[kept], totals[kept] / totals[kept].sum())
-
-    def cosines(self, others: "TfIdf") -> Array:
-        """A row for each of these texts, and a column for each of the others."""
-        columns = np.zeros((len(others.keys) + 1, len(others.words)))  # the last row is for words they lack
-        columns[others.words.values, others.words.rows()] = others.weights
-        found = np.zeros((len(self.words), len(others.words)))
-        places = positions(others.keys, self.keys)[self.words.values]
-        _add_rows(self.words.offsets, places, self.weights, columns, found)
-        return found
-
-
-@leaf
-def _add_rows(offsets: Array, places: Array, weights: Array, matrix: Array, out: Array) -> None:
-    for text in range(len(out)):
-        for entry in range(offsets[text], offsets[text + 1]):
-            for column in range(matrix.shape[1]):
-                out[text, column] += weights[entry] * matrix[places[entry], column]
 
 
 class Ranking:
@@ -91,31 +43,49 @@ class Ranking:
     def __init__(self, index: Index, snapshot: Snapshot, inverted: InvertedIndex, query: Analysis) -> None:
         self._index, self._snapshot, self.inverted, self.query = index, snapshot, inverted, query.profile
         self._identical = inverted.holding(query.search_fields.text_key)
-        others = inverted.live & ~self._identical  # the query itself has nothing to add
+        self._others = inverted.live & ~self._identical  # the query itself has nothing to add
+        self.meaning = Meaning.of(index, self.query) if inverted.has_vectors else None
+        weights = WEIGHTS_WITH_ENCODER if self.meaning else WEIGHTS
+        self._weights = weights / weights.sum()
 
-        self.words = TfIdf.of(inverted, [query]).sum(np.ones(1), len(self.query.features["words"]))
+        self.words, self._word_keys = query_words(index, inverted, query)
         self._by_words = self._bm25(self.words)
-        first = best(self._by_words, others & (self._by_words > 0), FEEDBACK_DOCUMENTS)
-        self.feedback = self._tf_idf(first).sum(self._by_words[first] ** 2, FEEDBACK_WORDS)
+        self._by_signs = self.meaning.estimates(inverted) if self.meaning else None
+        self._leading = self._leading_rows()
+        leading = snapshot.analyses(self._leading)
+        shares = self._by_words[self._leading]
+        if self.meaning:
+            shares = shares + self.meaning.of_texts([text.profile for text in leading])[:, 1]
+        self.feedback = TfIdf.of(inverted, leading).sum(shares**FEEDBACK_POWER, FEEDBACK_WORDS)
         self._by_feedback = self._bm25(self.feedback)
 
         self._by_both = (self._by_words + self._by_feedback) / 2
-        self.seeds = best(self._by_both, others & (self._by_both > 0), SEEDS)
+        self.seeds = best(self._by_both, self._others & (self._by_both > 0), SEEDS)
         self._seed_vectors = self._tf_idf(self.seeds)
+        self._is_answered = self._identical.any() or self._answers(self._leading, leading).any()
+
+    def _leading_rows(self) -> Array:
+        """The best documents before any feedback."""
+        first = self._by_words if self._by_signs is None else self._by_words + self._by_signs
+        return best(first, self._others & (first > 0), FEEDBACK_DOCUMENTS)
 
     def candidates(self, allowed: Array, top: int) -> Array:
         """The rows that are best by what the inverted index knows of their scores."""
-        query = self.query.features
-        estimates = (WEIGHTS[WORDS] + WEIGHTS[FEEDBACK]) * self._by_both + self._identical
+        query, weights = self.query.features, self._weights
+        estimates = (weights[FEEDBACK] + weights[NEIGHBOURS] / 2) * self._by_feedback
+        estimates += (weights[WORDS] + weights[NEIGHBOURS] / 2) * self._by_words
+        estimates[self._identical] += 1
+        if self._by_signs is not None:
+            estimates += (weights[PASSAGES] + weights[MEANING]) * self._by_signs
         for kind, vector, weight in (
-            (ENTITY, unit_vector(query["entities"]), WEIGHTS[ENTITIES] + WEIGHTS[CONTEXT]),
-            (CONCEPT, query["concepts"], WEIGHTS[CONCEPTS] + WEIGHTS[THEME]),
+            (ENTITY, unit_vector(query["entities"]), weights[ENTITIES] + weights[CONTEXT]),
+            (CONCEPT, query["concepts"], weights[CONCEPTS] + weights[THEME]),
         ):
             self.inverted.add_products(keys_of(kind, vector.ids), weight * vector.weights, estimates)
         return best(estimates, allowed, max(CANDIDATES, 2 * top))
 
     def scores(self, rows: Array) -> Array:
-        """The full score of each row."""
+        """The full score of each row, or 0 if it is no hit."""
         starts = range(0, len(rows), _ROWS_AT_ONCE)
         sums = [self.parts(rows[start : start + _ROWS_AT_ONCE]).sum(axis=1) for start in starts]
         return np.where(self._identical[rows], 1, np.concatenate([np.empty(0), *sums]))
@@ -123,16 +93,40 @@ class Ranking:
     def parts(self, rows: Array) -> Array:
         """What each part adds to each row's score. `identical` makes that of the query's own text up to 1."""
         texts = self._snapshot.analyses(rows)
-        profiles, vectors = [self.query, *(text.profile for text in texts)], TfIdf.of(self.inverted, texts)
-        pairs = np.column_stack((np.zeros(len(rows), np.int64), np.arange(1, len(profiles))))
-        found = np.zeros((len(rows), len(PARTS)))
-        found[:, WORDS], found[:, FEEDBACK] = self._by_words[rows], self._by_feedback[rows]
-        found[:, NEIGHBOURS] = self._support(rows, vectors).sum(axis=1)
-        for column, part in enumerate(SEARCH_PARTS, NEIGHBOURS + 1):
-            found[:, column] = part.compare(self._index, list(map(part.of, profiles)), pairs)
-        found[:, :IDENTICAL] = found[:, :IDENTICAL].clip(0, 1) * WEIGHTS
+        found = self._evidence(rows, texts)
+        if self._is_answered:
+            is_hit = (found[:, WORDS] > 0) | _reaching(found, 0.5)
+        else:
+            is_hit = self._answers(rows, texts)
+        found[:, FEEDBACK] = self._by_feedback[rows]
+        found[:, NEIGHBOURS] = self._support(rows, TfIdf.of(self.inverted, texts)).sum(axis=1)
+        found[:, :IDENTICAL] = found[:, :IDENTICAL].clip(0, 1) * self._weights * is_hit[:, None]
         found[:, IDENTICAL] = self._identical[rows] * (1 - found.sum(axis=1))
         return found
+
+    def _evidence(self, rows: Array, texts: list[Analysis]) -> Array:
+        """The unweighted parts that compare a document with the query itself."""
+        profiles = [self.query, *(text.profile for text in texts)]
+        pairs = np.column_stack((np.zeros(len(rows), np.int64), np.arange(1, len(profiles))))
+        found = np.zeros((len(rows), len(PARTS)))
+        found[:, WORDS] = self._by_words[rows]
+        for column, part in enumerate(SEARCH_PARTS, NEIGHBOURS + 1):
+            found[:, column] = part.compare(self._index, list(map(part.of, profiles)), pairs)
+        if self.meaning:
+            found[:, [PASSAGES, MEANING]] = self.meaning.of_texts(profiles[1:])
+        return found
+
+    def _answers(self, rows: Array, texts: list[Analysis]) -> Array:
+        """Which documents have real support. Unless a leading one has, a stray word makes no hit."""
+        found, keys = self._evidence(rows, texts), self._word_keys
+        terms = [text.search_fields.terms for text in texts]
+        shared = positions(keys, np.concatenate([keys[:0], *terms])) < len(keys)
+        held = np.bincount(np.arange(len(rows)).repeat(list(map(len, terms))), shared, len(rows))
+        several = held >= 2
+        if self.meaning:
+            several &= found[:, PASSAGES] >= ANSWERING[PASSAGES] / 2
+        by_words = several | ((held >= 1) & ((held >= len(keys) / 2) | _reaching(found, 0.7)))
+        return np.asarray(by_words | _reaching(found, 1))
 
     def support(self, row: int) -> Array:
         """What each seed gives to a row's `neighbours`."""
@@ -147,19 +141,18 @@ class Ranking:
         return np.asarray(alike * self._by_both[self.seeds] / (alike.sum(axis=1, keepdims=True) + SMOOTHING))
 
     def _bm25(self, bag: Bag) -> Array:
+        """Over the root of the best document's, since the raw scores fall with the length of a query."""
         scores = np.zeros(len(self.inverted.live))
         self.inverted.add_bm25(bag.keys, bag.weights, scores)
+        scores *= self._others
+        scores /= np.sqrt(scores.max()) or 1
         return scores
 
     def _tf_idf(self, rows: Array) -> TfIdf:
         return TfIdf.of(self.inverted, self._snapshot.analyses(rows))
 
 
-def best(scores: Array, allowed: Array, top: int) -> Array:
-    """The positions of the highest allowed scores, the best first. Of equals, the earliest wins."""
-    sample = scores[::_SAMPLE_STEP][allowed[::_SAMPLE_STEP]]
-    if len(sample) > top:  # the best of a sample rule out most of the rest
-        allowed = allowed & (scores >= np.partition(sample, -top)[-top])
-    chosen = np.flatnonzero(allowed)
-    chosen = chosen[top_k(scores[chosen], top)]
-    return chosen[(-scores[chosen]).argsort(kind="stable")]
+def _reaching(evidence: Array, share: float) -> Array:
+    return np.asarray(
+        np.any([evidence[:, part] >= share * least for part, least in ANSWERING.items()], axis=0)
+    )

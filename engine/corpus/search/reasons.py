@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from kbindex import Index
-from kbindex.util.arrays import positions
+from kbindex.util.arrays import Array, positions
 
+from ...results.keyphrases import Offsets
 from ...results.similarity import Explanation, Part
 from ...similarity.blend.profile import ProfiledText
 from ...similarity.blend.reasons import (
@@ -18,21 +19,27 @@ from ...similarity.blend.reasons import (
     matches_of,
     strongest,
 )
+from ..storage.accents import plain_keys, token_keys
 from ..storage.snapshot import Snapshot
+from .bags import Bag
 from .parts import SEARCH_PARTS
 from .postings import FULL
-from .ranking import PARTS, Bag, Ranking
+from .ranking import PARTS, Ranking
 
 
 def explain(index: Index, snapshot: Snapshot, ranking: Ranking, row: int) -> Explanation:
     """The parts of a row's score, and the matches behind each."""
     parts = tuple(map(Part, PARTS, ranking.parts(np.array([row]))[0].tolist()))
+    if not ranking.meaning:
+        parts = tuple(part for part in parts if part.name not in ("passages", "meaning"))
     saturation = float(ranking.inverted.saturation[row])
     explainers: dict[str, Explainer] = {
         **{part.name: part.explain for part in SEARCH_PARTS},
         "words": partial(_words, ranking.words, saturation, "the same word"),
         "feedback": partial(_words, ranking.feedback, saturation, "a word of the best hits"),
         "neighbours": lambda query, hit: _neighbours(snapshot, ranking, row),
+        "passages": partial(_passage, ranking),
+        "meaning": lambda query, hit: [Reason(1.0, "the sense of the whole text")],
         "identical": lambda query, hit: [Reason(1.0, "the same text")],
     }
     return Explanation(
@@ -41,14 +48,33 @@ def explain(index: Index, snapshot: Snapshot, ranking: Ranking, row: int) -> Exp
 
 
 def _words(bag: Bag, saturation: float, via: str, query: ProfiledText, hit: ProfiledText) -> Iterator[Reason]:
-    keys, in_bag, in_hit = np.intersect1d(bag.keys, hit.terms.keys, return_indices=True)
-    in_query, counts = positions(query.terms.keys, keys), np.minimum(hit.terms.counts[in_hit], FULL)
+    in_query, in_hit = _places(query, bag), _places(hit, bag)
+    counts = np.minimum(np.bincount(in_hit.ravel(), minlength=len(bag.keys) + 1)[:-1], FULL)
 
     def describe(at: int) -> Description:
-        return via, query.term_offsets(in_query[at]), hit.term_offsets(in_hit[at])
+        return via, _offsets(query, in_query == at), _offsets(hit, in_hit == at)
 
-    weights = bag.weights[in_bag] * counts / (counts + saturation)
+    weights = bag.weights * counts / (counts + saturation)
     return strongest(weights, describe, "more words", MOST_ENTITIES_SHOWN)
+
+
+def _places(text: ProfiledText, bag: Bag) -> Array:
+    """Where in the bag each token stands: one row as it is written, and one without its accents."""
+    keys = token_keys(text.terms), plain_keys(text.index, text.document.tokens, text.terms)
+    return np.array([positions(bag.keys, spelling) for spelling in keys])
+
+
+def _offsets(text: ProfiledText, spellings: Array) -> Offsets:
+    tokens, chosen = text.document.tokens, spellings.any(axis=0)
+    return tuple(zip(tokens.starts[chosen].tolist(), tokens.ends[chosen].tolist(), strict=True))
+
+
+def _passage(ranking: Ranking, query: ProfiledText, hit: ProfiledText) -> Iterator[Reason]:
+    assert ranking.meaning
+    yield Reason(
+        1.0,
+        f"the sense of passage {ranking.meaning.of_passages(hit.profile.features['passages']).argmax() + 1}",
+    )
 
 
 def _neighbours(snapshot: Snapshot, ranking: Ranking, row: int) -> Iterator[Reason]:

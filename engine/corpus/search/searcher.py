@@ -10,14 +10,18 @@ from kbindex import Index
 from kbindex.errors import DocumentError
 from kbindex.util.arrays import Array
 
-from ...documents.records import Analysed, Failure, Identifier
+from ...documents.records import Analysed, Failure, Identifier, Record
+from ...documents.tasks import Task, analyse
 from ...options.search import SearchFilter, SearchOptions
 from ...results.search import Hit
-from ..storage.entries import Analysis
+from ...text.pipeline import Pipeline
+from ..storage.entries import STEPS, Analysis, analysis_of
 from ..storage.snapshot import Snapshot, reading
+from .bags import best
 from .filters import allowed_rows
 from .inverted import InvertedIndex
-from .ranking import Ranking, best
+from .passages import best_passage
+from .ranking import Ranking
 from .reasons import explain
 
 
@@ -34,9 +38,15 @@ class _View:
 class Searcher:
     """Each call sees the corpus as it is at that moment."""
 
-    def __init__(self, folder: Path, index: Index) -> None:
-        self._folder, self.index = folder, index
+    def __init__(self, folder: Path, index: Index, *, passages: bool = True) -> None:
+        self._folder, self.index, self._passages = folder, index, passages
         self._view: _View | None = None
+
+    def analyse(
+        self, queries: Iterable[Record | Failure], workers: int | None = 1, scheduler: str | None = None
+    ) -> Iterator[Analysed[Analysis] | Failure]:
+        task, pipeline = Task(analysis_of, needs_words=False, steps=STEPS), Pipeline(self.index.pipeline)
+        return analyse(self.index, pipeline, task, queries, workers, scheduler)
 
     def each(
         self, queries: Iterable[Analysed[Analysis] | Failure], options: SearchOptions
@@ -73,9 +83,14 @@ class Searcher:
         scores = ranking.scores(rows)
         kept = best(scores, scores > 0, options.top)
         return tuple(
-            Hit(name, score, explain(self.index, snapshot, ranking, row) if options.explain else None)
+            Hit(
+                name,
+                score,
+                explain(self.index, snapshot, ranking, row) if options.explain else None,
+                best_passage(self.index, snapshot, ranking, row) if self._passages else None,
+            )
             for name, score, row in zip(
-                snapshot.ids(rows[kept]), scores[kept].tolist(), rows[kept], strict=True
+                snapshot.ids(rows[kept]), scores[kept].tolist(), rows[kept].tolist(), strict=True
             )
         )
 

@@ -7,7 +7,7 @@ import click
 from ...documents import Analysed
 from ...options.search import SearchOptions
 from ...queries import SEARCH
-from ...results import Hit, Similarity
+from ...results import Hit, Passage, Similarity
 from ...similarity.pairs import Compared
 from .declared import query_command
 from .documents import Documents
@@ -41,8 +41,18 @@ def search(
 
 
 def _show(fingerprint: str, hits: tuple[Hit, ...]) -> None:
-    print_table(("document", "score"), [(str(hit.id), hit.score) for hit in hits], "No hits.")
+    print_table(
+        ("document", "score", "passage"),
+        [(str(hit.id), hit.score, _cell(hit.passage)) for hit in hits],
+        "No hits.",
+    )
     for hit in hits:
         if hit.explanation:
             found = Similarity(hit.score, "search", fingerprint, hit.explanation)
             print_explanation(Compared("query", hit.id, found), _MATCHES_SHOWN)
+
+
+def _cell(passage: Passage | None) -> str:
+    if passage is None:
+        return ""
+    return (f"Page {passage.page}: " if passage.page else "") + " ".join(passage.text.split())

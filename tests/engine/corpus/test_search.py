@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from kbengine import Engine, Record, SearchFilter
-from kbengine.corpus.search import ranking, segments
+from kbengine.corpus.search import bags, ranking, segments
 from kbengine.interfaces.cli import main
 from kbengine.similarity.blend.evidence import profile_of
 from kbengine.text.document import Document
@@ -86,15 +86,20 @@ def plain_scores(index, query):
     frequency = Counter(key for name in texts for key in counts[name])
     mean = sum(sum(counts[name].values()) for name in texts) / len(texts)
 
-    def tfidf(name):
-        idf = {
-            key: log(1 + (len(texts) - frequency[key] + 0.5) / (frequency[key] + 0.5)) for key in counts[name]
-        }
-        return scaled({key: (1 + log(count)) * idf[key] for key, count in counts[name].items()}, 2)
+    def idf(key):
+        return log(1 + (len(texts) - frequency[key] + 0.5) / (frequency[key] + 0.5))
 
-    def bm25(bag, name):
-        half = 1.2 * (0.25 + 0.75 * sum(counts[name].values()) / mean)
-        return dot(scaled(bag, 1), {key: count / (count + half) for key, count in counts[name].items()})
+    def tfidf(name):
+        return scaled({key: (1 + log(count)) * idf(key) for key, count in counts[name].items()}, 2)
+
+    def bm25(bag):
+        scores = {}
+        for name in others:
+            half = 1.2 * (0.25 + 0.75 * sum(counts[name].values()) / mean)
+            scores[name] = dot(
+                scaled(bag, 1), {key: count / (count + half) for key, count in counts[name].items()}
+            )
+        return {name: score / sqrt(max(scores.values())) for name, score in scores.items()}
 
     def knowledge(name):
         p = SimpleNamespace(**profile_of(documents[name]).features)
@@ -105,15 +110,19 @@ def plain_scores(index, query):
         return [dict(zip(*pair, strict=True)) for pair in pairs] + [dict(enumerate(p.theme))]
 
     others, bag = [name for name in texts if texts[name] != query], Counter()
-    for name, score in heaviest({name: bm25(tfidf(None), name) for name in others}, 10).items():
-        bag.update({key: score**2 * weight for key, weight in tfidf(name).items()})
-    both = {name: (bm25(tfidf(None), name) + bm25(heaviest(bag, 50), name)) / 2 for name in others}
-    scores = dict.fromkeys(texts, 1)
+    words = bm25(tfidf(None))
+    for name, score in heaviest(words, 10).items():
+        bag.update({key: score**ranking.FEEDBACK_POWER * weight for key, weight in tfidf(name).items()})
+    feedback = bm25(heaviest(bag, 50))
+    both = {name: (words[name] + feedback[name]) / 2 for name in others}
+    scores = {name: 1 for name in texts if name not in others}
     for name in others:
         near = heaviest({a: dot(tfidf(name), tfidf(a)) for a in heaviest(both, 50) if a != name}, 5)
-        known = sum(max(dot(a, b), 0) for a, b in zip(knowledge(None), knowledge(name), strict=True))
-        scores[name] = (10 * both[name] + 10 * dot(near, both) / (sum(near.values()) + 0.5) + known) / 24
-    return {name: score for name, score in scores.items() if score}
+        known = [max(dot(a, b), 0) for a, b in zip(knowledge(None), knowledge(name), strict=True)]
+        parts = [words[name], feedback[name], dot(near, both) / (sum(near.values()) + 0.5), *known, 0, 0]
+        if words[name] or any(parts[part] >= least / 2 for part, least in ranking.ANSWERING.items()):
+            scores[name] = np.average(parts, weights=ranking.WEIGHTS)
+    return scores
 
 
 @pytest.mark.parametrize("query", QUERIES[2:])
@@ -159,7 +168,7 @@ def test_parts_and_matches_add_up(corpus):
             for match in hit.explanation.matches:
                 if match.via == "the same word":
                     assert query[slice(*match.a_offsets[0])] == texts[hit.id][slice(*match.b_offsets[0])]
-    assert seen == set(ranking.PARTS)
+    assert seen == {"identical", *np.array(ranking.PARTS[:-1])[ranking.WEIGHTS > 0]}
 
 
 @pytest.mark.parametrize(
@@ -263,4 +272,4 @@ def test_the_best_are_those_of_a_stable_sort(top):
     rng = np.random.default_rng(0)
     scores, allowed = rng.integers(0, 300, 3000).astype(float), rng.random(3000) < 0.5
     expected = [row for row in np.argsort(-scores, kind="stable") if allowed[row]][:top]
-    assert ranking.best(scores, allowed, top).tolist() == expected
+    assert bags.best(scores, allowed, top).tolist() == expected

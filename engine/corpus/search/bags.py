@@ -1,0 +1,104 @@
+"""Weighted words: those of a query, and those of stored texts."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.names.tokens import tokenise
+from kbindex.util.arrays import Array, Ragged, offsets_of, positions
+from kbindex.util.jit import leaf
+
+from ...relatedness.top_k import top_k
+from ..storage.accents import plain_keys, token_keys
+from ..storage.entries import Analysis
+from .inverted import InvertedIndex
+
+_SAMPLE_STEP = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Bag:
+    """Weighted words."""
+
+    keys: Array  # sorted
+    weights: Array
+
+
+@dataclass(frozen=True, slots=True)
+class TfIdf:
+    """The tf-idf of some texts' heaviest words, each text's of unit length."""
+
+    keys: Array  # of all the texts, sorted
+    words: Ragged  # places in `keys`
+    weights: Array  # beside `words.values`
+
+    @classmethod
+    def of(cls, inverted: InvertedIndex, texts: list[Analysis]) -> Self:
+        kept = [text.profile.features["words"].ids for text in texts]
+        counts = [
+            fields.counts[fields.terms.searchsorted(own)]
+            for (_, fields), own in zip(texts, kept, strict=True)
+        ]
+        every_word = np.concatenate([np.empty(0, np.uint64), *kept])
+        keys, places = np.unique(every_word, return_inverse=True)
+        words = Ragged(offsets_of(list(map(len, counts))), places)
+        weights = (1 + np.log(np.concatenate([np.empty(0), *counts]))) * inverted.idf(keys)[places]
+        owners = words.rows()
+        return cls(keys, words, weights / np.sqrt(np.bincount(owners, weights**2))[owners])
+
+    def sum(self, shares: Array, top: int) -> Bag:
+        """The `top` words of a weighted sum of the texts, with weights that add up to 1."""
+        totals = np.bincount(self.words.values, self.weights * shares[self.words.rows()], len(self.keys))
+        kept = np.sort(best(totals, totals > 0, top))
+        return Bag(self.keys[kept], totals[kept] / totals[kept].sum())
+
+    def cosines(self, others: "TfIdf") -> Array:
+        """A row for each of these texts, and a column for each of the others."""
+        columns = np.zeros((len(others.keys) + 1, len(others.words)))  # the last row is for words they lack
+        columns[others.words.values, others.words.rows()] = others.weights
+        found = np.zeros((len(self.words), len(others.words)))
+        places = positions(others.keys, self.keys)[self.words.values]
+        _add_rows(self.words.offsets, places, self.weights, columns, found)
+        return found
+
+
+@leaf
+def _add_rows(offsets: Array, places: Array, weights: Array, matrix: Array, out: Array) -> None:
+    for text in range(len(out)):
+        for entry in range(offsets[text], offsets[text + 1]):
+            for column in range(matrix.shape[1]):
+                out[text, column] += weights[entry] * matrix[places[entry], column]
+
+
+def query_words(index: Index, inverted: InvertedIndex, query: Analysis) -> tuple[Bag, Array]:
+    """A query's words with weights that add up to 1, and one sorted key for each word.
+
+    A word with accents shares its weight with its spelling without them, as far as the corpus has each.
+    """
+    profile, fields = query
+    own = profile.features["words"].ids
+    plain = own.copy()
+    if not profile.text.isascii():
+        tokens = tokenise(profile.text)
+        terms = index.terms.of_tokens(tokens)
+        found, places = plain_keys(index, tokens, terms), positions(own, token_keys(terms))
+        changed = (found > 0) & (places < len(own))
+        plain[places[changed]] = found[changed]
+    plain = np.where(inverted.frequencies(plain) > 0, plain, own)
+    counts = fields.counts[fields.terms.searchsorted(own)]
+    own = np.where(inverted.frequencies(own) > 0, own, plain)
+    keys, places = np.unique(np.append(own, plain), return_inverse=True)
+    weights = np.bincount(places, np.tile(1 + np.log(counts), 2), len(keys)) * inverted.idf(keys)
+    return Bag(keys, weights / (weights.sum() or 1)), np.unique(plain)
+
+
+def best(scores: Array, allowed: Array, top: int) -> Array:
+    """The positions of the highest allowed scores, the best first. Of equals, the earliest wins."""
+    sample = scores[::_SAMPLE_STEP][allowed[::_SAMPLE_STEP]]
+    if len(sample) > top:  # the best of a sample rule out most of the rest
+        allowed = allowed & (scores >= np.partition(sample, -top)[-top])
+    chosen = np.flatnonzero(allowed)
+    chosen = chosen[top_k(scores[chosen], top)]
+    return chosen[(-scores[chosen]).argsort(kind="stable")]
