@@ -13,7 +13,7 @@ LEAST_AT_ENDS = 0.3  # an edge between barely similar nodes matches by chance
 
 
 def same_stems(a: LabelledGraph, b: LabelledGraph) -> Array:
-    return np.equal.outer(np.array(a.stems, object), np.array(b.stems, object)).astype(bool)
+    return np.asarray(np.equal.outer(np.array(a.stems, object), np.array(b.stems, object)), bool)
 
 
 def project(

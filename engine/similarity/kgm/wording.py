@@ -39,7 +39,8 @@ class Wording:
         words = self.words[:, here] @ other.words[:, there].T
         # Without vectors, nothing says that the subjects differ.
         texts = self.subject @ other.subject if self.subject.any() and other.subject.any() else 1.0
-        return np.clip([words, related, self.themes @ other.themes.T, np.full(words.shape, texts)], 0, 1)
+        rows: Array = np.array([words, related, self.themes @ other.themes.T, np.full(words.shape, texts)])
+        return np.asarray(rows.clip(0, 1))
 
 
 def _unit(vectors: Array) -> Array:
