@@ -15,6 +15,7 @@ import pickle
 import random
 import sys
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +50,7 @@ BASIC_FILES = ("ontology", "instance_types", "redirects", "disambiguations", "pa
 # Labels by rule, where 0 is unrelated, 0.5 somewhat related, 0.75 somewhat similar and 1 the same.
 UNRELATED, SAME_SUBJECT_AREA, LINKED_BOTH_WAYS, SAME_ARTICLE, HALF_SHARED = 0.02, 0.45, 0.45, 0.65, 0.85
 # How hard each scale is pulled towards parts of equal influence. Labels by rule deserve less trust.
-PULLS = (0.001, 0.004, 0.03, 0.004)
+PULLS = (0.001, 0.004, 0.03, 0.002)
 
 
 def rated(folder: Path, split: str | None, low: float, top: float) -> list[Pair]:
@@ -176,12 +177,9 @@ def gather(index: Index, texts: list[str], positions: np.ndarray) -> tuple[np.nd
     return *evidence(index, profiles, positions), word_counts(profiles)[positions]
 
 
-def scales_of(parameters: np.ndarray) -> tuple[Scale, ...]:
+def scale_of(row: np.ndarray) -> Scale:
     n = len(PARTS)
-    return tuple(
-        Scale(row[:n] / row[:n].sum(), row[n:-2], row[-2], row[-1])
-        for row in parameters.reshape(len(LENGTHS), -1)
-    )
+    return Scale(row[:n] / row[:n].sum(), row[n:-2], row[-2], row[-1])
 
 
 def fit(found: np.ndarray, counted: np.ndarray, words: np.ndarray, labels: np.ndarray) -> tuple[Scale, ...]:
@@ -189,18 +187,32 @@ def fit(found: np.ndarray, counted: np.ndarray, words: np.ndarray, labels: np.nd
     shares, present = length_shares(words), counted.any(axis=0)
     say = (shares / shares.sum(axis=1, keepdims=True)).sum(axis=0)
 
+    even = np.ones(present.sum())  # the encoder, if it is there, has as much influence as all the others
+    even[-1] = len(even) - 1 if present[PARTS.index("passages")] else 1
+    even /= even.sum()
+    rows = [share.nonzero()[0] for share in shares]
+    inputs = [(found[own], counted[own]) for own in rows]
+    typical = [found[share > 0.5][::3] for share in shares]
+
+    @lru_cache(maxsize=64)  # a step of the gradient changes only one scale
+    def under(number: int, parameters: bytes) -> tuple[np.ndarray, float]:
+        """What a scale adds to each score, and its penalty for parts of unequal influence."""
+        scale, added = scale_of(np.frombuffer(parameters)), np.zeros(len(labels))
+        added[rows[number]] = scale.contributions(*inputs[number]).sum(axis=1)
+        influence = (scale.weights * (typical[number] ** scale.powers).std(axis=0))[present]
+        uneven = np.square(influence / influence.sum() - even).sum()
+        return shares[number] * added, PULLS[number] * uneven
+
     def loss(parameters: np.ndarray) -> float:
-        scales = scales_of(parameters)
-        total = say @ (contributions(scales, found, counted, words).sum(axis=1) - labels) ** 2
-        for scale, share, pull in zip(scales, shares, PULLS, strict=True):
-            influence = (scale.weights * (found[share > 0.5] ** scale.powers).std(axis=0))[present]
-            total += pull * np.square(influence / influence.sum() - 1 / len(influence)).sum()
-        return 100 * total
+        each = enumerate(parameters.reshape(len(LENGTHS), -1))
+        added, penalties = zip(*(under(number, row.tobytes()) for number, row in each), strict=True)
+        return 100 * ((say * (sum(added) - labels) ** 2).sum() + sum(penalties))
 
     weights = [(0.01, 1) if there else (0, 0) for there in present]
     bounds = [*weights, *[(0.5, 1.5)] * (len(PARTS) - 1), (1, 2), (0, 0.8), (0.5, 20)] * len(LENGTHS)
     start = [*present * 0.3, *[1] * len(PARTS), 0.2, 5] * len(LENGTHS)
-    return scales_of(minimize(loss, start, bounds=bounds, options={"maxiter": 60}).x)
+    best = minimize(loss, start, bounds=bounds, options={"maxiter": 60}).x
+    return tuple(map(scale_of, best.reshape(len(LENGTHS), -1)))
 
 
 def as_fields(scale: Scale) -> dict[str, object]:

@@ -28,7 +28,8 @@ GLACIER = "Der Gletscher ist in den letzten Jahren so stark geschmolzen, dass si
 def page(text):
     return (
         '<div class="card main"><style>p { color: red; margin: 0 }</style><ul id="menu"><li>'
-        f'<a href="/home" target="_blank"><span style="font-weight: bold">{text}</span></a>&nbsp;</li></ul></div>'
+        '<a href="/home" target="_blank">'
+        f'<span style="font-weight: bold">{text}</span></a>&nbsp;</li></ul></div>'
     )
 
 

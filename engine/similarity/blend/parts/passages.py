@@ -33,7 +33,10 @@ class PassageAlignment(BlendPart[Array]):
         return document.passage_vectors
 
     def compare(self, index: Index, texts: list[Array], pairs: Array) -> Array:
-        if index.encoder is None or not (found := [_pooled(text) for text in texts if text.size]):
+        if index.encoder is None:
+            return np.zeros(len(pairs))
+        texts = [text[text.any(axis=1)] for text in texts]  # a passage of only markup has no direction
+        if not (found := [_pooled(text) for text in texts if text.size]):
             return np.zeros(len(pairs))
         sizes = np.array([min(len(text), MOST_SECTIONS) + 1 if text.size else 0 for text in texts])
         vectors, cosines = np.concatenate(found), np.zeros(len(pairs))
@@ -71,11 +74,7 @@ class PassageAlignment(BlendPart[Array]):
             yield Reason(rest, "the general sense of the passages")
 
     def is_empty(self, features: Array) -> bool:
-        return not features.size
-
-    def of(self, profile: Profile) -> Array:
-        vectors: Array = profile.features.get(self.name, np.zeros((0, 0), np.int8))
-        return vectors
+        return not features.any()
 
 
 PART = PassageAlignment()

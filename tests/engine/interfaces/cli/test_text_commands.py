@@ -76,11 +76,13 @@ def test_all_pairs_listed_pairs_and_against_agree(rows, texts, tmp_path, demo_in
 
 def test_explanations_add_up_and_are_shown(run, rows, texts):
     pair = rows("similarity", texts, "--explain")[0]
-    for listed in pair["explanation"].values():
+    for listed in (pair["explanation"]["parts"], pair["explanation"]["matches"]):
         assert sum(item["contribution"] for item in listed) == pytest.approx(pair["score"])
     shown = run("similarity", texts, "--explain").stdout
     assert f"{pair['score']:.3f}" in shown
-    assert all(word in shown for word in pair["explanation"]["matches"][0]["via"].split())
+    assert all(word in shown for word in pair["explanation"]["reasons"][0]["via"].split())
+    assert pair["reading"] in shown
+    assert len(run("similarity", texts, "--explain-all").stdout) > len(shown)
 
 
 def test_ambiguous_or_too_many_pairs_are_refused(run, texts, tmp_path, monkeypatch):
