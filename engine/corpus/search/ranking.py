@@ -31,7 +31,7 @@ FEEDBACK_DOCUMENTS, FEEDBACK_WORDS = 10, 50
 FEEDBACK_POWER = 4  # of a document's score, so that one which stands out gives nearly all the feedback
 SEEDS, NEAREST = 50, 5  # the best hits by words and feedback, and how many of them can raise a document
 SMOOTHING = 0.5  # added to the neighbours' cosines in their mean, so that faint ones count for little
-CANDIDATES = 200
+CANDIDATES = 250
 # What makes a document an answer, with no word in common. With a word, less will do.
 ANSWERING = {PASSAGES: 0.38, CONCEPTS: 0.45, ENTITIES: 0.5}
 _ROWS_AT_ONCE = 1000

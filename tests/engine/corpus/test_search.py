@@ -260,7 +260,8 @@ def test_the_command_and_the_engine_agree(engine, corpus):
     for query in ("--text", RECORDS[7].text), ("--id", "d7"):
         printed = json.loads(run(*query, "--top", "3", "--type", "Place", "--json").stdout)["hits"]
         assert [(hit["id"], hit["score"]) for hit in printed] == [(hit.id, hit.score) for hit in hits]
-    assert "the same text" in run("--id", "d7", "--explain").stdout
+    assert "identical" in run("--id", "d7", "--explain").stdout
+    assert RECORDS[7].text[:30] in run("--id", "d7").stdout
     missing = run("--id", "nobody")
     assert missing.exit_code == 1
     assert "nobody" in missing.stderr
