@@ -8,7 +8,7 @@ from kbindex.util.arrays import Array
 _SOURCES_AT_ONCE = 20_000
 
 
-def _relatedness(index: Index, shared: Array, a: Array | int, b: Array | int) -> Array:
+def relatedness_of(index: Index, shared: Array, a: Array | int, b: Array | int) -> Array:
     """The measure for pairs of different entities that share at least one inlink."""
     size_a, size_b = index.indegree[a], index.indegree[b]
     distance = np.log(np.maximum(size_a, size_b) / shared)
@@ -23,7 +23,7 @@ def milne_witten(index: Index, a: int, b: int) -> float:
         return 1.0
     few, many = sorted((index.inlinks(a), index.inlinks(b)), key=len)
     shared = (many.take(many.searchsorted(few), mode="clip") == few).sum()
-    return float(_relatedness(index, shared, a, b)) if shared else 0.0
+    return float(relatedness_of(index, shared, a, b)) if shared else 0.0
 
 
 def milne_witten_matrix(index: Index, rows: Array, columns: Array, least_shared: int = 1) -> Array:
@@ -35,7 +35,7 @@ def milne_witten_matrix(index: Index, rows: Array, columns: Array, least_shared:
     cells = (shared >= least_shared).nonzero()[0]
     row, column = np.divmod(cells, len(columns))
     matrix = np.zeros((len(rows), len(columns)))
-    matrix.ravel()[cells] = _relatedness(index, shared[cells], rows[row], columns[column])
+    matrix.ravel()[cells] = relatedness_of(index, shared[cells], rows[row], columns[column])
     matrix[rows[:, None] == columns] = 1
     return matrix
 
@@ -48,7 +48,7 @@ def nearest(index: Index, entity: int, top: int) -> list[tuple[int, float]]:
         np.add.at(shared, index.outlinks.take(sources[start : start + _SOURCES_AT_ONCE]).values, np.int32(1))
     shared[entity] = 0
     others = shared.nonzero()[0]
-    scores = _relatedness(index, shared[others], entity, others)
+    scores = relatedness_of(index, shared[others], entity, others)
     best = np.argsort(-scores, kind="stable")[:top]
     best = best[scores[best] > 0]
     return list(zip(others[best].tolist(), scores[best].tolist(), strict=True))

@@ -33,7 +33,7 @@ class Node:
     offsets: Offsets
     entities: tuple[LinkedEntity, ...]
     classes: tuple[str, ...]
-    weight: float  # closeness + tf + idf * pagerank
+    weight: float  # from the four below; under the preset, closeness + tf + idf * pagerank
     closeness: float
     tf: int
     idf: float

@@ -7,7 +7,7 @@ from kbindex.store.inlink_samples import LARGEST_SAMPLE
 from kbindex.util.arrays import Array
 from kbindex.util.jit import leaf
 
-from ...relatedness.milne_witten import _relatedness
+from ...relatedness.milne_witten import relatedness_of
 
 
 def sampled_relatedness(index: Index, rows: Array, columns: Array) -> Array:
@@ -18,7 +18,7 @@ def sampled_relatedness(index: Index, rows: Array, columns: Array) -> Array:
     a, b = index.indegree[rows[row]], index.indegree[columns[column]]
     # Lists are sampled in one order of pages, so the longer list sets the share that both samples cover.
     shared = counts[row, column] * np.maximum(np.maximum(a, b) / LARGEST_SAMPLE, 1)
-    counts[row, column] = _relatedness(
+    counts[row, column] = relatedness_of(
         index, np.minimum(shared, np.minimum(a, b)), rows[row], columns[column]
     )
     counts[rows[:, None] == columns] = 1
