@@ -64,7 +64,7 @@ def content_of(index: Index, tokens: Tokens, terms: Terms, markup: list[Span]) -
     is_joined = _join_numbers(tokens, keys, is_figure, digits)
     if language:
         readable = (keys != NO_TERM) & (tokens.flags & FIRST_UPPER > 0)
-    elif np.count_nonzero(is_figure) >= max(np.count_nonzero(is_word), _LEAST_FIGURES):
+    elif np.count_nonzero(is_figure) >= max(int(np.count_nonzero(is_word)), _LEAST_FIGURES):
         readable = is_word
         # Any two tables share short figures by chance, so those count only with the figure before them.
         figures = (is_figure & (keys != NO_TERM)).nonzero()[0]

@@ -14,6 +14,7 @@ from .profile import Profile, ProfiledText
 
 # A part has many weak reasons. Past these few, they are summed into one.
 MOST_SHOWN, MOST_ENTITIES_SHOWN = 4, 10
+ONE_SUBJECT = "words of one subject"  # in place of a go-between that is not worth naming
 
 
 class Reason(NamedTuple):
@@ -40,7 +41,10 @@ def matches_of(
         total = sum(reason.weight for reason in reasons)
         for weight, via, in_a, in_b in _without_empty_words(left, right, reasons):
             added = part.contribution * weight / total
-            matches.append(Match(left.wording(in_a), right.wording(in_b), via, added, part.name, in_a, in_b))
+            first, second = left.wording(in_a), right.wording(in_b)
+            if via == ONE_SUBJECT and first.casefold() == second.casefold():
+                via = "the same phrase" if " " in first else "the same word"
+            matches.append(Match(first, second, via, added, part.name, in_a, in_b))
     # A summed remainder names no words, so it goes last however much it adds.
     return tuple(sorted(matches, key=lambda match: (not (match.a or match.b), -match.contribution)))
 

@@ -10,7 +10,7 @@ from ....results.keyphrases import Offsets
 from ....text.document import Document
 from ..part import BlendPart
 from ..profile import Profile, ProfiledText
-from ..reasons import Reason
+from ..reasons import ONE_SUBJECT, Reason
 from ..ties import close_ties, names_both
 
 MOST_CONCEPTS = 300
@@ -34,9 +34,7 @@ class SharedConcepts(BlendPart[SparseVector]):
 
         def via(at: int) -> str:
             concept = concepts[at]
-            return (
-                f"concept {a.index.title(concept)}" if names_both(a, b, concept) else "words of one subject"
-            )
+            return f"concept {a.index.title(concept)}" if names_both(a, b, concept) else ONE_SUBJECT
 
         return close_ties(a, b, products, ends, via, "faint ties through concepts")
 

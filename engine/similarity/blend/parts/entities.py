@@ -16,7 +16,7 @@ from ....text.document import Document
 from ...blocks import blocks
 from ..part import BlendPart
 from ..profile import Profile, ProfiledText, document_links
-from ..reasons import MOST_ENTITIES_SHOWN, Reason
+from ..reasons import MOST_ENTITIES_SHOWN, ONE_SUBJECT, Reason
 from ..ties import are_close
 
 MOST_ENTITIES = 24
@@ -90,7 +90,7 @@ class EntityMatching(BlendPart[SparseVector]):
             is_strong = is_sure and (first == second or related[x, y] >= _STRONG_TIE)
             if rank < MOST_ENTITIES_SHOWN and (is_strong or are_close(a, b, *ends)):
                 other = "" if first == second else f" ~ {a.index.title(second)} ({related[x, y]:.2f})"
-                via = f"entity {a.index.title(first)}{other}" if is_sure else "words of one subject"
+                via = f"entity {a.index.title(first)}{other}" if is_sure else ONE_SUBJECT
                 yield Reason(float(weights[x, y]), via, *ends)
             else:
                 faint += float(weights[x, y])
