@@ -37,6 +37,8 @@ __all__ = [
 TAGGING_LINKERS = ("lookup", "le-tagme")  # these need spaCy
 LEAST_RHO = 0.11
 LEAST_SCORE, LEAST_GIVEN_SCORE = 0.25, 0.1  # of the context linker
+# Similarity and keyphrases weigh a doubtful name by its score, but a reader takes a namesake for an error.
+LEAST_NAME_SCORE = 0.4
 
 # The linkers are imported where they are used, since they load Numba and the command line needs these names.
 
@@ -51,7 +53,7 @@ class Linker:
 
     def __call__(self, document: Document, spans: Sequence[tuple[int, int]] | None = None) -> Links:
         options, is_given = self._options, spans is not None
-        links = link(document, options.linker, spans, options.threshold, self._types)
+        links = self._links(document, spans, self._types)
         if options.only:
             kept = are_names(document, links) == (options.only == "names")
             emptied = np.where(kept, links.entities, NO_ENTITY)
@@ -59,10 +61,21 @@ class Linker:
         if not options.unknown or options.only == "concepts":
             return links
         # A name is not unknown just because its link was filtered out.
-        unknown = unknown_names(document, link(document, options.linker, spans, options.threshold))
+        unknown = unknown_names(document, self._links(document, spans, None))
         if self._types and unknown.guesses is not None:
             unknown = unknown.take(self._types.passes_guessed(document.index, unknown.guesses["type"]))
         return with_unknown(links, unknown, is_given)
+
+    def _links(
+        self, document: Document, spans: Sequence[tuple[int, int]] | None, types: TypeFilter | None
+    ) -> Links:
+        linker, threshold = self._options.linker, self._options.threshold
+        links = link(document, linker, spans, threshold, types)
+        if linker != "context" or threshold is not None or spans is not None:
+            return links
+        doubtful = links.scores < LEAST_NAME_SCORE
+        doubtful[doubtful] = are_names(document, links.take(doubtful))
+        return links.take(~doubtful)
 
 
 def link(

@@ -1,6 +1,6 @@
 """Fit the context linker, and report on the part of each source that is held out.
 
-    python tools/fit/linker.py KB [KB...] --wikipedia pages-articles.xml.bz2 --iitb eval/linking/iitb
+    python tools/fit/linker.py KB [KB...] --wikipedia pages-articles.xml.bz2 --sets eval
 
 An index with anchor text gives the model `anchors`, and one without gives `basic`. It needs LightGBM.
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import lightgbm
 import numpy as np
-from linker_examples import iitb_examples, read_articles, wikipedia_examples
+from linker_examples import iitb_examples, news_examples, read_articles, wikipedia_examples
 from linker_labels import labelled_sections, right_links, worth_weights
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -24,8 +24,8 @@ from kbengine.models.trees import read_trees
 from kbindex import Index
 from kbindex.util.arrays import offsets_of
 
-SENSE_SHARES = {"wikipedia": 0.75, "iitb": 0.25}
-WORTH_SHARES = {"wikipedia": 0.75, "iitb": 0.25}
+SENSE_SHARES = {"wikipedia": 0.65, "iitb": 0.2, "news": 0.15}
+WORTH_SHARES = {"wikipedia": 0.65, "iitb": 0.28, "news": 0.07}
 PENALTY = 3e-4
 # The slopes are at least as steep as these, and no tree goes against them. The examples seldom show them.
 EXPECTED = {
@@ -205,14 +205,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("indexes", nargs="+")
     parser.add_argument("--wikipedia", type=Path, required=True)
-    parser.add_argument("--iitb", type=Path, required=True)
+    parser.add_argument("--sets", type=Path, required=True, help="the folder of evaluation sets")
     parser.add_argument("--check", action="store_true", help="only report on the stored model")
     options = parser.parse_args()
     articles = list(read_articles(options.wikipedia))
     for index in map(Index.open, options.indexes):
-        refit(
-            index, [*iitb_examples(index, options.iitb), *wikipedia_examples(index, articles)], options.check
-        )
+        examples = [
+            *iitb_examples(index, options.sets / "linking" / "iitb"),
+            *wikipedia_examples(index, articles),
+            *news_examples(index, options.sets),
+        ]
+        refit(index, examples, options.check)
 
 
 if __name__ == "__main__":

@@ -7,16 +7,21 @@ import random
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
 from xml.etree.ElementTree import iterparse
 
 from kbengine.linking.types import ORGANISATION, PERSON, PLACE, class_kinds
 
 UNKNOWN = -2  # a title that the index lacks
+NEWS = Path(__file__).with_name("linker-news.tsv")
+SHARE_SHORTENED = 0.15  # of examples, whose people go by one name
 LENGTHS = (1, 1, 2, 3, 5)  # of examples, in paragraphs
 EXAMPLES_OF_A_PAGE = 5
 SHARE_LEFT_OUT = 0.1  # of the obscure entities that a page links to
 OBSCURE = 3e-4  # the share of pages that link to such an entity, at most
 
+SUFFIXES = ("Inc", "Ltd", "Corp", "Co", "plc")
 LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|([^\[\]]+))?\]\]([a-z]*)")
 ASIDE = re.compile(r"<!--.*?-->|<ref[^<>]*/>|<(ref|math|gallery)\b.*?</\1>", re.DOTALL)
 COMPANY = re.compile(r"\b(?:[Cc]ompany|Corporation|Inc|Group|Airlines|Airways|Motors|Records)\b")
@@ -32,6 +37,7 @@ class Example:
     linked: set = field(default_factory=set)  # what the rest of its page links to
     left_out: list = field(default_factory=list)  # entities that the index is to lack
     subject: str = ""  # the title of its page, whose words are never links
+    no_names: set = field(default_factory=set)  # spans with a capital that name nothing
 
 
 def entity_of(index, title):
@@ -49,6 +55,26 @@ def iitb_examples(index, folder):
         whole = Example("iitb", number % 4 == 0, row["text"], dict(gold), set().union(*gold.values()))
         yield whole
         yield from _excerpts(whole, random.Random(number))
+
+
+def news_examples(index, folder):
+    """Excerpts of real news, in which only names are labelled. A third is held out."""
+
+    @cache
+    def texts(file):
+        with (folder / file).open(encoding="utf-8") as lines:
+            return {row["id"]: row["text"] for row in map(json.loads, lines)}
+
+    rows = [line.split("\t") for line in NEWS.read_text("utf-8").splitlines() if not line.startswith("#")]
+    for number, (file, document, first, last, names) in enumerate(rows):
+        labels = [name.split(":", 2) for name in names.split()]
+        titles = {(int(start) - int(first), int(end) - int(first)): title for start, end, title in labels}
+        gold = {
+            span: {UNKNOWN if title in "?-" else entity_of(index, title)} for span, title in titles.items()
+        }
+        no_names = {span for span, title in titles.items() if title == "-"}
+        text = texts(file)[document][int(first) : int(last)]
+        yield Example("news", number % 3 == 0, text, gold, no_names=no_names)
 
 
 def _excerpts(whole, chance):
@@ -101,6 +127,8 @@ def wikipedia_examples(index, articles):
             if chance.random() < 0.25:  # a single sentence must be calibrated too
                 markup = chance.choice(re.split(r"(?<=[a-z\]]{3}\.)\s+(?=[A-Z])", markup))
             markup = LINK.sub(lambda link: _as_company(index, link, chance), markup)
+            if chance.random() < SHARE_SHORTENED:
+                markup = LINK.sub(lambda link: _by_one_name(index, link, chance), markup)
             text, gold = _labelled(index, markup, meanings)
             yield Example("wikipedia", number % 5 == 0, text, gold, linked, left_out, title)
 
@@ -114,13 +142,23 @@ def kind_of(index, entity):
 def _as_company(index, link, chance):
     """Wikipedia seldom writes a legal suffix. Add some, and invent companies named like other things."""
     words, draw = _shown(link), chance.random()
+    if words.isalpha() and words.islower() and draw < 0.01:
+        return f"[[#|{words.title()} {chance.choice(SUFFIXES)}]]"
     if not re.fullmatch(r"[A-Z]\w+(?: [A-Z]\w+)?", words):
         return link[0]
     words = re.sub(r" (?:Company|Corporation|Inc)$", "", words)
-    kind, suffix = kind_of(index, entity_of(index, link[1])), chance.choice(("Inc", "Ltd", "Corp", "plc"))
+    kind, suffix = kind_of(index, entity_of(index, link[1])), chance.choice(SUFFIXES)
     if (kind == ORGANISATION and draw < 0.3) or COMPANY.search(link[1]):
         return f"[[{link[1]}|{words} {suffix}]]"
-    return f"[[#|{words} {suffix}]]" if kind in (PERSON, PLACE) and draw < 0.01 else link[0]
+    return f"[[#|{words} {suffix}]]" if kind in (PERSON, PLACE) and draw < 0.02 else link[0]
+
+
+def _by_one_name(index, link, chance):
+    """Wikipedia introduces a person in full, but an excerpt or a chat may not."""
+    words = _shown(link)
+    if not re.fullmatch(r"[A-Z]\w+ [A-Z]\w+", words) or kind_of(index, entity_of(index, link[1])) != PERSON:
+        return link[0]
+    return f"[[{link[1]}|{chance.choice(words.split())}]]"
 
 
 def _shown(link):

@@ -53,21 +53,24 @@ def labelled_sections(index, examples):
     for number, example in enumerate(examples):
         without.names.left_out = example.left_out
         lowered = replace(example, text=example.text.lower())
-        again = number % 11 == 0 and len(lowered.text) == len(example.text)
+        again = number % 11 == 0 and example.source != "news" and len(lowered.text) == len(example.text)
         for version in (example, lowered) if again else (example,):
             document = Document(without, version.text, pipeline)
             ways = [running_phrases(document)]
-            if example.gold and number % 2:
-                ways.append(given_phrases(document, given_spans(document, list(example.gold))))
+            names = list(example.gold.keys() - example.no_names)
+            if names and (number % 2 or example.source == "news"):
+                ways.append(given_phrases(document, given_spans(document, names)))
             for given, phrases in enumerate(ways):
                 for section in sections(document, phrases):
-                    if number % 5 == 0:
+                    if number % 5 == 0 and example.source != "news":
                         _forget(section.candidates.features)
                     rows = enumerate(section.phrases[["start", "end", "given"]].tolist())
                     spans = {at: (start, end) for at, (start, end, is_given) in rows if is_given == given}
                     golds = {at: example.gold[span] for at, span in spans.items() if span in example.gold}
                     doubtful = [
-                        at for at, gold in golds.items() if _is_duplicate(section.candidates, at, gold)
+                        at
+                        for at, gold in golds.items()
+                        if example.source != "news" and _is_duplicate(index, section.candidates, at, gold)
                     ]
                     golds = {at: gold for at, gold in golds.items() if at not in doubtful}
                     yield Labelled(version, bool(given), section, golds, doubtful)
@@ -80,13 +83,27 @@ def _forget(features):
     features["text_cosine"] = USUAL_COSINE
 
 
-def _is_duplicate(candidates, at, gold):
+def _is_duplicate(index, candidates, at, gold):
     """Whether a label is a bare title beside a likely page, so probably a redirect that the index lacks."""
     rows = slice(candidates.offsets[at], candidates.offsets[at + 1])
     found = zip(
         candidates.entities[rows].tolist(), candidates.features["duplicate"][rows].tolist(), strict=True
     )
-    return any(entity in gold and duplicate > DUPLICATE for entity, duplicate in found)
+    rivals = candidates.entities[rows].tolist()
+    return any(
+        entity in gold and (duplicate > DUPLICATE or _is_old_title(index, entity, rivals))
+        for entity, duplicate in found
+    )
+
+
+def _is_old_title(index, entity, rivals):
+    """Whether a bare title only adds a region, or other capitals, to that of a better-known rival."""
+    title = index.title(entity).lower()
+    return not len(index.outlinks[entity]) and any(
+        index.indegree[rival] > index.indegree[entity]
+        and index.title(rival).lower() in (title, title.partition(",_")[0])
+        for rival in rivals
+    )
 
 
 def right_links(row, predictions):
@@ -104,6 +121,8 @@ def worth_weights(index, row, predictions):
     weights = (entities >= 0).astype(float)
     unmarked = np.ones(len(phrases), bool)
     unmarked[list(row.golds)] = False
+    if example.source == "news":
+        return weights * ~unmarked
     covered = np.zeros(len(example.text) + 1, bool)
     for start, end in example.gold:
         covered[start:end] = True

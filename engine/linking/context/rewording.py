@@ -23,6 +23,7 @@ _SUFFIXES = SUFFIXES.replace(" ", "|")
 _LEADING = re.compile(rf"^(?:(?:{_TITLES})\.?\s+)+", re.IGNORECASE)
 _EDGES = re.compile(r"^[\s\"'“‘(]+|(?:\s?['’]s)?[\s\"'”’),.;:]*$", re.IGNORECASE)
 _COMPANY = re.compile(rf"(?:,?\s+(?:and\s+|&\s+)?(?:{_SUFFIXES})\.?)+$", re.IGNORECASE)
+_HOLDING = re.compile(r"\s+(?:group|holdings?|international|industries)$", re.IGNORECASE)
 _INITIALS = re.compile(r"(?:[^\W\d]\.\s?)+[^\W\d]|[A-Z]{2,4}")
 _MIDDLE_INITIAL = re.compile(r"(?<=\w) [A-Z]\.? (?=\w)")
 _SPELT_OUT = {"corp": "Corporation", "co": "Company", "ltd": "Limited", "inc": "Incorporated"}
@@ -98,6 +99,7 @@ def _wordings(text: str) -> Iterator[str]:
     bare, core = _LEADING.sub("", text), _core(text)
     yield from (text, f"{text}.", bare, core, _MIDDLE_INITIAL.sub(" ", core))
     yield core.replace(" and ", " & ") if " and " in core else core.replace("&", " and ")
+    yield from (_HOLDING.sub("", core), core.replace(",", ""))
     if core != bare:
         head, _, suffix = bare.rpartition(" ")
         yield f"{head}, {suffix}."

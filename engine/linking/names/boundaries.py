@@ -103,6 +103,8 @@ def _extended(text: Text, first: int, end: int) -> int:
         return end + _words_join(marks, first, end)
     if this & (DOT | AMPERSAND | APOSTROPHE | COMMA):
         return _past_mark(marks, first, end)
+    if this & AND and name_follows and then & SUFFIX and not last & SUFFIX:
+        return end + 2  # Acme and Co
     if this & NUMBER:
         return end + _is_model_number(text, first, end)
     if this & (UNCASED | FOREIGN):
@@ -243,7 +245,7 @@ def _first_name_end(text: Text, first: int, end: int) -> int:
 def _write(marks: Array, spans: Array, at: int, free: int, first: int, end: int) -> int:
     """Add a name with the title before it and the possessive after it, and give its end."""
     core_end = end
-    while core_end - first > 1 and marks[core_end - 1] & (SUFFIX | COMMA | AMPERSAND):
+    while core_end - first > 1 and marks[core_end - 1] & (SUFFIX | COMMA | AMPERSAND | AND):
         core_end -= 1
     titled = first
     while titled > free and marks[titled - 1] & IS_TITLE and not marks[titled] & APART:

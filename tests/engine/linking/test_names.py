@@ -145,3 +145,20 @@ def test_a_filtered_link_is_not_unknown(index):
 def test_given_spans_get_guesses_and_no_more_rows(index):
     [mention] = linked(index, STORY, [(3, 18)], linker="tagme", unknown=True)
     assert (mention.entity, mention.types, mention.name) == (None, ("Person",), "Ottilie Quarnby")
+
+
+@pytest.mark.parametrize("name", ["Siemens and Co", "Siemens and Co Inc", "Siemens Group Plc"])
+def test_a_company_is_linked_once_with_all_its_suffixes(index, name):
+    links = linked(index, f"Shares of {name} rose in Tokyo.")
+    assert [(link.text, link.entity) for link in links] == [(name, "Siemens"), ("Tokyo", "Tokyo")]
+
+
+def test_by_default_a_name_must_be_surer_than_a_concept(index, monkeypatch):
+    text = "A paper mill opened in Dresden."
+    both = [link.entity for link in linked(index, text, threshold=0)]
+    assert both == ["Paper_mill", "Dresden"]
+    monkeypatch.setattr("kbengine.linking.LEAST_SCORE", 0)
+    monkeypatch.setattr("kbengine.linking.LEAST_NAME_SCORE", 1)
+    assert [link.entity for link in linked(index, text)] == ["Paper_mill"]
+    assert [link.entity for link in linked(index, text, threshold=0)] == both
+    assert [(link.text, link.entity) for link in linked(index, text, unknown=True)][-1] == ("Dresden", None)
