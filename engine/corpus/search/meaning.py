@@ -31,13 +31,13 @@ class Meaning:
 
     def estimates(self, inverted: InvertedIndex) -> Array:
         """For every row, about the likeness of its nearest passage."""
-        gains, scores = self._likeness(estimated_cosines(len(self.vector))), np.zeros(len(inverted.live))
+        gains, scores = self.likeness(estimated_cosines(len(self.vector))), np.zeros(len(inverted.live))
         for segment in inverted.segments:
             add_nearness(segment.signs, segment.rows, self.vector, gains, scores)
         return scores
 
     def of_passages(self, vectors: Array) -> Array:
-        return self._likeness((_units(vectors) * self.vector).sum(axis=1))
+        return self.likeness((_units(vectors) * self.vector).sum(axis=1))
 
     def of_texts(self, texts: Sequence[Profile]) -> Array:
         """For each text, the likeness of its nearest passage, and that of the mean of its passages."""
@@ -48,9 +48,17 @@ class Meaning:
             # Unlike a matrix product, these sums round alike whichever texts come together.
             found[filled, 0] = np.maximum.reduceat((units * self.vector).sum(axis=1), starts)
             found[filled, 1] = (unit_rows(np.add.reduceat(units, starts)) * self.vector).sum(axis=1)
-        return self._likeness(found)
+        return self.likeness(found)
 
-    def _likeness(self, cosines: Array) -> Array:
+    def text_vectors(self, texts: Sequence[Profile]) -> Array:
+        """The unit mean of each text's passages, or zeros if it has none."""
+        vectors = np.zeros((len(texts), len(self.vector)), np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            if (passages := text.features["passages"]).size:
+                vector += _units(passages).sum(axis=0) if len(passages) > 1 else passages[0]
+        return unit_rows(vectors)
+
+    def likeness(self, cosines: Array) -> Array:
         return self.encoder.likeness(cosines).clip(0, 1)
 
 

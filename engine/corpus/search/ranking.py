@@ -25,11 +25,11 @@ WORDS, FEEDBACK, NEIGHBOURS, ENTITIES, CONTEXT, CONCEPTS, THEME, PASSAGES, MEANI
     len(PARTS)
 )
 WEIGHTS = np.array([7, 6, 6, 2, 2, 1, 1, 0, 0])
-WEIGHTS_WITH_ENCODER = np.array([7, 2, 6, 1, 1, 1, 1, 10, 10])
+WEIGHTS_WITH_ENCODER = np.array([7, 4, 20, 1, 1, 1, 1, 10, 10])
 
 FEEDBACK_DOCUMENTS, FEEDBACK_WORDS = 10, 50
 FEEDBACK_POWER = 4  # of a document's score, so that one which stands out gives nearly all the feedback
-SEEDS, NEAREST = 50, 5  # the best hits by words and feedback, and how many of them can raise a document
+SEEDS, NEAREST = 50, 5  # the best hits so far, and how many of them can raise a document
 SMOOTHING = 0.5  # added to the neighbours' cosines in their mean, so that faint ones count for little
 CANDIDATES = 250
 # What makes a document an answer, with no word in common. With a word, less will do.
@@ -59,9 +59,15 @@ class Ranking:
         self.feedback = TfIdf.of(inverted, leading).sum(shares**FEEDBACK_POWER, FEEDBACK_WORDS)
         self._by_feedback = self._bm25(self.feedback)
 
-        self._by_both = (self._by_words + self._by_feedback) / 2
-        self.seeds = best(self._by_both, self._others & (self._by_both > 0), SEEDS)
-        self._seed_vectors = self._tf_idf(self.seeds)
+        by_both = (self._by_words + self._by_feedback) / 2
+        so_far = by_both if self._by_signs is None else by_both + self._by_signs
+        self.seeds = best(so_far, self._others & (so_far > 0), SEEDS)
+        seeds = snapshot.analyses(self.seeds)
+        self._seed_words, self._seed_scores = TfIdf.of(inverted, seeds), by_both[self.seeds]
+        if self.meaning:
+            profiles = [text.profile for text in seeds]
+            self._seed_vectors = self.meaning.text_vectors(profiles)
+            self._seed_scores = (self._seed_scores + self.meaning.of_texts(profiles).mean(axis=1)) / 2
         self._is_answered = self._identical.any() or self._answers(self._leading, leading).any()
 
     def _leading_rows(self) -> Array:
@@ -72,11 +78,12 @@ class Ranking:
     def candidates(self, allowed: Array, top: int) -> Array:
         """The rows that are best by what the inverted index knows of their scores."""
         query, weights = self.query.features, self._weights
-        estimates = (weights[FEEDBACK] + weights[NEIGHBOURS] / 2) * self._by_feedback
-        estimates += (weights[WORDS] + weights[NEIGHBOURS] / 2) * self._by_words
+        # A document's neighbours score much as it does itself.
+        lent = weights[NEIGHBOURS] / (4 if self.meaning else 2)
+        estimates = (weights[FEEDBACK] + lent) * self._by_feedback + (weights[WORDS] + lent) * self._by_words
         estimates[self._identical] += 1
         if self._by_signs is not None:
-            estimates += (weights[PASSAGES] + weights[MEANING]) * self._by_signs
+            estimates += (weights[PASSAGES] + weights[MEANING] + 2 * lent) * self._by_signs
         for kind, vector, weight in (
             (ENTITY, unit_vector(query["entities"]), weights[ENTITIES] + weights[CONTEXT]),
             (CONCEPT, query["concepts"], weights[CONCEPTS] + weights[THEME]),
@@ -99,7 +106,7 @@ class Ranking:
         else:
             is_hit = self._answers(rows, texts)
         found[:, FEEDBACK] = self._by_feedback[rows]
-        found[:, NEIGHBOURS] = self._support(rows, TfIdf.of(self.inverted, texts)).sum(axis=1)
+        found[:, NEIGHBOURS] = self._support(rows, texts).sum(axis=1)
         found[:, :IDENTICAL] = found[:, :IDENTICAL].clip(0, 1) * self._weights * is_hit[:, None]
         found[:, IDENTICAL] = self._identical[rows] * (1 - found.sum(axis=1))
         return found
@@ -131,14 +138,17 @@ class Ranking:
     def support(self, row: int) -> Array:
         """What each seed gives to a row's `neighbours`."""
         rows = np.array([row])
-        return np.asarray(self._support(rows, self._tf_idf(rows))[0])
+        return np.asarray(self._support(rows, self._snapshot.analyses(rows))[0])
 
-    def _support(self, rows: Array, vectors: TfIdf) -> Array:
+    def _support(self, rows: Array, texts: list[Analysis]) -> Array:
         """Similar documents tend to answer the same queries, so each gains from its nearest seeds' scores."""
-        alike = vectors.cosines(self._seed_vectors)
+        alike = TfIdf.of(self.inverted, texts).cosines(self._seed_words)
+        if self.meaning:
+            vectors = self.meaning.text_vectors([text.profile for text in texts])
+            alike = (alike + self.meaning.likeness(np.einsum("ik,jk", vectors, self._seed_vectors)) ** 2) / 2
         alike[rows[:, None] == self.seeds] = 0
         np.put_along_axis(alike, np.argsort(-alike, axis=1, kind="stable")[:, NEAREST:], 0, axis=1)
-        return np.asarray(alike * self._by_both[self.seeds] / (alike.sum(axis=1, keepdims=True) + SMOOTHING))
+        return np.asarray(alike * self._seed_scores / (alike.sum(axis=1, keepdims=True) + SMOOTHING))
 
     def _bm25(self, bag: Bag) -> Array:
         """Over the root of the best document's, since the raw scores fall with the length of a query."""
@@ -147,9 +157,6 @@ class Ranking:
         scores *= self._others
         scores /= np.sqrt(scores.max()) or 1
         return scores
-
-    def _tf_idf(self, rows: Array) -> TfIdf:
-        return TfIdf.of(self.inverted, self._snapshot.analyses(rows))
 
 
 def _reaching(evidence: Array, share: float) -> Array:
