@@ -12,7 +12,7 @@ from kbindex.util.arrays import Array
 
 # Prose has over this share of its language's stop words, and under it of any other's.
 _PROSE_SHARE = 0.25
-_LEAST_STOP_WORDS = 3  # distinct ones
+_LEAST_STOP_WORDS = 3  # distinct ones, which the index's language does not have as stop words too
 
 
 def other_language(tokens: Tokens, is_term: Array, own: str) -> str | None:
@@ -25,7 +25,8 @@ def other_language(tokens: Tokens, is_term: Array, own: str) -> str | None:
     words, repeats = np.unique(tokens.hashes[small], return_counts=True)
     rows = hashes.searchsorted(words).clip(max=len(hashes) - 1)
     held = lists[rows] & (hashes[rows] == words)[:, None]
-    found = (repeats @ held) * (held.sum(axis=0) >= _LEAST_STOP_WORDS)
+    unfamiliar = held[np.isin(words, tokens.hashes[is_term])]
+    found = (repeats @ held) * (unfamiliar.sum(axis=0) >= _LEAST_STOP_WORDS)
     best = int(found.argmax())
     is_other = found[best] >= max(_PROSE_SHARE * count, 2 * native) and languages[best] != own
     return languages[best] if is_other else None

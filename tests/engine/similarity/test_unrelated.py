@@ -80,3 +80,8 @@ def test_texts_that_share_their_content_score_high(engine, kind):
 )
 def test_angle_brackets_alone_are_no_markup(text):
     assert markup_in(text) == []
+
+
+def test_a_headline_with_words_of_another_language_stays_in_its_own(engine):
+    assert engine.document("Fourth man held in sex abuse case").content.language is None
+    assert engine.document(TRIAL).content.language == "fr"
