@@ -73,9 +73,9 @@ class Linker:
         links = link(document, linker, spans, threshold, types)
         if linker != "context" or threshold is not None or spans is not None:
             return links
-        doubtful = links.scores < LEAST_NAME_SCORE
-        doubtful[doubtful] = are_names(document, links.take(doubtful))
-        return links.take(~doubtful)
+        # A capital that only opens a sentence counts too, since it misleads in the same way as a name's.
+        capitalised = np.array([document.text[start].isupper() for start in links.starts.tolist()], np.bool_)
+        return links.take(~capitalised | (links.scores >= LEAST_NAME_SCORE))
 
 
 def link(
