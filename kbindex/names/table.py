@@ -48,7 +48,7 @@ def read_names(content: bytes, language: str) -> Iterator[tuple[int, Row]]:
     first = next((line for line in lines if line.strip()), "")
     headless = bool(_ANNIF_ROW.match(first))
     if headless:
-        lines.insert(0, "uri\tname" + "\tnotation" * (first.count("\t") - 1) + "\n")
+        lines = ["uri\tname\n", *map(_without_notation, lines)]
     for number, row in _rows(lines, "name", partial(_column, language=language), headless):
         if given := row.get("uri"):
             row["uri"] = as_uri(given) or ""
@@ -94,6 +94,12 @@ def _lines(content: bytes) -> list[str]:
         return list(io.StringIO(content.decode("utf-8-sig"), newline=""))
     except UnicodeError as error:
         raise DocumentError("not UTF-8 text; save it as CSV UTF-8") from error
+
+
+def _without_notation(line: str) -> str:
+    """A line of Annif's TSV as two cells. That format has no quoting, and any line may add a notation."""
+    cells = line.rstrip("\r\n").split("\t")[:2]
+    return "\t".join('"' + cell.replace('"', '""') + '"' for cell in cells) + "\n"
 
 
 def _column(heading: str, language: str) -> str:
