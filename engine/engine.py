@@ -19,6 +19,7 @@ from .options.base import DEFAULT_TOP, Options
 from .options.entities import EntityOptions, MeasureOptions, NearestOptions, RelatedOptions
 from .options.search import EVERYTHING, SearchFilter
 from .options.similarity import DEFAULT_METHOD, DEFAULT_SETTINGS, GraphSettings, SimilarityOptions
+from .options.subjects import SubjectOptions
 from .options.text import KeyphraseOptions, LinkOptions, TopicOptions
 from .relatedness import by_name
 from .render import notebook
@@ -33,6 +34,7 @@ from .results import (
     Mention,
     Relatedness,
     Similarity,
+    Subject,
     Topics,
 )
 from .results.display import Keyphrases, Mentions
@@ -310,6 +312,51 @@ class Engine(Analyser):
         """
         task = queries.KEYPHRASES.task(self.index, KeyphraseOptions.of(locals()))
         return self.run_many(task, documents, workers, scheduler)
+
+    def subjects(
+        self,
+        text: str,
+        *,
+        top: int = DEFAULT_TOP,
+        threshold: float = SubjectOptions.threshold,
+        model: str | os.PathLike[str] | None = None,
+    ) -> tuple[Subject, ...]:
+        """Say which of the index's entities or concepts a text is about.
+
+        Args:
+            text: Any text, from a title to a book.
+            top: How many to give.
+            threshold: Drop subjects that score less.
+            model: The folder that `train_subjects` wrote. None needs no training.
+
+        Returns:
+            The subjects with their evidence, the best first.
+
+        Example:
+            >>> engine.subjects("The Elbe rose. Barges on the Elbe had to stop.")[0].label
+            'Elbe'
+        """
+        options = SubjectOptions(top, threshold, None if model is None else os.fspath(model))
+        return self.run(queries.SUBJECTS.task(self.index, options), text)
+
+    def subjects_many(
+        self,
+        documents: Texts,
+        *,
+        top: int = DEFAULT_TOP,
+        threshold: float = SubjectOptions.threshold,
+        model: str | os.PathLike[str] | None = None,
+        workers: int | None = 1,
+        scheduler: str | None = None,
+    ) -> Stream[tuple[Subject, ...]]:
+        """As `subjects` for each document.
+
+        Example:
+            >>> [each.result[0].label for each in engine.subjects_many(["The Elbe burst its banks."])]
+            ['Elbe']
+        """
+        options = SubjectOptions(top, threshold, None if model is None else os.fspath(model))
+        return self.run_many(queries.SUBJECTS.task(self.index, options), documents, workers, scheduler)
 
     def topics(
         self,

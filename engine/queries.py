@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from kbindex import Index
 
-from . import keyphrases, linking, similarity, topics
+from . import keyphrases, linking, similarity, subjects, topics
 from .documents.pages import with_pages
 from .documents.records import Identifier, Record, Result
 from .documents.tasks import NAME_STEPS, Task, for_each
@@ -18,6 +18,7 @@ from .options.base import Options
 from .options.entities import EntityOptions, NearestOptions, RelatedOptions
 from .options.search import SearchOptions
 from .options.similarity import GraphSettings, SimilarityOptions
+from .options.subjects import SubjectOptions
 from .options.text import DEFAULT_LINKER, KeyphraseOptions, LinkOptions, TopicOptions
 from .relatedness import by_name
 from .results import (
@@ -29,6 +30,7 @@ from .results import (
     Mention,
     Relatedness,
     Similarity,
+    Subject,
     Topics,
 )
 from .results.json_lines import as_fields
@@ -154,6 +156,14 @@ KEYPHRASES = DocumentQuery(
     key="keyphrases",
     task=keyphrases_task,
 )
+SUBJECTS = DocumentQuery(
+    name="subjects",
+    summary="List the entities or concepts that each document is about, the best first.",
+    options=SubjectOptions,
+    result=Subject,
+    key="subjects",
+    task=subjects.subjects_task,
+)
 TOPICS = DocumentQuery(
     name="topics",
     summary="Suggest topics, concepts and keywords from the graph of categories.",
@@ -186,5 +196,17 @@ SEARCH = Query(
 
 QUERIES: dict[str, Query[Any]] = {
     query.name: query
-    for query in (ENTITY, RELATED, NEAREST, LOOKUP, LINK, KEYPHRASES, TOPICS, GRAPH, SIMILARITY, SEARCH)
+    for query in (
+        ENTITY,
+        RELATED,
+        NEAREST,
+        LOOKUP,
+        LINK,
+        KEYPHRASES,
+        SUBJECTS,
+        TOPICS,
+        GRAPH,
+        SIMILARITY,
+        SEARCH,
+    )
 }

@@ -9,6 +9,7 @@ from .keyphrases import Keyphrase, LinkedEntity
 from .mentions import Alternative, Confidence, Evidence, LookupMention, Mention
 from .search import Hit, Passage
 from .similarity import Explanation, Match, Part, Similarity
+from .subjects import SimilarRecord, Subject, SubjectEvidence, SubjectPhrase, Trained, UnknownSubjects
 from .topics import Broader, Concept, ConceptGraph, Keyword, Rival, Sense, Support, Topic, Topics
 
 __all__ = [
@@ -45,8 +46,14 @@ __all__ = [
     "Removed",
     "Rival",
     "Sense",
+    "SimilarRecord",
     "Similarity",
+    "Subject",
+    "SubjectEvidence",
+    "SubjectPhrase",
     "Support",
     "Topic",
     "Topics",
+    "Trained",
+    "UnknownSubjects",
 ]
