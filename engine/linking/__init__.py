@@ -32,6 +32,7 @@ __all__ = [
     "lookup",
     "mentions",
     "unknown_names",
+    "without_doubtful_names",
 ]
 
 TAGGING_LINKERS = ("lookup", "le-tagme")  # these need spaCy
@@ -71,11 +72,14 @@ class Linker:
     ) -> Links:
         linker, threshold = self._options.linker, self._options.threshold
         links = link(document, linker, spans, threshold, types)
-        if linker != "context" or threshold is not None or spans is not None:
-            return links
-        # A capital that only opens a sentence counts too, since it misleads in the same way as a name's.
-        capitalised = np.array([document.text[start].isupper() for start in links.starts.tolist()], np.bool_)
-        return links.take(~capitalised | (links.scores >= LEAST_NAME_SCORE))
+        is_default = linker == "context" and threshold is None and spans is None
+        return without_doubtful_names(document, links) if is_default else links
+
+
+def without_doubtful_names(document: Document, links: Links) -> Links:
+    """Apply the higher cut for names. A capital that only opens a sentence misleads as much, and counts."""
+    capitalised = np.array([document.text[start].isupper() for start in links.starts.tolist()], np.bool_)
+    return links.take(~capitalised | (links.scores >= LEAST_NAME_SCORE))
 
 
 def link(
