@@ -67,6 +67,8 @@ def _annotation(
     wanted, types_of = _filter(query), cache(lambda entity: _types(index, entity))
     document = engine.document(query.text)
     links = linking.link(document, DEFAULT_LINKER, spans, threshold) if spans != [] else None
+    if links is not None and spans is None and confidence >= CONFIDENCE:
+        links = linking.without_doubtful_names(document, links)
     prefix, forms = resource_prefix(index.manifest.language), []
     for verdict in () if links is None or links.verdicts is None else links.verdicts:
         if verdict["entity"] == linking.NO_ENTITY:
