@@ -1,7 +1,9 @@
 """Users' own concepts, whose pages are keyed by URI: their merging and their labels."""
 
+import numpy as np
 import polars as pl
 
+from ..names.titles import CONCEPT_MARK
 from ..readers.records import RecordKind
 from ..util.arrays import Array
 from .stage import BuildState, Output, Report, append_strings, concat
@@ -18,6 +20,16 @@ def merge_concepts(matches: pl.DataFrame, titles: pl.Series, final: Array, is_en
     matches = matches.filter(exists & is_entity[matches["target"].to_numpy()]).unique("page", keep="first")
     concepts = matches["page"].to_numpy()
     final[concepts], is_entity[concepts] = matches["target"].to_numpy(), False
+    for _ in range(len(concepts).bit_length()):  # a replacement may itself have been merged
+        final[concepts] = final[final[concepts]]
+
+
+def assignable_entities(state: BuildState) -> Array:
+    """By entity, whether it may be linked or suggested."""
+    assignable = np.ones(state.counts["entities"], np.bool_)
+    for frame in state.entity_frames(RecordKind.UNASSIGNABLE):
+        assignable[frame["entity"].to_numpy()] = False
+    return assignable
 
 
 def label_concepts(state: BuildState, output: Output) -> Report:
@@ -27,6 +39,15 @@ def label_concepts(state: BuildState, output: Output) -> Report:
     given = concat(state.frames(RecordKind.CONCEPTS), page=pl.UInt32)["page"].n_unique()
     if not given:
         return Report()
-    merged = given - texts.len()
-    note = f"{merged:,} of your {given:,} concepts are entities of the dumps, and were merged into them"
-    return Report({"concepts": given}, [note] * bool(merged))
+    assignable = assignable_entities(state)
+    output.column_writer().append("assignable", assignable)
+    same = concat(state.frames(RecordKind.SAME_AS), page=pl.UInt32, title=pl.String)
+    retired = same.filter(pl.col("title").str.starts_with(CONCEPT_MARK))["page"].unique().to_numpy()
+    replaced = int((~state.page_array("is-entity")[retired]).sum())
+    counts = {
+        "are entities of the dumps, and were merged into them": given - texts.len() - replaced,
+        "are retired, and lead to their replacements": replaced,
+        "are groups or are retired, and will not be linked or suggested": int((~assignable).sum()),
+    }
+    notes = [f"{count:,} of your {given:,} concepts {what}" for what, count in counts.items() if count]
+    return Report({"concepts": given}, notes)

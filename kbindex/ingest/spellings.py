@@ -6,9 +6,11 @@ import numpy as np
 import polars as pl
 
 from ..names.flags import Origin
+from ..names.table import QUALIFIED_LABEL
 from ..names.titles import CONCEPT_MARK
 from ..readers.records import RecordKind
 from ..util.arrays import Array
+from .concepts import assignable_entities
 from .stage import NONE, BuildState, concat
 
 _QUALIFIER = r"_\([^()]*\)$"
@@ -32,14 +34,22 @@ def spellings(state: BuildState, size: int) -> Iterator[pl.DataFrame]:
     yield from _titles(state, size)
     for frame in state.frames(RecordKind.NAMES, size):
         yield _frame(frame["text"], entity_of[frame["page"].to_numpy()], Origin.REDIRECT)
-    for frame in state.frames(RecordKind.OWN_NAMES, size):
-        texts, preferred = frame["text"], frame["preferred"].to_numpy()
-        entities = entity_of[frame["page"].to_numpy()]
-        yield _frame(texts.filter(preferred), entities[preferred], Origin.OWN | Origin.TITLE)
-        yield _frame(texts.filter(~preferred), entities[~preferred], Origin.OWN | Origin.REDIRECT)
+    yield from own_spellings(state, size)
     for frame in state.frames(RecordKind.ANCHORS, size):
         texts = frame["text"].str.replace_all(_MARKUP, " ")
         yield _frame(texts, entity_of[frame["target"].to_numpy()], Origin.ANCHOR, frame["links"])
+
+
+def own_spellings(state: BuildState, size: int) -> Iterator[pl.DataFrame]:
+    """The `spellings` that users gave, also without their qualifiers. Unassignable concepts get none."""
+    entity_of, assignable = state.page_array("entity"), np.append(assignable_entities(state), False)
+    for frame in state.frames(RecordKind.OWN_NAMES, size):
+        entities = entity_of[frame["page"].to_numpy()]
+        entities[~assignable.take(entities, mode="clip")] = NONE
+        texts, preferred = frame["text"], frame["preferred"].to_numpy()
+        yield _frame(texts.filter(preferred), entities[preferred], Origin.OWN | Origin.TITLE)
+        yield _frame(texts.filter(~preferred), entities[~preferred], Origin.OWN | Origin.REDIRECT)
+        yield _frame(texts.str.extract(QUALIFIED_LABEL), entities, Origin.OWN | Origin.QUALIFIED).drop_nulls()
 
 
 def _frame(texts: pl.Series, entities: Array, origin: Origin, links: pl.Series | int = 0) -> pl.DataFrame:

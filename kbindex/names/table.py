@@ -12,6 +12,7 @@ from ..util.tables import Row, column_key, read_table
 from .titles import as_uri, in_language, title_of
 
 MINTED = "urn:kbindex:name:"
+QUALIFIED_LABEL = r"^(.*\S\S)\s+\([^()]+\)$"  # crane (bird), but not poly(ethylene) or A (letter)
 
 _HEADINGS = {
     "name": "name names label preflabel preferredlabel term",
@@ -40,6 +41,8 @@ class UserConcept:
     broader: list[str] = field(default_factory=list)  # URIs
     links: list[str] = field(default_factory=list)  # URIs
     same_as: list[str] = field(default_factory=list)  # titles of pages
+    assignable: bool = True  # False for a group, a node of a classification and a retired concept
+    replaced_by: str = ""  # a URI
 
 
 def read_names(content: bytes, language: str) -> Iterator[tuple[int, Row]]:

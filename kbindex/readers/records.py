@@ -27,6 +27,7 @@ class RecordKind(StrEnum):
     CLASSES = "classes"  # class, relation (label, parent or equivalent), value
     CONCEPTS = "concepts"  # page (a user's own, keyed `<uri>`), text (the label to show)
     OWN_NAMES = "own names"  # page, text, preferred (Boolean)
+    UNASSIGNABLE = "unassignable concepts"  # page
     SAME_AS = "matches"  # page, title; the concept becomes that page, if the dumps have it
     TRIPLES = "ontology triples"  # line, in N-Triples, for SPARQL
 

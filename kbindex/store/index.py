@@ -131,6 +131,20 @@ class Index:
         return OwnLexicon(self._names, self.columns, self.overlay)
 
     @cached_property
+    def assignable(self) -> Array:
+        """By entity, False for a vocabulary's groups and retired concepts: never linked or suggested."""
+        assignable = np.ones(len(self), np.bool_)
+        if "assignable" in self.columns:
+            assignable[: len(self.titles)] = self.columns["assignable"]
+        return assignable
+
+    @cached_property
+    def _unassignable_by_title(self) -> dict[str, int]:
+        """These have no names, but a user may still ask about them."""
+        entities = np.flatnonzero(~self.assignable).tolist() if "assignable" in self.columns else []
+        return {self.title(entity).casefold(): entity for entity in entities}
+
+    @cached_property
     def terms(self) -> "TermIndex":
         """The terms of the entities' own texts."""
         from .terms import TermIndex  # loads Numba
@@ -234,7 +248,7 @@ class Index:
             uris = ", ".join(map(self.uri, meant[:5]))
             raise UnknownEntityError(f"{name!r} names {len(meant)} concepts; give the URI of one: {uris}")
         titled = meant or senses.entities[senses.origins & (Origin.TITLE | Origin.REDIRECT) > 0]
-        return int(titled[0]) if len(titled) else None
+        return int(titled[0]) if len(titled) else self._unassignable_by_title.get(title.casefold())
 
     def resolve(self, name: str) -> int:
         """What `identify` gives, or an error that suggests titles."""

@@ -32,6 +32,7 @@ class OwnLexicon(Lexicon):
         super().__init__(table, columns)
         self._stored = Lexicon(table, columns)
         self._concepts = columns.strings("titles").starting_with(CONCEPT_MARK)
+        self._assignable = columns["assignable"] if "assignable" in columns else None
         self._new: dict[str, list[tuple[str, int]]] = defaultdict(list)  # by their longest word
         blocked = [(name, entity) for name, entity in overlay.blocked if name]
         names, shapes = self._number([name for name, _ in (*overlay.names, *blocked)])
@@ -127,6 +128,8 @@ class OwnLexicon(Lexicon):
         return name in self._blocked_names or entity in self._blocked_entities or pair in self._blocked_pairs
 
     def unblocked(self, text: str, entities: Array) -> Array:
+        if self._assignable is not None:
+            entities = entities[(entities >= len(self._assignable)) | self._assignable.take(entities, mode="clip")]
         if not self._blocks:
             return entities
         tokens = tokenise(text)
@@ -144,8 +147,9 @@ class OwnLexicon(Lexicon):
         is_acronym = senses.spellings == 1 << Shape.UPPER
         loosely = ~is_acronym & ~(shared & (shape == Shape.LOWER))
         fits = own & ((senses.spellings >> shape & 1 > 0) | loosely)
-        # Extra names beat preferred labels, which beat aliases, which beat the dumps.
-        ranks = np.where(fits, 1 + (origins & (Origin.TITLE | Origin.EXTRA)).astype(np.int64), 0)
+        # Extra names beat preferred labels, then aliases, labels without their qualifiers, and the dumps.
+        kinds = [origins & origin > 0 for origin in (Origin.TITLE, Origin.REDIRECT)]
+        ranks = fits * (np.select(kinds, [3, 2], 1) + (origins & Origin.EXTRA))
         is_concept = (senses.entities >= self._concepts.start) & (senses.entities < self._concepts.stop)
         only_own = is_concept | (origins & Origin.EXTRA > 0) | (is_acronym & (origins & Origin.ANCHOR == 0))
         ranks[own & ~fits & only_own] = -1

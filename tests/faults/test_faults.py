@@ -10,7 +10,7 @@ import kbindex
 from kbengine.interfaces.cli import main
 
 HERE = Path(__file__).parent
-AREAS = ("files", "text")
+AREAS = ("vocabulary", "files", "text")
 CASES = [
     case
     for case in map(json.loads, (HERE / "cases.jsonl").read_text("utf-8").splitlines())

@@ -35,9 +35,11 @@ def _records(keyed: list[tuple[str, UserConcept]], keys: dict[str, str]) -> Reco
     yield _batch(RecordKind.CONCEPTS, [(key, c.label) for key, c in keyed], "page", "text")
     schema = {"page": pl.String, "text": pl.String, "preferred": pl.Boolean}
     yield RecordBatch(RecordKind.OWN_NAMES, pl.DataFrame(names, schema, orient="row"))
-    yield _batch(
-        RecordKind.SAME_AS, [(key, title) for key, c in keyed for title in c.same_as], "page", "title"
-    )
+    same = [(key, title) for key, c in keyed for title in c.same_as]
+    same += [(key, concept_key(c.replaced_by)) for key, c in keyed if c.replaced_by]
+    yield _batch(RecordKind.SAME_AS, same, "page", "title")
+    if unassignable := [(key,) for key, c in keyed if not c.assignable]:
+        yield _batch(RecordKind.UNASSIGNABLE, unassignable, "page")
     yield _batch(
         RecordKind.ABSTRACTS, [(key, c.description) for key, c in keyed if c.description], "page", "text"
     )
@@ -50,5 +52,5 @@ def _records(keyed: list[tuple[str, UserConcept]], keys: dict[str, str]) -> Reco
     yield _batch(RecordKind.BROADER, broader, "category", "parent")
 
 
-def _batch(kind: RecordKind, rows: Sequence[tuple[str, str]], *columns: str) -> RecordBatch:
+def _batch(kind: RecordKind, rows: Sequence[tuple[str, ...]], *columns: str) -> RecordBatch:
     return RecordBatch(kind, pl.DataFrame(rows, dict.fromkeys(columns, pl.String), orient="row"))

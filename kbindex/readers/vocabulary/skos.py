@@ -4,7 +4,7 @@ import codecs
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from sys import intern
 
@@ -16,6 +16,7 @@ from ...names.titles import ONTOLOGY, in_language, page_title
 from ..rdf import OWL, RDF_TYPE, RDFS, SKOS, is_xml, read_triples
 from ..records import DumpFile, ReadOptions, RecordKind, Records, Unusable
 from .concepts import concept_records, triple_records
+from .retired import hand_over
 
 _XL = "http://www.w3.org/2008/05/skos-xl#"
 _LABELS = (f"{SKOS}prefLabel", f"{_XL}prefLabel", f"{RDFS}label")
@@ -23,9 +24,19 @@ _ALIASES = tuple(prefix + name for prefix in (SKOS, _XL) for name in ("altLabel"
 _DESCRIPTIONS = (f"{SKOS}definition", f"{RDFS}comment", f"{SKOS}scopeNote")
 _LITERAL_FORM = f"{_XL}literalForm"
 _OF_TEXTS = frozenset({*_LABELS, *_ALIASES, *_DESCRIPTIONS, _LITERAL_FORM})
-_BROADER = (f"{SKOS}broader", f"{RDFS}subClassOf")
+_ISO, _DCT = "http://purl.org/iso25964/skos-thes#", "http://purl.org/dc/terms/"
+_BROADER = (f"{SKOS}broader", f"{RDFS}subClassOf", f"{_ISO}superGroup", f"{_ISO}superOrdinate")
+_NARROWER = (f"{SKOS}narrower", f"{SKOS}member", f"{_ISO}subGroup", f"{_ISO}subordinateArray")
 _SAME = (f"{SKOS}exactMatch", f"{OWL}sameAs")
-_NO_CONCEPT = re.compile(r"#(ConceptScheme|(Ordered)?Collection|Ontology|Label|\w*Property)$")
+_NO_CONCEPT = re.compile(r"#(ConceptScheme|Ontology|Label|\w*Property)$")
+# The types of groups and classification nodes in SKOS, ISO 25964, STW, the Finto vocabularies and Getty's.
+_GROUP = re.compile(
+    r"(skos/core#(Ordered)?Collection|skos-thes#(ConceptGroup|ThesaurusArray)|zbw-extensions/Thsys"
+    r"|-meta/([\d-]+/)?(Hierarchy|\w*GroupConcept)|getty\.edu/ontology#(GuideTerm|Facet|Hierarchy))$"
+)
+_DEPRECATED = f"{OWL}deprecated"
+_RETIRED = re.compile(r"[#/](Deprecated(Class|Concept|Authority)|ObsoleteSubject)$")
+_REPLACED_BY = re.compile(r"[#/]((is|deprecated)?[rR]eplacedBy|supersededBy|useInstead|IAO_0100001)$")
 
 _TURTLE = re.compile(rb"(?:\s|#.*)*+(?:@?(?i:prefix|base)\s|(?:<[^\s<>]*>|_:\S+)\s+(?:<|a\s))")
 _OF_LABELS = re.compile(rb"skos/core#|skos-xl#|rdf-schema#")
@@ -54,7 +65,7 @@ def _read(path: Path, options: ReadOptions) -> Records:
     graph: Graph = defaultdict(list)
     yield from triple_records(_parse(path, options, graph))
     concepts = _concepts(graph, options.language)
-    if not any(concept.names for concept in concepts):
+    if not any(concept.names or (concept.aliases and not concept.assignable) for concept in concepts):
         tags = {tag for node in graph for _, tag in _literals(graph, node, _LABELS) if tag}
         advice = "give its concepts skos:prefLabel or rdfs:label, or leave the file out"
         if tags and concepts:
@@ -73,6 +84,8 @@ def _parse(path: Path, options: ReadOptions, graph: Graph) -> Iterator[str]:
         predicate, term = intern(triple.predicate.value), triple.object
         if not isinstance(term, Literal):
             graph[_node(triple.subject)].append((predicate, _node(term), None))
+        elif predicate == _DEPRECATED and term.value.strip().lower() in ("true", "1"):
+            graph[_node(triple.subject)].append((RDF_TYPE, f"{OWL}DeprecatedClass", None))
         elif predicate in _OF_TEXTS:
             graph[_node(triple.subject)].append((predicate, term.value.strip(), intern(term.language or "")))
 
@@ -99,28 +112,44 @@ def _concepts(graph: Graph, language: str) -> list[UserConcept]:
         return [text for text, tag in _literals(graph, node, predicates) if in_language(tag, language)]
 
     def uris(node: str, *predicates: str) -> list[str]:
-        return [value for predicate, value, tag in graph[node] if tag is None and predicate in predicates]
+        return [value for predicate, value, tag in graph.get(node, ()) if tag is None and predicate in predicates]
 
-    concepts = {}
+    @cache
+    def is_group(kind: str) -> bool:
+        return any(map(_GROUP.search, (kind, *uris(kind, f"{RDFS}subClassOf"))))
+
+    replaces = cache(_REPLACED_BY.search)
+    concepts, replacements = {}, {}
     for node, statements in graph.items():
         labels, types = _literals(graph, node, _LABELS), uris(node, RDF_TYPE)
-        if node.startswith(_NO_URI) or not labels or any(map(_NO_CONCEPT.search, types)):
+        successors = [value for predicate, value, tag in statements if tag is None and replaces(predicate)]
+        if node.startswith(_NO_URI) or not (labels or successors) or any(map(_NO_CONCEPT.search, types)):
             continue
+        if successors or any(map(_RETIRED.search, types)):
+            replacements[node] = successors
+        # A class such as STW's Descriptor describes the vocabulary, and is no subject in it.
+        is_kind = is_group(node) or f"{SKOS}Concept" in uris(node, f"{RDFS}subClassOf")
+        assignable = not is_kind and not any(map(is_group, types))
+        same = (node, *uris(node, *_SAME)) if assignable else ()
         names = [text for text, tag in labels if in_language(tag, language)]
         concepts[node] = UserConcept(
             uri=node,
-            label=names[0] if names else labels[0][0],
+            label=names[0] if names else labels[0][0] if labels else node,
             names=names,
             aliases=texts(node, _ALIASES),
             description=next(iter(texts(node, _DESCRIPTIONS)), ""),
             types=[uri.removeprefix(ONTOLOGY) for uri in types if uri.startswith(ONTOLOGY)],
             broader=uris(node, *_BROADER),
             links=[value for _, value, tag in statements if tag is None],
-            same_as=[title for uri in (node, *uris(node, *_SAME)) if (title := page_title(uri, language))],
+            same_as=[title for uri in same if (title := page_title(uri, language))],
+            assignable=assignable,
         )
     for node in concepts:
-        for uri in concepts.keys() & uris(node, f"{SKOS}narrower"):
+        for uri in concepts.keys() & uris(node, *_NARROWER):
             concepts[uri].broader.append(node)
         for uri in concepts.keys() & uris(node, f"{SKOS}related"):
             concepts[uri].links.append(node)
+        for uri in replacements.keys() & uris(node, f"{_DCT}replaces"):
+            replacements[uri].append(node)
+    hand_over(concepts, replacements)
     return list(concepts.values())
