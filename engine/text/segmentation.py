@@ -18,11 +18,12 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  
 
 _BLANK = " \t\r\n\v\f\x85\xa0\u2028\u2029\u3000|" + GONE
 _QUOTED = re.compile(r"^ ?>[> ]*", re.MULTILINE)
-_HINT_OF_ADDRESS = re.compile(r"@|://|www\.|\.[a-z]{2,6}/|\.\w{1,63}\.[a-z]{2}")
+_HINT_OF_ADDRESS = re.compile(r"@|://|![a-z]|www\.|\.[a-z]{2,6}/|\.\w{1,63}\.[a-z]{2}")
 _ADDRESS = re.compile(
     r"""(?<![\w.+-])(?:
         (?:[a-z][a-z+]{1,15}://|www\.|(?:[a-z\d-]{1,63}\.){1,6}(?:com|org|net|edu|gov|int|io|[a-z]{2}(?<!js))/)
         [^\s<>"“”|\u3000-\u9fff\uff00-\uffef]+
+      | [\w.-]++(?:![a-z\d][\w.-]*+){2,}  # a mail route, with ! between its hosts
       | (?:mailto:)?[\w.+-]++@[\w-]++(?:\.[\w-]++)+
       | (?:[a-z\d-]{1,63}\.){2,6}(?:com|org|net|edu|gov)\b
     )""",

@@ -145,3 +145,8 @@ def test_offsets_point_into_the_text_as_given(text):
         assert (units.starts < units.ends).all()
         assert (units.ends[:-1] <= units.starts[1:]).all()
         assert (units.ends <= len(text)).all()
+
+
+def test_a_mail_route_is_an_address_and_an_exclamation_is_not():
+    text = "Path: uunet!amethyst!relay.example.org!desk\nStop!now, please."
+    assert [text[start:end] for start, end in segment(text).addresses] == [text.split()[1]]
