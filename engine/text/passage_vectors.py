@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kbindex.util.arrays import Array, unit_rows
+from kbindex.util.arrays import Array, quantised, unit_rows
 
 from .languages import stop_words
 
@@ -37,12 +37,6 @@ def vectors_of(encoder: "Encoder", passages: list[str], language: str | None) ->
                 numbers, len(vectors[row])
             )
     return quantised(vectors)
-
-
-def quantised(vectors: Array) -> Array:
-    """Each row's direction in 8 bits."""
-    scaled: Array = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True, initial=1e-9))
-    return scaled.astype(np.int8)
 
 
 @lru_cache(maxsize=32)

@@ -22,6 +22,7 @@ from .categories import index_categories
 from .classes import index_classes
 from .concepts import label_concepts
 from .graph import index_graph
+from .labels import index_labels
 from .link_probability import estimate_link_probability
 from .links import index_links
 from .name_keys import index_name_keys
@@ -41,6 +42,7 @@ Dump = str | os.PathLike[str]
 STAGES: dict[str, tuple[str, Stage]] = {
     "pages": ("Numbering pages", number_pages),
     "concepts": ("Labelling concepts", label_concepts),
+    "labels": ("Encoding concepts", index_labels),
     "graph": ("Loading the SPARQL store", index_graph),
     "classes": ("Closing types", index_classes),
     "categories": ("Ordering categories", index_categories),
@@ -51,7 +53,7 @@ STAGES: dict[str, tuple[str, Stage]] = {
     "probability": ("Counting names in text", estimate_link_probability),
 }
 # No other stage reads the output of these, so they run in the background.
-_BACKGROUND = ("graph", "classes", "categories", "terms", "keys")
+_BACKGROUND = ("labels", "graph", "classes", "categories", "terms", "keys")
 
 
 def build(
@@ -126,6 +128,7 @@ class _Build:
             for source in found.sources
         ]
         self.places = {name: work.place(name, (self.reads, pipeline.name)) for name in STAGES}
+        self.places["labels"] = work.place("labels", (self.reads, pipeline.name, str(encoder)))
         self.stopped = False
         self.data = work.folder / "data"
 
@@ -159,7 +162,14 @@ class _Build:
             source.release()
         segments = [segment for place in self.reads for segment in segments_in(place)]
         state = BuildState(
-            self.found.language, self.partial, self.budget, inputs, segments, stop_words, self._check
+            self.found.language,
+            self.partial,
+            self.budget,
+            inputs,
+            segments,
+            stop_words,
+            self._check,
+            self.encoder,
         )
         reports = self._run_stages(state)
         require_filled(state)

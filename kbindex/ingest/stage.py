@@ -57,6 +57,7 @@ class BuildState:
     segments: list[SpillSegment]
     stop_words: list[str]
     check: Callable[[], None]  # raises once the build has been stopped
+    encoder: Path | None = None
     outputs: dict[str, Output] = field(default_factory=dict)  # of finished stages
     counts: dict[str, int] = field(default_factory=dict)
 

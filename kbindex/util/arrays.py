@@ -91,6 +91,12 @@ class Padded:
         return self.values.take(rows, mode="clip") * (np.asarray(rows) < len(self.values))
 
 
+def quantised(vectors: Array) -> Array:
+    """Each row's direction in 8 bits."""
+    scaled: Array = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True, initial=1e-9))
+    return scaled.astype(np.int8)
+
+
 def unit_rows(matrix: Array) -> Array:
     """Scale each row to length 1, in place. Rows of zeros stay."""
     matrix /= np.maximum(np.sqrt(np.einsum("...i,...i", matrix, matrix)), 1e-12)[..., None]

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from kbindex import Index
-from kbindex.util.arrays import Array, offsets_of, unit_rows
+from kbindex.util.arrays import Array, offsets_of, quantised, unit_rows
 from kbindex.util.jit import leaf
 
 from ....results.keyphrases import Offsets
 from ....text.document import Document
-from ....text.passage_vectors import quantised
 from ..part import BlendPart
 from ..profile import Profile, ProfiledText
 from ..reasons import MOST_ENTITIES_SHOWN, Reason
