@@ -9,15 +9,16 @@ import numpy as np
 import polars as pl
 
 from ..names.flags import Origin, Shape
+from ..names.inflections import COLUMNS, Inflections
 from ..names.tokens import extend_hash, shapes_of
 from ..readers.records import RecordKind
 from ..store.columns import Columns, ColumnWriter
-from ..util.arrays import Array, Ragged, run_starts
+from ..util.arrays import Array, Ragged, positions, run_starts
 from ..util.jit import kernel
 from ..util.threads import in_threads
 from .partitions import Partitions
-from .spellings import spellings, without_accents
-from .stage import BuildState, Output, Report
+from .spellings import own_spellings, spellings, without_accents
+from .stage import BuildState, Output, Report, concat
 from .texts import tokenise_column
 
 LONGEST_NAME = 32  # tokens
@@ -57,7 +58,20 @@ def index_senses(state: BuildState, output: Output) -> Report:
             names + len(firsts),
             anchors + int(frame.filter(~pl.col("unaccented"))["links"].sum()),
         )
+    if state.rows(RecordKind.OWN_NAMES) and names:
+        _write_inflections(state, Columns(scratch.folder)["hashes"], columns)
     return Report({"names": names, "anchors": anchors})
+
+
+def _write_inflections(state: BuildState, hashes: Array, columns: ColumnWriter) -> None:
+    labels = concat(own_spellings(state, BATCH), text=pl.String)["text"].unique().sort()
+    if labels.is_empty():
+        return
+    tokens, bounds = tokenise_column(labels)
+    names = positions(hashes, name_hashes(tokens.hashes, bounds[:-1], bounds[1:]))
+    found = Inflections.of(tokens, bounds, np.where(names < len(hashes), names, -1), state.language)
+    for column, values in zip(COLUMNS, (found.keys, found.names, found.cases), strict=True):
+        columns.append(column, values)
 
 
 def name_columns(state: BuildState) -> Columns:

@@ -128,7 +128,7 @@ class Index:
             return Lexicon(self._names, self.columns)
         from .own_lexicon import OwnLexicon  # loads Numba
 
-        return OwnLexicon(self._names, self.columns, self.overlay)
+        return OwnLexicon(self._names, self.columns, self.overlay, self.manifest.language)
 
     @cached_property
     def assignable(self) -> Array:

@@ -4,14 +4,18 @@ A name that a user gave has no links to speak for it. So wherever a text writes 
 it has only the user's senses, and is likely to be a link.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import fields
 from itertools import chain, pairwise
 
 import numpy as np
 
 from ..names.flags import Origin, Shape
+from ..names.inflections import COLUMNS, Inflections
 from ..names.matcher import Matches
+from ..names.table import QUALIFIED_LABEL
 from ..names.titles import CONCEPT_MARK
 from ..names.tokens import OPENS_SENTENCE, Tokens, shapes_of, tokenise, tokenise_many
 from ..util.arrays import Array, Ragged, offsets_of, spans
@@ -22,38 +26,53 @@ from .tables import Table
 
 OWN_LINK_PROBABILITY = 0.5
 
-_EXTRA = int(Origin.TITLE | Origin.OWN | Origin.EXTRA)
+_EXTRA = int(Origin.OWN | Origin.EXTRA)
 
 
 class OwnLexicon(Lexicon):
     """Extra names that the index lacks are numbered on from its own."""
 
-    def __init__(self, table: Table, columns: Columns, overlay: Overlay) -> None:
+    def __init__(self, table: Table, columns: Columns, overlay: Overlay, language: str) -> None:
         super().__init__(table, columns)
         self._stored = Lexicon(table, columns)
         self._concepts = columns.strings("titles").starting_with(CONCEPT_MARK)
-        self._assignable = columns["assignable"] if "assignable" in columns else None
+        self._unassignable = np.flatnonzero(~columns["assignable"]) if "assignable" in columns else []
         self._new: dict[str, list[tuple[str, int]]] = defaultdict(list)  # by their longest word
         blocked = [(name, entity) for name, entity in overlay.blocked if name]
-        names, shapes = self._number([name for name, _ in (*overlay.names, *blocked)])
+        given = [(name, entity, Origin.TITLE) for name, entity in overlay.names]
+        given += [
+            (bare[1], entity, Origin.QUALIFIED)
+            for name, entity in overlay.names
+            if (bare := re.match(QUALIFIED_LABEL, name))
+        ]
+        tokens, bounds = tokenise_many([" ".join(row[0].split()) for row in (*given, *blocked)])
+        names, shapes = self._number(tokens, bounds)
 
         spellings: dict[tuple[int, int], int] = defaultdict(int)
-        for name, shape, (_, entity) in zip(names, shapes, overlay.names, strict=False):
+        origins: dict[tuple[int, int], int] = defaultdict(lambda: _EXTRA)
+        for name, shape, (_, entity, origin) in zip(names, shapes, given, strict=False):
             spellings[name, entity] |= 1 << shape
-        extra = sorted(((*pair, bits) for pair, bits in spellings.items()), key=lambda row: row[0])
-        self._extra_names, self._extra_entities, self._extra_spellings = (
-            np.array(extra, np.int64).reshape(-1, 3).T.copy()
+            origins[name, entity] |= origin
+        extra = sorted(((*pair, spellings[pair], origins[pair]) for pair in origins), key=lambda row: row[0])
+        self._extra_names, self._extra_entities, self._extra_spellings, self._extra_origins = (
+            np.array(extra, np.int64).reshape(-1, 4).T.copy()
         )
-        pairs = list(zip(names[len(overlay.names) :], (entity for _, entity in blocked), strict=True))
+        pairs = list(zip(names[len(given) :], (entity for _, entity in blocked), strict=True))
         self._blocked_names = frozenset(name for name, entity in pairs if entity is None)
         self._blocked_pairs = frozenset(pair for pair in pairs if pair[1] is not None)
         self._blocked_entities = frozenset(entity for name, entity in overlay.blocked if not name)
         self._blocks = bool(overlay.blocked)
         self._stop_words = tokenise_many(list(columns.strings("stop-words")))[0].hashes
+        self._language = language
+        self._named_in_blocks = np.array([name for name, _ in pairs], np.int64)
+        labels = np.array(names[: len(given)], np.int64)
+        tables = [Inflections.of(tokens, bounds[: len(given) + 1], labels, language)]
+        if COLUMNS[0] in columns:
+            tables.append(Inflections(*(columns[name] for name in COLUMNS)))
+        self._inflections = [table for table in tables if len(table.keys)]
 
-    def _number(self, texts: list[str]) -> tuple[list[int], list[int]]:
+    def _number(self, tokens: Tokens, bounds: Array) -> tuple[list[int], list[int]]:
         """The id and the `Shape` of each text. One without tokens gets an id that nothing matches."""
-        tokens, bounds = tokenise_many([" ".join(text.split()) for text in texts])
         text, found = tokens.normalised(), self._stored.match(tokens)
         firsts = tokens.starts.searchsorted(found.starts)
         places = zip(firsts.tolist(), (firsts + found.lengths).tolist(), strict=True)
@@ -69,7 +88,7 @@ class OwnLexicon(Lexicon):
         for words, name in new.items():
             if words:
                 self._new[max(words.split(" "), key=len)].append((words, name))
-        shapes, filled = np.zeros(len(texts), np.uint8), np.diff(bounds) > 0
+        shapes, filled = np.zeros(len(names), np.uint8), np.diff(bounds) > 0
         shapes[filled] = shapes_of(tokens.flags, bounds[:-1][filled], bounds[1:][filled])
         return names, shapes.tolist()
 
@@ -80,8 +99,22 @@ class OwnLexicon(Lexicon):
     def match(self, tokens: Tokens) -> Matches:
         """Names that are left with no sense are not found."""
         matches = super().match(tokens)
+        for inflections in self._inflections if len(tokens) else ():
+            matches = self._joined(matches, inflections.match(tokens, self._language, self._stop_words))
         matches = matches.take(np.diff(self.senses_as_written(matches.names, matches.shapes).offsets) > 0)
         return matches.take(~self._is_function_word(matches, tokens))
+
+    def _joined(self, exact: Matches, inflected: Matches) -> Matches:
+        """An inflected label takes the place of a name of the dumps, other than an acronym.
+
+        It never takes the place of another label, or of a blocked name.
+        """
+        is_firm = self.is_own(exact.names, exact.shapes) | np.isin(exact.names, self._named_in_blocks)
+        is_firm |= (exact.shapes >= Shape.MIXED) & (exact.lengths == 1)
+        parts = exact.take(is_firm), inflected.take(self.is_own(inflected.names, inflected.shapes)), exact
+        every = Matches(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Matches)))
+        places = (every.starts.astype(np.int64) << 16) - every.lengths
+        return every.take(np.unique(places, return_index=True)[1])
 
     def _is_function_word(self, matches: Matches, tokens: Tokens) -> Array:
         """Whether a user's name, such as Will, is only a stop word here: "it will rain", "Will it rain?"."""
@@ -113,7 +146,7 @@ class OwnLexicon(Lexicon):
             offsets_of(np.bincount(owners, minlength=len(names))),
             joined(self._extra_entities[rows], stored.entities),
             joined(np.zeros((len(rows), len(Shape))), stored.links),
-            joined(np.full(len(rows), _EXTRA), stored.origins),
+            joined(self._extra_origins[rows], stored.origins),
             joined(self._extra_spellings[rows], stored.spellings),
         )
         if self._blocks:
@@ -128,8 +161,7 @@ class OwnLexicon(Lexicon):
         return name in self._blocked_names or entity in self._blocked_entities or pair in self._blocked_pairs
 
     def unblocked(self, text: str, entities: Array) -> Array:
-        if self._assignable is not None:
-            entities = entities[(entities >= len(self._assignable)) | self._assignable.take(entities, mode="clip")]
+        entities = entities[~np.isin(entities, self._unassignable)]
         if not self._blocks:
             return entities
         tokens = tokenise(text)
@@ -156,7 +188,12 @@ class OwnLexicon(Lexicon):
         best = np.zeros(len(names), np.int64)
         np.maximum.at(best, owners, ranks)
         origins[~fits] &= ~np.uint8(Origin.OWN)
-        return senses.filter(ranks == best[owners])
+        kept = ranks == best[owners]
+        # A label without its qualifier acts as an alias, or lists its concepts if it has several.
+        rivals = np.bincount(owners, kept, len(names))[owners] > 1
+        bare = fits & ~kinds[0] & ~kinds[1]
+        origins[bare] |= np.where(rivals[bare], Origin.DISAMBIGUATION, Origin.REDIRECT).astype(origins.dtype)
+        return senses.filter(kept)
 
     def is_own(self, names: Array, shapes: Array) -> Array:
         senses = self.senses_as_written(names, shapes)

@@ -112,7 +112,9 @@ def _concepts(graph: Graph, language: str) -> list[UserConcept]:
         return [text for text, tag in _literals(graph, node, predicates) if in_language(tag, language)]
 
     def uris(node: str, *predicates: str) -> list[str]:
-        return [value for predicate, value, tag in graph.get(node, ()) if tag is None and predicate in predicates]
+        return [
+            value for predicate, value, tag in graph.get(node, ()) if tag is None and predicate in predicates
+        ]
 
     @cache
     def is_group(kind: str) -> bool:
