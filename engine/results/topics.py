@@ -1,18 +1,14 @@
 """The topics of a document, and the graph of concepts that they were found in."""
 
-import re
 from dataclasses import dataclass
-from hashlib import sha256
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from .display import as_html
+from .exports import annif_lines, turtle
 from .keyphrases import Offsets
 
 if TYPE_CHECKING:
     import networkx
-
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,34 +115,10 @@ class Topics:
 
     def to_annif(self) -> str:
         """The topics as Annif's suggestions."""
-        return "".join(
-            f"<{topic.uri}>\t{_one_line(topic.label)}\t{topic.bounded_score:.4f}\n" for topic in self.topics
-        )
+        return annif_lines((topic.uri, topic.label, topic.bounded_score) for topic in self.topics)
 
     def to_turtle(self, document: str | None = None) -> str:
         """Dublin Core subjects, with the SKOS concepts that lead up to them. Many of these can be joined."""
-        from rdflib import DC, DCTERMS, RDF, SKOS, BNode, Graph, Literal, URIRef
-
-        rdf = Graph(bind_namespaces="core")
-        for prefix, namespace in (("dc", DC), ("dcterms", DCTERMS), ("skos", SKOS)):
-            rdf.bind(prefix, namespace)
-        # A label that follows from the content keeps the output the same from run to run.
-        root = BNode("d" + sha256(ascii((document, self.topics, self.keywords)).encode()).hexdigest()[:12])
-        if document is not None:
-            rdf.add((root, DCTERMS.identifier, Literal(_one_line(document))))
-        for keyword in self.keywords:
-            rdf.add((root, DC.subject, Literal(_one_line(keyword.label))))
-        for topic in self.topics:
-            rdf.add((root, DCTERMS.subject, URIRef(topic.uri)))
-            for path in topic.paths:
-                nodes = list(map(URIRef, path.uris))
-                for node, label in zip(nodes, path.labels, strict=True):
-                    rdf.add((node, RDF.type, SKOS.Concept))
-                    rdf.add((node, SKOS.prefLabel, Literal(_one_line(label))))
-                for child, parent in pairwise(nodes):
-                    rdf.add((child, SKOS.broader, parent))
-        return rdf.serialize(format="turtle")
-
-
-def _one_line(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text)
+        paths = [[(topic.uri, topic.label)] for topic in self.topics]
+        paths += [list(zip(p.uris, p.labels, strict=True)) for topic in self.topics for p in topic.paths]
+        return turtle(document, paths, [keyword.label for keyword in self.keywords])

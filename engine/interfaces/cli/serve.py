@@ -17,6 +17,7 @@ _EXTRA = ("fastapi", "psutil", "uvicorn")
 @click.option("--port", metavar="N", type=click.IntRange(0, 65535), default=Settings.port, show_default=True)
 @click.option("--host", metavar="ADDRESS", default=Settings.host, show_default=True)
 @click.option("--corpus", metavar="DIR", help="A stored corpus to search.")
+@click.option("--model", metavar="DIR", help="The folder that `train-subjects` wrote, for subjects.")
 @click.option(
     "--workers",
     metavar="N",

@@ -1,51 +1,31 @@
 """`topics`: conceptual indexing."""
 
-from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
 
-import click
-
-from ...documents import Analysed, Failure, Identifier
 from ...options.text import TopicOptions
 from ...queries import TOPICS
 from ...results import Topic, Topics
 from .declared import print_results, query_command
 from .documents import Documents
-from .output import export_each, print_table, printable, say, styled
+from .exports import export, format_option, is_export
+from .output import print_table, say, styled
 
 _PATHS_SHOWN = 3
 
 
 @query_command(TOPICS)
-@click.option("--format", "form", type=click.Choice(["json", "turtle", "annif"]), help="[default: tables]")
+@format_option
 def topics(
     documents: Documents, options: TopicOptions, form: str | None, index: str | None, as_json: bool
 ) -> None:
-    if (as_json or options.graph) and form not in (None, "json"):
-        raise click.UsageError(
-            f"--{'json' if as_json else 'graph'} and --format {form} contradict each other."
-        )
+    exported = is_export(form, json=as_json, graph=options.graph)
     with documents.engine(index) as engine:
-        if form in (None, "json"):
+        if not exported:
             return print_results(
                 TOPICS, engine, documents, options, as_json or options.graph or bool(form), _show
             )
         outcomes = documents.through(partial(engine.run_many, TOPICS.task(engine.index, options)))
-        if form == "turtle":
-            export_each(outcomes, lambda name, found: found.to_turtle(str(name)))
-        else:
-            _export_annif(outcomes)
-
-
-def _export_annif(outcomes: Iterator[Analysed[Topics] | Failure]) -> None:
-    """As Annif does, give the documents headings only if there are several."""
-    first = list(islice(outcomes, 2))
-
-    def suggestions(name: Identifier, found: Topics) -> str:
-        return (f'Suggestions for "{printable(str(name))}"\n' if first[1:] else "") + found.to_annif()
-
-    export_each(chain(first, outcomes), suggestions)
+        export(outcomes, form, Topics.to_turtle, Topics.to_annif)
 
 
 def _show(found: Topics) -> None:

@@ -121,7 +121,7 @@ async def search_by_id(pool: Served, body: SearchById) -> Response:
 def _options(pool: QueryPool, query: Query[Any], body: bodies.Body) -> Any:
     if query.needs_corpus and pool.settings.corpus is None:
         raise RefusedError(404, NO_CORPUS)
-    return query.options.of(dict(body))
+    return query.options.of(dict(body) | {"model": pool.settings.model})
 
 
 async def _one(pool: QueryPool, answer: answers.Answer, records: list[Record], options: Any) -> Response:

@@ -34,7 +34,7 @@ class _QueryWorker(Worker):
 
     def open(self, indexes: Indexes) -> None:
         try:
-            self.load(open_engine, indexes, self._settings.corpus)
+            self.load(open_engine, indexes, self._settings.corpus, self._settings.model)
         except KbindexError:
             raise
         except Exception as error:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from .pool import QueryPool
 from .settings import ServerError, Settings
+from .worker import try_model
 
 _BACKLOG = 2048
 _MAX_HEAD = 256 << 10
@@ -35,6 +36,8 @@ def serve(settings: Settings, announce: Callable[[str], None]) -> None:
 
         async def run() -> None:
             await pool.start()
+            if settings.model:
+                await pool.run(try_model, settings.model)
             host = f"[{settings.host}]" if ":" in settings.host else settings.host
             announce(f"http://{host}:{listener.getsockname()[1]}")
             await uvicorn.Server(config).serve([listener])

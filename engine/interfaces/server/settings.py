@@ -43,6 +43,7 @@ def is_loopback(host: str) -> bool:
 class Settings:
     index: str | None = None
     corpus: str | None = None
+    model: str | None = None  # the folder of a trained model of subjects
     names: tuple[str, ...] = ()
     block: tuple[str, ...] = ()
     host: str = "127.0.0.1"

@@ -1,23 +1,51 @@
-"""Subject suggestions, as Annif's http backend reads them."""
+"""Projects and suggestions, in the shapes of Annif's REST API."""
 
-import orjson
+from collections.abc import Sequence
+from typing import Any
 
 from ....engine import Engine
 
+PROJECTS = {
+    "subjects": "What a text is about",
+    "topics": "Topics from the graph of categories",
+    "entities": "The entities that a text mentions",
+}
 
-def suggest(engine: Engine, text: str, project: str, limit: int, threshold: float) -> bytes:
-    subjects = _topics(engine, text, limit) if project == "topics" else _entities(engine, text)[:limit]
-    results = [
-        {"uri": uri, "label": label.replace("_", " "), "notation": None, "score": score}
-        for uri, label, score in subjects
-        if score >= threshold
+Json = dict[str, Any]
+
+
+def projects(engine: Engine) -> dict[str, Json]:
+    """By id. Annif refuses a project that is not trained, and all of these are ready for use."""
+    language = engine.index.manifest.language
+    common = {"language": language, "vocab_language": language, "backend": {"backend_id": "kbindex"}}
+    ready = {"is_trained": True, "modification_time": None}
+    return {
+        project: {"project_id": project, "name": name} | common | ready for project, name in PROJECTS.items()
+    }
+
+
+def suggest(
+    engine: Engine, texts: Sequence[str], project: str | None, limit: int, threshold: float, model: str | None
+) -> list[list[Json]]:
+    """The suggestions for each text. With no project, Wikipedia gives topics and a vocabulary subjects."""
+    if project is None:
+        project = "subjects" if model or engine.index.manifest.counts.get("concepts") else "topics"
+
+    def scored(text: str) -> list[tuple[str, str, float]]:
+        if project == "subjects":
+            return [(s.uri, s.label, s.score) for s in engine.subjects(text, top=limit, model=model)]
+        if project == "topics":
+            return [(t.uri, t.label, t.bounded_score) for t in engine.topics(text, top=limit).topics]
+        return _entities(engine, text)[:limit]
+
+    return [
+        [
+            {"uri": uri, "label": label.replace("_", " "), "notation": None, "score": float(score)}
+            for uri, label, score in scored(text)
+            if score >= threshold
+        ]
+        for text in texts
     ]
-    return orjson.dumps({"results": results})
-
-
-def _topics(engine: Engine, text: str, limit: int) -> list[tuple[str, str, float]]:
-    topics = engine.topics(text, top=limit).topics
-    return [(topic.uri, topic.label, topic.bounded_score) for topic in topics]
 
 
 def _entities(engine: Engine, text: str) -> list[tuple[str, str, float]]:

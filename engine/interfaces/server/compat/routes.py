@@ -1,7 +1,6 @@
 """A router for each protocol. Parameters that are not listed here are accepted and ignored."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
@@ -10,8 +9,8 @@ from ....engine import Engine
 from ..media import media_type
 from ..pool import QueryPool
 from ..service import Served
-from ..settings import MAX_BATCH, MAX_TOP, RefusedError
-from . import annif, nif, spotlight, tagme
+from ..settings import MAX_BATCH, RefusedError
+from . import annif_routes, nif, spotlight, tagme
 from .parameters import get_or_post, negotiate, read, replies
 from .spotlight_formats import ANNOTATE_FORMATS, CANDIDATES_FORMATS, JSON, SPOT_FORMATS
 
@@ -23,8 +22,7 @@ _TURTLE = ("text/turtle", "application/x-turtle")
 _spotlight = APIRouter(prefix="/rest", tags=["DBpedia Spotlight"])
 _tagme = APIRouter(prefix="/tagme", tags=["TagMe"])
 _nif = APIRouter(tags=["NIF"])
-_annif = APIRouter(prefix="/annif", tags=["Annif"])
-ROUTERS = (_spotlight, _tagme, _nif, _annif)
+ROUTERS = (_spotlight, _tagme, _nif, *annif_routes.ROUTERS)
 
 
 class Spot(BaseModel):
@@ -152,19 +150,3 @@ async def link_nif(request: Request, pool: Served) -> Response:
     body = await pool.run(nif.link, await request.body(), pool.settings)
     sent = media_type(request.headers)
     return Response(body, media_type=sent if sent in _TURTLE else _TURTLE[0])
-
-
-class Suggest(BaseModel):
-    text: str = Field("", examples=[_TEXT])
-    project: Literal["topics", "entities"] = "topics"
-    limit: int = Field(10, ge=1, le=MAX_TOP)
-    threshold: float = Field(0, ge=0, le=1)
-
-
-@get_or_post(_annif, "/suggest", Suggest, [JSON])
-async def suggest(request: Request, pool: Served) -> Response:
-    """Subjects for Annif's http backend."""
-    query = await read(request, Suggest)
-    pool.settings.check_text(query.text)
-    body = await pool.run(annif.suggest, query.text, query.project, query.limit, query.threshold)
-    return Response(body, media_type=JSON)
