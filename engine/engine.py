@@ -3,6 +3,7 @@
 import gc
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from kbindex.errors import DocumentError
@@ -36,6 +37,7 @@ from .results import (
     Similarity,
     Subject,
     Topics,
+    Trained,
 )
 from .results.display import Keyphrases, Mentions
 from .similarity.kgm.background import Background
@@ -358,6 +360,35 @@ class Engine(Analyser):
         options = SubjectOptions(top, threshold, None if model is None else os.fspath(model))
         return self.run_many(queries.SUBJECTS.task(self.index, options), documents, workers, scheduler)
 
+    def train_subjects(
+        self,
+        documents: Texts | str | os.PathLike[str] | Iterable[os.PathLike[str]],
+        *,
+        model: str | os.PathLike[str],
+        workers: int | None = 1,
+        scheduler: str | None = None,
+    ) -> Trained:
+        """Learn from catalogued records how their indexers assign subjects.
+
+        Args:
+            documents: Rows, records or a data frame with `text` and `subjects`, a list of URIs. Or the paths
+                of files and folders of them, in Annif's formats too.
+            model: The folder to write. A model that is there stays whole until the new one is.
+            workers: As for the `..._many` methods, like `scheduler`.
+
+        Returns:
+            How many records were used, and those that have unknown subjects or could not be read.
+
+        Example:
+            >>> rows = [{"text": "The river burst its banks.", "subjects": ["Elbe", "No such page"]}]
+            >>> engine.train_subjects(rows, model="river-model").unknown[0].subjects
+            ('No such page',)
+        """
+        from .documents.catalogued import as_catalogued
+        from .subjects.training import train  # which loads Numba
+
+        return train(self, as_catalogued(documents), Path(model), workers, scheduler)
+
     def topics(
         self,
         text: str,
@@ -367,6 +398,7 @@ class Engine(Analyser):
         exclude: Iterable[str] = (),
         levels: int = 1,
         link_probability: float = TopicOptions.link_probability,
+        preset: str | None = None,
     ) -> Topics:
         """Suggest topics from the graph of categories.
 
@@ -376,7 +408,8 @@ class Engine(Analyser):
             skip: Pass over this many of the best.
             exclude: Categories to leave out.
             levels: How far below a topic concepts count for it. More gives broader topics.
-            link_probability: Ignore a term if the link probabilities of its occurrences add up to less.
+            link_probability: Ignore a term whose links' scores (with a preset, probabilities) add up to less.
+            preset: `paper` for the published method.
 
         Returns:
             The topics, concepts and keywords, each the best first, and the graph behind them.
@@ -396,6 +429,7 @@ class Engine(Analyser):
         exclude: Iterable[str] = (),
         levels: int = 1,
         link_probability: float = TopicOptions.link_probability,
+        preset: str | None = None,
         workers: int | None = 1,
         scheduler: str | None = None,
     ) -> Stream[Topics]:

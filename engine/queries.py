@@ -102,7 +102,8 @@ def keyphrases_task(index: Index | None, options: KeyphraseOptions) -> Task[tupl
 
 def _topics_task(index: Index, options: TopicOptions) -> Task[Topics]:
     settings = topics.TopicSettings.of(index, options)
-    return Task.of(partial(topics.topics, settings=settings), steps=(match_together,))
+    steps = (match_together,) if settings.as_published else NAME_STEPS
+    return Task.of(partial(topics.topics, settings=settings), settings.as_published, steps)
 
 
 def _graph_task(index: Index, settings: GraphSettings) -> Task[KeyphraseGraph]:

@@ -36,7 +36,7 @@ def trial(request: Request) -> Trial:
     if len(linkers) < len(request.methods):
         runs += [run(name, found) for name, found in _conceptual(request, labelled.records).items()]
     for linker in linkers or [DEFAULT_LINKER]:
-        found = list(_most_mentioned(request, linker, labelled.records))
+        found = list(map(set, most_mentioned(request, linker, labelled.records)))
         runs.append(run(f"most mentioned ({linker})", found, baseline=not linkers))
     if all(len(teams) > 1 for teams in gold):
         own = [{"consistency": fmean(consistency(*two) for two in combinations(teams, 2))} for teams in gold]
@@ -51,7 +51,7 @@ def _conceptual(request: Request, records: Sequence[Record]) -> dict[str, list[s
         uris = gold_uris(request.engine.index, (node.label for node in nodes))
         return {uris.get(node.label, node.uri) for node in nodes}
 
-    indexed = list(request.run(TOPICS, records, top=TOP))
+    indexed = list(request.run(TOPICS, records, top=TOP, preset="paper"))
     return {
         "conceptual keywords": [{keyword.uri for keyword in found.keywords} for found in indexed],
         "conceptual concepts": [articles(found.concepts) for found in indexed],
@@ -59,8 +59,8 @@ def _conceptual(request: Request, records: Sequence[Record]) -> dict[str, list[s
     }
 
 
-def _most_mentioned(request: Request, linker: str, records: Sequence[Record]) -> Iterator[set[str]]:
+def most_mentioned(request: Request, linker: str, records: Sequence[Record]) -> Iterator[list[str]]:
     """The URIs of each document's most mentioned entities; ties go to the earliest."""
     for mentions in request.run(LINK, records, linker=linker):
         counts = Counter(mention.uri for mention in mentions if mention.uri)
-        yield {uri for uri, _ in counts.most_common(TOP)}
+        yield [uri for uri, _ in counts.most_common(TOP)]

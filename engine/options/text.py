@@ -54,9 +54,10 @@ class TopicOptions(Options):
     )
     link_probability: float = option(
         0.1,
-        "Ignore a term if the link probabilities of its occurrences add up to less.",
+        "Ignore a term if its links' scores (with a preset, their link probabilities) add up to less.",
         least=0,
         most=1,
         metavar="X",
     )
     graph: bool = option(False, "Add the document's whole graph of concepts to the JSON.")
+    preset: str | None = option(None, "Use the published method and parameters.", choices=("paper",))

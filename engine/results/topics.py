@@ -17,7 +17,7 @@ class Support:
 
     term: str
     offsets: Offsets
-    labels: tuple[str, ...]  # the term's own concept first, the topic last
+    labels: tuple[str, ...]  # first the term's own concept, or a page that uses the term; last the topic
     uris: tuple[str, ...]
 
 

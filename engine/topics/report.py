@@ -1,26 +1,20 @@
 """An indexed document as users get it."""
 
+from collections.abc import Iterable
 from heapq import nsmallest
 
 from kbindex import Index
 
 from ..results.topics import Broader, Concept, ConceptGraph, Keyword, Rival, Sense, Support, Topic, Topics
+from .dag import Dag
 from .indexing import Indexed
-from .terms import Term
+from .taxonomy import Taxonomy
 
 
 def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
     """The part of each ranking that is `shown`, with the whole graph."""
     taxonomy, dag, index = indexed.taxonomy, indexed.dag, indexed.taxonomy.index
-    columns = (
-        *taxonomy.describe(dag.concepts),
-        dag.scores.values(),
-        dag.frequency,
-        dag.genericity,
-        dag.diversity,
-    )
-    nodes = dict(zip(dag.concepts, map(Concept, *columns), strict=True))
-    edges = [Broader(node.uri, nodes[parent].uri) for c, node in nodes.items() for parent in dag.parents[c]]
+    nodes, edges = graph_of(taxonomy, dag, dag.scores.values())
     keywords = [
         Keyword(
             term.text,
@@ -42,8 +36,7 @@ def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
         for entity, term in indexed.terms.items():
             if concept in dag.ancestries[entity]:
                 steps = [nodes[step] for step in dag.path(entity, concept)]
-                labels, uris = tuple(step.label for step in steps), tuple(step.uri for step in steps)
-                paths.append(Support(term.text, tuple(term.offsets), labels, uris))
+                paths.append(support(term.text, term.offsets, steps))
         paths.sort(key=lambda path: len(path.uris))
         return Topic(nodes[concept].label, nodes[concept].uri, score, tuple(paths))
 
@@ -54,11 +47,25 @@ def report(indexed: Indexed, levels: int, shown: slice) -> Topics:
         tuple(topic(concept, levelled[concept]) for concept in main),
         tuple(sorted(nodes.values(), key=lambda node: -node.score)[shown]),
         tuple(sorted(keywords + unplaced, key=lambda keyword: -keyword.score)[shown]),
-        tuple(_sense(index, term, scores) for term, scores in choices),
-        ConceptGraph(tuple(keywords), tuple(nodes.values()), tuple(edges)),
+        tuple(sense(index, term.text, term.offsets, scores) for term, scores in choices),
+        ConceptGraph(tuple(keywords), tuple(nodes.values()), edges),
     )
 
 
-def _sense(index: Index, term: Term, scores: dict[int, float]) -> Sense:
+def graph_of(
+    taxonomy: Taxonomy, dag: Dag, scores: Iterable[float]
+) -> tuple[dict[int, Concept], tuple[Broader, ...]]:
+    """The nodes by concept, and the edges. The scores stand beside `dag.concepts`."""
+    columns = (*taxonomy.describe(dag.concepts), scores, dag.frequency, dag.genericity, dag.diversity)
+    nodes = dict(zip(dag.concepts, map(Concept, *columns), strict=True))
+    edges = (Broader(node.uri, nodes[parent].uri) for c, node in nodes.items() for parent in dag.parents[c])
+    return nodes, tuple(edges)
+
+
+def support(text: str, offsets: list[tuple[int, int]], steps: list[Concept]) -> Support:
+    return Support(text, tuple(offsets), tuple(s.label for s in steps), tuple(s.uri for s in steps))
+
+
+def sense(index: Index, text: str, offsets: list[tuple[int, int]], scores: dict[int, float]) -> Sense:
     best, *others = (Rival(index.title(entity), index.uri(entity), score) for entity, score in scores.items())
-    return Sense(term.text, best.entity, best.uri, best.score, tuple(term.offsets), tuple(others))
+    return Sense(text, best.entity, best.uri, best.score, tuple(offsets), tuple(others))

@@ -55,7 +55,9 @@ def test_the_index_verifies_and_answers_as_it_did(frozen):
     assert kbindex.verify("kb").counts["entities"] > 300
     for answer in map(json.loads, (frozen / "answers.jsonl").read_text("utf-8").splitlines()):
         # The published methods were the defaults when these answers were written.
-        preset = ["--preset", "paper"] if "kgm" in answer["command"] else []
+        preset = (
+            ["--preset", "paper"] if "kgm" in answer["command"] or answer["command"][0] == "topics" else []
+        )
         result = CliRunner().invoke(main, [*answer["command"], *preset, "--index", "kb", "--json"])
         assert result.exit_code == 0, result.output
         assert_holds([json.loads(line) for line in result.stdout.splitlines()], answer["rows"])

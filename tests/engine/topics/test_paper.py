@@ -32,7 +32,7 @@ TABLE_IV = {  # with k = 1 and k = 2; the articles, which score 0 there, are not
 
 
 def test_table_ii(figure_2):
-    concepts = figure_2.topics(PLAIN, top=20).concepts
+    concepts = figure_2.topics(PLAIN, top=20, preset="paper").concepts
     rank = {c.label: 1 + sum(other.score > c.score for other in concepts) for c in concepts}
     found = {c.label: (c.frequency, c.genericity, c.diversity, c.score, rank[c.label]) for c in concepts}
     assert found == {label: pytest.approx(row, abs=0.001) for label, row in TABLE_II.items()}
@@ -40,13 +40,16 @@ def test_table_ii(figure_2):
 
 
 def test_table_iii(figure_2):
-    keywords = [(keyword.label, round(keyword.score, 3)) for keyword in figure_2.topics(PLAIN).keywords]
+    keywords = [
+        (keyword.label, round(keyword.score, 3))
+        for keyword in figure_2.topics(PLAIN, preset="paper").keywords
+    ]
     assert keywords == [("Linux", 0.686), ("C++", 0.638), ("students", 0.574)]
 
 
 @pytest.mark.parametrize("k", [1, 2])
 def test_table_iv(figure_2, k):
-    labels = [topic.label for topic in figure_2.topics(PLAIN, levels=k).topics]
+    labels = [topic.label for topic in figure_2.topics(PLAIN, levels=k, preset="paper").topics]
     assert (labels[:2], set(labels)) == (["Computer Science", "Science"], set(TABLE_IV))
     printed = [TABLE_IV[label][k - 1] for label in labels]
     assert printed == sorted(printed, reverse=True)
@@ -54,7 +57,7 @@ def test_table_iv(figure_2, k):
 
 def test_both_names_are_the_programming_languages(figure_1, demo_index):
     for engine in (figure_1, Engine(demo_index)):
-        found = engine.topics(AMBIGUOUS)
+        found = engine.topics(AMBIGUOUS, preset="paper")
         assert {sense.text: sense.entity for sense in found.senses} == LANGUAGES
         assert {keyword.entity for keyword in found.keywords} == {
             *LANGUAGES.values(),
@@ -65,11 +68,11 @@ def test_both_names_are_the_programming_languages(figure_1, demo_index):
 
 
 def test_with_no_context_the_rivals_win(figure_1):
-    assert [sense.entity for sense in figure_1.topics("Java").senses] == ["Java"]
+    assert [sense.entity for sense in figure_1.topics("Java", preset="paper").senses] == ["Java"]
 
 
 def test_the_chosen_senses_are_scored_again(figure_1):
-    found = figure_1.topics(AMBIGUOUS)
+    found = figure_1.topics(AMBIGUOUS, preset="paper")
     best = found.concepts[0]
     assert (best.label, best.frequency, best.diversity) == ("Programming Language", 3, 3)
     assert not {"Islands", "Snakes"} & {node.label for node in found.graph.nodes}

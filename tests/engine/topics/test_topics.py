@@ -30,7 +30,7 @@ def ring(pages):
 
 
 def test_paths_lead_from_the_text_to_the_topic(figure_2):
-    best = figure_2.topics(TEXT).topics[0]
+    best = figure_2.topics(TEXT, preset="paper").topics[0]
     assert best.uri == f"{CATEGORY}Computer_Science"
     assert [(TEXT[slice(*path.offsets[0])], len(path.labels)) for path in best.paths] == [
         ("Linux", 3),
@@ -40,7 +40,10 @@ def test_paths_lead_from_the_text_to_the_topic(figure_2):
 
 
 def test_the_next_suggestions(figure_2):
-    everything, rest = figure_2.topics(TEXT), figure_2.topics(TEXT, top=2, skip=2)
+    everything, rest = (
+        figure_2.topics(TEXT, preset="paper"),
+        figure_2.topics(TEXT, top=2, skip=2, preset="paper"),
+    )
     assert (rest.topics, rest.concepts) == (everything.topics[2:4], everything.concepts[2:4])
 
 
@@ -49,23 +52,23 @@ def test_the_next_suggestions(figure_2):
     ["computer SCIENCE", "Category:Computer_Science", f"{CATEGORY}Computer_Science", " Computer Science"],
 )
 def test_an_excluded_category_leaves_the_graph(figure_2, name):
-    nodes = labels(figure_2.topics(TEXT, exclude=[name]).graph.nodes)
+    nodes = labels(figure_2.topics(TEXT, exclude=[name], preset="paper").graph.nodes)
     assert "Computing" in nodes
     assert not {"Computer Science", "Science"} & set(nodes)
 
 
 def test_errors_name_the_fix(figure_2, make_index):
     with pytest.raises(QueryError, match="did you mean Computing"):
-        figure_2.topics(TEXT, exclude=["Computnig"])
+        figure_2.topics(TEXT, exclude=["Computnig"], preset="paper")
     with pytest.raises(QueryError, match="`skip=` cannot be -1"):
-        figure_2.topics(TEXT, skip=-1)
+        figure_2.topics(TEXT, skip=-1, preset="paper")
     with pytest.raises(QueryError, match="article_categories"):
-        Engine(make_index(links=[("Linux", "C++")])).topics(TEXT)
+        Engine(make_index(links=[("Linux", "C++")])).topics(TEXT, preset="paper")
 
 
 @pytest.mark.parametrize("text", ["", " \n", "the of and", "\ud800"])
 def test_a_text_with_no_terms(figure_2, text):
-    found = figure_2.topics(text)
+    found = figure_2.topics(text, preset="paper")
     assert found.topics == found.keywords == found.graph.nodes == ()
     assert figure_2.similarity(text, TEXT, method="topics").score == 0
 
@@ -74,7 +77,7 @@ def test_windows_as_written_as_lemmas_and_without_small_words(make_index):
     pages = ["Library", "Operating system", "System", "Windows", "Window", "Data analysis", "John Paul", "C#"]
     engine = Engine(make_index(links=ring(pages), categories=[(page, "Things") for page in pages]))
     text = "Libraries, operating systems, Windows, C#; data and analysis. John and Paul. Operating, system."
-    assert {term.label: term.entity for term in engine.topics(text).graph.terms} == {
+    assert {term.label: term.entity for term in engine.topics(text, preset="paper").graph.terms} == {
         "Libraries": "Library",
         "operating systems": "Operating_system",
         "Windows": "Windows",
@@ -89,14 +92,14 @@ def test_french_inflects_every_word(make_index):
     index = make_index(
         pipeline="blank:fr", links=ring(pages), categories=[(page, "Choses") for page in pages]
     )
-    found = Engine(index).topics("Les réseaux sociaux, les bases de données et les chevaux.")
+    found = Engine(index).topics("Les réseaux sociaux, les bases de données et les chevaux.", preset="paper")
     assert {term.entity.replace("_", " ") for term in found.graph.terms} == set(pages)
 
 
 def test_an_article_and_its_category_are_one_concept(make_index):
     filed = [("River", "Rivers"), ("Elbe", "Rivers"), ("Elbe", "Articles with dead links")]
     index = make_index(links=ring(["River", "Elbe", "Rain"]), categories=filed, broader=[("Rivers", "Water")])
-    found = Engine(index).topics("Rain feeds the Elbe, a river.")
+    found = Engine(index).topics("Rain feeds the Elbe, a river.", preset="paper")
     assert {node.label: node.frequency for node in found.graph.nodes} == {"Elbe": 1, "Rivers": 2, "Water": 2}
     assert (found.keywords[-1].entity, found.keywords[-1].score, found.keywords[-1].concept) == (
         "Rain",
@@ -108,7 +111,9 @@ def test_an_article_and_its_category_are_one_concept(make_index):
 def test_everyday_words_give_way_to_names(demo_index):
     engine = Engine(demo_index)
     text = (SAMPLE / "texts.jsonl").read_text()
-    strict, lax = (engine.topics(text, link_probability=least).graph.terms for least in (1, 0))
+    strict, lax = (
+        engine.topics(text, link_probability=least, preset="paper").graph.terms for least in (1, 0)
+    )
     assert 5 <= len(strict) < len(lax)
     assert labels(strict) == labels(lax)[: len(strict)]
 
@@ -117,7 +122,7 @@ def test_a_tangle_with_cycles_gives_a_bounded_dag(make_index):
     chance, names = random.Random(0), [f"Topic{a}{b}" for a, b in product("abcdefghij", repeat=2)]
     pairs = [(a, b) for a in names for b in chance.sample(names, 4) if a != b]
     engine = Engine(make_index(links=ring(names), categories=pairs[::2], broader=pairs[1::2]))
-    found = engine.topics(", ".join(names[:30]), top=100)
+    found = engine.topics(", ".join(names[:30]), top=100, preset="paper")
     graph = found.graph.to_networkx()
     assert networkx.is_directed_acyclic_graph(graph)
     assert sum(len(terms) for _, terms in graph.nodes(data="terms")) == 30
@@ -162,10 +167,10 @@ def test_own_concepts_keep_their_uris(tmp_path):
         Engine.open(tmp_path / "kb", names=tmp_path / "names.csv"),
         "Zorbex: gear pumps, a vane pump.",
     )
-    found = engine.topics(text)
+    found = engine.topics(text, preset="paper")
     assert [(topic.label, topic.uri) for topic in found.topics[:1]] == [("Pumps", "https://example.org/p")]
     assert {keyword.uri for keyword in found.keywords} == {f"https://example.org/{name}" for name in "gvz"}
-    assert "Pumps" not in labels(engine.topics(text, exclude=["pumps"]).topics)
+    assert "Pumps" not in labels(engine.topics(text, exclude=["pumps"], preset="paper").topics)
 
 
 def test_similarity_is_a_measure(demo_index):
@@ -199,6 +204,7 @@ def test_evaluation_scores_each_list_beside_the_baseline(figure_2, tmp_path):
 def test_the_command_and_its_formats(figure_2, tmp_path):
     def run(*options):
         arguments = ["topics", "--index", str(figure_2.index.folder), "--text", TEXT, "--top", "2", *options]
+        arguments += ["--preset", "paper"]
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.stdout
