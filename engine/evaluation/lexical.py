@@ -25,7 +25,7 @@ def stem_counts(index: Index, records: Sequence[Record]) -> csr_array:
     language = Pipeline(index.pipeline).language
     stop = get_lang_class(language).Defaults.stop_words
     columns: dict[str, int] = {}
-    words = ([word for word in _WORD.findall(record.text.lower()) if word not in stop] for record in records)
+    words = [[word for word in _WORD.findall(record.text.lower()) if word not in stop] for record in records]
     stems = stems_by_word((word for text in words for word in text), language)
     rows = Ragged.of([[columns.setdefault(stems[w], len(columns)) for w in text] for text in words])
     shape = len(records), max(len(columns), 1)
