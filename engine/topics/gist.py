@@ -48,7 +48,7 @@ class Gist:
         return fits
 
     def similar_pages(self) -> list[Page]:
-        """Those with categories that share its weighty words and are near it as vectors, the nearest first."""
+        """Pages with categories that share its weighty words and are near as vectors, the nearest first."""
         if self.is_blind:
             return []
         terms, offsets = self._index.terms, self._index.terms.postings.offsets

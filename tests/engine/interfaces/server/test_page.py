@@ -166,6 +166,6 @@ def test_results_show_themselves_and_style_nothing_else(page, demo_folder, serve
         assert page.locator("body > .card, body > .card *").evaluate_all(looks) == before
 
     topics = results[3]
-    odd = replace(topics, topics=(replace(topics.topics[0], uri="javascript:alert(1)"), topics.topics[1]))
+    odd = replace(topics, topics=(replace(topics.topics[0], uri="javascript:alert(1)"), topics.topics[0]))
     page.set_content(odd._repr_html_())
-    assert [link.get_attribute("href") for link in page.locator("a").all()] == [topics.topics[1].uri]
+    assert [link.get_attribute("href") for link in page.locator("a").all()] == [topics.topics[0].uri]
