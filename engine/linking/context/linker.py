@@ -96,7 +96,9 @@ def _best_cover(phrases: Array, predictions: Array, threshold: float) -> Array:
         after = at + 1
         while after < count and phrases[after]["start"] < phrases[at]["end"]:
             after += 1
-        gain = predictions[at]["score"] ** _SURENESS * phrases[at]["words"] + gains[after]
+        # Users' labels all score alike, and "food safety" must not tie with "food" and "safety".
+        size = phrases[at]["words"] ** (2.0 if phrases[at]["own"] else 1.0)
+        gain = predictions[at]["score"] ** _SURENESS * size + gains[after]
         if predictions[at]["entity"] != NO_ENTITY and gain >= gains[at + 1]:
             gains[at], nexts[at] = gain, after
         else:

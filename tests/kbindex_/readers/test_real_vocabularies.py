@@ -121,6 +121,11 @@ def test_other_languages(tmp_path, language, names, text):
     assert linked(labels(tmp_path, names, language), text) == names.split(",")
 
 
+def test_a_long_label_beats_its_parts(tmp_path):
+    engine = labels(tmp_path, "Foods,Safety,Food safety")
+    assert linked(engine, "We care about food safety. " * 40) == ["Food safety"] * 40
+
+
 def test_extra_names_inflect_and_blocks_hold(english, tmp_path):
     (tmp_path / "more.csv").write_text("name\nzorbex (glue)\n")
     (tmp_path / "never.csv").write_text("name\nleaves\nchild\n")

@@ -119,7 +119,7 @@ def test_a_missing_model_stops_the_server(folder, tmp_path):
         str(tmp_path / "no"),
     ]
     command = [sys.executable, "-c", "from kbengine.interfaces.cli import main; main()", "serve", *options]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
     assert done.returncode != 0
     assert str(tmp_path / "no") in done.stderr
     assert "Traceback" not in done.stderr
