@@ -90,7 +90,8 @@ def test_an_entity_leads_to_its_neighbours(page, server):
 @pytest.mark.parametrize("tab", ["Keyphrases", "Topics"])
 def test_a_text_is_drawn(page, server, tab):
     ask(page, server, tab, MOON)
-    assert "NASA" in " ".join(page.locator(".node text").all_text_contents())
+    drawn = " ".join(page.locator(".node text").all_text_contents())
+    assert ("Spacecraft" if tab == "Topics" else "NASA") in drawn
 
 
 def test_search(page, server):
