@@ -61,7 +61,8 @@ class Inflections:
         words = _words(tokens)
         lemmas = _lemma_hashes(words, language)
         goes_on = np.append(tokens.flags & OPENS_PARAGRAPH == 0, False)
-        firsts, keys, parts = np.arange(len(tokens)), lemmas, []
+        firsts, keys = np.arange(len(tokens)), lemmas
+        parts: list[tuple[Array, Array, Array]] = []  # by the number of words
         while not parts or len(firsts):
             rows = positions(self.keys, keys)
             known = rows < len(self.keys)

@@ -36,7 +36,7 @@ class OwnLexicon(Lexicon):
         super().__init__(table, columns)
         self._stored = Lexicon(table, columns)
         self._concepts = columns.strings("titles").starting_with(CONCEPT_MARK)
-        self._unassignable = np.flatnonzero(~columns["assignable"]) if "assignable" in columns else []
+        self._unassignable = np.flatnonzero(~columns["assignable"] if "assignable" in columns else False)
         self._new: dict[str, list[tuple[str, int]]] = defaultdict(list)  # by their longest word
         blocked = [(name, entity) for name, entity in overlay.blocked if name]
         given = [(name, entity, Origin.TITLE) for name, entity in overlay.names]
@@ -45,7 +45,8 @@ class OwnLexicon(Lexicon):
             for name, entity in overlay.names
             if (bare := re.match(QUALIFIED_LABEL, name))
         ]
-        tokens, bounds = tokenise_many([" ".join(row[0].split()) for row in (*given, *blocked)])
+        texts = [name for name, _, _ in given] + [name for name, _ in blocked]
+        tokens, bounds = tokenise_many([" ".join(text.split()) for text in texts])
         names, shapes = self._number(tokens, bounds)
 
         spellings: dict[tuple[int, int], int] = defaultdict(int)
