@@ -51,6 +51,7 @@ class Record:
         spans: Starts and ends in code points. If given, `link` resolves these and finds no others.
         pages: The offset at which each page of a PDF starts.
         origin: The file that it came from, which `read_documents` fills in.
+        subjects: The URIs that an indexer gave it, from which `train_subjects` learns.
 
     Example:
         >>> records = [Record("memo-1", "Solar power is cheap.")]
@@ -63,6 +64,7 @@ class Record:
     spans: tuple[tuple[int, int], ...] | None = None
     pages: tuple[int, ...] = ()
     origin: Origin | None = field(default=None, compare=False, repr=False)
+    subjects: tuple[str, ...] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

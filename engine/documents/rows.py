@@ -1,8 +1,11 @@
 """From a row of any table to its document."""
 
+import ast
 import json
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +15,9 @@ from kbindex.util.tables import column_key
 from .records import MAX_CHARACTERS, TOO_LONG, Failure, Identifier, Record
 
 EXACT_BELOW = 1e15  # spreadsheets keep 15 digits
+SUBJECTS, ANNIF_SUBJECTS = "subjects", "subject_uris"
+_BETWEEN_URIS = re.compile(r"[\s|]+|[;,](?=[\s<]|\w+://|urn:|$)|(?<=>)(?=<)")
+_STARTS_AS_URI = re.compile(r"<|\w+://|urn:")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +27,7 @@ class Fields:
     id: str | None  # None: `id` if the row has one, else the row's place in its file
     text: str
     spans: bool
+    subjects: bool = False
 
     @property
     def required(self) -> list[str]:
@@ -73,12 +80,30 @@ def record_of(row: Mapping[str, Any] | str, place: str, fields: Fields) -> Recor
         )
     if len(text) > MAX_CHARACTERS:
         return Failure(identifier, TOO_LONG)
+    if fields.subjects:
+        listed = field_of(row, SUBJECTS)
+        subjects = subjects_in(field_of(row, ANNIF_SUBJECTS) if listed is None else listed)
+        return Record(identifier, text, subjects=subjects)
     if not fields.spans:
         return Record(identifier, text)
     try:
         return Record(identifier, text, _spans(field_of(row, "mentions")))
     except DocumentError as error:
         return Failure(identifier, str(error))
+
+
+def subjects_in(cell: Any) -> tuple[str, ...] | None:
+    """The URIs or labels in a list, or in a cell that spells one out or parts them by a separator."""
+    if isinstance(cell, str):
+        cell = cell.strip()
+        if cell.startswith("[") and cell.endswith("]"):  # as JSON or Python writes a list
+            with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+                return subjects_in(ast.literal_eval(cell.replace("\\/", "/")))
+        cell = _BETWEEN_URIS.split(cell) if _STARTS_AS_URI.match(cell) else re.split(r"[|;\n]", cell)
+    if not isinstance(cell, Iterable):
+        return None
+    named = (each.get("uri") or each.get("label") if isinstance(each, Mapping) else each for each in cell)
+    return tuple(filter(None, (str(each or "").strip().strip("<>") for each in named)))
 
 
 def _identifier(given: Any, place: str) -> Identifier:

@@ -73,6 +73,7 @@ def read_documents(
     whole_page: bool = False,
     meter: Meter | None = None,
     live: bool = False,
+    subjects: bool = False,
 ) -> DocumentStream:
     """Read documents from files, folders and standard input, only as they are asked for.
 
@@ -88,6 +89,7 @@ def read_documents(
         whole_page: Keep the menus and footers of web pages.
         meter: Counts what has been read, for a progress bar.
         live: Choose a pipe's format and encoding from its first half second, not its first megabyte.
+        subjects: Read the field `subjects` of each row too, for `train_subjects`.
 
     Returns:
         A `Record` for each document, and a `Failure` for each file or row that cannot be read.
@@ -102,7 +104,8 @@ def read_documents(
         raise DocumentError(f"{input_format!r} is not an input format; choose from {', '.join(FORMATS)}")
     sources = [sources] if isinstance(sources, str | os.PathLike) else sources
     files = [found for source in sources for found in _files(os.fspath(source))]
-    how = _Reading(Fields(id_field, text_field, given_spans), input_format, lines, encoding, live, whole_page)
+    fields = Fields(id_field, text_field, given_spans, subjects)
+    how = _Reading(fields, input_format, lines, encoding, live, whole_page)
     records = chain(_read_all(files, how, meter or Meter()), _given(texts))
     return DocumentStream(
         map(_with_spans, records) if given_spans else records, [source for _, source in files]
@@ -162,7 +165,7 @@ def _traced(records: Records, source: Source) -> Records:
         if isinstance(record, Record):
             count += 1
             origin = Origin(source, record.id if made_up else None)
-            yield Record(record.id, record.text, record.spans, record.pages, origin)
+            yield Record(record.id, record.text, record.spans, record.pages, origin, record.subjects)
             continue
         if made_up and source.file:
             source.failures.add(source.place(record.id))

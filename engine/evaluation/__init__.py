@@ -23,7 +23,8 @@ TASKS: dict[str, tuple[tuple[str, ...], str]] = {
     "linking": (LINKERS, DEFAULT_LINKER),
     "relatedness": (MEASURES, MeasureOptions.measure),
     "keyphrases": (KEYPHRASE_METHODS, KeyphraseOptions.method),
-    "topics": (("conceptual", *LINKERS), "conceptual"),
+    "subjects": (("untrained", "trained"), "untrained"),
+    "topics": (("conceptual", "subjects", *LINKERS), "conceptual"),
     "retrieval": (("search", *similarity.METHODS), "search"),
 }
 
@@ -43,7 +44,7 @@ def evaluate(
 
     Args:
         engine: An open `Engine`.
-        task: `similarity`, `linking`, `relatedness`, `keyphrases`, `topics` or `retrieval`.
+        task: `similarity`, `linking`, `relatedness`, `keyphrases`, `subjects`, `topics` or `retrieval`.
         folder: The labelled set.
         methods: Similarity or keyphrase methods, linkers or relatedness measures, as the task requires.
         split: Some splits joined by commas, or `all`. By default the test split.

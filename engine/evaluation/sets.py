@@ -11,6 +11,7 @@ from kbindex.errors import DocumentError
 from kbindex.util.arrays import Array
 
 from ..documents import Record
+from ..documents.rows import subjects_in
 from .files import Row, in_split, json_rows, table_rows
 
 DOCUMENTS, PAIRS, QUERIES, JUDGEMENTS = "documents.jsonl", "pairs.tsv", "queries.jsonl", "qrels.tsv"
@@ -73,6 +74,12 @@ def read_keyphrases(folder: Path, split: str | None = None) -> Labelled[list[lis
 def read_topics(folder: Path, split: str | None = None) -> Labelled[list[list[str]]]:
     """Each document's gold is a list of titles for each team."""
     return _labelled(folder / DOCUMENTS, split, _teams)
+
+
+def read_subjects(folder: Path, split: str | None = None) -> Labelled[list[str]]:
+    """Each document's gold is a list of URIs. A large set may be compressed."""
+    packed = folder / f"{DOCUMENTS}.gz"
+    return _labelled(packed if packed.is_file() else folder / DOCUMENTS, split, _subjects)
 
 
 def read_retrieval(folder: Path, split: str | None = None) -> tuple[list[Record], Labelled[list[int]]]:
@@ -163,6 +170,12 @@ def _keyphrases(row: Row) -> list[list[str]]:
         if all(map(_is_strings, phrases)):
             return phrases
     raise row.error('"keyphrases" is missing or malformed; write it as [["oil spill", "spill"], ["tanker"]]')
+
+
+def _subjects(row: Row) -> list[str]:
+    if (subjects := subjects_in(row.fields.get("subjects"))) is None:
+        raise row.error('"subjects" is missing or malformed; write it as ["https://example.org/glue"]')
+    return list(dict.fromkeys(subjects))
 
 
 def _teams(row: Row) -> list[list[str]]:

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from ..documents import Record
 from ..options.text import DEFAULT_LINKER, LINKERS
-from ..queries import LINK, TOPICS
+from ..queries import LINK, SUBJECTS, TOPICS
 from ..results import Concept, Topic
 from .metrics import consistency
 from .sets import read_topics
@@ -33,7 +33,10 @@ def trial(request: Request) -> Trial:
 
     linkers = [method for method in request.methods if method in LINKERS]
     runs = []
-    if len(linkers) < len(request.methods):
+    if "subjects" in request.methods:
+        suggested = request.run(SUBJECTS, labelled.records, top=TOP)
+        runs.append(run("subjects", [{subject.uri for subject in subjects} for subjects in suggested]))
+    if "conceptual" in request.methods:
         runs += [run(name, found) for name, found in _conceptual(request, labelled.records).items()]
     for linker in linkers or [DEFAULT_LINKER]:
         found = list(map(set, most_mentioned(request, linker, labelled.records)))

@@ -35,6 +35,7 @@ class Document:
         self.text = text
         self.pipeline = pipeline
         self.links: dict[object, Any] = {}  # the cache of `linking.link`, by its options
+        self.subjects: dict[object, Any] = {}  # likewise of `subjects.subjects`
         if words is not None:
             self.words = words
 

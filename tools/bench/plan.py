@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 
-from . import checks, load, needs
+from . import checks, load, needs, subjects
 from .features import FEATURES
 from .measure import Trial
 from .rows import Row
@@ -33,6 +33,10 @@ CHECKS: list[tuple[str, Check, tuple[str, ...], bool]] = [
     ("target: vector search", checks.vector_search, (NO_INDEX,), True),
     ("duplicates recall", checks.duplicates_recall, (BLANK,), True),
     *((f"needs of {source}", partial(needs.needs, source), (NO_INDEX,), True) for source in needs.SOURCES),
+    *(
+        (f"subjects of {name}", partial(subjects.beside_annif, name), (NO_INDEX,), True)
+        for name in subjects.SETS
+    ),
 ]
 
 

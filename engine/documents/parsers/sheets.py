@@ -9,7 +9,7 @@ from kbindex.errors import DocumentError
 from kbindex.util.tables import LINES_ABOVE_HEADER, column_key, find_header
 
 from ..records import Failure, Record, Records
-from ..rows import EXACT_BELOW, Fields, record_of
+from ..rows import ANNIF_SUBJECTS, EXACT_BELOW, SUBJECTS, Fields, record_of
 from .request import ParseRequest, refuse_zip_bomb
 
 _ROWS_AT_ONCE = 1000
@@ -71,6 +71,7 @@ def read_parquet(path: Path, request: ParseRequest) -> Records:
     names = table.collect_schema().names()
     find_header([list(map(column_key, names))], fields.required)
     wanted = set(map(column_key, [fields.id or "id", fields.text, *["mentions"] * fields.spans]))
+    wanted |= set(map(column_key, [SUBJECTS, ANNIF_SUBJECTS] * fields.subjects))
     table = table.select(pl.nth(at) for at, name in enumerate(names) if column_key(name) in wanted)
     batches = table.collect_batches(chunk_size=_ROWS_AT_ONCE)
     for number, row in enumerate((row for batch in batches for row in batch.iter_rows(named=True)), 1):

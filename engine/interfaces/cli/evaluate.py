@@ -112,6 +112,12 @@ def keyphrases(scoring: Scoring, options: KeyphraseOptions) -> None:
     scoring.run("keyphrases", lambda engine: GraphSettings(linker=options.linker))
 
 
+@_task("subjects", "--method")
+def subjects(scoring: Scoring) -> None:
+    """F1 and nDCG of five subjects. The method trained first learns from the set's train split."""
+    scoring.run("subjects")
+
+
 @_task("topics", "--method")
 def topics(scoring: Scoring) -> None:
     """Consistency of five topics with teams of indexers. A linker gives its most mentioned entities."""

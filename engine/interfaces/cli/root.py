@@ -33,6 +33,8 @@ _MODULE_OF_COMMAND = {
     "lookup": "mentions",
     "link": "mentions",
     "keyphrases": "keyphrases",
+    "subjects": "subjects",
+    "train-subjects": "subjects",
     "topics": "topics",
     "graph": "graph",
     "similarity": "similarity",
@@ -52,7 +54,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if module := _MODULE_OF_COMMAND.get(cmd_name):
-            command: click.Command = getattr(import_module(f".{module}", __package__), cmd_name)
+            name = cmd_name.replace("-", "_")
+            command: click.Command = getattr(import_module(f".{module}", __package__), name)
             return command
         from ...queries import QUERIES
         from .declared import plain_command

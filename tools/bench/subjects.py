@@ -1,0 +1,76 @@
+"""Training and suggesting subjects, beside Annif's ensemble of MLLM and Omikuji, in CPU seconds.
+
+Annif is the program `annif` beside the peers' interpreter. Both tools start with their vocabulary loaded.
+"""
+
+import json
+import os
+import resource
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from kbengine.documents.side_files import lines_of
+from kbengine.evaluation.sets import read_subjects
+
+from .processes import KBINDEX
+from .rows import Row, figure
+from .sites import MissingError, Site
+
+SETS = {"agrovoc-fao": "agrovoc_en.rdf.gz", "yso-titles": "yso-en.tsv.gz"}
+BACKENDS = ("mllm", "omikuji")
+PROJECT = "[{0}]\nname={0}\nlanguage=en\nvocab=set\nanalyzer=snowball(english)\nbackend={1}\n"
+
+
+def beside_annif(name: str, site: Site) -> Iterator[Row]:
+    bench = site.bench
+    if not bench.peers or not (annif := bench.peers.with_name("annif")).exists():
+        raise MissingError("Annif is not installed beside the interpreter of --peers")
+    if not (labelled := bench.shared / "eval/subjects" / name).is_dir():
+        raise MissingError(f"{labelled} is missing")
+    (work := bench.fresh()).mkdir()
+    vocabulary = work / SETS[name].removesuffix(".gz")
+    vocabulary.write_text("".join(lines_of(labelled / SETS[name])), encoding="utf-8")
+    _cpu_seconds(work, KBINDEX, "build", vocabulary.name, "--pipeline", "blank:en")
+    yield from timed(annif, labelled, vocabulary, work)
+
+
+def timed(annif: Path, labelled: Path, vocabulary: Path, work: Path) -> Iterator[Row]:
+    """`work` holds the index, as `kb`."""
+    train, test = (read_subjects(labelled, split) for split in ("train", "test"))
+    for split, found in (("train", train), ("test", test)):
+        lines = (
+            " ".join(record.text.split()) + "\t" + " ".join(f"<{uri}>" for uri in gold) + "\n"
+            for record, gold in zip(found.records, found.gold, strict=True)
+        )
+        (work / f"{split}.tsv").write_text("".join(lines), encoding="utf-8")
+    rows = (json.dumps({"text": record.text}) + "\n" for record in test.records)
+    (work / "test.jsonl").write_text("".join(rows), encoding="utf-8")
+    projects = [PROJECT.format(backend, backend) for backend in BACKENDS]
+    projects.append(PROJECT.format("both", "ensemble") + f"sources={','.join(BACKENDS)}\n")
+    (work / "projects.cfg").write_text("\n".join(projects), encoding="utf-8")
+    _cpu_seconds(work, annif, "load-vocab", "--language", "en", "set", vocabulary.name)
+
+    ours = "--model", "model", "--workers", "1"
+    seconds = _cpu_seconds(work, KBINDEX, "train-subjects", "train.tsv", *ours)
+    theirs = sum(_cpu_seconds(work, annif, "train", "-j", "1", backend, "train.tsv") for backend in BACKENDS)
+    yield _row("train", seconds, theirs, 2, len(train.records))
+    seconds = _cpu_seconds(work, KBINDEX, "subjects", "test.jsonl", "--json", *ours)
+    theirs = _cpu_seconds(work, annif, "eval", "-j", "1", "-m", "F1@5", "both", "test.tsv")
+    yield _row("suggest", seconds, theirs, 0.5, len(test.records))
+
+
+def _row(name: str, seconds: float, theirs: float, share: float, records: int) -> Row:
+    basis = f"{share:g} times Annif's MLLM and Omikuji ({figure(theirs, 's')})"
+    return Row(name, (seconds,), "CPU s", share * theirs, basis=basis, amounts=(records,), counted="records")
+
+
+def _cpu_seconds(work: Path, *command: object) -> float:
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before = used()
+    environment = os.environ | {"KBINDEX": "kb", "HF_HUB_OFFLINE": "1", "OPENBLAS_NUM_THREADS": "1"}
+    subprocess.run(list(map(str, command)), cwd=work, env=environment, check=True, stdout=subprocess.DEVNULL)
+    return used() - before
