@@ -37,17 +37,17 @@ class Table:
         return map(self._copies.get, keys)
 
 
-_open: WeakValueDictionary[Path, Table] = WeakValueDictionary()
+_open: WeakValueDictionary[tuple[int, int], Table] = WeakValueDictionary()
 _opening = fork_safe_lock()
 
 
 def open_table(path: Path) -> Table:
-    """The process's one `Table` for a file."""
-    path = path.resolve()
+    """The process's one `Table` for a file, under any of its names: LMDB refuses to open it twice."""
+    status = path.stat()
     with _opening:
-        table = _open.get(path)
+        table = _open.get(key := (status.st_dev, status.st_ino))
         if table is None:
-            table = _open[path] = Table(path)
+            table = _open[key] = Table(path.resolve())
         return table
 
 
