@@ -30,6 +30,27 @@ class RecordKind(StrEnum):
     UNASSIGNABLE = "unassignable concepts"  # page
     SAME_AS = "matches"  # page, title; the concept becomes that page, if the dumps have it
     TRIPLES = "ontology triples"  # line, in N-Triples, for SPARQL
+    WIKIDATA_IDS = "wikidata ids"  # page, item (UInt32: 31 for Q31); those of redirects are dropped later
+    DESCRIPTIONS = "descriptions"  # page, text
+    FACTS = "facts"  # the columns of FACT_SCHEMA
+    FACT_LABELS = "labels of facts"  # iri (of a property or a unit), text; else the IRI's end is shown
+
+
+# A fact has one of `target`, `item` and `value`. It is dropped if the index lacks its page, target or item.
+FACT_SCHEMA = pl.Schema(
+    {
+        "page": pl.String,
+        "property": pl.String,  # an IRI, such as http://www.wikidata.org/prop/direct/P36
+        "target": pl.String,  # a title
+        "item": pl.UInt32,  # the number of a Wikidata item
+        "value": pl.String,  # a literal, as RDF writes it: 1952-03-11, 1952, 30528.5, Point(4.67 50.64)
+        # The IRI of the value's type: XSD + date, gYearMonth, gYear or decimal, or POINT. That of a quantity
+        # with a unit is the unit's, such as http://www.wikidata.org/entity/Q712226.
+        "datatype": pl.String,
+    }
+)
+XSD = "http://www.w3.org/2001/XMLSchema#"
+POINT = "http://www.opengis.net/ont/geosparql#wktLiteral"  # a place on Earth, longitude first
 
 
 @dataclass(frozen=True, slots=True)
