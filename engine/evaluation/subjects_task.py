@@ -62,7 +62,7 @@ def score_subjects(found: Sequence[str], gold: set[str]) -> Metrics:
     scores = precision_recall(int(right.sum()), len(right), len(gold))
     return {
         f"f1@{TOP}": scores["f1"],
-        f"ndcg@{TOP}": ratio(gains[: len(right)] @ right, gains[: len(gold)].sum()),
+        f"ndcg@{TOP}": ratio(gains[: len(right)][right].sum(), gains[: len(gold)].sum()),
         f"precision@{TOP}": scores["precision"],
         f"recall@{TOP}": scores["recall"],
     }

@@ -61,7 +61,7 @@ class Evidence:
 
     @cached_property
     def _records(self) -> dict[int, dict[int, SimilarRecord]]:
-        """For each subject, the nearest records that have it: by the last measure first, which is the best."""
+        """For each subject, the nearest records that have it: by the last and best measure first."""
         found: dict[int, dict[int, SimilarRecord]] = defaultdict(dict)
         if self._catalogue is None:
             return found

@@ -7,7 +7,8 @@ import numpy as np
 from kbindex.util.arrays import Array
 
 UNTRAINED = "untrained"  # the feature that holds the untrained log odds
-_RIDGE = 30.0  # keeps a few records from overruling the untrained score
+# The slopes that are assumed before any record is seen, and the weight that keeps a few from overruling them.
+_PRIOR, _RIDGE = {UNTRAINED: 1.0, "votes by words": 3.0}, 30.0
 _MOST_ROWS = 300_000
 _FEWEST_FOR_TREES = 200  # right candidates
 
@@ -41,18 +42,18 @@ def logistic(rows: Array, right: Array, weights: Array, offset: Array, ridge: Ar
 
 def fit_ranker(names: list[str], rows: Array, right: Array) -> dict[str, Any]:
     """A model in the form that `read_trees` takes."""
-    kept = np.array([name == UNTRAINED for name in names], np.float64)
-    model = {"features": names, "bias": 0.0, "slopes": kept.tolist(), "trees": []}
+    prior = np.array([_PRIOR.get(name, 0.0) for name in names])
+    model = {"features": names, "bias": 0.0, "slopes": prior.tolist(), "trees": []}
     if not len(rows):
         return model
-    rows, right, weights = _thinned(rows, right, rows @ kept)
+    rows, right, weights = _thinned(rows, right, rows @ prior)
     means, spreads = rows.mean(axis=0, dtype=np.float64), np.maximum(rows.std(axis=0, dtype=np.float64), 0.02)
     scaled = np.column_stack([np.ones(len(rows)), (rows - means) / spreads])
-    fitted = logistic(scaled, right, weights, rows @ kept, np.append(1, np.full(len(names), _RIDGE)))
+    fitted = logistic(scaled, right, weights, rows @ prior, np.append(1, np.full(len(names), _RIDGE)))
     slopes = fitted[1:] / spreads
     bias = float(fitted[0] - slopes @ means)
-    trees = _boosted(rows, right, weights, bias + rows @ (slopes + kept))
-    return model | {"bias": bias, "slopes": (slopes + kept).tolist(), "trees": trees}
+    trees = _boosted(rows, right, weights, bias + rows @ (slopes + prior))
+    return model | {"bias": bias, "slopes": (slopes + prior).tolist(), "trees": trees}
 
 
 def _thinned(rows: Array, right: Array, odds: Array) -> tuple[Array, Array, Array]:

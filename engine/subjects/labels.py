@@ -118,7 +118,7 @@ class Labels:
 
         # One occurrence for each concept and place, by its best label.
         entities, preferred = self._entities[labels], self._preferred[labels]
-        rows = np.lexsort((~preferred, -faithful, entities, -ends, firsts))
+        rows = np.lexsort((~preferred, 1 - faithful, entities, -ends, firsts))
         rows = rows[kept[rows]]
         opens = run_starts(firsts[rows]) | run_starts(ends[rows])
         distinct = opens | run_starts(entities[rows])

@@ -19,6 +19,7 @@ from .sites import MissingError, Site
 
 SETS = {"agrovoc-fao": "agrovoc_en.rdf.gz", "yso-titles": "yso-en.tsv.gz"}
 BACKENDS = ("mllm", "omikuji")
+HAS_TOKENISER = "import nltk; nltk.data.find('tokenizers/punkt_tab')"
 PROJECT = "[{0}]\nname={0}\nlanguage=en\nvocab=set\nanalyzer=snowball(english)\nbackend={1}\n"
 
 
@@ -26,16 +27,18 @@ def beside_annif(name: str, site: Site) -> Iterator[Row]:
     bench = site.bench
     if not bench.peers or not (annif := bench.peers.with_name("annif")).exists():
         raise MissingError("Annif is not installed beside the interpreter of --peers")
+    if subprocess.run([bench.peers, "-c", HAS_TOKENISER], capture_output=True, check=False).returncode:
+        raise MissingError("Annif would download NLTK's punkt_tab; install that first")
     if not (labelled := bench.shared / "eval/subjects" / name).is_dir():
         raise MissingError(f"{labelled} is missing")
     (work := bench.fresh()).mkdir()
     vocabulary = work / SETS[name].removesuffix(".gz")
     vocabulary.write_text("".join(lines_of(labelled / SETS[name])), encoding="utf-8")
     _cpu_seconds(work, KBINDEX, "build", vocabulary.name, "--pipeline", "blank:en")
-    yield from timed(annif, labelled, vocabulary, work)
+    yield from _timed(annif, labelled, vocabulary, work)
 
 
-def timed(annif: Path, labelled: Path, vocabulary: Path, work: Path) -> Iterator[Row]:
+def _timed(annif: Path, labelled: Path, vocabulary: Path, work: Path) -> Iterator[Row]:
     """`work` holds the index, as `kb`."""
     train, test = (read_subjects(labelled, split) for split in ("train", "test"))
     for split, found in (("train", train), ("test", test)):
