@@ -30,6 +30,7 @@ def compile_kernels() -> None:
         with Engine.open(folder / "kb") as engine:
             _query(engine, texts)
             _use_a_corpus(engine, texts, folder / "corpus")
+            _learn_subjects(engine, texts, folder / "model")
             _do_what_the_sample_cannot(engine.index)
 
 
@@ -52,6 +53,11 @@ def _use_a_corpus(engine: Engine, texts: list[str], folder: Path) -> None:
     corpus.duplicates()
     corpus.remove([0])
     corpus.search(texts[0], explain=True)
+
+
+def _learn_subjects(engine: Engine, texts: list[str], folder: Path) -> None:
+    engine.train_subjects([{"text": text, "subjects": ["Elbe"]} for text in texts], model=folder)
+    engine.subjects(texts[0], model=folder)
 
 
 def _do_what_the_sample_cannot(index: kbindex.Index) -> None:

@@ -143,6 +143,22 @@ def test_a_long_text_costs_the_encoder_no_more(encoded, monkeypatch):
     assert len(seen) < 40
 
 
+def test_only_an_index_with_concepts_and_an_encoder_has_label_vectors(plain, encoded, encoded_folder):
+    indexes = encoded.index, plain.index, kbindex.Index.open(encoded_folder)
+    assert ["vectors-of-concepts" in index.columns for index in indexes] == [True, False, False]
+
+
+def test_a_model_of_the_entities_of_dumps_works_in_workers(encoded_folder, tmp_path):
+    engine = Engine.open(encoded_folder)
+    rows = [
+        {"text": "The river burst its banks.", "subjects": ["Elbe"]},
+        {"text": "A rover", "subjects": "Mars"},
+    ]
+    engine.train_subjects(rows, model=tmp_path)
+    (outcome,) = engine.subjects_many(["The rover"], model=tmp_path, workers=2)
+    assert outcome.result[0].label == "Mars"
+
+
 def test_a_batch_changes_no_result(encoded, model):
     texts = ["Honey from the hive", "", "Central banks and their anchor", "A voyage"]
     together = [each.result for each in encoded.subjects_many(texts, model=model)]
