@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from ..names.titles import CONCEPT_MARK
 from ..readers.records import RecordKind
-from ..util.arrays import Array
+from ..util.arrays import Array, positions
 from .dag import acyclic_edges
-from .runs import grouped
+from .runs import PairSorter, distinct, grouped, pack
 from .stage import BuildState, Output, Report, append_strings, concat
 
 
@@ -17,8 +18,7 @@ def index_categories(state: BuildState, output: Output) -> Report:
     hidden = concat(state.frames(RecordKind.HIDDEN_CATEGORIES), category=pl.String)["category"].implode()
     edges = concat(state.frames(RecordKind.BROADER), category=pl.String, parent=pl.String).unique()
     edges = edges.filter(~pl.any_horizontal(pl.all().is_in(hidden)))
-    used = (frame["category"].unique() for frame in _memberships(state, hidden))
-    names = pl.concat([edges["category"], edges["parent"], *used]).unique().sort()
+    names = _names(edges, _memberships(state, hidden))
     as_number = pl.Enum(names)
 
     def numbers(categories: pl.Series) -> Array:
@@ -26,20 +26,32 @@ def index_categories(state: BuildState, output: Output) -> Report:
 
     children, parents = numbers(edges["category"]), numbers(edges["parent"])
     kept = acyclic_edges(children, parents, names.len())
-    frames = (f.with_columns(category=numbers(f["category"])) for f in _memberships(state, hidden))
-    members = concat(frames, entity=pl.UInt32, category=pl.UInt32)
+    members = PairSorter(output.scratch / "members", state.counts["entities"])
+    members.add(np.empty(0, np.uint64))  # a sorter needs a run
+    for frame in _memberships(state, hidden):
+        members.add(distinct(pack(frame["entity"].to_numpy(), numbers(frame["category"]))))
 
     columns = output.column_writer()
     append_strings(columns, "categories", names)
     columns.append_ragged("categories-parents", grouped(children[kept], parents[kept], names.len()))
-    of_entity = grouped(
-        members["entity"].to_numpy(), members["category"].to_numpy(), state.counts["entities"]
-    )
-    columns.append_ragged("entity-categories", of_entity)
+    for _, of_entity in members.merged(state.budget.rows(100)):
+        columns.append_ragged("entity-categories", of_entity)
 
     cut = int((~kept).sum())
     counts = {"categories": names.len(), "category_edges": int(kept.sum())}
     return Report(counts, [f"{cut:,} category edges were cut to break cycles"] * bool(cut))
+
+
+def _names(edges: pl.DataFrame, memberships: Iterator[pl.DataFrame]) -> pl.Series:
+    """Every category, sorted."""
+    names = pl.concat([edges["category"], edges["parent"]]).unique()
+    known = np.sort(names.hash().to_numpy())
+    for frame in memberships:
+        used = frame["category"]
+        new = used.filter(positions(known, used.hash().to_numpy()) == len(known)).unique()
+        names.append(new + "")  # a copy, which lets go of the frame
+        known = np.sort(np.append(known, new.hash().to_numpy()))
+    return names.sort()
 
 
 def _memberships(state: BuildState, hidden: pl.Series) -> Iterator[pl.DataFrame]:

@@ -23,9 +23,9 @@ _SHOW_A_PAGE = (
 
 
 def number_pages(state: BuildState, output: Output) -> Report:
-    state.budget.require_room_for(state.rows(RecordKind.PAGES))
+    state.budget.require_room_for(state.rows(RecordKind.PAGES), state.rows(RecordKind.BROADER))
     titles = _all_titles(state)
-    state.budget.require_room_for(titles.len())
+    state.budget.require_room_for(titles.len(), state.rows(RecordKind.BROADER))
     titles.to_frame("title").write_parquet(output.scratch / "titles.parquet", compression="lz4")
     missing = titles.len()  # the number that stands for any page that does not exist
     hashes = titles.hash().to_numpy()

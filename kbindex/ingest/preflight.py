@@ -7,16 +7,25 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import BuildError, DumpError
-from ..readers.records import ReadOptions, RecordKind
+from ..readers.records import DumpFile, ReadOptions, RecordKind
 from ..readers.streams import blocks, compression
 from ..util.files import free_space
 from .stage import BuildState
 
 # Bytes of content for a byte of file.
 EXPANSION = {"bzip2": 12.0, "gzip": 6.0, None: 1.0}
-# Bytes on disk for a byte of content: its records once read; then the index and the stages' scratch files.
-RECORDS_FACTOR = 0.10
-STAGES_FACTOR = 0.20
+# Bytes on disk for a byte of content: its records, the stages' scratch files and the index.
+DISK_FACTORS = {"triples": 0.3, "wikitext": 0.6, "SQL links": 1.0, "other SQL": 0.3, "vocabulary": 10.0}
+# What the stages write for a record. Links are sorted both ways, and the others may be SPARQL triples.
+BYTES_A_RECORD = {
+    RecordKind.PAGES: 200,
+    RecordKind.CONCEPTS: 500,
+    RecordKind.LINKS: 20,
+    RecordKind.CATEGORIES: 12,
+    RecordKind.TEXTS: 300,
+    RecordKind.ABSTRACTS: 300,
+    **dict.fromkeys((RecordKind.REDIRECTS, RecordKind.TYPES, RecordKind.BROADER, RecordKind.TRIPLES), 130),
+}
 # What even the smallest build takes, with a pipeline.
 SMALLEST_NEED = 32 << 20
 
@@ -62,14 +71,30 @@ def require_all_shards(paths: Iterable[Path]) -> None:
         reached = max(reached, last)
 
 
-def _content_bytes(paths: list[Path]) -> float:
-    return sum(path.stat().st_size * EXPANSION[compression(path)] for path in paths)
+def _format(source: DumpFile) -> str:
+    if RecordKind.CONCEPTS in source.kinds:
+        return "vocabulary"
+    if RecordKind.TEXTS in source.kinds:
+        return "wikitext"
+    if source.wiki:
+        return "SQL links" if RecordKind.LINKS in source.kinds else "other SQL"
+    return "triples"
 
 
-def require_room(work: Path, inputs: list[Path], unread: list[Path], staged_bytes: int) -> None:
-    """`staged_bytes` are what finished stages of an earlier run already take."""
-    stages = max(STAGES_FACTOR * _content_bytes(inputs) - staged_bytes, 0)
-    need, free = SMALLEST_NEED + RECORDS_FACTOR * _content_bytes(unread) + stages, free_space(work)
+def require_room(work: Path, unread: list[DumpFile]) -> None:
+    """A first guess, from the sizes of the files that are still to be read."""
+    sizes = (source.path.stat().st_size * EXPANSION[compression(source.path)] for source in unread)
+    _require_free(work, sum(size * DISK_FACTORS[_format(s)] for s, size in zip(unread, sizes, strict=True)))
+
+
+def require_room_for_stages(work: Path, state: BuildState, staged_bytes: int) -> None:
+    """A closer one, from the records. `staged_bytes` are what finished stages of an earlier run take."""
+    need = sum(size * state.rows(kind) for kind, size in BYTES_A_RECORD.items())
+    _require_free(work, max(need - staged_bytes, 0))
+
+
+def _require_free(work: Path, size: float) -> None:
+    need, free = SMALLEST_NEED + size, free_space(work)
     if need > free:
         raise BuildError(
             f"{work}: the build needs about {need / 1e6:,.0f} MB of disk, and {free / 1e6:,.0f} MB are free; "

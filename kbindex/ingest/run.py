@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ..errors import DumpError
-from ..readers.records import DumpFile, ReadOptions
+from ..readers.records import DumpFile, ReadOptions, RecordKind
 from ..readers.survey import Survey, survey
 from ..store.encoders import choose_encoder, files_in, needed_files
 from ..store.index import ENCODER, PIPELINE, IndexPath, index_folder
@@ -28,7 +28,13 @@ from .links import index_links
 from .name_keys import index_name_keys
 from .pages import number_pages
 from .pipeline import PipelineChoice, choose_pipeline
-from .preflight import require_all_shards, require_filled, require_room, require_whole_inputs
+from .preflight import (
+    require_all_shards,
+    require_filled,
+    require_room,
+    require_room_for_stages,
+    require_whole_inputs,
+)
 from .progress import Bars
 from .senses import index_senses
 from .spill import segments_in, spill
@@ -147,12 +153,12 @@ class _Build:
             elif name not in _BACKGROUND:
                 break  # later stages rest on this one's scratch files
         self.work.keep_only(reads + stages)
-        paths = [source.path for source in self.found.sources]
-        unread = [path for path, place in zip(paths, self.reads, strict=True) if place not in reads]
-        require_room(self.work.folder.parent, paths, unread, size_of(stages))
+        sources = self.found.sources
+        unread = [source for source, place in zip(sources, self.reads, strict=True) if place not in reads]
+        require_room(self.work.folder.parent, unread)
         if reads:
             self.bars.say(
-                f"Resuming: {len(reads)} of {len(paths)} files are already read, "
+                f"Resuming: {len(reads)} of {len(sources)} files are already read, "
                 f"and {len(stages)} of {len(STAGES)} stages done."
             )
 
@@ -171,6 +177,7 @@ class _Build:
             self._check,
             self.encoder,
         )
+        require_room_for_stages(self.work.folder.parent, state, size_of(list(self.places.values())))
         reports = self._run_stages(state)
         require_filled(state)
         with self.bars.bar("Sealing"):
@@ -192,7 +199,9 @@ class _Build:
 
     def _read_all(self) -> tuple[list[Input], list[str]]:
         """Two files at a time, as each has steps that only one core can take; spaCy loads meanwhile."""
-        with self._threads(2 if self.budget.roomy else 1) as pool:
+        # A vocabulary is held whole, and may take all the memory.
+        alone = any(RecordKind.CONCEPTS in source.kinds for source in self.found.sources)
+        with self._threads(2 if self.budget.roomy and not alone else 1) as pool:
             reads = [
                 pool.submit(self._read, *pair) for pair in zip(self.found.sources, self.reads, strict=True)
             ]

@@ -7,6 +7,7 @@ stage then says which page each number stands for.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -95,7 +96,8 @@ def spill(source: DumpFile, folder: Path, options: ReadOptions, budget: Budget) 
     bad_lines, segments = 0, 1
     bad_samples: list[str] = []
     dangling, date = 0, source.date
-    with ThreadPoolExecutor(1) as pool:
+    options = replace(options, memory=budget.spare, scratch=folder.parent)
+    with ThreadPoolExecutor(1) as pool, budget.reading():
         digest = pool.submit(sha256, source.path)
         writer = _SegmentWriter(folder / "segment-00000", budget)
         for record in source.read(options):

@@ -83,6 +83,8 @@ class ReadOptions:
     chunk_bytes: int = 8 << 20
     advance: Callable[[int], None] = lambda _: None  # called with the bytes on disk of each block read
     language: str = "en"  # of the index, for files that hold several
+    memory: int = 1 << 62  # the bytes that a reader may hold whole
+    scratch: Path | None = None  # a folder for temporary files; by default the system's
 
 
 @dataclass(frozen=True, slots=True)

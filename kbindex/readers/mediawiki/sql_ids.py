@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from weakref import finalize
 
 import numpy as np
 import polars as pl
@@ -10,6 +13,7 @@ import polars as pl
 from ...errors import DumpError
 from ...util.arrays import Array, positions
 from ...util.threads import in_threads
+from ..allowance import Allowance
 from ..namespaces import ARTICLE, CATEGORY
 from ..records import ReadOptions
 from .sql_rows import SqlTable
@@ -17,17 +21,25 @@ from .sql_rows import SqlTable
 # The first two rows of every list of titles are null, and stand for these.
 DANGLING, ELSEWHERE = 0, 1
 LARGEST_ID = 2**31 - 1  # English Wikipedia's are under a tenth of this
+_BYTES_A_TITLE = 60  # besides its text: its row, and its hash while the targets are looked up
+_GROWTH = 1 << 16  # ids
 
 
 class IdMap:
-    """A row number for each id, in an array: ids are dense, and links name them in no useful order."""
+    """A row number for each id, in a mapped file: ids are dense, and links name them in no useful order."""
 
-    def __init__(self) -> None:
-        self._rows = np.zeros(1, np.uint32)
+    def __init__(self, folder: Path | None) -> None:
+        self._file = TemporaryFile(dir=folder)  # noqa: SIM115
+        finalize(self, self._file.close)
+        self._rows: Array = np.zeros(1, np.uint32)
 
     def set(self, ids: Array, rows: Array) -> None:
         if (needed := int(ids.max(initial=0)) + 2) > len(self._rows):
-            self._rows.resize(needed + needed // 16, refcheck=False)  # in place, as it can be 500 MB
+            # Zeros are written out, since a full disk under a sparse mapping would kill the process.
+            while self._file.tell() < 4 * (needed + needed // 16):
+                self._file.write(bytes(4 * _GROWTH))
+            self._file.flush()
+            self._rows = np.asarray(np.memmap(self._file, np.uint32, "r+"))
         self._rows[ids] = rows
 
     def __getitem__(self, ids: pl.Series) -> Array:
@@ -93,16 +105,24 @@ def _kept(frame: pl.DataFrame, like: pl.DataFrame) -> pl.DataFrame:
     return kept.with_columns(pl.col("title") + "")  # a copy, which lets go of the other titles
 
 
+def _size(titles: pl.Series) -> int:
+    return _BYTES_A_TITLE * titles.len() + int(titles.str.len_bytes().cast(pl.Int64).sum())
+
+
 def _numbers(kept: pl.Series, first: int) -> Array:
     return np.where(kept.to_numpy(), kept.cum_sum().to_numpy() + (first - 1), ELSEWHERE)
 
 
 def load_pages(table: SqlTable, options: ReadOptions) -> Pages:
     """Read the `page` table."""
-    rows, bad, pages = IdMap(), pl.Series(dtype=pl.String), _first_rows()
+    rows, bad, pages = IdMap(options.scratch), pl.Series(dtype=pl.String), _first_rows()
+    allowance = Allowance(options)
     for frame in _frames(table, "page_", options, bad, "is_redirect"):
-        rows.set(frame["id"].to_numpy(), _numbers(frame["kept"], pages.height))
-        pages.vstack(_kept(frame, pages), in_place=True)
+        kept = _kept(frame, pages)
+        if allowance.take(_size(kept["title"])):
+            rows.set(frame["id"].to_numpy(), _numbers(frame["kept"], pages.height))
+            pages.vstack(kept, in_place=True)
+    allowance.require(f"the titles of {table.path.name}")
     titles, namespaces, ids, is_redirect = pages.rechunk()
     return Pages(rows, titles, namespaces.to_numpy(), bad, ids.to_numpy(), is_redirect.to_numpy())
 
@@ -117,13 +137,17 @@ def load_targets(table: SqlTable, pages: Pages, options: ReadOptions) -> Titles:
     hashes = hashed(pages.titles, pages.namespaces)
     order = np.append(np.argsort(hashes).astype(np.uint32), np.uint32(ELSEWHERE))
     hashes.sort()
-    rows, bad = IdMap(), pl.Series(dtype=pl.String)
+    rows, bad = IdMap(options.scratch), pl.Series(dtype=pl.String)
+    allowance = Allowance(options, _size(pages.titles))
     extra = _first_rows().select("title", "namespace").clear()
     for frame in _frames(table, "lt_", options, bad):
         namespaces = frame["namespace"].fill_null(-1).to_numpy()
         found = order[positions(hashes, hashed(frame["title"], namespaces))]
         new = frame["kept"] & pl.Series((found <= ELSEWHERE) & (options.partial | (namespaces == CATEGORY)))
-        rows.set(frame["id"].to_numpy(), np.maximum(found, _numbers(new, len(hashes) + extra.height)))
-        extra.vstack(_kept(frame.with_columns(kept=new), extra), in_place=True)
+        kept = _kept(frame.with_columns(kept=new), extra)
+        if allowance.take(_size(kept["title"])):
+            rows.set(frame["id"].to_numpy(), np.maximum(found, _numbers(new, len(hashes) + extra.height)))
+            extra.vstack(kept, in_place=True)
+    allowance.require(f"the titles of {table.path.name}")
     titles = pl.concat([pages.titles, extra["title"].rechunk()], rechunk=False)
     return Titles(rows, titles, np.append(pages.namespaces, extra["namespace"].to_numpy()), bad)

@@ -12,11 +12,13 @@ from pyoxigraph import Literal
 from ...errors import DocumentError, DumpError
 from ...names.table import UserConcept, identity, read_names, several
 from ...names.titles import as_uri, page_title, title_of
+from ..allowance import Allowance
 from ..rdf import SKOS
 from ..records import DumpFile, ReadOptions, RecordKind, Records
 from ..streams import blocks
 from .concepts import concept_records, triple_records
 
+_BYTES_A_ROW, _COPIES = 1400, 3  # the objects of a row, and the copies of its text
 _TABLE = re.compile(r"\.[ct]sv(\.(gz|bz2))?$", re.IGNORECASE)
 _SIGN_OF_NAMES = re.compile(rb"(?i)name|label|term|\A\W*\w+:\S+\t")
 
@@ -32,13 +34,24 @@ def recognise(path: Path, head: bytes) -> DumpFile | None:
 
 def _read(path: Path, options: ReadOptions) -> Records:
     try:
-        concepts = _concepts(b"".join(blocks(path, options)), options.language)
+        concepts = _concepts(_content(path, options), options.language)
     except DocumentError as error:
         raise DumpError(f"{path}: {error}") from error
     if not concepts:
         raise DumpError(f"{path}: no rows under the header; add your names, or leave the file out")
     yield from concept_records(concepts)
     yield from triple_records(_triples(concepts))
+
+
+def _content(path: Path, options: ReadOptions) -> bytes:
+    allowance = Allowance(options)
+    kept = [
+        block
+        for block in blocks(path, options)
+        if allowance.take(_BYTES_A_ROW * block.count(b"\n") + _COPIES * len(block))
+    ]
+    allowance.require(f"the rows of {path.name}")
+    return b"".join(kept)
 
 
 def _concepts(content: bytes, language: str) -> list[UserConcept]:

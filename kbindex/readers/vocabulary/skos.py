@@ -13,6 +13,7 @@ from pyoxigraph import Literal, NamedNode
 from ...errors import DumpError
 from ...names.table import UserConcept
 from ...names.titles import ONTOLOGY, in_language, page_title
+from ..allowance import Allowance
 from ..rdf import OWL, RDF_TYPE, RDFS, SKOS, is_xml, read_triples
 from ..records import DumpFile, ReadOptions, RecordKind, Records, Unusable
 from .concepts import concept_records, triple_records
@@ -42,6 +43,7 @@ _TURTLE = re.compile(rb"(?:\s|#.*)*+(?:@?(?i:prefix|base)\s|(?:<[^\s<>]*>|_:\S+)
 _OF_LABELS = re.compile(rb"skos/core#|skos-xl#|rdf-schema#")
 _OF_DATA_SETS = re.compile(rb"dataid\.dbpedia\.org|rdfs\.org/ns/void#")
 
+_BYTES_A_TRIPLE = 330
 _NO_URI = "_:"  # begins the key of any other node
 
 # By subject: the predicate, and a text with its language tag or a node with None. Plain, to save memory.
@@ -79,15 +81,20 @@ def _read(path: Path, options: ReadOptions) -> Records:
 
 def _parse(path: Path, options: ReadOptions, graph: Graph) -> Iterator[str]:
     """Every triple as a line of N-Triples. Those that can say something of a concept also go in `graph`."""
+    allowance = Allowance(options)
     for triple in read_triples(path, options):
-        yield f"{triple} ."
-        predicate, term = intern(triple.predicate.value), triple.object
+        line, predicate, term = f"{triple} .", intern(triple.predicate.value), triple.object
+        is_kept = predicate in _OF_TEXTS or not isinstance(term, Literal)
+        if not allowance.take(len(line) // 2 + _BYTES_A_TRIPLE * is_kept):  # the document is held too
+            continue
+        yield line
         if not isinstance(term, Literal):
             graph[_node(triple.subject)].append((predicate, _node(term), None))
         elif predicate == _DEPRECATED and term.value.strip().lower() in ("true", "1"):
             graph[_node(triple.subject)].append((RDF_TYPE, f"{OWL}DeprecatedClass", None))
         elif predicate in _OF_TEXTS:
             graph[_node(triple.subject)].append((predicate, term.value.strip(), intern(term.language or "")))
+    allowance.require(f"the triples of {path.name}")
 
 
 def _node(term: object) -> str:

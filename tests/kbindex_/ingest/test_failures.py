@@ -161,7 +161,7 @@ def test_a_resumed_build_says_so_and_needs_less(build, reads, monkeypatch, caplo
     monkeypatch.setattr(workspace, "WORTH_KEEPING", 0)
     assert ".kb.building" in interrupt(build, monkeypatch, error=OSError(28, "No space left on device"))
     reads.clear()
-    monkeypatch.setattr(preflight, "RECORDS_FACTOR", 1e12)
+    monkeypatch.setitem(preflight.DISK_FACTORS, "triples", 1e12)
     with caplog.at_level(logging.INFO):
         assert build().fingerprint == demo_index.manifest.fingerprint
     assert not reads
