@@ -21,6 +21,8 @@ from .budget import Budget
 from .categories import index_categories
 from .classes import index_classes
 from .concepts import label_concepts
+from .descriptions import index_descriptions
+from .facts import index_facts
 from .graph import index_graph
 from .labels import index_labels
 from .link_probability import estimate_link_probability
@@ -49,9 +51,11 @@ STAGES: dict[str, tuple[str, Stage]] = {
     "pages": ("Numbering pages", number_pages),
     "concepts": ("Labelling concepts", label_concepts),
     "labels": ("Encoding concepts", index_labels),
+    "facts": ("Gathering facts", index_facts),
     "graph": ("Loading the SPARQL store", index_graph),
     "classes": ("Closing types", index_classes),
     "categories": ("Ordering categories", index_categories),
+    "descriptions": ("Describing entities", index_descriptions),
     "links": ("Inverting links", index_links),
     "terms": ("Weighing terms", index_terms),
     "senses": ("Gathering names", index_senses),
@@ -59,7 +63,7 @@ STAGES: dict[str, tuple[str, Stage]] = {
     "probability": ("Counting names in text", estimate_link_probability),
 }
 # No other stage reads the output of these, so they run in the background.
-_BACKGROUND = ("labels", "graph", "classes", "categories", "terms", "keys")
+_BACKGROUND = ("labels", "graph", "classes", "categories", "descriptions", "terms", "keys")
 
 
 def build(
@@ -130,7 +134,9 @@ class _Build:
         self.budget, self.work, self.bars = budget, work, bars
         self.stamps = {source.path: _stamps(source) for source in found.sources}
         self.reads = [
-            work.place("read", (partial, found.language, sorted(source.kinds), self.stamps[source.path]))
+            work.place(
+                "read", (partial, found.language, source.wiki, sorted(source.kinds), self.stamps[source.path])
+            )
             for source in found.sources
         ]
         self.places = {name: work.place(name, (self.reads, pipeline.name)) for name in STAGES}

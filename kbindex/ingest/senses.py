@@ -16,6 +16,7 @@ from ..store.columns import Columns, ColumnWriter
 from ..util.arrays import Array, Ragged, positions, run_starts
 from ..util.jit import kernel
 from ..util.threads import in_threads
+from .anchors import lost_repeats
 from .partitions import Partitions
 from .spellings import own_spellings, spellings, without_accents
 from .stage import BuildState, Output, Report, concat
@@ -30,6 +31,7 @@ _LINKS = [f"links-{shape}" for shape in Shape]
 
 def index_senses(state: BuildState, output: Output) -> Report:
     rows = 2 * len(state.page_array("entity")) + state.rows(RecordKind.ANCHORS) + state.rows(RecordKind.NAMES)
+    rows += state.rows(RecordKind.ALIASES)
     partitions = Partitions(output.scratch / "spellings", "hash", rows, state.budget.rows(200))
     for frame in in_threads(_hashed, spellings(state, BATCH)):
         partitions.add(frame)
@@ -60,7 +62,14 @@ def index_senses(state: BuildState, output: Output) -> Report:
         )
     if state.rows(RecordKind.OWN_NAMES) and names:
         _write_inflections(state, Columns(scratch.folder)["hashes"], columns)
-    return Report({"names": names, "anchors": anchors})
+    if not lost_repeats(state):
+        return Report({"names": names, "anchors": anchors})
+    files = ", ".join(source.name for source in state.inputs if source.rows.get(RecordKind.ANCHORS.value))
+    note = (
+        f"{files} gives each anchor text only once, so how often each is used was estimated from inlinks; "
+        "a file with its repeated lines, or the wiki's XML dump, gives the real counts"
+    )
+    return Report({"names": names, "anchors": anchors, "estimated_anchors": anchors}, [note])
 
 
 def _write_inflections(state: BuildState, hashes: Array, columns: ColumnWriter) -> None:

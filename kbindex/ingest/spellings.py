@@ -10,6 +10,7 @@ from ..names.table import QUALIFIED_LABEL
 from ..names.titles import CONCEPT_MARK
 from ..readers.records import RecordKind
 from ..util.arrays import Array
+from .anchors import anchor_frames
 from .concepts import assignable_entities
 from .stage import NONE, BuildState, concat
 
@@ -34,8 +35,10 @@ def spellings(state: BuildState, size: int) -> Iterator[pl.DataFrame]:
     yield from _titles(state, size)
     for frame in state.frames(RecordKind.NAMES, size):
         yield _frame(frame["text"], entity_of[frame["page"].to_numpy()], Origin.REDIRECT)
+    for frame in state.entity_frames(RecordKind.ALIASES, size):
+        yield _frame(frame["text"], frame["entity"].to_numpy(), Origin.REDIRECT)
     yield from own_spellings(state, size)
-    for frame in state.frames(RecordKind.ANCHORS, size):
+    for frame in anchor_frames(state, size):
         texts = frame["text"].str.replace_all(_MARKUP, " ")
         yield _frame(texts, entity_of[frame["target"].to_numpy()], Origin.ANCHOR, frame["links"])
 

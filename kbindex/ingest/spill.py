@@ -21,11 +21,16 @@ from .numbering import Numbering
 
 TITLE_COLUMNS = ("page", "target")
 _BAD_SAMPLES = 5
+_DESCRIBES_ONLY = "describes-only"  # a file that marks the segments of a source which adds no pages
 
 
 class SpillSegment:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+
+    @property
+    def adds_pages(self) -> bool:
+        return not (self.folder.parent / _DESCRIBES_ONLY).exists()
 
     def titles(self) -> pl.Series:
         return pl.read_parquet(self.folder / "titles.parquet", glob=False).to_series()
@@ -96,6 +101,8 @@ def spill(source: DumpFile, folder: Path, options: ReadOptions, budget: Budget) 
     bad_lines, segments = 0, 1
     bad_samples: list[str] = []
     dangling, date = 0, source.date
+    if not source.adds_pages:
+        (folder / _DESCRIBES_ONLY).touch()
     options = replace(options, memory=budget.spare, scratch=folder.parent)
     with ThreadPoolExecutor(1) as pool, budget.reading():
         digest = pool.submit(sha256, source.path)

@@ -49,6 +49,11 @@ def language_of_wiki(wiki: str | None) -> str | None:
     return code[1].replace("_", "-") if code else None
 
 
+def wiki_of(stated: Iterable[str | None], language: str) -> str:
+    """The database that the files name, or else that of the Wikipedia in their language."""
+    return next(filter(None, stated), f"{language.replace('-', '_')}wiki")
+
+
 def language_of(sources: Sequence[DumpFile]) -> str:
     """The one language of all files that have any; English if none has."""
     examples = {source.language: source.path.name for source in sources if source.language}

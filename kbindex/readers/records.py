@@ -24,13 +24,17 @@ class RecordKind(StrEnum):
     CATEGORIES = "article categories"  # page, category
     BROADER = "category graph"  # category, parent
     HIDDEN_CATEGORIES = "hidden categories"  # category
-    CLASSES = "classes"  # class, relation (label, parent or equivalent), value
+    CLASSES = "classes"  # class, relation (label, parent, equivalent or Wikidata item), value
     CONCEPTS = "concepts"  # page (a user's own, keyed `<uri>`), text (the label to show)
     OWN_NAMES = "own names"  # page, text, preferred (Boolean)
     UNASSIGNABLE = "unassignable concepts"  # page
     SAME_AS = "matches"  # page, title; the concept becomes that page, if the dumps have it
     TRIPLES = "ontology triples"  # line, in N-Triples, for SPARQL
     WIKIDATA_IDS = "wikidata ids"  # page, item (UInt32: 31 for Q31); those of redirects are dropped later
+    ALIASES = "aliases"  # page, text; unlike NAMES, those of a redirect do not pass to its target
+    ITEM_TYPES = "wikidata types"  # page, item (its class), occupation (Boolean: P106 rather than P31)
+    SUBCLASSES = "wikidata subclasses"  # item, parent (both UInt32)
+    PAGE_ITEMS = "wikidata ids by page id"  # page_id, item (both UInt32)
     DESCRIPTIONS = "descriptions"  # page, text
     FACTS = "facts"  # the columns of FACT_SCHEMA
     FACT_LABELS = "labels of facts"  # iri (of a property or a unit), text; else the IRI's end is shown
@@ -50,6 +54,7 @@ FACT_SCHEMA = pl.Schema(
     }
 )
 XSD = "http://www.w3.org/2001/XMLSchema#"
+GEO = "http://www.w3.org/2003/01/geo/wgs84_pos#"
 POINT = "http://www.opengis.net/ont/geosparql#wktLiteral"  # a place on Earth, longitude first
 
 
@@ -98,6 +103,7 @@ class DumpFile:
     wiki: str | None = None  # the database of a Wikimedia dump, such as enwiki
     date: str | None = None  # YYYY-MM-DD, or YYYY-MM for a release
     date_slack: int = 0  # the days by which it may miss the date of the dump as a whole
+    adds_pages: bool = True  # False if it only describes the pages that other files have
     companions: tuple[Path, ...] = ()  # other files on which its records depend
     release: Callable[[], None] = field(default=lambda: None, compare=False)  # frees what it shares with them
 

@@ -1,14 +1,15 @@
 """A dump's bytes, decompressed and checked to the end."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import itemgetter
 from pathlib import Path
 
 import indexed_bzip2
+from isal import igzip, isal_zlib
 
 from ..errors import DumpError
 from ..util.threads import THREADS
@@ -75,9 +76,19 @@ def _blocks(path: Path, size: int, threads: int) -> Iterator[tuple[bytes, int]]:
     if kind == "gzip" and not any(_tail(path, 16)):
         raise EOFError("it ends in zeros")
     with path.open("rb") as raw:
-        file = gzip.GzipFile(fileobj=raw) if kind else raw
-        while block := file.read(size):
-            yield block, raw.tell()
+        file = igzip.GzipFile(fileobj=raw) if kind else raw
+
+        def read() -> tuple[bytes, int]:
+            return file.read(size), raw.tell()
+
+        if not kind or threads == 1:
+            yield from takewhile(itemgetter(0), iter(read, None))
+            return
+        with ThreadPoolExecutor(1) as pool:  # the next block is unpacked while this one is worked on
+            ahead = pool.submit(read)
+            while (block := ahead.result())[0]:
+                ahead = pool.submit(read)
+                yield block
 
 
 def blocks(path: Path, options: ReadOptions, threads: int = THREADS) -> Generator[bytes]:
@@ -88,7 +99,7 @@ def blocks(path: Path, options: ReadOptions, threads: int = THREADS) -> Generato
             options.advance(position - done)
             done = position
             yield block
-    except (EOFError, RuntimeError, ValueError, gzip.BadGzipFile, zlib.error) as error:
+    except (EOFError, RuntimeError, ValueError, igzip.BadGzipFile, isal_zlib.error) as error:
         raise _damaged(path, error) from error
     except OSError as error:
         raise DumpError(f"{path}: cannot be read ({error.strerror}); check the file and its disk") from error

@@ -19,12 +19,14 @@ from .records import DumpFile, RecordKind, Unusable
 from .streams import HEAD_BYTES, head
 from .vocabulary import names_table
 from .vocabulary import skos as vocabulary
+from .wikidata import dump as wikidata
 
 Recogniser = Callable[[Path, bytes], DumpFile | SqlTable | None]
 
 _RECOGNISERS: list[Recogniser] = [
     sql.recognise,
     xml_dump.recognise,
+    wikidata.recognise,
     dbpedia.recognise,
     ontology.recognise,
     vocabulary.recognise,
@@ -63,14 +65,24 @@ def survey(dumps: Sequence[Path]) -> Survey:
     shards = by_reader[xml_dump.recognise]
     mixing.require_one_wiki((file.path, file.wiki) for files in (shards, tables) for file in files)
     mixing.require_one_date(shards)
-    by_reader[sql.recognise] = [_dated(source) for source in sql.sources(tables)]
+    has_page_ids = any(RecordKind.PAGE_IDS in file.kinds for files in by_reader.values() for file in files)
+    by_reader[sql.recognise] = [_dated(source) for source in sql.sources(tables, has_page_ids)]
     sources = [source for recognise in _RECOGNISERS for source in by_reader[recognise]]
     language = mixing.language_of(sources)
     _require_links(dumps, sources, ignored)
     ignored |= mixing.superseded_dbpedia(by_reader[dbpedia.recognise], shards + by_reader[sql.recognise])
     ignored |= mixing.superseded_ontologies(by_reader[ontology.recognise])
     ignored |= xml_dump.superseded([source for source in sources if source.path not in ignored])
-    sources = [source for source in sources if source.path not in ignored]
+    if not any(source.language or RecordKind.LINKS in source.kinds for source in sources):
+        ignored |= {
+            source.path: "Wikidata needs a wiki beside it" for source in by_reader[wikidata.recognise]
+        }
+    wiki = mixing.wiki_of([file.wiki for files in (shards, tables) for file in files], language)
+    sources = [
+        wikidata.beside(source, wiki) if source in by_reader[wikidata.recognise] else source
+        for source in sources
+        if source.path not in ignored
+    ]
     return Survey(sources, ignored, language)
 
 

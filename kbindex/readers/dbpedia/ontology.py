@@ -18,6 +18,9 @@ _OWL_TERM = re.compile(
     rb"owl[:#](Class|Ontology|ObjectProperty|DatatypeProperty)\b|(rdfs:|rdf-schema#)subClassOf"
 )
 _BAD_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]')
+_WIKIDATA_ITEM = re.compile(
+    r"<https?://(?:www\.wikidata\.org/\w+|wikidata\.dbpedia\.org/resource)/Q(\d{1,9})>"
+)
 _RELATIONS = {f"{RDFS}subClassOf": "parent", f"{OWL}equivalentClass": "equivalent"}
 
 
@@ -57,5 +60,7 @@ def _classes(triples: Iterable[Triple]) -> list[tuple[str, str, str]]:
             labels[name].append(term.value)
         if predicate in _RELATIONS and (other := _local_name(term)):
             edges.append((name, _RELATIONS[predicate], other))
+        if predicate == f"{OWL}equivalentClass" and (item := _WIKIDATA_ITEM.fullmatch(str(term))):
+            edges.append((name, "item", item[1]))
     rows = [(name, "label", min(labels[name], default="")) for name in classes]
     return sorted(rows + [edge for edge in edges if edge[0] in classes])

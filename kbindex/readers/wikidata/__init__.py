@@ -1,0 +1,1 @@
+"""Wikidata's JSON dump, as a source beside a wiki."""
