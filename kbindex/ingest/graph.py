@@ -1,17 +1,23 @@
-"""The Oxigraph store: ontology, instance types, redirects, disambiguations and the category graph."""
+"""The Oxigraph store: ontology, types, redirects, disambiguations, categories, Wikidata ids and facts."""
 
 from collections.abc import Iterator
+from itertools import chain
 
+import numpy as np
 import polars as pl
-from pyoxigraph import Store
+from pyoxigraph import Literal, Store
 
 from ..names.titles import CONCEPT_MARK, ESCAPED_IN_IRIS, ONTOLOGY, category_prefix, escape, resource_prefix
 from ..readers.dbpedia.ntriples import map_where
-from ..readers.rdf import RDF_TYPE, SKOS
-from ..readers.records import RecordKind
+from ..readers.rdf import OWL, RDF_TYPE, RDFS, SKOS
+from ..readers.records import GEO, POINT, XSD, RecordKind
+from ..store.columns import Columns
+from ..store.facts import LITERAL, WIKIDATA
 from ..store.graph import load_triples, write_graph
 from ..store.index import GRAPH
 from .stage import BuildState, Output, Report
+
+_COORDINATES = "<http://www.wikidata.org/prop/direct/P625>"
 
 
 def index_graph(state: BuildState, output: Output) -> Report:
@@ -65,3 +71,61 @@ def _statements(state: BuildState, size: int) -> Iterator[pl.Series]:
             + _iris(category, frame["parent"])
             + " ."
         )
+    columns = state.outputs["facts"].columns()
+    if "wikidata" in columns or "facts" in columns:
+        entities = _iris(resource, titles.filter(state.page_array("is-entity")[:-1])).rechunk()
+        for lines in chain(_same_as(columns, entities, size), _facts(columns, entities, size)):
+            state.check()
+            yield lines
+
+
+def _same_as(columns: Columns, entities: pl.Series, size: int) -> Iterator[pl.Series]:
+    for start in range(0, len(columns["wikidata-items"]) if "wikidata" in columns else 0, size):
+        items = pl.Series(columns["wikidata-items"][start : start + size]).cast(pl.String)
+        subjects = entities.gather(columns["wikidata-entities"][start : start + size])
+        yield subjects + f" <{OWL}sameAs> <{WIKIDATA}Q" + items + "> ."
+
+
+def _facts(columns: Columns, entities: pl.Series, size: int) -> Iterator[pl.Series]:
+    if "facts" not in columns:
+        return
+    terms = "<" + pl.Series(list(columns.strings("fact-terms"))) + ">"
+    # As in Wikidata's own RDF, a quantity is a plain number, which a query can compare.
+    datatypes = terms.set(terms.str.starts_with(f"<{WIKIDATA}"), f"<{XSD}decimal>")
+    labelled = zip(terms, columns.strings("fact-labels"), strict=True)
+    yield pl.Series(
+        [f"{term} <{RDFS}label> {Literal(text)} ." for term, text in labelled if text], dtype=pl.String
+    )
+    for start in range(0, len(columns["facts"]), size):
+        objects = columns["fact-objects"][start : start + size]
+        owners = columns["facts-offsets"].searchsorted(np.arange(start, start + len(objects)), "right") - 1
+        facts = pl.DataFrame(
+            {
+                "subject": entities.gather(owners),
+                "property": terms.gather(columns["facts"][start : start + size]),
+            }
+        )
+        is_literal = objects >= LITERAL
+        rows = objects[is_literal] - LITERAL
+        literals = facts.filter(is_literal).with_columns(
+            value=pl.Series(columns.strings("fact-values").take(rows), dtype=pl.String),
+            datatype=datatypes.gather(columns["fact-datatypes"][rows]),
+        )
+        yield _lines(
+            facts.filter(~is_literal),
+            "{} {} {} .",
+            "subject",
+            "property",
+            entities.gather(objects[~is_literal]),
+        )
+        yield _lines(literals, '{} {} "{}"^^{} .', "subject", "property", "value", "datatype")
+        # SPARQL cannot compare the parts of a point, so a place gets DBpedia's two properties as well.
+        places = literals.filter(property=_COORDINATES, datatype=f"<{POINT}>")
+        for name, part in (("long", r"\((\S+) "), ("lat", r" (\S+)\)")):
+            line = f'{{}} <{GEO}{name}> "{{}}"^^<{XSD}float> .'
+            yield _lines(places, line, "subject", places["value"].str.extract(part))
+
+
+def _lines(frame: pl.DataFrame, form: str, *parts: str | pl.Series) -> pl.Series:
+    columns = (pl.col(part) if isinstance(part, str) else pl.lit(part) for part in parts)
+    return frame.select(pl.format(form, *columns)).to_series().drop_nulls()

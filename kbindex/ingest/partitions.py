@@ -29,3 +29,18 @@ class Partitions:
             yield pl.concat([pl.read_parquet(file, glob=False) for file in files])
             for file in files:
                 file.unlink()
+
+
+class ByEntity:
+    """Rows by ranges of their `entity`, the lowest first."""
+
+    def __init__(self, folder: Path, entities: int, rows: int, most: int) -> None:
+        self.entities = entities
+        self._partitions = Partitions(folder, "place", rows, most)
+        self._place = pl.col("entity").cast(pl.UInt64) * pl.lit(((1 << 64) - 1) // entities, pl.UInt64)
+
+    def add(self, frame: pl.DataFrame) -> None:
+        self._partitions.add(frame.with_columns(place=self._place))
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        return (part.drop("place") for part in self._partitions)

@@ -69,7 +69,8 @@ def index_senses(state: BuildState, output: Output) -> Report:
         f"{files} gives each anchor text only once, so how often each is used was estimated from inlinks; "
         "a file with its repeated lines, or the wiki's XML dump, gives the real counts"
     )
-    return Report({"names": names, "anchors": anchors, "estimated_anchors": anchors}, [note])
+    given = min(anchors, state.rows(RecordKind.ANCHORS))
+    return Report({"names": names, "anchors": given, "estimated_anchors": anchors}, [note])
 
 
 def _write_inflections(state: BuildState, hashes: Array, columns: ColumnWriter) -> None:

@@ -23,7 +23,7 @@ def text_kind(state: BuildState) -> RecordKind:
     return RecordKind.TEXTS if state.rows(RecordKind.TEXTS) else RecordKind.ABSTRACTS
 
 
-def page_texts(state: BuildState) -> Iterator[pl.DataFrame]:
+def page_texts(state: BuildState, batch_bytes: int = _BATCH_BYTES) -> Iterator[pl.DataFrame]:
     """Frames of `entity`, `text` and, for articles, `anchors`, of about the same number of bytes.
 
     An entity's first text counts.
@@ -32,7 +32,7 @@ def page_texts(state: BuildState) -> Iterator[pl.DataFrame]:
     for frame in state.entity_frames(text_kind(state)):
         frame = frame.filter(pl.col("entity").is_first_distinct(), ~seen[frame["entity"].to_numpy()])
         seen[frame["entity"].to_numpy()] = True
-        batch = pl.col("text").str.len_bytes().cast(pl.Int64).cum_sum() // _BATCH_BYTES
+        batch = pl.col("text").str.len_bytes().cast(pl.Int64).cum_sum() // batch_bytes
         start = 0
         for length in frame.select(batch.rle().struct.field("len")).to_series():
             yield frame.slice(start, length)

@@ -83,6 +83,7 @@ def survey(dumps: Sequence[Path]) -> Survey:
         for source in sources
         if source.path not in ignored
     ]
+    sources = xml_dump.joined(sources, tables)
     return Survey(sources, ignored, language)
 
 

@@ -15,6 +15,7 @@ from ..util.arrays import Array, Padded, PaddedRagged, Ragged, offsets_of
 from ..util.locks import cached_property
 from ..util.scale import growth_of
 from .columns import Columns
+from .facts import Facts
 from .hierarchy import Classes, Hierarchy
 from .inlink_samples import InlinkSamples
 from .leases import Lease, lease_current
@@ -76,6 +77,7 @@ class Index:
         self.page_ids = self._by_entity("page-ids")  # 0 where the dumps give none
         self.classes = Classes(columns)
         self.categories = Hierarchy(columns, "categories")
+        self.facts = Facts(columns)
         self._names = open_table(self.data / NAMES)
         self.linking_pages = manifest.counts["linking_pages"]  # articles that link out: Milne-Witten's W
         self.growth = growth_of(self.linking_pages)  # divide a count of pages by this before smoothing it
@@ -233,11 +235,16 @@ class Index:
         return self._new_ids.get(title, entity)
 
     def identify(self, name: str) -> int | None:
-        """The entity meant by a title in any usual spelling, a redirect, a URI, or a Wikipedia URL."""
+        """The entity meant by a title in any usual spelling, a redirect, a URI or URL, or a Wikidata id.
+
+        A page that is titled like an id, such as Q1, comes first; `wd:Q1` always means the id.
+        """
         entity = self.find(concept_key(as_uri(name) or name.strip())) if self._has_concept_keys else None
         if entity is not None:
             return entity
         title = title_of(name)
+        if self.titles.find(title.upper()) is None and (entity := self.facts.with_id(name)) is not None:
+            return entity
         for spelling in (title, title[:1].upper() + title[1:]):
             if (entity := self.find(spelling)) is not None:
                 return entity

@@ -22,6 +22,7 @@ from pyoxigraph import (
 from ..errors import QueryError, StoreError
 from ..names.titles import ONTOLOGY, category_prefix, resource_prefix
 from ..util.locks import fork_safe_lock
+from .facts import WIKIDATA
 from .index import GRAPH, Index
 from .sparql_checks import check_size, check_syntax
 
@@ -36,10 +37,13 @@ _XSD = "http://www.w3.org/2001/XMLSchema#"
 _PREFIXES = {
     "dbo": ONTOLOGY,
     "dct": "http://purl.org/dc/terms/",
+    "geo": "http://www.w3.org/2003/01/geo/wgs84_pos#",
     "owl": "http://www.w3.org/2002/07/owl#",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
     "skos": "http://www.w3.org/2004/02/skos/core#",
+    "wd": WIKIDATA,
+    "wdt": "http://www.wikidata.org/prop/direct/",
     "xsd": _XSD,
 }
 
@@ -78,7 +82,9 @@ class _Bounded(BytesIO):
 def _evaluate(index: Index, text: str, read: Callable[[Answer], Result]) -> Result:
     """Oxigraph evaluates as its answer is read, so errors can come from `read` too."""
     language, graph = index.manifest.language, index.data / GRAPH
-    prefixes = {"dbc": category_prefix(language), "dbr": resource_prefix(language), **_PREFIXES}
+    resource = resource_prefix(language)
+    infobox = resource.replace("/resource/", "/property/")
+    prefixes = {"dbc": category_prefix(language), "dbp": infobox, "dbr": resource, **_PREFIXES}
 
     def run() -> Result:
         check_syntax(text, prefixes)

@@ -14,10 +14,10 @@ from ...errors import DumpError
 from ...names.titles import ONTOLOGY
 from ...util.threads import in_threads
 from ..namespaces import is_article
-from ..rdf import RDF_TYPE, RDFS, SKOS
+from ..rdf import OWL, RDF_TYPE, RDFS, SKOS
 from ..records import BadLines, DumpFile, ReadOptions, RecordBatch, RecordKind, Records, Summary, Unusable
 from ..streams import chunks
-from . import ntriples
+from . import facts, ntriples
 from .plain_lines import PlainLines
 
 KINDS = {
@@ -32,7 +32,10 @@ KINDS = {
     RDF_TYPE: RecordKind.TYPES,
     "http://purl.org/dc/terms/subject": RecordKind.CATEGORIES,
     f"{SKOS}broader": RecordKind.BROADER,
+    "http://purl.org/dc/terms/description": RecordKind.DESCRIPTIONS,
+    "http://purl.org/dc/elements/1.1/description": RecordKind.DESCRIPTIONS,
 }
+_SAME_AS = f" <{OWL}sameAs"
 _LEADING = {RecordKind.LINKS, RecordKind.REDIRECTS, RecordKind.DISAMBIGUATIONS, RecordKind.ANCHORS}
 _BESIDE_THE_CATEGORY_GRAPH = {f"{SKOS}prefLabel", f"{SKOS}related"}
 _UNTAGGED = "^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
@@ -57,6 +60,8 @@ def recognise(path: Path, head: bytes) -> DumpFile | None:
         return None
     prefix = str(prefixes.mode().min())
     chapter = re.match(r"https?://([a-z-]+)\.dbpedia", prefix)
+    if chapter and chapter[1] in ("wikidata", "commons"):
+        raise Unusable("its subjects are not the pages of a Wikipedia")
     tags = statements["object"].str.extract(r'"@([a-z]+)[^"]*$').drop_nulls()
     if re.search(r"[_-](en|wkd)[_-]uris", path.name) or (
         not chapter and (tags != "en").sum() * 2 > len(tags)
@@ -80,12 +85,16 @@ def _kinds(statements: pl.DataFrame, prefix: str) -> frozenset[RecordKind]:
     # Categories, places and people also have types of other ontologies, in files about other things.
     foreign = (predicates == RDF_TYPE) & ~objects.str.contains_any([ONTOLOGY, "/owl#Thing"])
     used = predicates.filter(~foreign & predicates.is_in([*KINDS, *_BESIDE_THE_CATEGORY_GRAPH]))
-    if used.len() * 10 < max((~foreign).sum(), 1):
+    known_facts = int(facts.are_facts(statements, prefix).sum())
+    same = objects.filter(statements["predicate"] == _SAME_AS)
+    ids = same.len() if facts.items(same).count() else 0  # among links to hundreds of other languages
+    if (used.len() + known_facts + ids) * 10 < max((~foreign).sum(), 1):
         what = (
             "other ontologies' types" if foreign.all() else f"<{predicates.filter(~foreign).mode().min()!s}>"
         )
         raise Unusable(f"no feature uses {what}")
     kinds = frozenset(KINDS.get(predicate, RecordKind.BROADER) for predicate in used.unique())
+    kinds |= {kind for kind, n in ((RecordKind.FACTS, known_facts), (RecordKind.WIKIDATA_IDS, ids)) if n}
     if kinds == {RecordKind.PAGES}:
         titles = _titles(ntriples.after(statements["subject"], f"<{prefix}")).fill_null("__")
         # In any language, a category's label is its title less the namespace.
@@ -153,16 +162,33 @@ class _DatasetReader:
             records += _batches(kind, frame)
         statements, bad = ntriples.parse(chunk)
         records.append(BadLines(bad))
+        listed = statements["predicate"].is_in([f" <{predicate}" for predicate in KINDS])
+        if not listed.all():
+            records += self._ids_and_facts(statements.filter(~listed))
+            statements = statements.filter(listed)
         while statements.height:  # nearly every file has one predicate
             predicate = statements["predicate"][0]
             same = statements["predicate"] == predicate
-            if kind := KINDS.get(predicate.removeprefix(" <")):
-                records += self._records(kind, statements.filter(same))
+            records += self._records(KINDS[predicate.removeprefix(" <")], statements.filter(same))
             statements = statements.filter(~same)
         return records
 
+    def _ids_and_facts(self, statements: pl.DataFrame) -> Records:
+        same = statements.filter(predicate=_SAME_AS)
+        same = same.with_columns(item=facts.items(same["object"])).drop_nulls()
+        yield RecordBatch(
+            RecordKind.WIKIDATA_IDS,
+            pl.DataFrame({"page": self._subjects(same), "item": same["item"]}).drop_nulls(),
+        )
+        stated = statements.filter(facts.are_facts(statements, self.prefix))
+        frame = facts.fact_frame(stated, self._subjects(stated), self._resources(stated["object"]))
+        yield RecordBatch(RecordKind.FACTS, frame)
+
+    def _subjects(self, statements: pl.DataFrame) -> pl.Series:
+        return _titles(ntriples.after(statements["subject"], f"<{self.prefix}"))
+
     def _records(self, kind: RecordKind, statements: pl.DataFrame) -> Records:
-        subjects = _titles(ntriples.after(statements["subject"], f"<{self.prefix}"))
+        subjects = self._subjects(statements)
         frame = self._frame(kind, subjects, statements["object"])
         if any(column.has_nulls() for column in frame):
             whole = frame.select(pl.all_horizontal(pl.all().is_not_null())).to_series()

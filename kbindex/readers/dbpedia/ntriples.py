@@ -16,7 +16,8 @@ _TAG = "@[a-zA-Z0-9-]+"
 _BLANK = r"^[\s\x{FEFF}]*"
 _STATEMENT = (
     rf"{_BLANK}(?<subject>{_IRI})>\s*(?<predicate>{_IRI})>\s*"
-    rf"(?:(?<iri>{_IRI})>|(?<text>{_TEXT})(?:{_TAG}|\^\^{_IRI}>)?)\s*(?:{_IRI}>)?\s*\.\s*(?:#.*)?$"
+    rf"(?:(?<iri>{_IRI})>|(?<text>{_TEXT})(?:{_TAG}|(?<type>\^\^{_IRI})>)?)"
+    rf"\s*(?:{_IRI}>)?\s*\.\s*(?:#.*)?$"
 )
 _ESCAPE = re.compile(r"(?:\\u[0-9A-Fa-f]{4})+|\\U[0-9A-Fa-f]{8}|\\.")
 _ESCAPED = dict(zip("tbnrf\"'\\", "\t\b\n\r\f\"'\\", strict=True))
@@ -55,7 +56,9 @@ def parse(chunk: bytes) -> tuple[pl.DataFrame, pl.Series]:
     lines = lines.filter(~lines.str.contains(rf"{_BLANK}(?:#|$)"))
     terms = lines.str.extract_groups(_STATEMENT).struct.unnest()
     others = terms.select(
-        "subject", predicate=" " + pl.col("predicate"), object=" " + pl.coalesce("iri", "text")
+        "subject",
+        predicate=" " + pl.col("predicate"),
+        object=" " + pl.coalesce("iri", "text") + pl.col("type").fill_null(""),
     )
     return pl.concat([statements.filter(usual), others.drop_nulls()]), lines.filter(
         terms["subject"].is_null()

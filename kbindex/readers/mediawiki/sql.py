@@ -25,11 +25,15 @@ Loaded = TypeVar("Loaded")
 _TABLES: dict[str, tuple[set[RecordKind], list[str]]] = {
     "page": ({RecordKind.PAGES, RecordKind.PAGE_IDS}, ["page_id page_namespace page_title page_is_redirect"]),
     "linktarget": (set(), ["lt_id lt_namespace lt_title"]),
-    "page_props": ({RecordKind.DISAMBIGUATIONS, RecordKind.HIDDEN_CATEGORIES}, ["pp_page pp_propname"]),
+    "page_props": (
+        {RecordKind.DISAMBIGUATIONS, RecordKind.HIDDEN_CATEGORIES, RecordKind.PAGE_ITEMS},
+        ["pp_page pp_propname"],
+    ),
     "redirect": ({RecordKind.REDIRECTS}, ["rd_from rd_namespace rd_title"]),
     "pagelinks": ({RecordKind.LINKS}, ["pl_from pl_namespace pl_title", "pl_from pl_target_id"]),
     "categorylinks": ({RecordKind.CATEGORIES, RecordKind.BROADER}, ["cl_from cl_to", "cl_from cl_target_id"]),
 }
+_PROPERTIES = ["disambiguation", "hiddencat", "wikibase_item"]
 _COMPLETION_DAYS = 7  # the tables of one run are dumped within this time
 _BATCH = 1 << 19
 
@@ -51,13 +55,16 @@ def recognise(path: Path, head: bytes) -> SqlTable | None:
     return table
 
 
-def sources(found: list[SqlTable]) -> list[DumpFile]:
-    """The tables of one wiki, in an order that reads first those that others need."""
+def sources(found: list[SqlTable], has_page_ids: bool = False) -> list[DumpFile]:
+    """The tables of one wiki, in an order that reads first those that others need.
+
+    Where another file gives the pages' ids, `page_props` needs no `page` to give their Wikidata ids.
+    """
     tables: dict[str, SqlTable] = {}
     for table in found:
         if (first := tables.setdefault(table.name, table)) is not table:
             raise DumpError(f"{first.path} and {table.path} are both {table.name} tables; give only one")
-    wiki = _Wiki(tables)
+    wiki = _Wiki(tables, has_page_ids)
     return [wiki.source(tables[name]) for name in _TABLES if name in tables]
 
 
@@ -75,20 +82,21 @@ def _companions(table: SqlTable) -> tuple[list[str], list[str]]:
 class _Wiki:
     """Reads each table, and holds what their readers share, which is loaded on first use."""
 
-    def __init__(self, tables: dict[str, SqlTable]) -> None:
+    def __init__(self, tables: dict[str, SqlTable], has_page_ids: bool) -> None:
         self._tables = tables
+        self._only_items = has_page_ids and set(tables) == {"page_props"}
         self._loaded: dict[str, Any] = {}
         self._lock = RLock()
 
     def source(self, table: SqlTable) -> DumpFile:
-        needed, optional = _companions(table)
+        needed, optional = ([], []) if self._only_items else _companions(table)
         if missing := [name for name in needed if name not in self._tables]:
             files = ", ".join(f"{name}.sql.gz" for name in missing)
             raise DumpError(
                 f"{table.path}: cannot be read without other tables of its dump; "
                 f"add {files}, or leave this file out"
             )
-        kinds, _ = _TABLES[table.name]
+        kinds = {RecordKind.PAGE_ITEMS} if self._only_items else _TABLES[table.name][0]
         return DumpFile(
             table.path,
             frozenset(kinds),
@@ -151,6 +159,12 @@ class _Wiki:
         return self._pages(_aside(options)).rows[ids]
 
     def _page_props(self, _: SqlTable, options: ReadOptions) -> Records:
+        ids = self._properties(options).select(
+            page_id=pl.col("pp_page").cast(pl.UInt32, strict=False), item="item"
+        )
+        yield RecordBatch(RecordKind.PAGE_ITEMS, ids.drop_nulls().filter(pl.col("page_id") > 0))
+        if self._only_items:
+            return
         pages = self._pages(_aside(options))
         ambiguous, hidden = self._having("disambiguation", options), self._having("hiddencat", options)
         yield RecordBatch(RecordKind.DISAMBIGUATIONS, _leading_nowhere(pages.of(ambiguous, ARTICLE)))
@@ -235,9 +249,12 @@ def _parsed(parse: Callable[[bytes], Records], content: Iterator[bytes]) -> Reco
 
 def _load_properties(table: SqlTable, options: ReadOptions) -> pl.DataFrame:
     def parse(chunk: bytes) -> pl.DataFrame:
-        frame = table.rows(chunk, _schema("pp_page", "pp_propname"))
-        frame = frame.filter(pl.col("pp_propname").is_in(["disambiguation", "hiddencat"]))
-        return frame.with_columns(pl.col("pp_propname") + "")  # a copy, which lets go of the chunk
+        frame = table.rows(chunk, _schema("pp_page", "pp_propname pp_value"))
+        name = pl.col("pp_propname")
+        number = pl.col("pp_value").str.strip_chars_start("Qq").cast(pl.UInt32, strict=False)
+        return frame.filter(name.is_in(_PROPERTIES)).select(
+            "pp_page", name.cast(pl.Enum(_PROPERTIES)), item=pl.when(name == "wikibase_item").then(number)
+        )
 
     return pl.concat(in_threads(parse, table.chunks(options)))
 
