@@ -131,9 +131,11 @@ def _given_spans(xml: str, utf16: bool) -> tuple[str, list[tuple[int, int]]]:
     text, forms = _read_spots(xml)
     readings = [(text, forms)]
     decoded = [(unquote_plus(name), offset) for name, offset in forms]
-    # GERBIL percent-encodes the attributes. A name that would end in spaces, as "C++" would, was not encoded.
-    if _PERCENT_ENCODED.fullmatch(text) and all(name == name.strip() for name, _ in decoded):
-        readings.insert(0, (unquote_plus(text), decoded))
+    # GERBIL percent-encodes the attributes. A name that would end in spaces, as "C++" would, was not encoded,
+    # unless the text has an escape or a plus between words.
+    if _PERCENT_ENCODED.fullmatch(text):
+        is_encoded = all(name == name.strip() for name, _ in decoded) or re.search(r"%|(?<!\+)\+\w", text)
+        readings.insert(0 if is_encoded else 1, (unquote_plus(text), decoded))
     for text, forms in readings:
         offsets = Offsets(text, utf16)
         placed = [(name, offsets.from_client(offset)) for name, offset in forms]

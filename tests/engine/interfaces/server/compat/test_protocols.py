@@ -133,6 +133,15 @@ def test_disambiguate_links_only_the_given_spans(rest, encode):
     assert "Resources" not in rest("disambiguate", text=f'<annotation text="{encode(TEXT)}"/>').json()
 
 
+@pytest.mark.parametrize("encode", [str, quote_plus])
+@pytest.mark.parametrize("text", ["On Mars today", "On Mars , it is cold", "On Mars "])
+def test_disambiguate_takes_a_span_that_ends_in_a_space(rest, encode, text):
+    xml = f'<annotation text="{encode(text)}"><surfaceForm name="{encode("Mars ")}" offset="3"/></annotation>'
+    reply = rest("disambiguate", text=xml).json()
+    assert reply["@text"] == text
+    assert [(found["@URI"], found["@offset"]) for found in reply["Resources"]] == [(MARS, "3")]
+
+
 @pytest.mark.parametrize(
     ("path", "form", "word"),
     [
