@@ -13,7 +13,8 @@ from ..errors import FetchError
 LATEST = "latest"
 
 _DBPEDIA = re.compile(r"dbpedia-(?P<release>[\d.-]*\d)(?:-(?P<language>[a-z][a-z_-]+))?")
-_WIKI = re.compile(rf"(?P<wiki>[a-z][a-z_]*wik[a-z]+)(?:-(?P<date>\d{{8}}|{LATEST}))?")
+_WIKI = re.compile(rf"(?P<wiki>[a-z][a-z_]*wik[a-z]+)(?:-(?P<date>\d{{8}}|\d{{4}}-\d\d-\d\d|{LATEST}))?")
+_WIKIDATA = re.compile(rf"wikidata(?:-(?P<date>\d{{8}}|{LATEST}))?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class Remote:
     """A file on a host."""
 
     url: str
-    required: bool  # if not, the host may lack it
+    required: bool  # if not, a build can do without it
     checksums: str | None = None  # the address of a list that should name it
 
     @property
@@ -29,10 +30,82 @@ class Remote:
         return self.url.rpartition("/")[2]
 
 
+@dataclass(frozen=True, slots=True)
+class Wiki:
+    """The addresses of one run of a wiki's dumps."""
+
+    layout: dict[str, Any]
+    mirror: str | None
+    name: str
+    date: str  # YYYYMMDD, or LATEST
+    sql: bool
+    export: bool  # whether only the content file export will do
+
+    @property
+    def folder(self) -> str:
+        return self._url("runs")
+
+    @property
+    def checksums(self) -> str:
+        return self._url("url", self.layout["checksums"])
+
+    @property
+    def export_checksums(self) -> str:
+        return self._url("export")
+
+    def files(self) -> list[Remote]:
+        """Those of the classic dump. Only the host knows the shards of an export."""
+        if self.export:
+            raise FetchError(f"{self.export_checksums}: lists this export's files; download those beside it")
+        xml = Remote(self._url("url", self.layout["xml"]), True, self.checksums)
+        return self.tables() if self.sql else [xml, *self.tables()]
+
+    def tables(self) -> list[Remote]:
+        return [
+            Remote(self._url("url", name), self.sql and name not in self.layout["optional"], self.checksums)
+            for name in self.layout["sql" if self.sql else "beside-xml"]
+            if self.date == LATEST or self.date >= self.layout["since"].get(name, "")
+        ]
+
+    def _url(self, key: str, name: str = "") -> str:
+        day = f"{self.date[:4]}-{self.date[4:6]}-{self.date[6:]}"
+        return _on(self.mirror, self.layout[key].format(wiki=self.name, date=self.date, day=day, name=name))
+
+
+@dataclass(frozen=True, slots=True)
+class Wikidata:
+    """The addresses of Wikidata's JSON dump."""
+
+    layout: dict[str, str]
+    folder: str
+    date: str
+
+    def files(self) -> list[Remote]:
+        if self.date == LATEST:
+            return [Remote(self.folder + self.layout["latest"], True)]
+        dump, checksums = (
+            f"{self.folder}{self.date}/{self.layout[key].format(date=self.date)}"
+            for key in ("dump", "checksums")
+        )
+        return [Remote(dump, True, checksums)]
+
+    def is_dump(self, name: str) -> bool:
+        return _undated(name) == self.layout["dump"]
+
+    def is_checksums(self, name: str) -> bool:
+        return _undated(name) == self.layout["checksums"]
+
+
 def remotes(
     source: str, *, basic: bool = False, sql: bool = False, mirror: str | None = None
 ) -> list[Remote]:
-    """The files of `dbpedia-RELEASE[-LANGUAGE]` or `WIKI[-DATE]`, those that a build needs first."""
+    """The files of a source, as far as they are known without its host; those that a build needs first."""
+    found = look_up(source, basic=basic, sql=sql, mirror=mirror)
+    return found if isinstance(found, list) else found.files()
+
+
+def look_up(source: str, *, basic: bool, sql: bool, mirror: str | None) -> list[Remote] | Wiki | Wikidata:
+    """What `dbpedia-RELEASE[-LANGUAGE]`, `WIKI[-DATE]` or `wikidata[-DATE]` stands for."""
     if mirror and not re.match(r"https?://[^/]", mirror):
         raise FetchError(f"`mirror={mirror!r}`: not a web address; write it like https://example.org/dumps")
     catalogue = _catalogue()
@@ -40,21 +113,30 @@ def remotes(
     if (match := _DBPEDIA.fullmatch(source)) and match["release"] in releases:
         if sql:
             raise FetchError(f"{source}: only Wikimedia wikis come as SQL; leave out `sql=True`")
-        found = _dbpedia(catalogue["dbpedia"], match["release"], match["language"] or "en", basic)
-    elif match := _WIKI.fullmatch(source):
-        if basic:
-            raise FetchError(f"{source}: only DBpedia releases have basic files; leave out `basic=True`")
-        found = _wikimedia(catalogue["wikimedia"], match["wiki"], match["date"] or LATEST, sql)
-    else:
+        return [
+            Remote(_on(mirror, file.url), file.required, file.checksums and _on(mirror, file.checksums))
+            for file in _dbpedia(catalogue["dbpedia"], match["release"], match["language"] or "en", basic)
+        ]
+    match = _WIKIDATA.fullmatch(source) or _WIKI.fullmatch(source)
+    if not match:
         raise FetchError(
             f"{source!r} is not in the catalogue; give one of dbpedia-{', dbpedia-'.join(releases)} "
-            "(add -fr for French), a wiki such as frwiki or frwiki-20260101, "
+            "(add -fr for French), a wiki such as frwiki or frwiki-20260101, wikidata, "
             "or a spaCy pipeline such as en_core_web_sm"
         )
-    return [
-        Remote(_on(mirror, file.url), file.required, file.checksums and _on(mirror, file.checksums))
-        for file in found
-    ]
+    if basic:
+        raise FetchError(f"{source}: only DBpedia releases have basic files; leave out `basic=True`")
+    date = match["date"] or LATEST
+    if match.re is _WIKI:
+        export = "-" in date and not sql
+        return Wiki(catalogue["wikimedia"], mirror, match["wiki"], date.replace("-", ""), sql, export)
+    if sql:
+        raise FetchError(f"{source}: is fetched as JSON; leave out `sql=True`")
+    return Wikidata(catalogue["wikidata"], _on(mirror, catalogue["wikidata"]["runs"]), date)
+
+
+def _undated(name: str) -> str:
+    return re.sub(r"\d{8}", "{date}", name)
 
 
 def _catalogue() -> dict[str, Any]:
@@ -82,13 +164,3 @@ def _dbpedia(dbpedia: dict[str, Any], version: str, language: str, basic: bool) 
         checksums = release.get("checksums", "").format(**parts)
         found.append(Remote(release["url"].format(**parts), required, checksums or None))
     return found
-
-
-def _wikimedia(wikimedia: dict[str, Any], wiki: str, date: str, sql: bool) -> list[Remote]:
-    def url(name: str) -> str:
-        return str(wikimedia["url"].format(wiki=wiki, date=date, name=name))
-
-    return [
-        Remote(url(name), name not in wikimedia["optional"], url(wikimedia["checksums"]))
-        for name in wikimedia["sql" if sql else "xml"]
-    ]

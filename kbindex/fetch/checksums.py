@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 _ALGORITHMS = {40: "sha1", 64: "sha256"}  # by the number of digits
-_LINE = re.compile(r"^([0-9a-f]{40}|[0-9a-f]{64}) [ *](\S+)\s*$", re.MULTILINE)
+_LINE = re.compile(r"^([0-9a-f]{40}|[0-9a-f]{64}) [ *](?:\./)?(\S+)\s*$", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)

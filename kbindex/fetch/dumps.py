@@ -1,23 +1,24 @@
-"""Download the files of a DBpedia release or a Wikimedia wiki into one folder."""
+"""Download the files of a DBpedia release, a Wikimedia wiki or Wikidata into one folder."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import requests
 from rich import progress as bars
 from rich.console import Console
 
 from ..errors import FetchError
 from ..util.files import locked
-from .catalogue import LATEST, Remote, remotes
-from .checksums import Checksum, parse_checksums
-from .download import NotOnHostError, Progress, download, new_session, read_text
+from .catalogue import Remote, Wiki, look_up
+from .download import NotOnHostError, Progress, download, new_session
+from .pages import Pages
+from .runs import wiki_runs, wikidata_runs
 
-_DATED = re.compile(r"[a-z_]+-(\d{8})-")
+_CONTACT_VARIABLE = "KBINDEX_CONTACT"
+_DATED = re.compile(r"([a-z_]+)-(\d{4}-?\d\d-?\d\d|latest)-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,70 +37,91 @@ def fetch_dumps(
     basic: bool = False,
     sql: bool = False,
     mirror: str | None = None,
+    contact: str | None = None,
+    allow_missing: bool = False,
     progress: bool = False,
 ) -> Fetched:
     """Download the dumps of a source. A second run resumes.
 
     Args:
-        source: A DBpedia release or a Wikimedia wiki, named as for `kbindex fetch`.
+        source: A DBpedia release, a Wikimedia wiki or `wikidata`, named as for `kbindex fetch`.
         to: The folder to download to. By default `dumps/SOURCE`.
         basic: Whether to take only the basic files of a DBpedia release.
         sql: Whether to take a wiki's SQL tables in place of its XML dump.
         mirror: The web address of a mirror to use in place of the usual host.
+        contact: Your email or web address, which Wikimedia asks of those who download. No other source
+            gets it. By default `$KBINDEX_CONTACT`.
+        allow_missing: Whether to succeed though the host lacks files that a build can do without.
         progress: Whether to show progress bars.
 
     Returns:
-        The folder, how each file was checked, and the optional files that the host lacks.
+        The folder, how each file was checked, and the files that were allowed to be missing.
 
     Example:
         >>> from kbindex.fetch import fetch_dumps
         >>> fetched = fetch_dumps("simplewiki")  # doctest: +SKIP
         >>> kbindex.build(fetched.folder, "kb-simple")  # doctest: +SKIP
     """
-    files = remotes(source, basic=basic, sql=sql, mirror=mirror)
+    wanted = look_up(source, basic=basic, sql=sql, mirror=mirror)
+    contact = None if isinstance(wanted, list) else contact or os.environ.get(_CONTACT_VARIABLE)
     folder = Path(to) if to else Path("dumps", source)
     busy = FetchError(f"{folder}: another fetch is writing there; wait for it")
     checked_by, missing = {}, []
-    with locked(folder, busy), new_session() as session:
-        checksums = _published_checksums(session, files)
-        for file in _of_one_date(files, checksums, folder):
+    with locked(folder, busy), new_session(contact) as session:
+        pages = Pages(session)
+        if isinstance(wanted, list):
+            files = wanted
+        else:
+            runs = wiki_runs(wanted, pages) if isinstance(wanted, Wiki) else wikidata_runs(wanted, pages)
+            files = _run_for(folder, source, runs)
+        for file in files:
+            checksum = pages.checksum(file)
+            why = (
+                "its checksum could not be read"
+                if file.checksums in pages.failures
+                else "no checksum was found"
+            )
             try:
                 with _bar(file.name, progress) as advance:
-                    checksum = checksums.get(file.name)
-                    checked_by[file.name] = download(session, file.url, folder / file.name, checksum, advance)
+                    checked_by[file.name] = download(
+                        session, file.url, folder / file.name, checksum, advance, why
+                    )
             except NotOnHostError:
-                if file.required or file.name in checksums:
+                if file.required:
                     raise
                 missing.append(file.url)
+    if missing and not allow_missing:
+        raise FetchError(
+            f"not on the host: {', '.join(missing)}. The other files are in {folder}, and build an index "
+            "with fewer features; pass `allow_missing=True` to accept that, or try a `mirror=`"
+        )
     return Fetched(folder, checked_by, missing)
 
 
-def _published_checksums(session: requests.Session, files: list[Remote]) -> dict[str, Checksum]:
-    found: dict[str, Checksum] = {}
-    for url in dict.fromkeys(file.checksums for file in files if file.checksums):
-        try:
-            found |= parse_checksums(read_text(session, url))
-        except NotOnHostError:
-            continue
-    return found
-
-
-def _of_one_date(files: list[Remote], checksums: dict[str, Checksum], folder: Path) -> list[Remote]:
-    """A wiki's `latest` files may be of different runs, so take those of the run that its checksums name."""
-    if date := max((match[1] for name in checksums if (match := _DATED.match(name))), default=None):
-        files = [
-            replace(file, url=re.sub(rf"/{LATEST}/([^/]+)-{LATEST}-", rf"/{date}/\1-{date}-", file.url))
-            for file in files
-        ]
-    if wanted := _DATED.match(files[0].name):
-        wiki = files[0].name.partition("-")[0]
-        for path in folder.glob(f"*{wiki}-*"):
-            if (there := _DATED.match(path.name.lstrip("."))) and there[1] != wanted[1]:
-                raise FetchError(
-                    f"{folder}: holds the dump of {there[1]}, which must not be mixed with that of "
-                    f"{wanted[1]}; fetch {wiki}-{there[1]} to it, or choose another folder with `to=`"
-                )
-    return files
+def _run_for(folder: Path, source: str, runs: Iterable[list[Remote]]) -> list[Remote]:
+    """The newest run, or the one that the folder has begun. Two must never be mixed."""
+    held = {path.name: match for path in folder.iterdir() if (match := _DATED.match(path.name.lstrip(".")))}
+    refusal = None
+    for files in runs:
+        if not (wanted := _DATED.match(files[0].name)):
+            return files
+        wiki, date = wanted[1], wanted[2].replace("-", "")
+        own = {name: match[2] for name, match in held.items() if match[1] == wiki}
+        other_dates = [there for there in own.values() if there.replace("-", "") != date]
+        # An export's dates have hyphens, and a classic dump's have none.
+        other_forms = [there for name, there in own.items() if ".xml" in name and there != wanted[2]]
+        clashes = other_dates or (other_forms if ".xml" in files[0].name else [])
+        if not clashes:
+            return files
+        refusal = refusal or FetchError(
+            f"{folder}: holds the dump of {clashes[0]}, which must not be mixed with that of "
+            f"{wanted[2]}; fetch {wiki}-{clashes[0]} to it, or choose another folder with `to=`"
+        )
+        if other_dates and not any(name.endswith(".part") for name in own):
+            break
+    raise refusal or FetchError(
+        f"{source}: no run on the host has all its files yet; try later, or give a date or another `mirror=`"
+    )
 
 
 @contextmanager

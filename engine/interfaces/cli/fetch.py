@@ -17,21 +17,38 @@ from .output import console, print_table, say, styled, warn
 )
 @click.option("--sql", is_flag=True, help="A wiki's SQL tables, in place of its XML.")
 @click.option("--mirror", metavar="URL", help="Take the same paths from under this address.")
+@click.option(
+    "--contact",
+    metavar="ADDRESS",
+    envvar="KBINDEX_CONTACT",
+    help="Your email or web address, which Wikimedia asks for.  [default: $KBINDEX_CONTACT]",
+)
+@click.option("--allow-missing", is_flag=True, help="Succeed without files that a build can do without.")
 @click.option("--print-urls", is_flag=True, help="Only print the addresses, to download them elsewhere.")
-def fetch(source: str, to: str | None, basic: bool, sql: bool, mirror: str | None, print_urls: bool) -> None:
+def fetch(
+    source: str,
+    to: str | None,
+    basic: bool,
+    sql: bool,
+    mirror: str | None,
+    contact: str | None,
+    allow_missing: bool,
+    print_urls: bool,
+) -> None:
     """Download dumps, a spaCy pipeline or a sentence encoder. No other command uses the network.
 
     SOURCE is a DBpedia release (dbpedia-2016-10, dbpedia-2022.12-fr), a wiki (frwiki, frwiki-20260101),
-    a pipeline (en_core_web_sm), or an encoder (all-MiniLM-L6-v2, or OWNER/NAME on the Hugging Face hub).
+    wikidata, a pipeline (en_core_web_sm), or an encoder (all-MiniLM-L6-v2, or OWNER/NAME on the Hugging
+    Face hub).
     """
     from kbindex.fetch import ENCODER_NAME, PIPELINE_NAME, fetch_dumps, fetch_encoder, fetch_pipeline, remotes
 
     if PIPELINE_NAME.fullmatch(source) and not source.endswith("wiki"):
-        if basic or sql or mirror or print_urls:
+        if basic or sql or mirror or allow_missing or print_urls:
             raise click.UsageError("A pipeline takes only --to; the other options are for dumps.")
         _fetch_model(source, to, fetch_pipeline, "--pipeline")
     elif ENCODER_NAME.fullmatch(source):
-        if basic or sql or print_urls:
+        if basic or sql or allow_missing or print_urls:
             raise click.UsageError(
                 "An encoder takes only --to and --mirror; the other options are for dumps."
             )
@@ -40,11 +57,23 @@ def fetch(source: str, to: str | None, basic: bool, sql: bool, mirror: str | Non
         for file in remotes(source, basic=basic, sql=sql, mirror=mirror):
             click.echo(file.url)
     else:
-        fetched = fetch_dumps(source, to, basic=basic, sql=sql, mirror=mirror, progress=True)
+        if "wik" in source and not (contact or mirror):
+            warn("Wikimedia may slow or refuse those who give no address. Give yours with --contact.")
+        fetched = fetch_dumps(
+            source,
+            to,
+            basic=basic,
+            sql=sql,
+            mirror=mirror,
+            contact=contact,
+            allow_missing=allow_missing,
+            progress=True,
+        )
         print_table(("file", "checked by"), fetched.checked_by.items())
         for url in fetched.missing:
             warn(f"Not on the host, so left out: {url}")
-        say(f"Next: kbindex build {fetched.folder}")
+        beside = "WIKI_FOLDER " if source.partition("-")[0] == "wikidata" else ""
+        say(f"Next: kbindex build {beside}{fetched.folder}")
 
 
 def _fetch_model(source: str, to: str | None, get: Callable[[str, str | None], Path], flag: str) -> None:
