@@ -50,7 +50,7 @@ def read_text(session: requests.Session, url: str) -> str:
         headers = {"Accept": "application/ld+json, */*"}
         with session.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
             _require_success(url, response)
-            return response.raw.read(decode_content=True).decode("utf-8", "replace")
+            return str(response.raw.read(decode_content=True), "utf-8", "replace")
 
     return _retrying(url, attempt)
 
