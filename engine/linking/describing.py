@@ -21,6 +21,7 @@ class _Description(NamedTuple):
     uri: str
     types: tuple[str, ...]
     is_named: bool | None  # None where only the text can tell
+    wikidata: str | None
 
 
 class _Descriptions(dict[int, _Description]):
@@ -43,7 +44,9 @@ class _Descriptions(dict[int, _Description]):
         last_word = title.replace(" ", "_").partition("_(")[0].rpartition("_")
         is_common = bool(last_word[0]) and last_word[2].islower()
         is_named = True if has_kind else False if is_common else None
-        self[entity] = described = _Description(title, index.uri(entity), types, is_named)
+        self[entity] = described = _Description(
+            title, index.uri(entity), types, is_named, index.facts.wikidata(entity)
+        )
         return described
 
 
@@ -90,9 +93,9 @@ def mentions(document: Document, links: Links) -> tuple[Mention, ...]:
     )
     found = []
     for start, end, score, entity, is_name, (confidence, others), (guess, full_start, full_end) in rows:
-        title = uri = name = None
+        title = uri = name = wikidata = None
         if entity:
-            title, uri, types, _ = entity
+            title, uri, types, _, wikidata = entity
         else:
             types = (KIND_CLASSES[guess],) if guess else ()
             name = " ".join(text[full_start:full_end].split()) or None
@@ -100,7 +103,19 @@ def mentions(document: Document, links: Links) -> tuple[Mention, ...]:
         kind = "name" if is_name or name else "concept"
         found.append(
             Mention(
-                start, end, text[start:end], title, uri, score, confidence, others, None, kind, types, name
+                start,
+                end,
+                text[start:end],
+                title,
+                uri,
+                score,
+                confidence,
+                others,
+                None,
+                kind,
+                types,
+                name,
+                wikidata,
             )
         )
     return tuple(found)

@@ -25,7 +25,7 @@ _LOWER, _MIXED, _UPPER = int(Shape.LOWER), int(Shape.MIXED), int(Shape.UPPER)
 _LISTED = int(Origin.DISAMBIGUATION)
 _COMMAS_AND_STOPS = tuple(map(ord, ",.，。"))
 
-_Meaning = tuple[str | None, str | None, tuple[str, ...]]  # the entity and its URI, or else the candidates
+_Meaning = tuple[str | None, str | None, tuple[str, ...], str | None]  # title, URI, candidates, Wikidata id
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,15 +120,17 @@ def main_entities(document: Document) -> tuple[LookupMention, ...]:
     def meaning(form: int) -> _Meaning:
         if (row := titled[form]) >= 0:
             entity = int(senses.entities[row])
-            return index.title(entity), index.uri(entity), ()
+            return index.title(entity), index.uri(entity), (), index.facts.wikidata(entity)
         rows = slice(senses.offsets[form], senses.offsets[form + 1])
         listed = senses.entities[rows][senses.origins[rows] & _LISTED > 0]
-        return None, None, tuple(map(index.title, listed.tolist()))
+        return None, None, tuple(map(index.title, listed.tolist())), None
 
     def mention(at: int, children: tuple[LookupMention, ...] = ()) -> LookupMention:
         start, end = starts[at], ends[at]
+        title, uri, listed, wikidata = meaning(forms[at])
+        place = sentences[at], firsts[at], lasts[at]
         return LookupMention(
-            start, end, text[start:end], *meaning(forms[at]), children, sentences[at], firsts[at], lasts[at]
+            start, end, text[start:end], title, uri, listed, children, *place, None, wikidata
         )
 
     def children(main: int) -> tuple[LookupMention, ...]:

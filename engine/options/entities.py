@@ -6,7 +6,7 @@ from .base import Options, option, top_option
 
 MEASURES = ("neighbourhood", "milne-witten", "wpath")
 
-_NAME = "A title, a redirect, or a DBpedia or Wikipedia URL."
+_NAME = "A title, a redirect, a Wikidata id, or a DBpedia, Wikipedia or Wikidata URL."
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from functools import partial
 from kbindex import Index
 from kbindex.errors import UnknownEntityError
 from kbindex.names.titles import ONTOLOGY, escape
+from kbindex.store.facts import StoredFact
 from kbindex.store.hierarchy import THING
 
 from ..documents.records import Failure
 from ..options.entities import EntityOptions, MeasureOptions, NearestOptions, RelatedOptions
-from ..results import Entity, Part, Relatedness
+from ..results import Entity, Fact, Part, Relatedness
 from .milne_witten import milne_witten
 from .milne_witten import nearest as nearest_by_inlinks
 from .naming import entity_named
@@ -25,6 +26,7 @@ def describe(index: Index, options: EntityOptions) -> Entity:
     classes, categories = index.classes, index.categories
     own = classes.of_entity[entity].tolist()
     types = dict.fromkeys([*own, *(above for node in own for above in classes.ancestors(node))])
+    facts = (_fact(index, stored) for stored in index.facts.of(entity))
     return Entity(
         entity=index.title(entity),
         uri=index.uri(entity),
@@ -34,7 +36,17 @@ def describe(index: Index, options: EntityOptions) -> Entity:
         page_id=int(index.page_ids[entity]) or None,
         types=tuple(classes.names[node] for node in types),
         categories=tuple(index.category_title(node) for node in categories.of_entity[entity]),
+        wikidata=index.facts.wikidata(entity),
+        description=index.facts.description(entity),
+        facts=tuple(sorted(facts, key=lambda fact: fact.property.casefold())),
     )
+
+
+def _fact(index: Index, stored: StoredFact) -> Fact:
+    label, value = index.facts.label(stored.property), stored.object
+    if isinstance(value, int):
+        return Fact(label, index.title(value), stored.property, index.uri(value))
+    return Fact(label, value, stored.property, unit=index.facts.label(stored.unit) if stored.unit else None)
 
 
 def related(index: Index, options: RelatedOptions) -> Relatedness:

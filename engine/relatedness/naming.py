@@ -59,6 +59,7 @@ def has_page(index: Index, entity: int) -> bool:
         entity >= len(index.titles)
         or len(index.outlinks[entity])
         or index.page_ids[entity]
+        or index.facts.wikidata(entity)
         or len(index.classes.of_entity[entity])
         or len(index.categories.of_entity[entity])
         or index.terms.of_entity(np.array([entity])).any()

@@ -1,7 +1,7 @@
 """What users get: typed, frozen dataclasses."""
 
 from .corpus import Added, CorpusInfo, Duplicate, DuplicateGroup, Matrix, Reindexed, Removed
-from .entities import Entity, Relatedness
+from .entities import Entity, Fact, Relatedness
 from .evaluation import Evaluation
 from .graph import Edge, KeyphraseGraph, Node
 from .info import Feature, Info
@@ -27,6 +27,7 @@ __all__ = [
     "Evaluation",
     "Evidence",
     "Explanation",
+    "Fact",
     "Feature",
     "Hit",
     "Info",

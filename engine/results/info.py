@@ -26,15 +26,25 @@ _FEATURES = (
     ("Categories of entities", "categories", "article categories"),
     ("Broader categories", "category_edges", "SKOS categories"),
     ("Wikipedia page ids", "page_ids", "page ids"),
+    ("Wikidata ids", "wikidata_ids", "interlanguage links, or Wikidata's dump"),
+    ("Descriptions of entities", "descriptions", "long abstracts, or Wikidata's dump"),
+    ("Facts about entities", "facts", "mapping-based objects, or Wikidata's dump"),
 )
 # What gives those counts where the dumps are not DBpedia's.
+_WIKI = {
+    "typed_entities": "Wikidata's dump, with the ontology",
+    "wikidata_ids": "the page_props table",
+    "facts": "Wikidata's dump",
+}
 _XML = {
+    **_WIKI,
     "redirects": "a dump that has the redirect pages",
     "disambiguations": "a dump that has the disambiguation pages",
     "categories": "a dump whose articles have categories",
     "category_edges": "a dump that has the category pages",
 }
 _SQL = {
+    **_WIKI,
     "redirects": "the redirect table",
     "disambiguations": "the page_props table",
     "categories": "the categorylinks table",
@@ -44,6 +54,7 @@ _VOCABULARY = {
     "typed_entities": "types of the concepts",
     "texts": "definitions of the concepts",
     "terms": "definitions of the concepts",
+    "descriptions": "definitions of the concepts",
     "categories": "broader concepts",
     "category_edges": "broader concepts, two levels deep",
 }
@@ -103,7 +114,12 @@ class Info:
     @classmethod
     def of(cls, index: Index) -> Self:
         manifest, encoder = index.manifest, index.encoder
-        needs = _needs(manifest.inputs)
+        needs, counts = _needs(manifest.inputs), manifest.counts
+        if counts.get("estimated_anchors"):
+            needs, counts = (
+                needs | {"anchors": "anchor text with its repeated lines"},
+                counts | {"anchors": 0},
+            )
         return cls(
             folder=str(index.folder),
             fingerprint=manifest.fingerprint,
@@ -114,7 +130,7 @@ class Info:
             counts=dict(manifest.counts),
             features=(
                 *(
-                    Feature(name, manifest.counts[count] > 0, needs.get(count, file))
+                    Feature(name, counts.get(count, 0) > 0, needs.get(count, file))
                     for name, count, file in _FEATURES
                 ),
                 Feature(

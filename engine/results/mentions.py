@@ -50,6 +50,7 @@ class Mention:
         str, ...
     ] = ()  # the entity's classes, the most specific first; or an unknown name's, guessed
     name: str | None = None  # of an unknown name: the full form, which its short forms share
+    wikidata: str | None = None  # the entity's id, such as Q31
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,3 +68,4 @@ class LookupMention:
     start_token: int  # among spaCy's tokens, without white space
     end_token: int  # exclusive
     page: int | None = None  # in a PDF, from 1
+    wikidata: str | None = None

@@ -11,6 +11,7 @@ from .columns import Columns
 LITERAL = 1 << 31  # an object from here on is a row of the literal values, and any below is an entity
 WIKIDATA = "http://www.wikidata.org/entity/"
 
+_NO_UNITS = "http://www.w3.org/", "http://www.opengis.net/"
 _ITEM = re.compile(
     r"<?(?:(?:https?://)?(?:www\.|m\.)?wikidata\.org/(?:entity|wiki)/|wd:)?Q([1-9][0-9]{0,8})/?(?:[#?].*|>)?",
     re.IGNORECASE,
@@ -18,11 +19,11 @@ _ITEM = re.compile(
 
 
 class StoredFact(NamedTuple):
-    """The object is an entity, or a literal with the IRI of its datatype or unit."""
+    """The object is an entity, or a literal with the IRI of its unit, if it has one."""
 
     property: str
     object: int | str
-    datatype: str | None
+    unit: str | None
 
 
 class Facts:
@@ -58,7 +59,10 @@ class Facts:
             if (row := other - LITERAL) < 0:
                 yield StoredFact(terms[term], other, None)
             else:
-                yield StoredFact(terms[term], values[row], terms[columns["fact-datatypes"][row]])
+                datatype = terms[columns["fact-datatypes"][row]]
+                yield StoredFact(
+                    terms[term], values[row], None if datatype.startswith(_NO_UNITS) else datatype
+                )
 
     def label(self, iri: str) -> str:
         """The words for a property or a unit: its source's, or else those in its IRI, as in birthPlace."""

@@ -19,14 +19,16 @@ from .output import Cell, Failures, print_facts, print_json, print_table, say, s
 
 @query_command(ENTITY)
 def entity(options: EntityOptions, index: str | None, as_json: bool) -> None:
-    """NAME is a title, a redirect, or a DBpedia or Wikipedia URL."""
+    """NAME is a title, a redirect, a Wikidata id, or a DBpedia, Wikipedia or Wikidata URL."""
     with Engine.open(index) as engine:
         found = engine.entity(options.name)
     if as_json:
         print_json(found)
         return
     facts: list[tuple[str, Cell]] = [
+        ("description", found.description or ""),
         ("uri", found.uri),
+        ("wikidata", found.wikidata or ""),
         ("inlinks", found.inlinks),
         ("outlinks", found.outlinks),
         ("PageRank", f"{found.pagerank:.3g}"),
@@ -36,6 +38,15 @@ def entity(options: EntityOptions, index: str | None, as_json: bool) -> None:
     ]
     say(styled(found.entity, "bold cyan"))
     print_facts((name, fact) for name, fact in facts if fact != "")
+    if found.facts:
+        say()
+        print_table(
+            ("property", "value"),
+            (
+                (label, "; ".join(f"{fact.value} {fact.unit or ''}".strip() for fact in values))
+                for label, values in found.facts_by_property().items()
+            ),
+        )
 
 
 @click.command()
@@ -80,9 +91,9 @@ def related(
 @index_option
 @click.option("--json", "as_json", is_flag=True, help="Print SPARQL results JSON.")
 def sparql(query: str, index: str | None, as_json: bool) -> None:
-    """Query the ontology, types, redirects and categories. A QUERY of - is read from standard input.
+    """Query facts, the ontology, types, redirects and categories. A QUERY of - is read from standard input.
 
-    The prefixes dbo, dbr, dbc, dct, owl, rdf, rdfs, skos and xsd are declared.
+    The prefixes dbo, dbp, dbr, dbc, dct, geo, owl, rdf, rdfs, skos, wd, wdt and xsd are declared.
     """
     try:
         query = sys.stdin.buffer.read().decode("utf-8-sig") if query == "-" else query
