@@ -8,7 +8,33 @@ import polars as pl
 
 from ..names.titles import CONCEPT_MARK
 
-ARTICLE, FILE, CATEGORY = 0, 6, 14
+ARTICLE, FILE, TEMPLATE, CATEGORY = 0, 6, 10, 14
+
+# Dumps list one name for each namespace. Links may use these too, by the wiki's language.
+_CHINESE = {
+    FILE: "文件 檔案 档案 图像 圖像 图片 圖片",
+    TEMPLATE: "模板 样板 樣板 T",
+    CATEGORY: "分类 分類 CAT",
+}
+_RUSSIAN = {FILE: "Файл Изображение", TEMPLATE: "Шаблон Ш", CATEGORY: "Категория К"}
+_ALIASES = {
+    **dict.fromkeys(["zh", "zh-yue", "zh-classical", "zh-min-nan", "gan", "wuu", "hak", "cdo"], _CHINESE),
+    **dict.fromkeys(["ru", "ba", "ce", "cv", "myv", "os", "sah", "tt", "udm"], _RUSSIAN),
+    "as": {CATEGORY: "CAT"},
+    "de": {FILE: "Bild"},
+    "es": {FILE: "Imagen"},
+    "it": {FILE: "Immagine"},
+    "ja": {FILE: "ファイル 画像", TEMPLATE: "テンプレート", CATEGORY: "カテゴリ"},
+    "kk": {CATEGORY: "Санат Sanat"},
+    "ko": {FILE: "파일 그림", CATEGORY: "분류"},
+    "nl": {FILE: "Afbeelding"},
+    "pl": {FILE: "Grafika"},
+    "pt": {FILE: "Imagem Arquivo Ficheiro"},
+    "sr": {FILE: "Датотека Datoteka Слика Slika", CATEGORY: "Категорија Kategorija"},
+    "sh": {FILE: "Датотека Datoteka Слика Slika", CATEGORY: "Категорија Kategorija"},
+    "uk": {FILE: "Зображення Изображение", CATEGORY: "Категория"},
+}
+_ON_EVERY_WIKI = {FILE: "File Image", TEMPLATE: "Template", CATEGORY: "Category"}
 
 _NAMESPACES = """
     media special talk user wikipedia wp project file image mediawiki template help category portal draft
@@ -33,6 +59,12 @@ _OTHER_WIKIS = """
     ar bg ca cs da de el en eo es et eu fa fi fr he hi hr hu id it ja ko la lt lv ms nl nn no pl pt ro ru
     sk sl sr sv th tr uk vi zh
 """
+
+
+def aliases(namespace: int, language: str | None) -> list[str]:
+    """The names of a namespace that a dump's header may leave out."""
+    local = _ALIASES.get(language or "", {})
+    return f"{_ON_EVERY_WIKI.get(namespace, '')} {local.get(namespace, '')}".split()
 
 
 def is_article(titles: pl.Series) -> pl.Series:

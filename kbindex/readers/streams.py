@@ -113,8 +113,15 @@ def head(path: Path) -> bytes:
 
 def chunks(path: Path, options: ReadOptions, separator: bytes = b"\n") -> Iterator[bytes]:
     """Content in pieces that end with the separator. Only the last piece can lack it."""
+    return pieces(path, blocks(path, options), separator)
+
+
+def pieces(path: Path, content: Iterator[bytes], separator: bytes) -> Iterator[bytes]:
+    """A file's blocks, cut anew after a separator."""
     rest = b""
-    for block in blocks(path, options):
+    for block in content:
+        if separator not in block:  # it may have begun in the block before
+            block, rest = rest + block, b""
         cut = block.rfind(separator)
         if cut < 0:
             rest += block

@@ -16,6 +16,7 @@ from .sites import DEMO, Site, existing
 
 LINKS_A_PAGE, ROWS_A_LINE = 25, 40_000
 FRENCH = "kb/wikipedia-fr/frwiki-sample-pages-articles-multistream.xml.bz2"
+ENGLISH = "kb/wikipedia-en/enwiki-titled-pages-articles.xml.bz2"
 
 
 def demo(site: Site, _: int) -> Job:
@@ -28,6 +29,11 @@ def sample(site: Site, _: int) -> Job:
 
 def french(site: Site, _: int) -> Job:
     return Job(site, 1, "build", existing(site.bench.shared / FRENCH))
+
+
+def wikitext(site: Site, _: int) -> Job:
+    """Real English articles, which are 52 MB without the XML around them."""
+    return Job(site, 52, "MB", existing(site.bench.shared / ENGLISH))
 
 
 def dbpedia(site: Site, millionths: int) -> Job:

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kbindex.readers.records import ReadOptions
+from kbindex.readers.survey import survey
+
 from . import jobs, peers, sources
 from .features import CORPUS_ADD, KEYPHRASE_METHODS, SHORT, analysis, build, similarity
 from .measure import Feature, Goal
@@ -19,6 +22,15 @@ def _builds() -> Iterator[Feature]:
     yield replace(_whole_process("build the sample", sample), warming=sources.demo)
     french = build("", sources.french, (1,), Goal(peers.WIKIPEDIA2VEC, 4), "blank:fr")
     yield replace(_whole_process("build French XML", french), warming=sources.xml)
+    yield Feature(
+        "target: read wikitext",
+        {"": sources.wikitext},
+        (1,),
+        Goal(rate=20),
+        python=lambda job: [list(dump.read(ReadOptions())) for dump in survey([job.path]).sources],
+        on=french.on,
+        warming=sources.xml,
+    )
     full = build("", sources.dbpedia, (), Goal(seconds=20 * 60), "en_core_web_sm")
     yield replace(
         _whole_process("build a full release", full),

@@ -1,17 +1,13 @@
-"""Links and running text from wikitext, a whole column of pages at a time. Templates are not expanded."""
+"""Links and running text from wikitext, a whole column of pages at a time. Few templates are expanded."""
 
 import html
 
 import polars as pl
 
 from ..namespaces import CATEGORY, FILE
+from .wikitext_templates import in_braces, with_words
 from .wikitext_titles import ENTITY, OTHER_LANGUAGE, Site, decoded
-
-
-def _in_braces(depth: int) -> str:
-    """A pattern for balanced braces. With a limit on their depth, one pass finds them."""
-    return rf"\{{(?:[^{{}}]|{_in_braces(depth - 1)})*\}}" if depth else r"\{[^{}]*\}"
-
+from .wikitext_variants import without_conversion_rules
 
 LINK = r"\[\[[^\[\]]+\]\]\p{Ll}*"  # with its trail, as in [[cat]]s
 
@@ -19,7 +15,9 @@ _COMMENT = r"(?s:<!--.*?(?:-->|\z))"
 _UNPARSED = "nowiki pre math chem source syntaxhighlight score includeonly templatedata"
 _ASIDES = "ref gallery imagemap timeline mapframe table"
 _MARK = "\0"  # which XML cannot hold
-_TEMPLATE_OR_TABLE = rf"\{{(?:{_in_braces(14)}|\|)(?:[^{{}}]|{_in_braces(14)})*\}}"
+_TEMPLATE_OR_TABLE = rf"\{{(?:{in_braces(14)}|\|)(?:[^{{}}]|{in_braces(14)})*\}}"
+# What is left of a table that a template opens or closes. A cell may run on over several lines.
+_TABLE_ROWS = r"\n(?: *!.*\n)*(?: *\|\}|(?:[ :]*\{| *)\|.*(?:\n[^\s=|].*)*)"
 # Dumps leave out the aliases of the file namespace, so a file is also known by its ending.
 _ANY_FILE = r"[^\[\]|:]+:[^\[\]|]+\.(?i:jpe?g|png|svg|gif|tiff?|og[gv]|webm)\s*\|"
 _CAPTION = r"(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*"
@@ -29,9 +27,16 @@ _LINK_MARKUP = r"\[\[(?:[^\[\]|]*\||:)?|\]\]"
 _WEB_LINK = r"\[https?://[^\s\]<]*(?:<[^\s\[\]]*)?([^\[\]\n]*)\]|https?://[^\s<]*"
 
 
-def parsed_part(wikitext: pl.Series) -> pl.Series:
+def parsed_part(wikitext: pl.Series, site: Site) -> pl.Series:
     """Without comments, and the elements within which brackets make no link."""
-    return _without_elements(wikitext, _UNPARSED, _COMMENT)
+    return without_conversion_rules(_without_elements(wikitext, _UNPARSED, _COMMENT), site.language)
+
+
+def transcluded_part(wikitext: pl.Series) -> pl.Series:
+    """What a template's page puts on the pages that use it."""
+    only = wikitext.str.extract_all("(?s)<onlyinclude>.*?(?:</onlyinclude>|\\z)").list.join("")
+    shown = _without_elements(only.zip_with(only != "", wikitext), "nowiki pre", _COMMENT)
+    return shown.str.replace_all(r"(?is)<noinclude>.*?(?:</noinclude>|\z)", "")
 
 
 def redirect_targets(wikitext: pl.Series) -> pl.Series:
@@ -48,19 +53,22 @@ def links(pages: pl.DataFrame) -> pl.DataFrame:
     return found.select("page", target=target, text=shown)
 
 
-def anchor_texts(shown: pl.Series) -> pl.Series:
-    """What readers see of each link; null if that is nothing, or comes from a template."""
-    texts = _without_style(shown.str.replace_all(_BREAK, " "))
+def anchor_texts(shown: pl.Series, site: Site) -> pl.Series:
+    """What readers see of each link; null if that is nothing, or comes from an unknown template."""
+    texts = _without_style(with_words(shown, site.language).str.replace_all(_BREAK, " "))
     texts = texts.str.replace_all(r"\s\s+|[\s&&[^ ]]", " ").str.strip_chars()
     return texts.set(texts.str.contains(r"\{\{|^$"), None)
 
 
 def running_text(wikitext: pl.Series, site: Site) -> pl.Series:
     """Paragraphs, headings and list items, with an empty line between them."""
-    not_in_line = rf"\[\[ *(?:{site.prefix(FILE, CATEGORY)}|{OTHER_LANGUAGE}|{_ANY_FILE}){_CAPTION}\]\]"
+    # A link with a label, such as [[doi:10.1/2|a study]], is none to the page in another language.
+    other_language = rf"{OTHER_LANGUAGE}[^\[\]|]*"
+    not_in_line = rf"\[\[ *(?:(?:{site.prefix(FILE, CATEGORY)}|{_ANY_FILE}){_CAPTION}|{other_language})\]\]"
     text = (
-        _without_elements(wikitext, _ASIDES)
+        with_words(_without_elements(wikitext, _ASIDES), site.language)
         .str.replace_all(_TEMPLATE_OR_TABLE, " ")
+        .str.replace_all(_TABLE_ROWS, "\n")
         .str.replace_all(not_in_line, "")
         .str.replace_all(rf"{_LINK_MARKUP}|__\p{{Lu}}[\p{{Lu}}_]*__", "")
         .str.replace_all(_WEB_LINK, "$1")

@@ -2,19 +2,19 @@
 
 import html
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 import polars as pl
 
-from ..namespaces import ARTICLE, CATEGORY, FILE, is_article
+from ..namespaces import ARTICLE, CATEGORY, FILE, TEMPLATE, aliases, is_article
 
 ENTITY = r"&#?[0-9A-Za-z]{1,32};"
 # Dumps do not list the other wikis. Editors write their codes in lower case, and titles with a capital.
 OTHER_LANGUAGE = r"(?:[a-z]{2,3}(?:-[a-z]+)*|simple):"
 
-_ON_EVERY_WIKI = {FILE: ["File", "Image"], CATEGORY: ["Category"]}
+_DOTTED_I = ("tr", "az", "kaa")  # the languages in which the capital of i is İ
 _DIRECTION_MARKS = r"[\u200e\u200f\u202a-\u202e]"
 _SPACES = r"[ _\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+"
 _FORBIDDEN = r"[<>\[\]{}|\x00-\x1f\x7f\ufffd]|%[0-9A-Fa-f]{2}|&\w+;|~~~|(?:^|/)\.\.?(?:/|$)"
@@ -29,11 +29,13 @@ class Site:
     language: str | None
     namespaces: dict[int, str]  # local names
     case_sensitive: frozenset[int]  # namespaces whose titles keep a small first letter
+    # By namespace, what finds a page whose title is in another script than the link.
+    variants: Mapping[int, Callable[[pl.Series], pl.Series]] = field(default_factory=dict)
 
     def prefix(self, *namespaces: int) -> str:
         """A pattern for the names of some namespaces, with the colon."""
         names = [
-            n for key in namespaces for n in (self.namespaces.get(key), *_ON_EVERY_WIKI.get(key, ())) if n
+            n for key in namespaces for n in (self.namespaces.get(key), *aliases(key, self.language)) if n
         ]
         spellings = ("[ _]+".join(map(re.escape, name.split())) for name in names)
         return f"(?i:{'|'.join(spellings)})[ _]*:"
@@ -51,10 +53,16 @@ class Site:
         names = _tidied(targets).str.extract(f"^{self.prefix(CATEGORY)}_?(.*)")
         return self._titles(names, CATEGORY)
 
+    def templates(self, names: pl.Series) -> pl.Series:
+        """The template that each name calls, with or without its prefix."""
+        return self._titles(_tidied(names).str.replace(f"^{self.prefix(TEMPLATE)}_?", ""), TEMPLATE)
+
     def _titles(self, names: pl.Series, namespace: int) -> pl.Series:
         size = names.str.len_bytes()
         titles = names.set(names.str.contains(_FORBIDDEN) | (size == 0) | (size > _LONGEST_TITLE), None)
-        return titles if namespace in self.case_sensitive else _capitalised(titles)
+        if namespace not in self.case_sensitive:
+            titles = _capitalised(titles.str.replace("^i", "İ") if self.language in _DOTTED_I else titles)
+        return self.variants[namespace](titles) if namespace in self.variants else titles
 
 
 def decoded(texts: pl.Series, escape: str, decode: Callable[[str], str]) -> pl.Series:
@@ -67,6 +75,13 @@ def decoded(texts: pl.Series, escape: str, decode: Callable[[str], str]) -> pl.S
 
 
 def _tidied(targets: pl.Series) -> pl.Series:
+    # Most targets are plain words, in which only the spaces change.
+    tidied = targets.str.replace_all(" ", "_", literal=True)
+    unusual = tidied.str.contains(r"[^!-~]|[%&#]|__|^_|_$").arg_true()
+    return tidied if unusual.is_empty() else tidied.scatter(unusual, _normalised(targets.gather(unusual)))
+
+
+def _normalised(targets: pl.Series) -> pl.Series:
     names = decoded(decoded(targets, "(?:%[0-9A-Fa-f]{2})+", unquote), ENTITY, html.unescape)
     names = names.str.normalize("NFC").str.replace_all(f"(?s)#.*|{_DIRECTION_MARKS}", "")
     return names.str.replace_all(_SPACES, "_").str.strip_chars("_")

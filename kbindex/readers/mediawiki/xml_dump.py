@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,9 +15,11 @@ from ..namespaces import ARTICLE, CATEGORY
 from ..records import DumpFile, ReadOptions, RecordBatch, RecordKind, Records, Unusable
 from ..streams import head
 from . import wikitext
+from .sql_rows import SqlTable
 from .wikitext_marks import is_disambiguation, is_hidden_category
 from .wikitext_titles import Site
-from .xml_pages import page_chunks, pages_in
+from .xml_pages import encoding_of, page_chunks, pages_in
+from .xml_wiki import Background, Wiki
 
 _KINDS = frozenset(
     {
@@ -37,7 +40,7 @@ def recognise(path: Path, beginning: bytes) -> DumpFile | None:
     """The source that a file is, if it is a MediaWiki export."""
     if re.search(r"multistream-index\d*\.txt", path.name):
         raise Unusable("the index of a multistream dump, which is read from start to end without it")
-    text = beginning.decode("utf-8-sig", errors="replace")
+    text = _text(beginning)
     if not re.match(r"\s*(<\?xml[^>]*>\s*)?<mediawiki[\s>]", text):
         return None
     if "<logitem>" in text or (re.search(r'<text [^>]*bytes="[1-9][^>]*/>', text) and "</text>" not in text):
@@ -46,7 +49,24 @@ def recognise(path: Path, beginning: bytes) -> DumpFile | None:
     wiki = _first(r"<dbname>(\w+)<", header)
     # The database's name comes first, as DBpedia's chapters and the SQL tables go by it.
     language = language_of_wiki(wiki) or _first(r'xml:lang="([a-z]+)', header)
-    return DumpFile(path, _KINDS, language, partial(_read, path, _site(header, language)), wiki)
+    read = partial(_read, path, _site(header, language), wiki=Wiki([path], wiki, None))
+    return DumpFile(path, _KINDS, language, read, wiki)
+
+
+def joined(sources: Sequence[DumpFile], tables: Sequence[SqlTable]) -> list[DumpFile]:
+    """The sources, in which the shards of an XML dump now know of each other and of `page_props`."""
+    shards = [source for source in sources if RecordKind.TEXTS in source.kinds]
+    page_props = next((table for table in tables if table.name == "page_props"), None)
+    paths = [shard.path for shard in shards]
+    wiki = Wiki(paths, shards[0].wiki if shards else None, page_props)
+    needed = paths + ([page_props.path] if page_props else [])
+
+    def join(shard: DumpFile) -> DumpFile:
+        read: partial[Records] = partial(shard.read, wiki=wiki)  # type: ignore[call-arg]
+        others = tuple(path for path in needed if path != shard.path)
+        return replace(shard, read=read, companions=others, release=wiki.release)
+
+    return [join(source) if source.path in paths else source for source in sources]
 
 
 def superseded(sources: list[DumpFile]) -> dict[Path, str]:
@@ -58,14 +78,18 @@ def superseded(sources: list[DumpFile]) -> dict[Path, str]:
         for source in sources
         if dumps and source.kinds == {RecordKind.ABSTRACTS}
     }
-    by_first_page: dict[bytes, Path] = {}
+    by_first_page: dict[str, Path] = {}
     for path in dumps:
-        title = re.search(rb"<title>[^<]*", head(path))
+        title = re.search("<title>[^<]*", _text(head(path)))
         original = by_first_page.setdefault(title[0], path) if title else path
         if original != path:
             shards = [other for other in dumps if _series(other) == _series(path) != _series(original)]
             reasons |= dict.fromkeys([path, *shards], f"another form of {original.name}")
     return reasons
+
+
+def _text(beginning: bytes) -> str:
+    return beginning.decode(encoding_of(beginning), errors="replace")
 
 
 def _series(path: Path) -> Path:
@@ -87,12 +111,15 @@ def _site(header: str, language: str | None) -> Site:
     return Site(language, names, frozenset(sensitive))
 
 
-def _read(path: Path, site: Site, options: ReadOptions) -> Records:
+def _read(path: Path, site: Site, options: ReadOptions, *, wiki: Wiki) -> Records:
+    known = wiki.background(site, options)
+    site = replace(site, variants={key: titles.meant_by for key, titles in known.titles.items()})
+
     def parse(chunk: bytes) -> list[RecordBatch]:
-        pages = pages_in(path, chunk).filter(pl.col("namespace").is_in([ARTICLE, CATEGORY]))
-        pages = pages.with_columns(wikitext.parsed_part(pages["wikitext"]))
+        pages = pages_in(path, chunk, [ARTICLE, CATEGORY])
+        pages = pages.with_columns(wikitext.parsed_part(pages["wikitext"], site))
         return [
-            *_main_namespace(pages.filter(namespace=ARTICLE), site),
+            *_main_namespace(pages.filter(namespace=ARTICLE), site, known),
             *_category_pages(pages.filter(pl.col("redirect").is_null(), namespace=CATEGORY), site),
         ]
 
@@ -100,7 +127,7 @@ def _read(path: Path, site: Site, options: ReadOptions) -> Records:
         yield from batches
 
 
-def _main_namespace(pages: pl.DataFrame, site: Site) -> Iterator[RecordBatch]:
+def _main_namespace(pages: pl.DataFrame, site: Site, known: Background) -> Iterator[RecordBatch]:
     yield RecordBatch(RecordKind.PAGES, pages.select("page"))
     yield RecordBatch(RecordKind.PAGE_IDS, pages.select("page", "page_id").drop_nulls())
     pages = pages.with_columns(pl.col("redirect").fill_null(wikitext.redirect_targets(pages["wikitext"])))
@@ -109,7 +136,8 @@ def _main_namespace(pages: pl.DataFrame, site: Site) -> Iterator[RecordBatch]:
         RecordKind.REDIRECTS, redirects.select("page", target=site.articles(redirects["redirect"]))
     )
     pages = pages.filter(pl.col("redirect").is_null())
-    ambiguous = pages.select(is_disambiguation(site.language)).to_series()
+    ambiguous = is_disambiguation(pages, site, known.templates)
+    ambiguous |= pages["page_id"].is_in(known.ambiguous_ids.implode()).fill_null(False)
     yield RecordBatch(RecordKind.DISAMBIGUATIONS, _senses(pages.filter(ambiguous), site))
     yield from _articles(pages.filter(~ambiguous), site)
 
@@ -120,7 +148,9 @@ def _articles(pages: pl.DataFrame, site: Site) -> Iterator[RecordBatch]:
     links = _to_articles(written, site)
     yield RecordBatch(RecordKind.LINKS, links.select("page", "target").unique(maintain_order=True))
     anchors = (
-        links.with_columns(wikitext.anchor_texts(links["text"])).drop_nulls().unique(maintain_order=True)
+        links.with_columns(wikitext.anchor_texts(links["text"], site))
+        .drop_nulls()
+        .unique(maintain_order=True)
     )
     yield RecordBatch(RecordKind.ANCHORS, anchors.select("target", "text"))
     by_page = anchors.group_by("page").agg(anchors="text").with_columns(pl.col("anchors").list.join("\n\n"))

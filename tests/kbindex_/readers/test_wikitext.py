@@ -34,7 +34,7 @@ def read(tmp_path):
         ("<ref>[[A]]</ref>{{box|x=[[B]]}}[[File:c.jpg|of [[C]]]]", [("A", "A"), ("B", "B"), ("C", "C")]),
         ("[[fr:A]] [[bat-smg:A]] [[:de:A|a]] [[Wikt:a]] [[talk : A]] [[Image:a.png]] [[:Category:A]]", []),
         ("[[CSI: Miami|x]] [[2001: A Film|x]]", [("CSI:_Miami", "x"), ("2001:_A_Film", "x")]),
-        ("[[A|{{template}}]]", []),
+        ("[[A|{{template}}]] [[B|{{lang|fr|b}}]]", [("B", "b")]),
     ],
 )
 def test_anchors(read, wikitext, anchors):
@@ -49,6 +49,16 @@ def test_anchors(read, wikitext, anchors):
         ("a {{x|{{y|{z}}}|[[No]]}} b\n{|\n|no {{x}}\n|}\nc {{ d", "a b c {{ d"),
         ("a [[File:x.jpg|thumb|no [[No|no]] [http://x no]]] [[Alias:x.png|no]] b", "a b"),
         ("== A ==\n* b [https://x.org/y c]\n__TOC__[[Category:No]][[de:No]]", "A b c"),
+        (
+            "{{lang|fr|[[A|a]] b|italic=no}} {{Lang-de|c}} {{transl|ar|DIN|d}} {{lang|fr|2=e=f}}",
+            "a b c d e=f",
+        ),
+        ("{{convert|5|km|mi|0}} {{cvt|1|to|2|m|abbr=on}} {{convert|6|ft|2|in|m}}", "5 km 1 to 2 m 6 ft 2 in"),
+        ("{{nihongo|Tokyo|東京|Tōkyō}} {{nihongo||猫}} {{nihongo}}", "Tokyo (東京, Tōkyō) 猫"),
+        ("{{nowrap|a {{lang|fr|b}}{{sfn|no}}}} {{box|{{lang|fr|no}}}} {{language|no}}", "a b"),
+        ("[[doi:10.1/2|a study]] [[hdl:1/2|b]] [[fr:No]]", "a study b"),
+        ("a\n{{start}}\n! no\n|-\n| x=1 | no\nno\n|}\nb\n\n!Kung c", "a b !Kung c"),
+        ("a\n{| class=x\n|-\n! no\n| no\n{{end}}\nb", "a b"),
     ],
 )
 def test_running_text(read, wikitext, text):

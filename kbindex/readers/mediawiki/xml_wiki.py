@@ -1,0 +1,67 @@
+"""What the pages of a dump cannot tell one by one: the wiki's own templates, and which titles exist."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Lock
+
+import polars as pl
+
+from ...util.threads import in_threads
+from ..namespaces import ARTICLE, CATEGORY, TEMPLATE
+from ..records import ReadOptions
+from .sql_rows import SqlTable
+from .wikitext_marks import disambiguation_templates, transclusions
+from .wikitext_titles import Site
+from .wikitext_variants import CHINESE, ChineseTitles
+from .xml_pages import page_chunks, pages_in
+
+
+@dataclass(frozen=True, slots=True)
+class Background:
+    """What is known of a wiki before its articles are read."""
+
+    templates: list[str] = field(default_factory=list)  # those that make a disambiguation page
+    ambiguous_ids: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.UInt32))
+    titles: dict[int, ChineseTitles] = field(default_factory=dict)  # by namespace
+
+
+class Wiki:
+    """The shards of one dump, which are read once beforehand if there is no other way to know enough."""
+
+    def __init__(self, shards: Sequence[Path], name: str | None, page_props: SqlTable | None) -> None:
+        self._shards, self._page_props = shards, page_props
+        # The English Wikipedia's templates are known by name, and its dump takes longest to unpack.
+        self._needs_templates = page_props is None and name != "enwiki"
+        self._background: Background | None = None
+        self._lock = Lock()
+
+    def background(self, site: Site, options: ReadOptions) -> Background:
+        with self._lock:
+            if self._background is None:
+                self._background = self._learn(site, replace(options, advance=lambda _: None))
+            return self._background
+
+    def release(self) -> None:
+        self._background = None
+
+    def _learn(self, site: Site, options: ReadOptions) -> Background:
+        known = Background()
+        if table := self._page_props:
+            wanted = {"pp_page": pl.UInt32, "pp_propname": pl.String}
+            rows = in_threads(lambda chunk: table.rows(chunk, wanted), table.chunks(options))
+            ids = [frame.filter(pp_propname="disambiguation")["pp_page"] for frame in rows]
+            known = Background(ambiguous_ids=pl.concat([known.ambiguous_ids, *ids]))
+        titled = [ARTICLE, CATEGORY] * (site.language in CHINESE)
+        if not (namespaces := titled + [TEMPLATE] * self._needs_templates):
+            return known
+
+        def skim(piece: tuple[Path, bytes]) -> tuple[pl.DataFrame, pl.DataFrame]:
+            pages = pages_in(*piece, namespaces)
+            return pages.select("page", "namespace"), transclusions(pages.filter(namespace=TEMPLATE), site)
+
+        pieces = ((path, chunk) for path in self._shards for chunk in page_chunks(path, options))
+        pages, uses = (pl.concat(frames) for frames in zip(*in_threads(skim, pieces), strict=True))
+        name = pl.when(namespace=ARTICLE).then("page").otherwise(pl.col("page").str.replace("^[^:]*:", ""))
+        titles = {key: ChineseTitles(pages.filter(namespace=key).select(name).to_series()) for key in titled}
+        return replace(known, templates=disambiguation_templates(uses), titles=titles)
