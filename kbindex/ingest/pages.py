@@ -87,7 +87,7 @@ def _all_titles(state: BuildState) -> pl.Series:
     def pages_in(segment: SpillSegment) -> pl.Series:
         titles = segment.titles()
         kept = is_article(titles).to_numpy()
-        if listed or _only_annotates(segment):
+        if listed:
             kept = kept & _subjects(segment, titles.len(), *_SHOW_A_PAGE)
         return titles.filter(kept | _subjects(segment, titles.len(), RecordKind.PAGES, RecordKind.CONCEPTS))
 
@@ -98,12 +98,6 @@ def _all_titles(state: BuildState) -> pl.Series:
         titles.append(more.filter(new) + "")  # copied, to free the titles that were dropped
         hashes = np.sort(np.append(hashes, their_hashes[new]))
     return titles.sort()
-
-
-def _only_annotates(segment: SpillSegment) -> bool:
-    """Sources of ids and facts speak of many pages that the dumps lack."""
-    kinds = RecordKind.WIKIDATA_IDS, RecordKind.DESCRIPTIONS, RecordKind.FACTS
-    return any(map(segment.files, kinds)) and not segment.files(RecordKind.LINKS)
 
 
 def _subjects(segment: SpillSegment, size: int, *kinds: RecordKind) -> Array:

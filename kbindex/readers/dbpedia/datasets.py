@@ -77,6 +77,7 @@ def recognise(path: Path, head: bytes) -> DumpFile | None:
         partial(_DatasetReader(prefix, language, predicate).read, path),
         date=started[1].decode() if started and started[1] else None,
         date_slack=_EXTRACTION_DAYS,
+        adds_pages=not kinds <= {RecordKind.WIKIDATA_IDS, RecordKind.DESCRIPTIONS, RecordKind.FACTS},
     )
 
 
