@@ -15,7 +15,14 @@ from .stage import BuildState
 # Bytes of content for a byte of file.
 EXPANSION = {"bzip2": 12.0, "gzip": 6.0, None: 1.0}
 # Bytes on disk for a byte of content: its records, the stages' scratch files and the index.
-DISK_FACTORS = {"triples": 0.3, "wikitext": 0.6, "SQL links": 1.0, "other SQL": 0.3, "vocabulary": 10.0}
+DISK_FACTORS = {
+    "triples": 0.3,
+    "wikitext": 0.6,
+    "SQL links": 1.0,
+    "other SQL": 0.3,
+    "vocabulary": 10.0,
+    "Wikidata": 0.04,
+}
 # What the stages write for a record. Links are sorted both ways, and the others may be SPARQL triples.
 BYTES_A_RECORD = {
     RecordKind.PAGES: 200,
@@ -23,6 +30,9 @@ BYTES_A_RECORD = {
     RecordKind.LINKS: 20,
     RecordKind.CATEGORIES: 12,
     RecordKind.TEXTS: 300,
+    RecordKind.DESCRIPTIONS: 50,
+    RecordKind.FACTS: 130,
+    RecordKind.WIKIDATA_IDS: 130,
     RecordKind.ABSTRACTS: 300,
     **dict.fromkeys((RecordKind.REDIRECTS, RecordKind.TYPES, RecordKind.BROADER, RecordKind.TRIPLES), 130),
 }
@@ -76,6 +86,8 @@ def _format(source: DumpFile) -> str:
         return "vocabulary"
     if RecordKind.TEXTS in source.kinds:
         return "wikitext"
+    if RecordKind.ITEM_TYPES in source.kinds:
+        return "Wikidata"
     if source.wiki:
         return "SQL links" if RecordKind.LINKS in source.kinds else "other SQL"
     return "triples"

@@ -14,6 +14,7 @@ from .sites import Site
 SOURCES: dict[str, tuple[Maker, int]] = {
     "DBpedia": (sources.dbpedia, 100_000),
     "XML": (sources.xml, 100_000),
+    "XML and Wikidata": (sources.wiki_with_wikidata, 700_000),
     "SQL": (sources.sql("ids"), 50_000_000),
     "SKOS": (sources.skos, 200_000),
     "a table": (sources.table, 200_000),
@@ -30,7 +31,9 @@ def needs(source: str, site: Site) -> Iterator[Row]:
     job, index = make(site, site.bench.scaled(size)), site.bench.fresh()
     before = least = shutil.disk_usage(index.parent).free
     with ThreadPoolExecutor(1) as pool:
-        build = pool.submit(run, KBINDEX, "build", job.path, "--index", index, "--pipeline", "blank:en")
+        build = pool.submit(
+            run, KBINDEX, "build", job.path, "--index", index, "--pipeline", "blank:en", "--encoder", "none"
+        )
         while not wait([build], 0.1).done:
             least = min(least, shutil.disk_usage(index.parent).free)
     usage = build.result()

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from ..generate_dumps import LINKS
+from ..generate_wiki import Shape, generate
 from .jobs import Job, Maker, write_table
 from .sites import DEMO, Site, existing
 
@@ -66,6 +67,12 @@ def xml(site: Site, size: int) -> Job:
             file.write(f"<revision>\n<text>{escape(text)}</text>\n</revision>\n</page>\n")
         file.write("</mediawiki>\n")
     return Job(site, len(titles), "articles", path)
+
+
+def wiki_with_wikidata(site: Site, size: int) -> Job:
+    """Very short articles in XML, each with its item in Wikidata's JSON."""
+    generate(folder := site.bench.fresh(), Shape(articles := max(size, 10)))
+    return Job(site, articles, "articles", folder)
 
 
 def _write_sql(folder: Path, name: str, frame: pl.DataFrame) -> None:
