@@ -51,6 +51,11 @@ class Survey:
             for read in inputs
             if read.dangling_ids
         ]
+        notes += [
+            f"no item of {read.name} has a page in {source.wiki}"
+            for source, read in zip(self.sources, inputs, strict=True)
+            if RecordKind.ITEM_TYPES in source.kinds and RecordKind.WIKIDATA_IDS not in read.rows
+        ]
         kinds = {kind for source in self.sources for kind in source.kinds}
         if any(source.companions for source in self.sources) and RecordKind.DISAMBIGUATIONS not in kinds:
             notes.append(

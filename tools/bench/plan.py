@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 
-from . import checks, load, needs, subjects
+from . import checks, load, needs, subjects, wikidata
 from .features import FEATURES
 from .measure import Trial
 from .rows import Row
@@ -21,6 +21,7 @@ CHECKS: list[tuple[str, Check, tuple[str, ...], bool]] = [
     ("target: links from bzip2", checks.link_lines, (NO_INDEX,), False),
     ("target: SQL pagelinks with ids", partial(checks.sql_rows, "ids"), (NO_INDEX,), False),
     ("target: SQL pagelinks with titles", partial(checks.sql_rows, "titles"), (NO_INDEX,), False),
+    ("target: Wikidata from gzip", wikidata.from_gzip, (NO_INDEX,), False),
     ("target: open", checks.first_open, (TAGGER, LARGE), False),
     ("target: odd shapes", checks.odd_shapes, (TAGGER,), False),
     ("target: kgm matching", checks.kgm_matching, (TAGGER,), False),

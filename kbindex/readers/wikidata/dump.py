@@ -23,7 +23,7 @@ _WANTED = "give the JSON dump, latest-all.json.gz"
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[?\s*\{")
 _ENTITY_KEYS = re.compile(rb'"(?:mainsnak|sitelinks)"\s*:|"language"\s*:\s*"[\w-]+",\s*"value"\s*:')
-_ENTITY_ID = re.compile(rb'"id"\s*:\s*"[QPLqp]\d+["$]')
+_ENTITY_ID = re.compile(rb'"id"\s*:\s*"[QPL]\d+["$]')
 _OTHER_LAYOUT = re.compile(rb'[^{]*\{\s*(?:\n|"entities"\s*:)')
 _RDF_DUMP = re.compile(rb"(?:wikibase:|wikiba\.se/ontology(?:-beta)?#)(?:Dump|Item)\b")
 _TRUTHY_LINE = re.compile(rb"<http://www\.wikidata\.org/entity/Q\d+> <http://www\.wikidata\.org/prop/direct/")
@@ -32,7 +32,7 @@ _TRUTHY_LINE = re.compile(rb"<http://www\.wikidata\.org/entity/Q\d+> <http://www
 def recognise(path: Path, beginning: bytes) -> DumpFile | None:
     """The source that a file is, if it holds Wikidata's entities. `beside` then chooses its wiki."""
     if _JSON.match(beginning) and _ENTITY_KEYS.search(beginning) and _ENTITY_ID.search(beginning):
-        if _OTHER_LAYOUT.match(beginning):
+        if _OTHER_LAYOUT.match(beginning) or beginning.partition(b"\n")[0].count(b'"claims"') > 1:
             raise Unusable("Wikidata's JSON is read only with one entity on each line, as in its dumps")
         return DumpFile(path, _KINDS, None, partial(_read, path, "enwiki"), adds_pages=False)
     if _RDF_DUMP.search(beginning):
@@ -49,10 +49,11 @@ def beside(source: DumpFile, wiki: str) -> DumpFile:
 
 
 def _read(path: Path, wiki: str, options: ReadOptions) -> Records:
-    return cached(path, wiki, options, partial(_filtered, path, wiki, options))
+    return cached(path, wiki, options, partial(filtered, path, wiki, options))
 
 
-def _filtered(path: Path, wiki: str, options: ReadOptions) -> Iterator[RecordBatch | BadLines]:
+def filtered(path: Path, wiki: str, options: ReadOptions) -> Iterator[RecordBatch | BadLines]:
+    """The records, from the dump itself rather than the cache."""
     collector = Collector(wiki, options.language)
     for chunk in chunks(path, options):
         if not chunk.endswith(b"\n") and not options.partial:
