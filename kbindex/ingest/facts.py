@@ -7,13 +7,14 @@ import polars as pl
 
 from ..readers.records import RecordKind
 from ..store.columns import ColumnWriter
-from ..store.facts import LITERAL
+from ..store.facts import LITERAL, words_in
 from ..util.arrays import Array, positions
 from .partitions import ByEntity
 from .stage import NONE, BuildState, Output, Report, append_strings
 
 _IRI = r'^https?://[^\x00-\x20<>"{}|\\^`]+$'
 _VALUE = r"^[0-9A-Za-z+.:() -]+$"  # dates, numbers and points, none of which needs an escape in RDF
+_EQUIVALENT = r"^<([^>]+)> <[^>]+owl#equivalentProperty> <https?://www\.wikidata\.org/entity/(P\d+)>"
 
 
 def index_facts(state: BuildState, output: Output) -> Report:
@@ -86,9 +87,18 @@ def _write_facts(columns: ColumnWriter, grouped: ByEntity, terms: list[str]) -> 
 
 
 def _write_terms(state: BuildState, columns: ColumnWriter, terms: list[str]) -> None:
-    labels: dict[str, str] = {}
+    labels = _labels_from_ontology(state)
     for frame in state.frames(RecordKind.FACT_LABELS):
         used = frame.filter(pl.col("iri").is_in(terms)).drop_nulls()
         labels.update(used.select("iri", pl.col("text").str.replace_all(r"[\s\x00]+", " ")).iter_rows())
     columns.append_strings("fact-terms", terms)
     columns.append_strings("fact-labels", [labels.get(term, "") for term in terms])
+
+
+def _labels_from_ontology(state: BuildState) -> dict[str, str]:
+    """For Wikidata's properties, whose own labels an excerpt of its dump lacks."""
+    pairs = set()
+    for frame in state.frames(RecordKind.TRIPLES):
+        pairs.update(frame["line"].str.extract_groups(_EQUIVALENT).struct.unnest().drop_nulls().iter_rows())
+    longest_first = sorted(pairs, key=lambda pair: (-len(pair[0]), pair))  # so that the shortest name stays
+    return {f"http://www.wikidata.org/prop/direct/{number}": words_in(iri) for iri, number in longest_first}

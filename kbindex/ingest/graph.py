@@ -1,6 +1,6 @@
 """The Oxigraph store: ontology, types, redirects, disambiguations, categories, Wikidata ids and facts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..store.columns import Columns
 from ..store.facts import LITERAL, WIKIDATA
 from ..store.graph import load_triples, write_graph
 from ..store.index import GRAPH
+from ..util.arrays import Array
 from .stage import BuildState, Output, Report
 
 _COORDINATES = "<http://www.wikidata.org/prop/direct/P625>"
@@ -73,20 +74,24 @@ def _statements(state: BuildState, size: int) -> Iterator[pl.Series]:
         )
     columns = state.outputs["facts"].columns()
     if "wikidata" in columns or "facts" in columns:
-        entities = _iris(resource, titles.filter(state.page_array("is-entity")[:-1])).rechunk()
-        for lines in chain(_same_as(columns, entities, size), _facts(columns, entities, size)):
+        pages = np.flatnonzero(state.page_array("is-entity"))
+
+        def iris_of(entities: Array) -> pl.Series:
+            return _iris(resource, titles.gather(pages[entities]))
+
+        for lines in chain(_same_as(columns, iris_of, size), _facts(columns, iris_of, size)):
             state.check()
             yield lines
 
 
-def _same_as(columns: Columns, entities: pl.Series, size: int) -> Iterator[pl.Series]:
+def _same_as(columns: Columns, iris_of: Callable[[Array], pl.Series], size: int) -> Iterator[pl.Series]:
     for start in range(0, len(columns["wikidata-items"]) if "wikidata" in columns else 0, size):
         items = pl.Series(columns["wikidata-items"][start : start + size]).cast(pl.String)
-        subjects = entities.gather(columns["wikidata-entities"][start : start + size])
+        subjects = iris_of(columns["wikidata-entities"][start : start + size])
         yield subjects + f" <{OWL}sameAs> <{WIKIDATA}Q" + items + "> ."
 
 
-def _facts(columns: Columns, entities: pl.Series, size: int) -> Iterator[pl.Series]:
+def _facts(columns: Columns, iris_of: Callable[[Array], pl.Series], size: int) -> Iterator[pl.Series]:
     if "facts" not in columns:
         return
     terms = "<" + pl.Series(list(columns.strings("fact-terms"))) + ">"
@@ -101,7 +106,7 @@ def _facts(columns: Columns, entities: pl.Series, size: int) -> Iterator[pl.Seri
         owners = columns["facts-offsets"].searchsorted(np.arange(start, start + len(objects)), "right") - 1
         facts = pl.DataFrame(
             {
-                "subject": entities.gather(owners),
+                "subject": iris_of(owners),
                 "property": terms.gather(columns["facts"][start : start + size]),
             }
         )
@@ -116,7 +121,7 @@ def _facts(columns: Columns, entities: pl.Series, size: int) -> Iterator[pl.Seri
             "{} {} {} .",
             "subject",
             "property",
-            entities.gather(objects[~is_literal]),
+            iris_of(objects[~is_literal]),
         )
         yield _lines(literals, '{} {} "{}"^^{} .', "subject", "property", "value", "datatype")
         # SPARQL cannot compare the parts of a point, so a place gets DBpedia's two properties as well.

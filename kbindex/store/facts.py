@@ -18,6 +18,13 @@ _ITEM = re.compile(
 )
 
 
+def words_in(iri: str) -> str:
+    """The end of an IRI as a label: "birth place" for dbo:birthPlace."""
+    name = re.split("[/#]", iri)[-1]
+    words = re.sub("(?<=[a-z])[A-Z](?=[a-z])", lambda capital: f" {capital[0].lower()}", name)
+    return {"lat": "latitude", "long": "longitude"}.get(name, words)
+
+
 class StoredFact(NamedTuple):
     """The object is an entity, or a literal with the IRI of its unit, if it has one."""
 
@@ -65,13 +72,11 @@ class Facts:
                 )
 
     def label(self, iri: str) -> str:
-        """The words for a property or a unit: its source's, or else those in its IRI, as in birthPlace."""
+        """The words for a property or a unit: its source's, or else those in its IRI."""
         row = self._columns.strings("fact-terms").find(iri)
         if row is not None and (label := self._columns.strings("fact-labels")[row]):
             return label
-        name = re.split("[/#]", iri)[-1]
-        words = re.sub("(?<=[a-z])[A-Z](?=[a-z])", lambda capital: f" {capital[0].lower()}", name)
-        return {"lat": "latitude", "long": "longitude"}.get(name, words)
+        return words_in(iri)
 
     def _row(self, column: str, value: int) -> int | None:
         """Where a value stands in a sorted column."""

@@ -1,4 +1,5 @@
 import bz2
+import json
 import re
 import shutil
 
@@ -6,7 +7,7 @@ import polars as pl
 import pytest
 from building import built
 from sql_dumps import table_dump, write_sql
-from support import DBO, SAMPLE, resource, write_dbpedia
+from support import DBO, SAMPLE, TYPE, resource, write_dbpedia
 from xml_dumps import write_xml
 
 import kbindex
@@ -206,3 +207,35 @@ def test_real_facts_equal_those_of_a_plain_parser(shared, tmp_path):
             expected.add((uris[subject], predicate, target))
     stored = {(entity, *fact[:2]) for entity in range(len(index)) for fact in index.facts.of(entity)}
     assert stored == expected and len(stored) > 20
+
+
+def test_wikidata_facts_are_resolved_labelled_and_comparable(tmp_path):
+    def claim(kind, value):
+        snak = {"snaktype": "value", "datavalue": {"type": kind, "value": value}}
+        return {"mainsnak": snak, "rank": "normal"}
+
+    claims = {
+        "P36": [
+            claim("wikibase-entityid", {"entity-type": "item", "numeric-id": n, "id": f"Q{n}"})
+            for n in (239, 5)
+        ],
+        "P2046": [claim("quantity", {"amount": "+30528", "unit": f"{WD}Q712226"})],
+        "P625": [claim("globecoordinate", {"latitude": 50.5, "longitude": 4.5, "globe": f"{WD}Q2"})],
+    }
+    item = {
+        "type": "item",
+        "id": "Q31",
+        "claims": claims,
+        "sitelinks": {"enwiki": {"site": "enwiki", "title": "Belgium"}},
+    }
+    dumps, owl = write_dumps(tmp_path / "dumps"), "http://www.w3.org/2002/07/owl#"
+    (dumps / "wikidata.json").write_text(f"[\n{json.dumps(item)}\n]\n")
+    (dumps / "ontology.nt").write_text(
+        f"<{DBO}Place> <{TYPE}> <{owl}Class> .\n<{DBO}capitalCity> <{owl}equivalentProperty> <{WD}P36> .\n"
+    )
+    with Engine.open(built(dumps, tmp_path).folder) as engine:
+        assert [fact.value for fact in engine.entity("Q31").facts_by_property()["capital city"]] == [
+            "Brussels"
+        ]
+        query = "SELECT ?x { [] wdt:P2046 ?area; geo:long ?x; geo:lat ?lat FILTER(?area > 3e4 && ?lat > 50) }"
+        assert values(engine, query) == ["4.5"]
