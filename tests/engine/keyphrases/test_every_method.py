@@ -52,7 +52,7 @@ def test_french_offsets_give_the_authors_wording(text, method):
 def test_phrases_have_entities_and_feed_the_graph(engine, method):
     found = {phrase.text: phrase for phrase in engine.keyphrases(TEXT, method=method, top=10**30)}
     assert [linked.entity for linked in found["France"].entities] == ["France"]
-    chosen = GraphSettings(keyphrases=method)
+    chosen = GraphSettings(keyphrases=method, preset="paper")
     nodes = engine.graph(TEXT, settings=chosen).nodes
     assert [node.text for node in nodes] == [
         phrase.text for phrase in engine.keyphrases(TEXT, method=method, top=5)

@@ -41,7 +41,9 @@ def test_info(rows, demo_index):
     (info,) = rows("info")
     for name in ("entities", "links", "redirects", "names", "classes", "categories"):
         assert info[name] == demo_index.manifest.counts[name] > 0
-    assert all(feature["supported"] for feature in info["features"])
+    lacking = [feature["needs"] for feature in info["features"] if not feature["supported"]]
+    assert "kbindex fetch all-MiniLM-L6-v2" in lacking
+    assert all(feature["supported"] for feature in info["features"][:11])
 
 
 def test_entity(run, rows, demo_index):

@@ -42,7 +42,7 @@ def test_what_is_missing_is_named(run, options, index, status, message):
 
 
 def test_a_method_gives_the_graph_its_nodes(rows, run):
-    (graph,) = rows("graph", *TEXT, "--keyphrases", "textrank")
+    (graph,) = rows("graph", *TEXT, "--keyphrases", "textrank", "--preset", "paper")
     (listed,) = rows("keyphrases", *TEXT, "--method", "textrank", "--top", 5)
     assert [node["text"] for node in graph["nodes"]] == [phrase["text"] for phrase in listed["keyphrases"]]
     assert "--method kgm" in run("similarity", *TEXT, *TEXT, "--keyphrases", "textrank", status=1).stderr

@@ -56,7 +56,9 @@ def test_every_command_but_fetch_works_without_the_network(run, sample, texts, t
         ["entity", "Elbe"],
         ["related", "Elbe", "Dresden"],
         ["sparql", "SELECT * { ?river a dbo:River }"],
-        *([name, str(texts)] for name in ("text", "lookup", "link", "keyphrases", "topics")),
+        *([name, str(texts)] for name in ("text", "lookup", "link", "keyphrases", "topics", "subjects")),
+        ["nearest", "Elbe"],
+        ["train-subjects", "records.jsonl", "--model", "model"],
         ["graph", str(texts), "--format", "turtle"],
         ["similarity", str(texts), "--explain"],
         ["corpus", "add", str(texts), "--corpus", "stored"],
@@ -65,6 +67,11 @@ def test_every_command_but_fetch_works_without_the_network(run, sample, texts, t
         ["eval", "relatedness", "."],
     ]
     (tmp_path / "pairs.tsv").write_text("a\tb\tscore\nElbe\tDresden\t2\nElbe\tBeef\t0\nCattle\tBeef\t3\n")
+    subjects = ["http://dbpedia.org/resource/Elbe"]
+    records = (
+        json.dumps({"text": f"The Elbe rose {days} times.", "subjects": subjects}) for days in range(9)
+    )
+    (tmp_path / "records.jsonl").write_text("\n".join(records))
     listed = {line.split()[0] for line in run("--help").stdout.partition("Commands:\n")[2].splitlines()}
     assert listed == {"fetch", "serve", *(arguments[0] for arguments in commands)}
     done = subprocess.run(

@@ -12,9 +12,10 @@ from click.testing import CliRunner
 from serving import serving
 
 from kbengine.interfaces.cli import main
-from kbengine.interfaces.server import answers as queries
+from kbengine.interfaces.server import answers
 from kbengine.interfaces.server.pool import QueryPool
 from kbengine.interfaces.server.settings import Settings
+from kbengine.options.entities import EntityOptions
 
 TOKEN = "a-long-enough-secret"
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
@@ -97,7 +98,7 @@ def test_memory_is_judged_by_a_figure_that_every_system_has(demo_folder, monkeyp
 
     async def ask(pool):
         await pool.start()
-        return await pool.run(queries.entity, "Elbe")
+        return await pool.run(answers.from_index, "entity", EntityOptions("Elbe"))
 
     with QueryPool(Settings(index=str(demo_folder), workers=1, time_limit=5)) as pool:
         assert "Elbe" in asyncio.run(ask(pool))
