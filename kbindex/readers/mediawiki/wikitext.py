@@ -15,7 +15,7 @@ _COMMENT = r"(?s:<!--.*?(?:-->|\z))"
 _UNPARSED = "nowiki pre math chem source syntaxhighlight score includeonly templatedata"
 _ASIDES = "ref gallery imagemap timeline mapframe table"
 _MARK = "\0"  # which XML cannot hold
-_TEMPLATE_OR_TABLE = rf"\{{(?:{in_braces(14)}|\|)(?:[^{{}}]|{in_braces(14)})*\}}"
+_TEMPLATE_OR_TABLE = rf"\{{(?:{in_braces(50)}|\|)(?:[^{{}}]|{in_braces(50)})*\}}"
 # What is left of a table that a template opens or closes. A cell may run on over several lines.
 _TABLE_ROWS = r"\n(?: *!.*\n)*(?: *\|\}|(?:[ :]*\{| *)\|.*(?:\n[^\s=|].*)*)"
 # Dumps leave out the aliases of the file namespace, so a file is also known by its ending.

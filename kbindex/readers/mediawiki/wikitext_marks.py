@@ -15,7 +15,7 @@ _MAGIC_WORD = "__DISAMBIG__"
 _CALL = r"\{\{[^{}|<#]+"
 # What a template does only for some value of an argument, it does not do on every page.
 _PART = rf"(?:[^{{}}|]|{in_braces(9)})*"
-_ARGUMENT_TEST = rf"\s*(?:\{{\{{lc:\s*)?\{{\{{\{{[^{{}}]*\}}\}}\}}(?:\}}\}})?\s*\|"
+_ARGUMENT_TEST = r"\s*(?:\{\{lc:\s*)?\{\{\{[^{}]*\}\}\}(?:\}\})?\s*\|"
 _BRANCHES = {"if": _PART, "ifeq": rf"{_PART}\|{_PART}", "switch": rf"{_PART}(?:\|{_PART})*"}
 _CONDITIONAL = "|".join(rf"\{{\{{\s*#{test}:{_ARGUMENT_TEST}{branch}" for test, branch in _BRANCHES.items())
 

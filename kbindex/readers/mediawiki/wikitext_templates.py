@@ -12,7 +12,7 @@ Wording = Callable[[list[str]], str]  # from a template's unnamed arguments, of 
 
 _INNERMOST = re.compile(r"\{\{([^{}]*)\}\}")
 _ARGUMENT = re.compile(r"\|((?:[^|\[]+|\[\[[^\[\]]*\]\]|\[)*)")
-_NAMED = re.compile(r"\s*([\w -]+)=(.*)", re.DOTALL)
+_NAMED = re.compile(r"([\w\s-]+)=(.*)", re.DOTALL)
 _STANDS_FOR_A_NUMBER = {"text": "9", "texte": "9"}  # the words, which come last
 
 
@@ -64,23 +64,29 @@ _ON_MANY_WIKIS: dict[str, Wording] = {
 }
 _BY_LANGUAGE: dict[str | None, dict[str, Wording]] = {
     "en": {"val": _first, "chem": "".join, "ship": lambda arguments: " ".join(arguments[:2])},
-    "de": {"[a-z]{2}s": _first},
+    "de": {"(?-i:[a-z]{2}S)": _first},
     "es": {"esd|versalita": _first, "unidad": " ".join},
     "fr": {
         "langue|citation étrangère": _after_language,
         "citation|guil|incise|lien|grec ancien|abréviation|abréviation discrète|petites capitales": _first,
         "japonais": _glossed,
+        "-?s-?|siècle": lambda arguments: f"{arguments[0]}{''.join(arguments[1:2]) or 'e'} siècle",
+        "s mini-?": lambda arguments: "".join(arguments[:2]),
         "unité|unité/2|nombre|nau": " ".join,
         "date|date-|date sport": lambda arguments: " ".join(arguments[:3]),
     },
     "ja": {"仮リンク": _first},
     "ru": {"нп[1-5]|не переведено [1-5]": _first},
 }
+# These show their own name, in finer type.
+_AS_NAMED: dict[str | None, str] = {
+    "fr": "(?-i:(?:[0-9]+|[IVX]+)(?:e|er|re)(?: siècle)?|[IVX]{2,}|er?|re|Mgr|Mme|Dr)"
+}
 
 
 def with_words(wikitext: pl.Series, language: str | None) -> pl.Series:
     """Put their words in the place of the templates that are known to show some."""
-    names = "|".join(_wordings(language)).replace(" ", "[ _]")
+    names = "|".join(filter(None, [*_wordings(language), _AS_NAMED.get(language)])).replace(" ", "[ _]")
     rest = rf"(?:[^{{}}]|{in_braces(5)})*"
     template = rf"\{{\{{ *(?:(?i:{names})\s*(?:\|{rest})?|(?i:formatnum):{rest})\}}\}}"
 
@@ -108,6 +114,8 @@ def _shown(call: str, language: str | None) -> str:
     name = call.partition("|")[0].replace("_", " ").strip()
     if name.lower().startswith("formatnum:"):
         return name.partition(":")[2]
+    if language in _AS_NAMED and re.fullmatch(_AS_NAMED[language], name):
+        return name
     names, wordings = _names(language)
     known = names.fullmatch(name)
     return wordings[known.lastindex - 1](_arguments(call)).strip("\n") if known and known.lastindex else ""

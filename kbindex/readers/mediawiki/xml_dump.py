@@ -56,10 +56,11 @@ def recognise(path: Path, beginning: bytes) -> DumpFile | None:
 def joined(sources: Sequence[DumpFile], tables: Sequence[SqlTable]) -> list[DumpFile]:
     """The sources, in which the shards of an XML dump now know of each other and of `page_props`."""
     shards = [source for source in sources if RecordKind.TEXTS in source.kinds]
-    page_props = next((table for table in tables if table.name == "page_props"), None)
+    named = {table.path: table.name for table in tables}
+    page_props = next((source for source in sources if named.get(source.path) == "page_props"), None)
     paths = [shard.path for shard in shards]
     wiki = Wiki(paths, shards[0].wiki if shards else None, page_props)
-    needed = paths + ([page_props.path] if page_props else [])
+    needed = paths + ([page_props.path, *page_props.companions] if page_props else [])
 
     def join(shard: DumpFile) -> DumpFile:
         read: partial[Records] = partial(shard.read, wiki=wiki)  # type: ignore[call-arg]
@@ -137,7 +138,7 @@ def _main_namespace(pages: pl.DataFrame, site: Site, known: Background) -> Itera
     )
     pages = pages.filter(pl.col("redirect").is_null())
     ambiguous = is_disambiguation(pages, site, known.templates)
-    ambiguous |= pages["page_id"].is_in(known.ambiguous_ids.implode()).fill_null(False)
+    ambiguous |= known.lists_as_ambiguous(pages["page"])
     yield RecordBatch(RecordKind.DISAMBIGUATIONS, _senses(pages.filter(ambiguous), site))
     yield from _articles(pages.filter(~ambiguous), site)
 

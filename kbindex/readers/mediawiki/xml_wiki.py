@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Lock
 
+import numpy as np
 import polars as pl
 
+from ...util.arrays import Array, positions
 from ...util.threads import in_threads
 from ..namespaces import ARTICLE, CATEGORY, TEMPLATE
-from ..records import ReadOptions
-from .sql_rows import SqlTable
+from ..records import DumpFile, ReadOptions, RecordBatch, RecordKind
 from .wikitext_marks import disambiguation_templates, transclusions
 from .wikitext_titles import Site
 from .wikitext_variants import CHINESE, ChineseTitles
@@ -22,14 +23,17 @@ class Background:
     """What is known of a wiki before its articles are read."""
 
     templates: list[str] = field(default_factory=list)  # those that make a disambiguation page
-    ambiguous_ids: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.UInt32))
+    ambiguous: Array = field(default_factory=lambda: np.empty(0, np.uint64))  # sorted hashes of titles
     titles: dict[int, ChineseTitles] = field(default_factory=dict)  # by namespace
+
+    def lists_as_ambiguous(self, titles: pl.Series) -> pl.Series:
+        return pl.Series(positions(self.ambiguous, titles.hash().to_numpy()) < len(self.ambiguous))
 
 
 class Wiki:
     """The shards of one dump, which are read once beforehand if there is no other way to know enough."""
 
-    def __init__(self, shards: Sequence[Path], name: str | None, page_props: SqlTable | None) -> None:
+    def __init__(self, shards: Sequence[Path], name: str | None, page_props: DumpFile | None) -> None:
         self._shards, self._page_props = shards, page_props
         # The English Wikipedia's templates are known by name, and its dump takes longest to unpack.
         self._needs_templates = page_props is None and name != "enwiki"
@@ -47,11 +51,10 @@ class Wiki:
 
     def _learn(self, site: Site, options: ReadOptions) -> Background:
         known = Background()
-        if table := self._page_props:
-            wanted = {"pp_page": pl.UInt32, "pp_propname": pl.String}
-            rows = in_threads(lambda chunk: table.rows(chunk, wanted), table.chunks(options))
-            ids = [frame.filter(pp_propname="disambiguation")["pp_page"] for frame in rows]
-            known = Background(ambiguous_ids=pl.concat([known.ambiguous_ids, *ids]))
+        if self._page_props:
+            batches = (batch for batch in self._page_props.read(options) if isinstance(batch, RecordBatch))
+            listed = [batch.frame["page"] for batch in batches if batch.kind is RecordKind.DISAMBIGUATIONS]
+            known = Background(ambiguous=np.sort(pl.concat(listed).hash().to_numpy()))
         titled = [ARTICLE, CATEGORY] * (site.language in CHINESE)
         if not (namespaces := titled + [TEMPLATE] * self._needs_templates):
             return known

@@ -56,6 +56,7 @@ def test_anchors(read, wikitext, anchors):
         ("{{convert|5|km|mi|0}} {{cvt|1|to|2|m|abbr=on}} {{convert|6|ft|2|in|m}}", "5 km 1 to 2 m 6 ft 2 in"),
         ("{{nihongo|Tokyo|東京|Tōkyō}} {{nihongo||猫}} {{nihongo}}", "Tokyo (東京, Tōkyō) 猫"),
         ("{{nowrap|a {{lang|fr|b}}{{sfn|no}}}} {{box|{{lang|fr|no}}}} {{language|no}}", "a b"),
+        ("a " + "{{clade\n|1=" * 20 + "no" + "}}" * 20 + "\nb", "a b"),
         ("[[doi:10.1/2|a study]] [[hdl:1/2|b]] [[fr:No]]", "a study b"),
         ("a\n{{start}}\n! no\n|-\n| x=1 | no\nno\n|}\nb\n\n!Kung c", "a b !Kung c"),
         ("a\n{| class=x\n|-\n! no\n| no\n{{end}}\nb", "a b"),

@@ -36,9 +36,7 @@ def test_a_chinese_link_finds_its_page_in_either_script(read):
 
 
 def test_conversion_rules(read):
-    pages = {
-        "甲": "-{H|zh-cn:无;zh-tw:無}-一-{二}--{zh-hans:三; zh-hant:叁;}--{A|zh:四}-[[乙|-{R|五}-]]-{}--{{x}}-"
-    }
+    pages = {"甲": "-{H|zh-cn:无}-一-{二}--{zh-hans:三; zh-hant:叁;}--{A|zh:四}-[[乙|-{R|五}-]]-{}--{{x}}-"}
     assert read(RecordKind.TEXTS, "zhwiki", pages) == [("甲", "一二三四五- -", "五")]
 
 
@@ -50,6 +48,11 @@ def test_category_aliases(read, wiki, alias):
     assert read(RecordKind.CATEGORIES, wiki, pages) == [("A", "B")]
     assert read(RecordKind.TEXTS, wiki, pages) == [("A", "Text", "")]
     assert read(RecordKind.CATEGORIES, "enwiki", pages) == []
+
+
+def test_french_templates_in_a_sentence(read):
+    pages = {"A": "{{date|3|mai}}, {{unité|5|km}}, {{formatnum:12}}, {{s-|XVI|e}}, {{1er}}, 2{{e}}{{en}}"}
+    assert read(RecordKind.TEXTS, "frwiki", pages) == [("A", "3 mai, 5 km, 12, XVIe siècle, 1er, 2e", "")]
 
 
 def test_french_disambiguation_templates_are_known_by_their_form(read):
@@ -91,11 +94,7 @@ def test_a_content_export_beside_a_whole_dump_is_read_once(tmp_path):
 def test_page_props_names_the_pages_and_the_wikitext_their_senses(tmp_path):
     pages = {"Mercury": "* [[Hg]] {{unheard of}}", "Hg": "[[Mercury]]"}
     sql = write_sql(tmp_path / "sql", list(pages), [("Hg", "Mercury")], [], ["Mercury"])
-    [table] = [source for source in survey([sql]).sources if RecordKind.PAGE_IDS in source.kinds]
-    batches = [b for b in table.read(ReadOptions()) if getattr(b, "kind", None) is RecordKind.PAGE_IDS]
-    xml = write_xml(tmp_path / "wiki.xml", pages, wiki=table.wiki)
-    page_id = dict(batches[0].frame.rows())["Mercury"]
-    xml.write_text(xml.read_text().replace("<id>2<", "<id>99999<").replace("<id>1<", f"<id>{page_id}<"))
+    xml = write_xml(tmp_path / "wiki.xml", pages, wiki=survey([sql]).sources[0].wiki)
     assert rows(RecordKind.DISAMBIGUATIONS, xml, sql) == [("Mercury", "Hg")]
 
 

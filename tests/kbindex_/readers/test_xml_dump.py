@@ -159,6 +159,9 @@ def plain_parse(dump):
                 texts[name] = page.findtext("{*}revision/{*}text")
             else:
                 redirects[name] = title(redirect.get("title"))
+    marked = re.compile(r"(?i)\{\{(zeimeibu škiršona|disambig)")  # this wiki's template and its redirects
+    ambiguous = {name for name, text in texts.items() if marked.search(text)}
+    texts = {name: text for name, text in texts.items() if name not in ambiguous}
     linking = {name: set() for name in texts}
     for name, text in texts.items():
         text = re.sub(r"(?s)<!--.*?-->|<nowiki>.*?</nowiki>", "", text)
