@@ -19,10 +19,13 @@ def index_categories(state: BuildState, output: Output) -> Report:
     edges = concat(state.frames(RecordKind.BROADER), category=pl.String, parent=pl.String).unique()
     edges = edges.filter(~pl.any_horizontal(pl.all().is_in(hidden)))
     names = _names(edges, _memberships(state, hidden))
-    as_number = pl.Enum(names)
+    hashes = names.hash().to_numpy()
+    order = np.argsort(hashes).astype(np.uint32)
+    hashes = hashes[order]
 
     def numbers(categories: pl.Series) -> Array:
-        return categories.cast(as_number).to_physical().cast(pl.UInt32).to_numpy()
+        found: Array = order[positions(hashes, categories.hash().to_numpy())]
+        return found
 
     children, parents = numbers(edges["category"]), numbers(edges["parent"])
     kept = acyclic_edges(children, parents, names.len())
