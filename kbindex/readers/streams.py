@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import pairwise, takewhile
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import indexed_bzip2
 from isal import igzip, isal_zlib
@@ -18,6 +19,7 @@ from .records import ReadOptions
 LONGEST_LINE = 256 << 20
 HEAD_BYTES = 256 << 10
 
+_DAMAGE: tuple[Any, ...] = (EOFError, RuntimeError, ValueError, igzip.BadGzipFile, isal_zlib.error)
 _END_MARK_BITS = 80
 _EMPTY_STREAMS = rb"(?:BZh[1-9]\x17rE8P\x90\0{4})*"
 _BEFORE_A_BLOCK, _AFTER_THE_LAST = re.compile(_EMPTY_STREAMS + rb"BZh[1-9]"), re.compile(_EMPTY_STREAMS)
@@ -76,7 +78,7 @@ def _blocks(path: Path, size: int, threads: int) -> Iterator[tuple[bytes, int]]:
     if kind == "gzip" and not any(_tail(path, 16)):
         raise EOFError("it ends in zeros")
     with path.open("rb") as raw:
-        file = igzip.GzipFile(fileobj=raw) if kind else raw
+        file = igzip.GzipFile(fileobj=raw) if kind else raw  # type: ignore[no-untyped-call]
 
         def read() -> tuple[bytes, int]:
             return file.read(size), raw.tell()
@@ -99,7 +101,7 @@ def blocks(path: Path, options: ReadOptions, threads: int = THREADS) -> Generato
             options.advance(position - done)
             done = position
             yield block
-    except (EOFError, RuntimeError, ValueError, igzip.BadGzipFile, isal_zlib.error) as error:
+    except _DAMAGE as error:
         raise _damaged(path, error) from error
     except OSError as error:
         raise DumpError(f"{path}: cannot be read ({error.strerror}); check the file and its disk") from error

@@ -54,7 +54,7 @@ def _decoder(wiki: str, language: str, claims: Any) -> Decoder[Any]:
         "sitelinks": _only(_Sitelink, own=wiki),
         "claims": claims,
     }
-    fields = [("id", str), *((name, kind, None) for name, kind in maps.items())]
+    fields: list[Any] = [("id", str), *((name, kind, None) for name, kind in maps.items())]
     return Decoder(defstruct("Entity", fields, gc=False))
 
 
@@ -79,7 +79,7 @@ class Collector:
         return sum(map(len, self._rows.values())) + len(self._bad)
 
     def add(self, chunk: bytes) -> None:
-        """Take whole lines."""
+        """Take whole lines. Searching backwards is the faster way, and sitelinks mostly come last."""
         parents, symbols = (f'"{name}"'.encode() for name in (_SUBCLASS_OF, _UNIT_SYMBOL))
         start = 0
         while start < len(chunk):
@@ -88,8 +88,8 @@ class Collector:
                 self._parse(chunk[start:end], paged=True)
             elif (
                 chunk.rfind(b'"sitelinks"', start, end) < 0  # a property, or no entity at all
-                or chunk.find(parents, start, end) >= 0
-                or chunk.find(symbols, start, end) >= 0
+                or chunk.rfind(parents, start, end) >= 0
+                or chunk.rfind(symbols, start, end) >= 0
             ):
                 self._parse(chunk[start:end], paged=False)
             start = end
