@@ -11,9 +11,10 @@ from .texts import page_texts, text_kind
 _BATCH_BYTES = 1 << 27  # each batch makes a file in every partition
 _LONGEST = 400  # characters
 _SEARCHED = 1500  # characters, as asides on pronunciation can be long
-_ASIDE = r" ?\([^()\n]*\)"
+_ASIDE = r"\s*\([^()]*\)"
+_NO_LEAD = r"^[^\n\p{P}]{1,25}\n\n"  # a text that opens with a heading, as lists do
 # A stop after an initial or a short word with a capital, such as St. or Inc., ends no sentence.
-_LAST_WORD = r"\p{Ll}{3}|\p{Lu}{2}|\p{Lo}|\p{M}|\d| [a-uw-z]\p{Ll}|[\"”»’]"
+_LAST_WORD = r"\p{Ll}{3}|\p{Lu}{2}|\p{Lo}|\p{M}|\ds?| [a-uw-z]\p{Ll}|[\"”»’]"
 _END = rf"((?:{_LAST_WORD})[.!?।][\"”»]?) [^\p{{Ll}}\d]|(。)"
 
 
@@ -44,8 +45,10 @@ def index_descriptions(state: BuildState, output: Output) -> Report:
 def first_sentences(texts: pl.Series) -> pl.Series:
     """Without their asides in brackets."""
     texts = texts.str.head(_SEARCHED).str.strip_chars_start()
+    texts = texts.set(texts.str.contains(_NO_LEAD), "")
     texts = texts.str.replace_all(_ASIDE, "").str.replace_all(_ASIDE, "")  # an aside may hold another
-    return texts.str.replace(_END, "${1}${2}\n\n").str.splitn("\n\n", 2).struct[0]
+    sentences = texts.str.replace(_END, "${1}${2}\n\n").str.splitn("\n\n", 2).struct[0]
+    return sentences.str.replace_all(" +,", ",")
 
 
 def _one_line(texts: pl.Series) -> pl.Series:

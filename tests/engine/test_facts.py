@@ -171,7 +171,9 @@ def test_page_props_needs_some_source_of_page_ids(tmp_path):
         ("John F. Kennedy Jr. Park lies in St. Louis, U.S. state of Missouri.", " It is small."),
         ("Roe v. Wade was decided in 1973.", " Élan followed."),
         ("東京は日本の首都である。", "人口が多い。"),
-        ("No stop at all", "\n\nAnother paragraph."),
+        ("It has no stop at all, but it ends", "\n\nAnother paragraph."),
+        ("It began in the 1970s.", " Then it grew."),
+        ("", "Events\n\nRome fell."),
     ],
 )
 def test_first_sentences(sentence, rest):
