@@ -43,8 +43,9 @@ SMALLEST_NEED = 32 << 20
 _PROBED = {"bzip2": 2, "gzip": 64}
 _COMPRESSED = (".bz2", ".bzip2", ".gz")
 # A shard's name gives its range of page ids. In some years a few ids of deleted pages lay between two.
-_SHARD = re.compile(r"pages-articles(?:-multistream)?\d+\.xml-p(\d+)p(\d+)")
+_SHARD = re.compile(r"(?:pages-articles(?:-multistream)?\d+\.xml|\d{4}-\d\d-\d\d)-p(\d+)p(\d+)")
 _WIDEST_GAP = 1000
+_WIDEST_GAP_OF_EXPORTS = 20_000  # whose names give the ids that are present, not the range that was asked for
 # If this many records of a kind match no article, the files are of different dumps.
 _MANY = 1000
 _COUNT_OF_KIND = {
@@ -73,7 +74,7 @@ def require_all_shards(paths: Iterable[Path]) -> None:
     shards = [(int(ids[1]), int(ids[2]), path) for path in paths if (ids := _SHARD.search(path.name))]
     reached = 0
     for first, last, path in sorted(shards):
-        if first - reached > _WIDEST_GAP:
+        if first - reached > (_WIDEST_GAP if "pages-articles" in path.name else _WIDEST_GAP_OF_EXPORTS):
             raise DumpError(
                 f"{path}: the shard before it, with pages {reached + 1:,} to {first - 1:,}, is missing; "
                 "add it, or pass `partial=True`"
