@@ -97,7 +97,7 @@ def _write_terms(state: BuildState, columns: ColumnWriter, terms: list[str]) -> 
 
 def _labels_from_ontology(state: BuildState) -> dict[str, str]:
     """For Wikidata's properties, whose own labels an excerpt of its dump lacks."""
-    pairs = set()
+    pairs: set[tuple[str, str]] = set()
     for frame in state.frames(RecordKind.TRIPLES):
         pairs.update(frame["line"].str.extract_groups(_EQUIVALENT).struct.unnest().drop_nulls().iter_rows())
     longest_first = sorted(pairs, key=lambda pair: (-len(pair[0]), pair))  # so that the shortest name stays
