@@ -88,7 +88,8 @@ def survey(dumps: Sequence[Path]) -> Survey:
         for source in sources
         if source.path not in ignored
     ]
-    sources = xml_dump.joined(sources, tables)
+    titled = any(table.name == "page" for table in tables)  # without it, page_props gives only ids
+    sources = xml_dump.joined(sources, tables if titled else [])
     return Survey(sources, ignored, language)
 
 
