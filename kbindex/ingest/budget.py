@@ -13,7 +13,7 @@ from ..readers.allowance import NoRoomError
 SMALLEST = 1 << 30
 _LIBRARIES = 600 << 20  # what Python, spaCy, Polars and the decompressor take before any data
 _BYTES_A_PAGE = 220  # with its two names or so
-_BYTES_A_CATEGORY_EDGE = 200  # with its names, and the search for cycles
+_BYTES_A_CATEGORY_EDGE = 100  # with its names, and the search for cycles
 
 
 @dataclass(frozen=True, slots=True)

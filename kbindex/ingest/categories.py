@@ -1,6 +1,7 @@
 """The category DAG, and each entity's categories."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -16,9 +17,8 @@ from .stage import BuildState, Output, Report, append_strings, concat
 def index_categories(state: BuildState, output: Output) -> Report:
     # Hidden categories are for editors ("Articles with dead links"), and say nothing of a page's subject.
     hidden = concat(state.frames(RecordKind.HIDDEN_CATEGORIES), category=pl.String)["category"].implode()
-    edges = concat(state.frames(RecordKind.BROADER), category=pl.String, parent=pl.String).unique()
-    edges = edges.filter(~pl.any_horizontal(pl.all().is_in(hidden)))
-    names = _names(edges, _memberships(state, hidden))
+    in_edges = chain.from_iterable(_edges(state, hidden))
+    names = _sorted_names(chain(in_edges, (frame["category"] for frame in _memberships(state, hidden))))
     hashes = names.hash().to_numpy()
     order = np.argsort(hashes).astype(np.uint32)
     hashes = hashes[order]
@@ -27,7 +27,9 @@ def index_categories(state: BuildState, output: Output) -> Report:
         found: Array = order[positions(hashes, categories.hash().to_numpy())]
         return found
 
-    children, parents = numbers(edges["category"]), numbers(edges["parent"])
+    pairs = (pack(numbers(frame["category"]), numbers(frame["parent"])) for frame in _edges(state, hidden))
+    edges = distinct(np.concatenate([np.empty(0, np.uint64), *pairs]))
+    children, parents = (edges >> np.uint64(32)).astype(np.uint32), edges.astype(np.uint32)
     kept = acyclic_edges(children, parents, names.len())
     members = PairSorter(output.scratch / "members", state.counts["entities"])
     members.add(np.empty(0, np.uint64))  # a sorter needs a run
@@ -45,16 +47,19 @@ def index_categories(state: BuildState, output: Output) -> Report:
     return Report(counts, [f"{cut:,} category edges were cut to break cycles"] * bool(cut))
 
 
-def _names(edges: pl.DataFrame, memberships: Iterator[pl.DataFrame]) -> pl.Series:
-    """Every category, sorted."""
-    names = pl.concat([edges["category"], edges["parent"]]).unique()
-    known = np.sort(names.hash().to_numpy())
-    for frame in memberships:
-        used = frame["category"]
+def _sorted_names(batches: Iterator[pl.Series]) -> pl.Series:
+    """Each name once."""
+    names, known = pl.Series(dtype=pl.String), np.empty(0, np.uint64)
+    for used in batches:
         new = used.filter(positions(known, used.hash().to_numpy()) == len(known)).unique()
         names.append(new + "")  # a copy, which lets go of the frame
         known = np.sort(np.append(known, new.hash().to_numpy()))
     return names.sort()
+
+
+def _edges(state: BuildState, hidden: pl.Series) -> Iterator[pl.DataFrame]:
+    for frame in state.frames(RecordKind.BROADER):
+        yield frame.filter(~pl.any_horizontal(pl.all().is_in(hidden)))
 
 
 def _memberships(state: BuildState, hidden: pl.Series) -> Iterator[pl.DataFrame]:

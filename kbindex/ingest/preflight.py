@@ -14,10 +14,11 @@ from .stage import BuildState
 
 # Bytes of content for a byte of file.
 EXPANSION = {"bzip2": 12.0, "gzip": 6.0, None: 1.0}
+_EXPANSION_OF_PROSE = {"bzip2": 5.0, "gzip": 3.0, None: 1.0}
 # Bytes on disk for a byte of content: its records, the stages' scratch files and the index.
 DISK_FACTORS = {
     "triples": 0.3,
-    "wikitext": 0.6,
+    "wikitext": 1.1,
     "SQL links": 1.0,
     "other SQL": 0.3,
     "vocabulary": 10.0,
@@ -94,10 +95,15 @@ def _format(source: DumpFile) -> str:
     return "triples"
 
 
+def _disk_for(source: DumpFile) -> float:
+    name = _format(source)
+    expansion = (_EXPANSION_OF_PROSE if name == "wikitext" else EXPANSION)[compression(source.path)]
+    return source.path.stat().st_size * expansion * DISK_FACTORS[name]
+
+
 def require_room(work: Path, unread: list[DumpFile]) -> None:
     """A first guess, from the sizes of the files that are still to be read."""
-    sizes = (source.path.stat().st_size * EXPANSION[compression(source.path)] for source in unread)
-    _require_free(work, sum(size * DISK_FACTORS[_format(s)] for s, size in zip(unread, sizes, strict=True)))
+    _require_free(work, sum(map(_disk_for, unread)))
 
 
 def require_room_for_stages(work: Path, state: BuildState, staged_bytes: int) -> None:
