@@ -117,15 +117,19 @@ class Candidates:
             "word counts": mean / max(mean.max(initial=0), 1),
         }
 
-    def _meaning(self, encoder: Encoder, clues: Clues, entities: Array) -> Features:
+    def label_vectors(self, encoder: Encoder, entities: Array) -> Array:
+        """A unit row for each entity."""
         is_concept = self.is_concept(entities)
-        vectors = np.zeros((len(entities), clues.vectors.shape[1]), np.float32)
-        generality = np.zeros(len(entities))
+        vectors = np.zeros((len(entities), encoder.dimensions), np.float32)
         for row in (~is_concept).nonzero()[0].tolist():
             vectors[row] = _title_vector(encoder, self.index.title(entities[row]))
         if is_concept.any():
             vectors[is_concept] = self._vectors.rows[entities[is_concept] - self.labels.concepts.start]
-        unit_rows(vectors)
+        return unit_rows(vectors)
+
+    def _meaning(self, encoder: Encoder, clues: Clues, entities: Array) -> Features:
+        is_concept, vectors = self.is_concept(entities), self.label_vectors(encoder, entities)
+        generality = np.zeros(len(entities))
         if is_concept.any():
             generality = encoder.likeness(vectors @ self._centre) * is_concept
         whole, opening = encoder.likeness(unit_rows(clues.vectors.astype(np.float32)) @ vectors.T)

@@ -74,7 +74,8 @@ class Likeness:
 
     cosines: Array
     nearest: Array  # records
-    subjects: Array  # theirs, as sorted rows of the catalogue
+    assigned: Ragged  # the entities of each
+    subjects: Array  # all of those, as sorted rows of the catalogue
     votes: Array  # for each of those, from 0 to 1
 
 
@@ -106,7 +107,8 @@ class Catalogue:
         subjects, which = np.unique(assigned.values, return_inverse=True)
         weights = cosines[nearest].astype(np.float64) ** power
         votes = sums(which, weights[assigned.rows()], len(subjects)) / max(weights.sum(), 1e-30)
-        return Likeness(cosines, nearest, subjects, votes)
+        entities = Ragged(assigned.offsets, self.subjects[assigned.values])
+        return Likeness(cosines, nearest, entities, subjects, votes)
 
     def proposed(self, measures: dict[str, Likeness], own: int | None) -> Array:
         rows = [each.subjects[highest(each.votes, _MOST_PROPOSED)] for each in measures.values()]

@@ -14,7 +14,9 @@ from ..text.segmentation import as_read
 from .labels import Labels, Occurrences
 
 # A long text is encoded from its first passages, which tend to sum it up, and an even sample of the rest.
-_OPENING_PASSAGES, _LATER_PASSAGES = 6, 18
+# With a model, similar records tell what more passages would.
+PASSAGES_UNTRAINED, PASSAGES_TRAINED = 24, 5
+_OPENING_PASSAGES = 6  # at most
 _NO_VECTORS = np.zeros((0, 0), np.int8)
 
 
@@ -28,8 +30,11 @@ class Clues:
     theme: Array | None  # the sum of its word vectors, where the linker was used
 
 
-def clues_of(document: Document, labels: Labels, encodes: bool = True) -> Clues:
-    """Concepts are found by their labels, and the entities of dumps by the linker."""
+def clues_of(document: Document, labels: Labels, passages: int = PASSAGES_UNTRAINED) -> Clues:
+    """Concepts are found by their labels, and the entities of dumps by the linker.
+
+    The encoder reads at most `passages` passages.
+    """
     index, tokens = document.index, document.tokens
     stems = labels.stems_of(tokens)
     occurrences, theme = labels.find(tokens, stems), None
@@ -40,7 +45,7 @@ def clues_of(document: Document, labels: Labels, encodes: bool = True) -> Clues:
         terms = document.terms
         theme = unit_rows(terms.weights @ index.terms.vectors(terms.ids))
     distinct, counts = np.unique(stems, return_counts=True)
-    vectors = _vectors(document) if encodes else _NO_VECTORS
+    vectors = vectors_of(index, sample_of(document, passages))
     return Clues(len(document.text), occurrences, distinct, counts, vectors, theme)
 
 
@@ -66,12 +71,20 @@ def has_vectors(index: Index) -> bool:
     return index.encoder is not None and ("vectors-of-concepts" in index.columns or not has_concepts)
 
 
-def _vectors(document: Document) -> Array:
-    encoder = document.index.encoder
-    if encoder is None or not has_vectors(document.index) or not document.passages:
-        return _NO_VECTORS
-    opening, later = document.passages[:_OPENING_PASSAGES], document.passages[_OPENING_PASSAGES:]
-    count = min(len(later), _LATER_PASSAGES)
+def sample_of(document: Document, most: int) -> list[str]:
+    """The passages that the encoder is to read."""
+    if not most or not has_vectors(document.index):
+        return []
+    first = min(most // 2, _OPENING_PASSAGES)
+    opening, later = document.passages[:first], document.passages[first:]
+    count = min(len(later), most - first)
     chosen = opening + [later[len(later) * at // count] for at in range(count)]
-    vectors = encoder.encode([as_read(document.segmentation.mended[start:end]) for start, end in chosen])
+    return [as_read(document.segmentation.mended[start:end]) for start, end in chosen]
+
+
+def vectors_of(index: Index, passages: list[str]) -> Array:
+    """A text's `Clues.vectors`, from its sample of passages."""
+    if index.encoder is None or not passages:
+        return _NO_VECTORS
+    vectors = index.encoder.encode(passages)
     return quantised(np.array([vectors.sum(axis=0), vectors[0] + vectors[1:3].sum(axis=0) / 2]))

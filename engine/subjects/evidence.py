@@ -11,7 +11,6 @@ from kbindex.util.locks import cached_property
 
 from ..results.subjects import SimilarRecord, SubjectEvidence, SubjectPhrase
 from ..text.document import Document
-from .catalogue import Catalogue
 from .clues import Clues
 from .ranking import Described
 
@@ -27,22 +26,14 @@ def label_of(index: Index, entity: int) -> str:
 class Evidence:
     """Of one text's candidates."""
 
-    def __init__(
-        self,
-        document: Document,
-        clues: Clues,
-        found: Described,
-        catalogue: Catalogue | None,
-        about: Mapping[str, Any],
-    ) -> None:
-        self._document, self._clues, self._found = document, clues, found
-        self._catalogue, self._about = catalogue, about
+    def __init__(self, document: Document, clues: Clues, found: Described, about: Mapping[str, Any]) -> None:
+        self._document, self._clues, self._found, self._about = document, clues, found, about
 
     def of(self, row: int) -> SubjectEvidence:
         entity, likeness = int(self._found.entities[row]), self._found.features.get("likeness")
         return SubjectEvidence(
             self._phrases(entity) if self._found.features["named"][row] else (),
-            tuple(self._records.get(entity, {}).values()),
+            self._records(entity),
             self._path(entity),
             None if likeness is None else round(max(float(likeness[row]), 0), 3),
         )
@@ -59,22 +50,27 @@ class Evidence:
             for offsets in sorted(places.values(), key=len, reverse=True)[:_MOST_PHRASES]
         )
 
+    def _records(self, entity: int) -> tuple[SimilarRecord, ...]:
+        """The nearest records that have a subject: by the last and best measure first."""
+        found: dict[int, float] = {}
+        for record, cosine in self._neighbours.get(entity, ()):
+            if len(found) == _MOST_RECORDS:
+                break
+            found.setdefault(record, cosine)
+        return tuple(
+            SimilarRecord(self._about["ids"][record], self._about["titles"][record], round(cosine, 3))
+            for record, cosine in found.items()
+        )
+
     @cached_property
-    def _records(self) -> dict[int, dict[int, SimilarRecord]]:
-        """For each subject, the nearest records that have it: by the last and best measure first."""
-        found: dict[int, dict[int, SimilarRecord]] = defaultdict(dict)
-        if self._catalogue is None:
-            return found
+    def _neighbours(self) -> dict[int, list[tuple[int, float]]]:
+        """The records and their cosines, by subject."""
+        found = defaultdict(list)
         for each in reversed(self._found.measures.values()):
-            for record, cosine in zip(
-                each.nearest.tolist(), each.cosines[each.nearest].tolist(), strict=True
-            ):
-                shown = SimilarRecord(
-                    self._about["ids"][record], self._about["titles"][record], round(cosine, 3)
-                )
-                for entity in self._catalogue.subjects_of(record).tolist():
-                    if len(found[entity]) < _MOST_RECORDS:
-                        found[entity].setdefault(record, shown)
+            records = each.nearest[each.assigned.rows()]
+            pairs = zip(records.tolist(), each.cosines[records].tolist(), strict=True)
+            for entity, pair in zip(each.assigned.values.tolist(), pairs, strict=True):
+                found[entity].append(pair)
         return found
 
     def _path(self, entity: int) -> tuple[str, ...]:

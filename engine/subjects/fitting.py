@@ -9,7 +9,7 @@ from kbindex.util.arrays import Array
 UNTRAINED = "untrained"  # the feature that holds the untrained log odds
 # The slopes that are assumed before any record is seen, and the weight that keeps a few from overruling them.
 _PRIOR, _RIDGE = {UNTRAINED: 1.0, "votes by words": 3.0}, 30.0
-_MOST_ROWS = 300_000
+_MOST_ROWS = 150_000
 _FEWEST_FOR_TREES = 200  # right candidates
 
 

@@ -17,7 +17,7 @@ from ..text.document import Document
 from ..text.languages import stop_words
 from .candidates import Candidates
 from .catalogue import Catalogue, bag_of
-from .clues import clues_of, has_vectors
+from .clues import PASSAGES_TRAINED, PASSAGES_UNTRAINED, clues_of, has_vectors
 from .evidence import Evidence, label_of
 from .fitting import UNTRAINED, chance
 from .model import encoder_of, load, stamp_of
@@ -28,7 +28,7 @@ class Suggester:
     def __init__(self, index: Index, folder: Path | None) -> None:
         self._index, self._candidates = index, candidates_of(index)
         self._catalogue: Catalogue | None = None
-        self._about, self._rankers, self._encodes = {}, {}, True
+        self._about, self._rankers, self._passages = {}, {}, PASSAGES_UNTRAINED
         if folder is not None:
             model = load(folder)
             self._about, self._catalogue = model.about, model.catalogue(index, folder)
@@ -36,7 +36,7 @@ class Suggester:
                 self._rankers[name] = stored["features"], read_trees(stored, tuple(stored["features"]))
             # The records' vectors mean nothing to another encoder, so the model then goes by words alone.
             is_same = has_vectors(index) and encoder_of(index) == model.about["encoder"]
-            self._encodes = is_same and MEANING in self._rankers
+            self._passages = PASSAGES_TRAINED if is_same and MEANING in self._rankers else 0
 
     def suggest(
         self, documents: Sequence[Document], options: SubjectOptions
@@ -47,7 +47,7 @@ class Suggester:
             yield self._best(document, text, found, options) if text.clues.stems.any() else ()
 
     def _text(self, document: Document) -> Text:
-        clues = clues_of(document, self._candidates.labels, self._encodes)
+        clues = clues_of(document, self._candidates.labels, self._passages)
         if not self._catalogue:
             return Text(clues)
         return Text(clues, bag_of(document.tokens, term_keys(self._about["language"])))
@@ -62,7 +62,7 @@ class Suggester:
         scores = chance(odds).round(4)
         rows = np.argsort(-odds.round(5), kind="stable")[: options.top]
         rows = rows[scores[rows] >= options.threshold]
-        evidence = Evidence(document, text.clues, found, self._catalogue, self._about)
+        evidence = Evidence(document, text.clues, found, self._about)
         return tuple(
             Subject(self._index.uri(entity), label_of(self._index, entity), score, evidence.of(row))
             for row, entity, score in zip(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import chain, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +14,24 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.errors import DocumentError
-from kbindex.util.arrays import Array, Ragged
+from kbindex.util.arrays import Array, Ragged, quantised
+from kbindex.util.threads import in_threads
 
 from ..documents.analyser import Analyser
 from ..documents.records import Failure, Identifier, Record
-from ..documents.tasks import Task
+from ..documents.tasks import Task, for_each
 from ..relatedness.caching import cached_on_owner
 from ..results.subjects import Trained, UnknownSubjects
 from ..text.document import Document
 from .catalogue import Bag, Catalogue, Postings, bag_of
-from .clues import Clues, clues_of
+from .clues import PASSAGES_TRAINED, Clues, clues_of, sample_of, vectors_of
 from .fitting import fit_ranker
 from .model import Model, assignable_entity, encoder_of
 from .ranking import MEANING, WORDS, Text, describe
 from .suggester import candidates_of, term_keys
 
-# Every record is a neighbour and is counted, but a sample is enough to fit the ranker.
-_MOST_EXAMPLES = 9000
+# Every record is a neighbour and is counted, but only a sample is encoded and fits the ranker.
+_MOST_EXAMPLES = 4000
 _MOST_FALLBACK_EXAMPLES = 1500  # for the ranker that stands in when the encoder has changed
 _TITLE = 80  # characters that a model keeps of a record, to show as evidence
 _LANGUAGE_SAMPLE = 500  # records
@@ -39,8 +41,9 @@ _LANGUAGE_SAMPLE = 500  # records
 class _Reading:
     title: str
     subjects: list[int]
-    clues: Clues
+    clues: Clues  # with no vectors yet
     bag: Bag
+    passages: list[str]  # for the encoder
 
 
 @dataclass(slots=True)
@@ -51,26 +54,24 @@ class _Gathered:
     titles: list[str] = field(default_factory=list)
     subjects: list[list[int]] = field(default_factory=list)
     bags: list[Bag] = field(default_factory=list)
-    vectors: list[Array] = field(default_factory=list)
     named: Counter[int] = field(default_factory=Counter)
     named_rightly: Counter[int] = field(default_factory=Counter)
-    examples: list[Text] = field(default_factory=list)
+    sample: list[tuple[int, _Reading]] = field(default_factory=list)  # each with its place
     sampler: random.Random = field(default_factory=lambda: random.Random(0))
 
     def add(self, name: Identifier, reading: _Reading) -> None:
-        text = Text(reading.clues, reading.bag, len(self.ids))
+        placed = len(self.ids), reading
         self.ids.append(name)
         self.titles.append(reading.title)
         self.subjects.append(reading.subjects)
         self.bags.append(reading.bag)
-        self.vectors.append(reading.clues.vectors[:1].ravel().copy())
         named = set(reading.clues.occurrences.entities.tolist())
         self.named.update(named)
         self.named_rightly.update(named.intersection(reading.subjects))
-        if len(self.examples) < _MOST_EXAMPLES:
-            self.examples.append(text)
+        if len(self.sample) < _MOST_EXAMPLES:
+            self.sample.append(placed)
         elif (place := self.sampler.randrange(len(self.ids))) < _MOST_EXAMPLES:
-            self.examples[place] = text
+            self.sample[place] = placed
 
 
 def train(
@@ -87,7 +88,7 @@ def train(
         raise screen.nothing_usable()
     folder.mkdir(parents=True, exist_ok=True)  # a folder that cannot be made should not cost a long run
     language = _language(engine, first)
-    task = Task(partial(_read, language), needs_words=False)
+    task = Task(partial(_read, language), needs_words=False, steps=(for_each(attrgetter("tokens")),))
     for outcome in engine.run_many(task, chain(first, usable), workers, scheduler):
         if isinstance(outcome, Failure):
             screen.fail(outcome)
@@ -96,8 +97,9 @@ def train(
     if not gathered.ids:
         raise screen.nothing_usable()
 
-    model = _model(index, gathered, language)
-    catalogue, examples = model.catalogue(index, folder), gathered.examples
+    examples = list(in_threads(partial(_encoded, index), gathered.sample))
+    model = _model(index, gathered, _record_vectors(index, gathered.subjects, examples), language)
+    catalogue = model.catalogue(index, folder)
     if model.vectors.size:
         model.about["rankers"][MEANING] = _ranker(index, catalogue, examples)
         examples = gathered.sampler.sample(examples, min(len(examples), _MOST_FALLBACK_EXAMPLES))
@@ -162,8 +164,9 @@ def _read(language: str, document: Document, record: Record) -> _Reading:
     return _Reading(
         title if len(title) <= _TITLE else title[:_TITLE].rsplit(" ", 1)[0] + "…",
         sorted(map(_entities(index), record.subjects or ())),
-        clues_of(document, candidates_of(index).labels),
+        clues_of(document, candidates_of(index).labels, passages=0),
         bag_of(document.tokens, term_keys(language)),
+        sample_of(document, PASSAGES_TRAINED),
     )
 
 
@@ -172,14 +175,31 @@ def _entities(index: Index) -> Callable[[str], int]:
     return cache(index.resolve)
 
 
-def _model(index: Index, gathered: _Gathered, language: str) -> Model:
+def _encoded(index: Index, placed: tuple[int, _Reading]) -> Text:
+    record, reading = placed
+    return Text(replace(reading.clues, vectors=vectors_of(index, reading.passages)), reading.bag, record)
+
+
+def _record_vectors(index: Index, subjects: list[list[int]], examples: list[Text]) -> Array:
+    """A record that was not encoded has the sum of its subjects' labels, which serves nearly as well."""
+    encoded = {text.record: text.clues.vectors[0] for text in examples if len(text.clues.vectors)}
+    if index.encoder is None or not encoded:
+        return np.zeros((len(subjects), 0), np.int8)
+    vectors = np.zeros((len(subjects), index.encoder.dimensions), np.int8)
+    for record, entities in enumerate(subjects):
+        if record in encoded:
+            vectors[record] = encoded[record]
+        else:
+            labels = candidates_of(index).label_vectors(index.encoder, np.array(entities))
+            vectors[record] = quantised(labels.sum(axis=0, keepdims=True))[0]
+    return vectors
+
+
+def _model(index: Index, gathered: _Gathered, vectors: Array, language: str) -> Model:
     """With no rankers yet."""
     assigned = Ragged.of(gathered.subjects)
     entities = np.union1d(assigned.values, list(gathered.named)).astype(np.int64)
     counts = [(gathered.named[entity], gathered.named_rightly[entity]) for entity in entities.tolist()]
-    vectors = np.zeros((len(gathered.ids), max(map(len, gathered.vectors))), np.int8)
-    for row, vector in zip(vectors, gathered.vectors, strict=True):
-        row[: len(vector)] = vector
     about = {
         "index": index.fingerprint,
         "vocabulary": [source.name for source in index.manifest.inputs],

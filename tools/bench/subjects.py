@@ -1,4 +1,4 @@
-"""Training and suggesting subjects, beside Annif's ensemble of MLLM and Omikuji, in CPU seconds.
+"""Training and suggesting subjects, beside Annif's ensemble of MLLM and Omikuji, in CPU seconds and F1@5.
 
 Annif is the program `annif` beside the peers' interpreter. Both tools start with their vocabulary loaded.
 """
@@ -9,9 +9,11 @@ import resource
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 
 from kbengine.documents.side_files import lines_of
 from kbengine.evaluation.sets import read_subjects
+from kbengine.evaluation.subjects_task import score_subjects
 
 from .processes import KBINDEX
 from .rows import Row, figure
@@ -20,6 +22,7 @@ from .sites import MissingError, Site
 SETS = {"agrovoc-fao": "agrovoc_en.rdf.gz", "yso-titles": "yso-en.tsv.gz"}
 BACKENDS = ("mllm", "omikuji")
 HAS_TOKENISER = "import nltk; nltk.data.find('tokenizers/punkt_tab')"
+OUTPUT = "output.txt"  # of the last command
 PROJECT = "[{0}]\nname={0}\nlanguage=en\nvocab=set\nanalyzer=snowball(english)\nbackend={1}\n"
 
 
@@ -59,8 +62,16 @@ def _timed(annif: Path, labelled: Path, vocabulary: Path, work: Path) -> Iterato
     theirs = sum(_cpu_seconds(work, annif, "train", "-j", "1", backend, "train.tsv") for backend in BACKENDS)
     yield _row("train", seconds, theirs, 2, len(train.records))
     seconds = _cpu_seconds(work, KBINDEX, "subjects", "test.jsonl", "--json", *ours)
-    theirs = _cpu_seconds(work, annif, "eval", "-j", "1", "-m", "F1@5", "both", "test.tsv")
+    answers = (json.loads(line)["subjects"] for line in lines_of(work / OUTPUT))
+    f1 = fmean(
+        score_subjects([subject["uri"] for subject in found], set(gold))["f1@5"]
+        for found, gold in zip(answers, test.gold, strict=True)
+    )
+    scoring = "-m", "F1@5", "--metrics-file", "annif.json"
+    theirs = _cpu_seconds(work, annif, "eval", "-j", "1", *scoring, "both", "test.tsv")
     yield _row("suggest", seconds, theirs, 0.5, len(test.records))
+    their_f1 = json.loads((work / "annif.json").read_bytes())["F1@5"]
+    yield Row("accuracy", (f1,), "F1@5", their_f1, at_least=True, basis="Annif's MLLM and Omikuji")
 
 
 def _row(name: str, seconds: float, theirs: float, share: float, records: int) -> Row:
@@ -75,5 +86,6 @@ def _cpu_seconds(work: Path, *command: object) -> float:
 
     before = used()
     environment = os.environ | {"KBINDEX": "kb", "HF_HUB_OFFLINE": "1", "OPENBLAS_NUM_THREADS": "1"}
-    subprocess.run(list(map(str, command)), cwd=work, env=environment, check=True, stdout=subprocess.DEVNULL)
+    with (work / OUTPUT).open("wb") as output:
+        subprocess.run(list(map(str, command)), cwd=work, env=environment, check=True, stdout=output)
     return used() - before

@@ -143,6 +143,28 @@ def test_a_long_text_costs_the_encoder_no_more(encoded, monkeypatch):
     assert len(seen) < 40
 
 
+def test_a_model_needs_few_passages_of_a_long_text(encoded, model, monkeypatch):
+    encoder, seen = encoded.index.encoder, []
+    encode = encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda texts: seen.extend(texts) or encode(texts))
+    text = "A swarm left the hive. " * 500 + "The queen stayed. " * 500
+    assert names(encoded.subjects(text, model=model))[0] == "bees"
+    read = [passage for passage in seen if len(passage) > 200]
+    assert len(read) == 5 and "queen" in read[-1]
+
+
+def test_only_a_sample_of_a_large_catalogue_is_encoded(encoded, tmp_path, monkeypatch):
+    encoder, seen = encoded.index.encoder, []
+    encode = encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda texts: seen.extend(texts) or encode(texts))
+    monkeypatch.setattr("kbengine.subjects.training._MOST_EXAMPLES", 20)
+    assert encoded.train_subjects(catalogue(), model=tmp_path).records == 60
+    assert sum(text.startswith("On the") for text in seen) == 20
+    with np.load(tmp_path / "subjects.npz") as stored:
+        assert stored["vectors"].any(axis=1).tolist() == [True] * 60
+    assert names(encoded.subjects("A swarm left the hive", model=tmp_path))[0] == "bees"
+
+
 def test_only_an_index_with_concepts_and_an_encoder_has_label_vectors(plain, encoded, encoded_folder):
     indexes = encoded.index, plain.index, kbindex.Index.open(encoded_folder)
     assert ["vectors-of-concepts" in index.columns for index in indexes] == [True, False, False]
