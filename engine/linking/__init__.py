@@ -14,7 +14,7 @@ from ..options.text import LINKERS, LinkOptions
 from ..results.mentions import LookupMention
 from ..text.document import Document
 from .describing import are_names, mentions
-from .links import NO_ENTITY, Links, union
+from .links import LEAST_NAME_SCORE, NO_ENTITY, Links, union
 from .types import TypeFilter
 from .unknown import unknown_names, with_unknown
 
@@ -38,8 +38,6 @@ __all__ = [
 TAGGING_LINKERS = ("lookup", "le-tagme")  # these need spaCy
 LEAST_RHO = 0.11
 LEAST_SCORE, LEAST_GIVEN_SCORE = 0.25, 0.1  # of the context linker
-# Similarity and keyphrases weigh a doubtful name by its score, but a reader takes a namesake for an error.
-LEAST_NAME_SCORE = 0.4
 
 # The linkers are imported where they are used, since they load Numba and the command line needs these names.
 

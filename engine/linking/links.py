@@ -7,6 +7,8 @@ import numpy as np
 from kbindex.util.arrays import Array, run_starts
 
 NO_ENTITY = -1
+# Similarity and keyphrases weigh a doubtful name by its score, but a reader takes a namesake for an error.
+LEAST_NAME_SCORE = 0.4
 ALTERNATIVES = 4
 
 # The context linker's answer for one phrase.

@@ -51,7 +51,7 @@ _APOSTROPHE = re.compile(r"['’ʼ](?<=\w.)(?:([sS])\b|(?<=s.)(?=\s)()|((?<=[nN]
 _NOT_POSSESSIVE = re.compile(r"\b(?:it|he|she|that|there|here|what|who|let)\Z", re.IGNORECASE)
 _NUMBER = re.compile(r"\d(?<![\w.,]\d)\d*+(?:(?:\.\d++|,\d{3}(?!\d))++[A-Za-z]*+|[A-Za-z]\w*+)")
 _SHARP = re.compile(r"[#+](?<=\b[A-Za-z].)\+?(?![\w+#])")
-_KATAKANA = re.compile("[\u30a1-\u30fa\u30fc]{2,}")
+_KATAKANA = re.compile("[\u30a1-\u30fa\u30fc-\u30fe\u3099\u309a\uff66-\uff9f]{2,}")  # half-width too
 
 
 @dataclass(frozen=True, slots=True)

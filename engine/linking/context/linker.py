@@ -10,15 +10,17 @@ from kbindex.util.jit import kernel
 
 from ...models.trees import Trees, attribute, evaluate
 from ...text.document import Document
-from ..links import NO_ENTITY, PREDICTION, Links
+from ..links import LEAST_NAME_SCORE, NO_ENTITY, PREDICTION, Links
 from ..spans import GivenSpans
 from .features import PART_OF, PARTS, Model, load_model, matrix, model_name
 from .passages import Section, sections
+from .phrase_rules import LOWER
 from .rewording import given_phrases, running_phrases
 from .votes import agree, choose, pool_twins
 
 OWN_WORTH = 0.9  # a user who lists a name wants it linked
 _SURENESS = 1.5  # a power of the score, so that a doubtful long phrase does not hide a sure short one
+_DOUBTFUL_SIZE = 0.5  # less than any word's
 _COHERENCE = list(PARTS).index("coherence")
 
 
@@ -50,7 +52,9 @@ def context_links(document: Document, given: GivenSpans | None, threshold: float
         predictions = predictions[phrases.rows["given"]]
         predictions["entity"][predictions["score"] < threshold] = NO_ENTITY
     else:
-        predictions = _best_cover(phrases.rows, predictions, threshold)
+        predictions = _best_cover(
+            phrases.rows, predictions, _sizes(index, phrases.rows, predictions), threshold
+        )
     starts, ends, entities, scores = (
         predictions[field].copy() for field in ("start", "end", "entity", "score")
     )
@@ -84,8 +88,26 @@ def _explain(judged: Judged, sense: Trees, threshold: float) -> None:
     judged.predictions["evidence"][shown] = evidence
 
 
+def _sizes(index: Index, phrases: Array, predictions: Array) -> Array:
+    """How much each phrase counts against those that overlap it: as a rule, its number of words."""
+    own, words, starts = phrases["own"], phrases["words"], phrases["start"]
+    # Users' labels all score alike, and "food safety" must not tie with "food" and "safety".
+    sizes: Array = words ** np.where(own, 2.0, 1.0)
+    is_sure = predictions["score"] >= LEAST_NAME_SCORE
+    # A doubtful "U.S. economy" is not shown, so it must not hide the name that it begins with.
+    begins_alike = starts[:-1] == starts[1:]
+    hides = begins_alike & ~is_sure[:-1] & is_sure[1:] & phrases["whole_name"][1:]
+    sizes[:-1][hides & (phrases["case"][:-1] != LOWER) & ~own[:-1]] = _DOUBTFUL_SIZE
+    # Sainsbury's is a name of its own, and Sainsbury only a title with no page.
+    for at in (begins_alike & (words[:-1] == words[1:]) & is_sure[:-1] & ~own[1:]).nonzero()[0].tolist():
+        whole, bare = predictions["entity"][at : at + 2].tolist()
+        if bare != NO_ENTITY and not len(index.outlinks[bare]) and not phrases["partial_name"][at + 1]:
+            sizes[at + 1] *= index.title(bare) + "'s" != index.title(whole)
+    return sizes
+
+
 @kernel
-def _best_cover(phrases: Array, predictions: Array, threshold: float) -> Array:
+def _best_cover(phrases: Array, predictions: Array, sizes: Array, threshold: float) -> Array:
     """The links that do not overlap and have the greatest gain, if they score enough.
 
     The cut comes last, so that raising it only ever removes links.
@@ -96,9 +118,7 @@ def _best_cover(phrases: Array, predictions: Array, threshold: float) -> Array:
         after = at + 1
         while after < count and phrases[after]["start"] < phrases[at]["end"]:
             after += 1
-        # Users' labels all score alike, and "food safety" must not tie with "food" and "safety".
-        size = phrases[at]["words"] ** (2.0 if phrases[at]["own"] else 1.0)
-        gain = predictions[at]["score"] ** _SURENESS * size + gains[after]
+        gain = predictions[at]["score"] ** _SURENESS * sizes[at] + gains[after]
         if predictions[at]["entity"] != NO_ENTITY and gain >= gains[at + 1]:
             gains[at], nexts[at] = gain, after
         else:

@@ -45,11 +45,12 @@ class NameColumns(NamedTuple):
     titled: Array
     groups: Array
     of_token: Array  # the name in whose core each token is, or -1
-    unlinkable: Array  # for each token, whether it is in a date, a title or a suffix
+    unlinkable: Array  # for each token, whether it is in a date, a title, a suffix or a set form
 
 
 def name_columns(names: Names) -> NameColumns:
-    unlinkable, firsts, ends = names.is_date | names.is_title, names.core_firsts, names.core_ends
+    unlinkable = names.is_date | names.is_title | names.is_formula
+    firsts, ends = names.core_firsts, names.core_ends
     of_token = _mark_names(names.first_tokens, names.end_tokens, firsts, ends, unlinkable)
     titled = names.first_tokens < firsts
     return NameColumns(firsts, ends, names.bare_ends, titled, names.groups, of_token, unlinkable)

@@ -29,6 +29,7 @@ from .evidence import (
     ACRONYM,
     APART,
     BOUND,
+    CAMEL_CASE,
     CAPITAL,
     DATE,
     FOREIGN,
@@ -201,7 +202,13 @@ def _is_model_number(text: Text, first: int, at: int) -> bool:
         return False
     if this & SEEN_PAIR:
         return True
-    return not this & UNCASED and not marks[first] & GIVEN_NAME and after & (STOP_WORD | DOT | COMMA) > 0
+    if this & UNCASED or marks[first] & GIVEN_NAME:
+        return False
+    # A number that counts what follows it, as in "gave Linux 15 points", is no part of the name.
+    ends_phrase = after & (STOP_WORD | DOT | COMMA) or marks_at(marks, at + 1) & APART
+    has_edition = after & NAME_WORD and not after & (GIVEN_NAME | PROPER | RARE)  # Windows 10 Home
+    has_edition = has_edition and known_row(text, first, at) >= 0 and not last & HEAD
+    return bool(ends_phrase or has_edition or last & CAMEL_CASE)
 
 
 @leaf

@@ -59,7 +59,8 @@ from .given_names import TitleColumns, is_given_name
     OPENS_LINE,
     PLACE_TITLE,  # the title of a place, which a nationality is not
     FEW_TEXTS,  # the index has so few that everyday words are `RARE` too
-) = (1 << bit for bit in range(CUE_BITS, CUE_BITS + 30))
+    CAMEL_CASE,  # as products are: iPhone
+) = (1 << bit for bit in range(CUE_BITS, CUE_BITS + 31))
 
 _CAPITALISE_NOUNS = ("de", "lb")
 
@@ -177,6 +178,7 @@ def _mark_spelling(
         elif bits & HAS_LETTER:
             mark |= CAPITAL * (one_case or bits & (FIRST_UPPER | LATER_UPPER) > 0)
             mark |= ACRONYM * (bits & (LATER_UPPER | HAS_LOWER) == LATER_UPPER and not mark & UNCASED)
+            mark |= CAMEL_CASE * (bits & (LATER_UPPER | HAS_LOWER) == LATER_UPPER | HAS_LOWER)
             mark |= LETTER * (size == 1) | LETTER_S * (size == 1 and codes[start] | 32 == ord("s"))
             mark |= STOP_WORD if terms[token] < 0 else RARE * (term_ids[terms[token]] < 0)
             mark |= OPENER * ((token == 0 or bits & OPENS_SENTENCE > 0) and not bits & LATER_UPPER)

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbengine.linking import Linker, mentions
+from kbengine.linking.context import linker as context
 from kbengine.linking.names import find_names
 from kbengine.options.text import LinkOptions
 from kbengine.text.document import Document
@@ -15,6 +17,7 @@ TYPES = {
     "Place": ["Paris", "London", "Tokyo", "Germany", "Japan", "Hanover", "Dresden"],
     "Person": ["James_Baker", "James_Cook", "Jacques_Chirac"],
     "Organisation": ["Sony", "Siemens", "Microsoft", "Reuters", "General_Motors"],
+    "Device": ["Walkman"],
 }
 
 
@@ -50,6 +53,10 @@ def linked(index, text, spans=None, **options):
     [
         ("Shares in Hanover Paperboard Corp fell.", ["Hanover Paperboard"]),
         ("The iPad Air 2 will ship.", ["iPad Air 2"]),
+        ("The iPhone 15 sold well, unlike the Sony.", ["iPhone 15", "Sony"]),
+        ("With the Walkman 40 firms grew.", ["Walkman"]),
+        ("It rained in Japan Tue Oct 7, and it rains Mon-Fri.", ["Japan"]),
+        ("Sony sold 500 MB to 3 TV firms.", ["Sony", "TV"]),
         ("He left the Bank of Ruritania.", ["Bank of Ruritania"]),
         ("We met Microsoft CEO Satya Nadella.", ["Microsoft", "Satya Nadella"]),
         ("On Monday Reuters named Paris and London.", ["Reuters", "Paris", "London"]),
@@ -162,3 +169,21 @@ def test_by_default_a_name_must_be_surer_than_a_concept(index, monkeypatch):
     assert [link.entity for link in linked(index, text)] == ["Paper_mill"]
     assert [link.entity for link in linked(index, text, threshold=0)] == both
     assert [(link.text, link.entity) for link in linked(index, text, unknown=True)][-1] == ("Dresden", None)
+
+
+def test_a_doubtful_phrase_does_not_hide_the_name_that_it_begins_with(make_index, monkeypatch):
+    titles = ["Japan", "Japan_rice_export_trade", "Tokyo"]
+    index = make_index(
+        labels=titles,
+        links=[(page, to) for page in titles for to in titles if page != to],
+        anchors=[("Japan", "Japan", 9), ("Japan_rice_export_trade", "Japan rice export trade", 9)],
+    )
+    judge = context.judge
+
+    def doubting(index, section, model):
+        judged = judge(index, section, model)
+        judged.predictions["score"] = np.where(section[0]["words"] > 1, 0.35, 0.8)
+        return judged
+
+    monkeypatch.setattr(context, "judge", doubting)
+    assert [link.entity for link in linked(index, "We saw the Japan rice export trade.")] == ["Japan"]

@@ -150,3 +150,8 @@ def test_offsets_point_into_the_text_as_given(text):
 def test_a_mail_route_is_an_address_and_an_exclamation_is_not():
     text = "Path: uunet!amethyst!relay.example.org!desk\nStop!now, please."
     assert [text[start:end] for start, end in segment(text).addresses] == [text.split()[1]]
+
+
+@pytest.mark.parametrize("word", ["ｽｲｽ", "ト\u3099イツ", "スヽメ"])
+def test_a_katakana_word_is_whole_however_it_is_encoded(word):
+    assert segment(f"その{word}の").whole == [(2, 2 + len(word))]
