@@ -15,9 +15,10 @@ import numpy as np
 
 from kbindex.util.arrays import Array
 
-from ...linking import link
+from ...linking import NO_ENTITY, link
 from ...options.text import DEFAULT_LINKER
 from ...text.document import Document
+from ...text.words import within
 from ..candidates import Candidates, Ranking
 from ..cooccurrence import word_ranks
 from ..singlerank import WINDOW
@@ -48,7 +49,7 @@ class PhraseFeatures:
     spans: Spans
     features: Features
     entities: Array  # of each phrase as a whole
-    eligible: Array  # all rows but those of short forms of names
+    eligible: Array  # all rows but those of short forms of names and of a headline's own wordings
 
     def best(self, model: Model, top: int) -> Ranking:
         """Rows of `spans`, each with its odds relative to those of the first."""
@@ -70,7 +71,17 @@ def gather(candidates: Candidates) -> PhraseFeatures | None:
     entities = linked_entities(spans, links)
     full = full_names(spans, entities)
     features = describe(document, spans, links, word_ranks(units, WINDOW, weighted=True), full)
-    return PhraseFeatures(spans, features, entities, (full == np.arange(len(spans))).nonzero()[0])
+    eligible = (full == np.arange(len(spans))) & ~(_only_shouted(document, spans) & (entities == NO_ENTITY))
+    return PhraseFeatures(spans, features, entities, eligible.nonzero()[0])
+
+
+def _only_shouted(document: Document, spans: Spans) -> Array:
+    """The phrases found only in headlines in capitals, where nothing tells a verb from a noun."""
+    lines = [(a, b) for a, b in document.segmentation.headlines if document.text[a:b].isupper()]
+    shouted = within(spans.units.starts, lines)[spans.firsts]
+    is_body = 2 * shouted.sum() > len(shouted) and 2 * sum(b - a for a, b in lines) > len(document.text)
+    only: Array = np.logical_and.reduceat(shouted, spans.offsets[:-1]) & ~is_body
+    return only
 
 
 def model_name(document: Document) -> str:

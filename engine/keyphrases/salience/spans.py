@@ -25,8 +25,8 @@ _WEAK_WORDS = (
 )
 _DATE_WORDS = (
     "monday tuesday wednesday thursday friday saturday sunday january february april june july august "
-    "september october november december jan feb aug sept oct nov dec today yesterday tomorrow tonight "
-    "a.m p.m mon tue tues thu thur thurs fri"
+    "september october november december jan feb apr jul aug sept oct nov dec today yesterday tomorrow "
+    "tonight a.m p.m mon tue tues thu thur thurs fri"
 )
 # They point to something else, or greet: no part of a phrase.
 _APPARATUS = frozenset(
@@ -121,6 +121,7 @@ def find_spans(document: Document, plain: Units) -> Spans:
     words, matches = document.words, document.matches
     units, noun_first = _classified(plain), words.language in ADJECTIVE_AFTER_NOUN
     classes, count = units.classes, len(units.classes)
+    classes[_in_formulas(document, units.starts)] = WordClass.OTHER
     opens = run_starts(words.sentences[units.firsts])
     inside = classes < WordClass.OTHER
     joints = (classes == WordClass.JOINT) & np.roll(inside, 1) & np.roll(inside, -1)
@@ -157,6 +158,12 @@ def find_spans(document: Document, plain: Units) -> Spans:
     return Spans(units, firsts, lasts, before, after, rows[order], offsets, list(numbers), noun_first)
 
 
+def _in_formulas(document: Document, starts: Array) -> Array:
+    from ...linking.names import find_names  # loads Numba
+
+    return np.isin(starts, document.tokens.starts[find_names(document).is_formula])
+
+
 def _classified(units: Units) -> ClassifiedUnits:
     from ...linking.context.cues import TITLES  # loads Numba
 
@@ -171,6 +178,12 @@ def _classified(units: Units) -> ClassifiedUnits:
         map(classify, texts, words.tags[lasts].tolist(), nominal.tolist(), stop.tolist()), np.int64
     )
     classes[compound & (classes >= WordClass.GERUND)] = WordClass.ADJECTIVE  # "strife-torn" ends in a verb
+    if not words.tagged and words.language == "en":  # the verb of "Google buys YouTube"
+        proper = classes == WordClass.PROPER_NOUN
+        for at in (proper[:-2] & (classes[1:-1] == WordClass.NOUN) & proper[2:]).nonzero()[0].tolist():
+            is_one_sentence = words.sentences[firsts[at]] == words.sentences[firsts[at + 2]]
+            if is_one_sentence and texts[at + 1].endswith("s"):
+                classes[at + 1] = WordClass.OTHER
     classes[units.roles == roles.JOINT] = WordClass.JOINT
     return ClassifiedUnits(
         firsts, lasts, words.starts[firsts], words.ends[lasts], classes, texts, units.stems
