@@ -36,11 +36,12 @@ def index_senses(state: BuildState, output: Output) -> Report:
     for frame in in_threads(_hashed, spellings(state, BATCH)):
         partitions.add(frame)
 
-    indegree = state.outputs["links"].columns()["indegree"]
+    links_of = state.outputs["links"].columns()
+    indegree, has_page = links_of["indegree"], np.diff(links_of["outlinks-offsets"]) > 0
     columns, scratch = output.column_writer(), ColumnWriter(output.scratch / "columns")
     names = anchors = 0
     for number, frame in enumerate(partitions):
-        senses = _senses(frame, indegree)
+        senses = _senses(frame, indegree, has_page)
         hashes = senses["hash"].to_numpy()
         firsts = np.flatnonzero(run_starts(hashes))
         links = senses.select(_LINKS).to_numpy(order="c")
@@ -128,11 +129,16 @@ def name_hashes(token_hashes: Array, firsts: Array, ends: Array) -> Array:
     return hashes
 
 
-def _senses(rows: pl.DataFrame, indegree: Array) -> pl.DataFrame:
+def _senses(rows: pl.DataFrame, indegree: Array, has_page: Array) -> pl.DataFrame:
     """One row for each name and entity, the likeliest sense of a name first."""
-    # A word that is a name as it stands keeps to its own senses: a rose is not a rosé.
+    # A word that is a name as it stands keeps to its own senses: a rose is not a rosé. A title with no
+    # page, such as Zurich, is most often the same name without its accents.
     doubtful = pl.col("unaccented") & pl.col("one_word")
-    taken = rows.filter(pl.col("one_word") & ~pl.col("unaccented"))["hash"]
+    native = rows.filter(pl.col("one_word") & ~pl.col("unaccented"))
+    is_page = pl.Series(has_page[native["entity"].to_numpy()]) & (native["origin"] & int(Origin.TITLE) > 0)
+    taken = native.filter(
+        is_page | (pl.col("shape") == Shape.LOWER) | (pl.col("origin") & int(Origin.OWN) > 0)
+    )["hash"]
     rows = rows.filter(~(doubtful & pl.col("hash").is_in(taken.implode())))
     in_shape = {name: pl.col("links") * (pl.col("shape") == shape) for shape, name in enumerate(_LINKS)}
     senses = (

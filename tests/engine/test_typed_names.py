@@ -21,7 +21,7 @@ PAGES = [
 
 @pytest.fixture(scope="module")
 def engine(make_index):
-    stubs = ["UK", "Mercury", "Zorbex", "Alan_Garcia_(jockey)"]
+    stubs = ["Lodz", "UK", "Mercury", "Zorbex", "Alan_Garcia_(jockey)"]
     anchors = [
         *(
             ("United_Kingdom", "UK", 30),
@@ -30,7 +30,12 @@ def engine(make_index):
             ("Rose", "Zorbex", 1),
         ),
         *(("Mercury_(planet)", "Mercury", 8), ("Mercury_(element)", "Mercury", 7), ("Zorbex", "Zorbex", 9)),
-        *(("Alan_García", "Alan García", 9), ("Rosé", "rosé", 20), ("United_Kingdom", "United Kingdom", 50)),
+        *(
+            ("Alan_García", "Alan García", 9),
+            ("Łódź", "Łódź", 20),
+            ("Rosé", "rosé", 20),
+            ("United_Kingdom", "United Kingdom", 50),
+        ),
     ]
     return Engine(
         make_index(partial=True, links=[(a, b) for a in PAGES for b in PAGES + stubs], anchors=anchors)
