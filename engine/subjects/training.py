@@ -33,6 +33,7 @@ from .suggester import candidates_of, term_keys
 # Every record is a neighbour and is counted, but only a sample is encoded and fits the ranker.
 _MOST_EXAMPLES = 4000
 _MOST_FALLBACK_EXAMPLES = 1500  # for the ranker that stands in when the encoder has changed
+_LEAST_ENCODED = 0.25  # of the records; fewer would only skew the search among vectors of another kind
 _TITLE = 80  # characters that a model keeps of a record, to show as evidence
 _LANGUAGE_SAMPLE = 500  # records
 
@@ -185,6 +186,8 @@ def _record_vectors(index: Index, subjects: list[list[int]], examples: list[Text
     encoded = {text.record: text.clues.vectors[0] for text in examples if len(text.clues.vectors)}
     if index.encoder is None or not encoded:
         return np.zeros((len(subjects), 0), np.int8)
+    if len(encoded) < _LEAST_ENCODED * len(subjects):
+        encoded = {}
     vectors = np.zeros((len(subjects), index.encoder.dimensions), np.int8)
     for record, entities in enumerate(subjects):
         if record in encoded:

@@ -153,13 +153,14 @@ def test_a_model_needs_few_passages_of_a_long_text(encoded, model, monkeypatch):
     assert len(read) == 5 and "queen" in read[-1]
 
 
-def test_only_a_sample_of_a_large_catalogue_is_encoded(encoded, tmp_path, monkeypatch):
+@pytest.mark.parametrize("sample", [10, 20])
+def test_only_a_sample_of_a_large_catalogue_is_encoded(encoded, tmp_path, monkeypatch, sample):
     encoder, seen = encoded.index.encoder, []
     encode = encoder.encode
     monkeypatch.setattr(encoder, "encode", lambda texts: seen.extend(texts) or encode(texts))
-    monkeypatch.setattr("kbengine.subjects.training._MOST_EXAMPLES", 20)
+    monkeypatch.setattr("kbengine.subjects.training._MOST_EXAMPLES", sample)
     assert encoded.train_subjects(catalogue(), model=tmp_path).records == 60
-    assert sum(text.startswith("On the") for text in seen) == 20
+    assert sum(text.startswith("On the") for text in seen) == sample
     with np.load(tmp_path / "subjects.npz") as stored:
         assert stored["vectors"].any(axis=1).tolist() == [True] * 60
     assert names(encoded.subjects("A swarm left the hive", model=tmp_path))[0] == "bees"
