@@ -88,7 +88,8 @@ def test_an_engine_and_a_corpus_are_pickled_by_path(engine, tmp_path):
     corpus = engine.corpus(tmp_path / "corpus")
     corpus.add({"a": TEXT})
     engine.keyphrases(TEXT), corpus.search(TEXT)
-    assert len(saved := pickle.dumps((engine, corpus))) < 30_000
+    saved = pickle.dumps((engine, corpus))
+    assert len(saved) < 30_000
     other_engine, other_corpus = pickle.loads(saved)
     assert other_engine.link(TEXT) == engine.link(TEXT)
     assert other_corpus.search("cattle") == corpus.search("cattle")

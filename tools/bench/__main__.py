@@ -23,8 +23,9 @@ from .plan import run_all
 from .rows import table
 from .sites import Bench
 
-READY = """a folder to use in place of one that would be made: the index `tagger`, `encoder`, `blank`, `categories` or
-`large-SHARE`, the dumps `release-SHARE`, or `corpus-100000`, stored with `blank`. May be repeated"""
+READY = """a folder to use in place of one that would be made: the index `tagger`, `encoder`, `blank`,
+`categories` or `large-SHARE`, the dumps `release-SHARE`, or `corpus-100000`, stored with `blank`. May be
+repeated"""
 
 
 def _parser() -> argparse.ArgumentParser:
