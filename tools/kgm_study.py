@@ -18,7 +18,7 @@ import numpy as np
 from kbengine.evaluation.keyphrases_task import score_phrases
 from kbengine.evaluation.metrics import pearson
 from kbengine.evaluation.sets import PAIRS, read_keyphrases, read_similarity
-from kbengine.keyphrases.candidates import Candidates
+from kbengine.keyphrases.candidates import PhraseCandidates
 from kbengine.keyphrases.wikirank import wikirank
 from kbengine.options.similarity import EDGE_KINDS, GraphSettings
 from kbengine.similarity import measure
@@ -65,7 +65,7 @@ def analyse(index, records):
 
 
 def study_cuts(index, labelled):
-    documents = [Candidates(document, "tagme") for document in analyse(index, labelled.records)]
+    documents = [PhraseCandidates(document, "tagme") for document in analyse(index, labelled.records)]
     print(f"F1@10 over {len(documents)} documents")
     for kept in (10, 12, 15, 20, 30, sys.maxsize):
         found = [[each.phrases[row].text for row, _ in wikirank(each, 10, kept)] for each in documents]

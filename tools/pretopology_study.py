@@ -13,7 +13,7 @@ import numpy as np
 from kbengine import extract_keyphrases
 from kbengine.evaluation.keyphrases_task import score_phrases
 from kbengine.evaluation.sets import read_keyphrases
-from kbengine.keyphrases.candidates import Candidates, Ranking
+from kbengine.keyphrases.candidates import PhraseCandidates, Ranking
 from kbengine.keyphrases.cooccurrence import phrase_graph
 from kbengine.keyphrases.pretopology import TERMS, TERMS_PER_KEYPHRASE, WINDOW, pretopology, stable_k
 from kbengine.text.document import Document
@@ -36,7 +36,7 @@ TABLE_1 = (
 )
 
 
-def ranked_by_neighbours(candidates: Candidates, top: int) -> Ranking:
+def ranked_by_neighbours(candidates: PhraseCandidates, top: int) -> Ranking:
     """The reading that lost: V(x) holds just the neighbours of x."""
     rows = candidates.most_frequent(TERMS_PER_KEYPHRASE * top)
     edges = phrase_graph(candidates, rows, WINDOW)
@@ -54,14 +54,14 @@ def ranked_by_neighbours(candidates: Candidates, top: int) -> Ranking:
     return candidates.best(np.log2(1.5 + 1 / np.array(sizes)), top, rows)
 
 
-def ranked_by_frequency(candidates: Candidates, top: int) -> Ranking:
+def ranked_by_frequency(candidates: PhraseCandidates, top: int) -> Ranking:
     return candidates.best(candidates.tf, top)
 
 
 def main(folder: str, split: str) -> None:
     labelled, pipeline = read_keyphrases(Path(folder), split), Pipeline(locate("en_core_web_sm"))
     documents = [
-        Candidates(Document(None, words.text, pipeline, words), "tagme", grammar=TERMS)
+        PhraseCandidates(Document(None, words.text, pipeline, words), "tagme", grammar=TERMS)
         for words in pipeline.tag(record.text for record in labelled.records)
     ]
     for method in (pretopology, ranked_by_neighbours, ranked_by_frequency):

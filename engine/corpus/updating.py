@@ -13,7 +13,7 @@ from itertools import chain, count
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ..documents.records import MAX_CHARACTERS, Analysed, Failure, Identifier, Origin, Record, Source
+from ..documents.records import MAX_CHARACTERS, Analysed, DocumentOrigin, Failure, Identifier, Record, Source
 from ..results.corpus import Added
 from .storage.entries import Entry, decoded, digest_of, encoded, key_of
 
@@ -108,7 +108,7 @@ class Update:
             self._set_provenance(row, provenance)
         return None
 
-    def _provenance(self, origin: Origin | None, made_up: bool) -> Provenance:
+    def _provenance(self, origin: DocumentOrigin | None, made_up: bool) -> Provenance:
         prefix = encoded(self._prefix)
         if origin is None or origin.source.file is None:
             return Provenance(prefix=prefix)
@@ -117,7 +117,7 @@ class Update:
         place = encoded(source.place(origin.made_up_id)) if made_up else None
         return Provenance(folder, encoded(origin.source.file), prefix, place)
 
-    def _id_in_file(self, origin: Origin, provenance: Provenance, digest: bytes | None) -> str:
+    def _id_in_file(self, origin: DocumentOrigin, provenance: Provenance, digest: bytes | None) -> str:
         """The id that this place in this file was stored under, or else the first that is free for it."""
         query = (
             "SELECT key FROM origins JOIN documents USING (row) WHERE file = ? AND prefix = ? AND place = ?"

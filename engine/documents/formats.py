@@ -9,7 +9,7 @@ from kbindex.util.tables import NOT_TEXT, read_table, why_not_text
 
 from .records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
 from .rows import Fields, as_object, field_of, parse_json, parse_object, record_of
-from .streams import Text
+from .streams import DecodedStream
 
 _LONGEST_JSON = 200_000_000  # an array is parsed whole
 _JSON_TOO_LONG = f"a JSON file of over {_LONGEST_JSON:,} characters; save it as JSON Lines"
@@ -17,16 +17,16 @@ _OPENS_ARRAY = re.compile(r"\s*\[\s*(\{|$)")
 _PIECES_SKIPPED = 10  # of a line past the limit, in search of its end
 
 
-def read_text(text: Text, name: str, fields: Fields) -> Records:
+def read_text(text: DecodedStream, name: str, fields: Fields) -> Records:
     yield Record(name, text.whole(MAX_CHARACTERS, TOO_LONG))
 
 
-def read_lines(text: Text, name: str, fields: Fields) -> Records:
+def read_lines(text: DecodedStream, name: str, fields: Fields) -> Records:
     for place, line, fault in _filled(text, name):
         yield Failure(place, fault) if fault else Record(place, line.rstrip("\r\n"))
 
 
-def read_json_lines(text: Text, name: str, fields: Fields) -> Records:
+def read_json_lines(text: DecodedStream, name: str, fields: Fields) -> Records:
     if _OPENS_ARRAY.match(text.first_line):
         yield from read_json(text, name, fields)
         return
@@ -34,7 +34,7 @@ def read_json_lines(text: Text, name: str, fields: Fields) -> Records:
         yield record_of(fault or parse_object(line), place, fields)
 
 
-def read_json(text: Text, name: str, fields: Fields) -> Records:
+def read_json(text: DecodedStream, name: str, fields: Fields) -> Records:
     """An array of rows, a single row, or JSON Lines under another name."""
     if is_json_row(text.first_line, fields):
         yield from read_json_lines(text, name, fields)
@@ -44,12 +44,12 @@ def read_json(text: Text, name: str, fields: Fields) -> Records:
         yield record_of(as_object(row), f"{name}:{number}", fields)
 
 
-def read_separated(separator: str, text: Text, name: str, fields: Fields) -> Records:
+def read_separated(separator: str, text: DecodedStream, name: str, fields: Fields) -> Records:
     for number, row in read_table(text.lines(), fields.required, separator):
         yield record_of(row, f"{name}:{number}", fields)
 
 
-READERS: dict[str, Callable[[Text, str, Fields], Records]] = {
+READERS: dict[str, Callable[[DecodedStream, str, Fields], Records]] = {
     "text": read_text,
     "jsonl": read_json_lines,
     "json": read_json,
@@ -63,7 +63,7 @@ def is_json_row(line: str, fields: Fields) -> bool:
     return not isinstance(row, str) and field_of(row, fields.text) is not None
 
 
-def _filled(text: Text, name: str) -> Iterator[tuple[str, str, str | None]]:
+def _filled(text: DecodedStream, name: str) -> Iterator[tuple[str, str, str | None]]:
     """The lines that are not blank, with place and fault. A binary file fails once, not line by line."""
     if "\0" in text.first_line:
         raise DocumentError(NOT_TEXT)

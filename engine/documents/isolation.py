@@ -14,7 +14,7 @@ from ..parallel.pool import TimeLimitError, WorkerDiedError
 from ..parallel.supervisor import Worker
 from .parsers import ParseRequest, parse
 from .records import MAX_CHARACTERS, MAX_UNPACKED_BYTES, TOO_LONG, UNPACKS_TOO_LARGE, Failure, Record, Records
-from .streams import Content
+from .streams import PeekableStream
 
 SECONDS = 120.0  # for a document, or for a table's next rows
 _MEMORY = 4 << 30
@@ -41,7 +41,7 @@ class ParserProcess:
         if self._worker:
             self._worker.stop()
 
-    def read(self, content: Content, request: ParseRequest) -> Records:
+    def read(self, content: PeekableStream, request: ParseRequest) -> Records:
         with _on_disk(content) as path:
             try:
                 if self._worker is None or not self._worker.is_alive():
@@ -62,7 +62,7 @@ class ParserProcess:
 
 
 @contextmanager
-def _on_disk(content: Content) -> Iterator[Path]:
+def _on_disk(content: PeekableStream) -> Iterator[Path]:
     """Parsers seek, so what is piped or compressed is copied out first."""
     if content.path:
         yield content.path

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from kbindex.util.locks import cached_property
 
-from .streams import Content
+from .streams import PeekableStream
 
 
 class Meter:
     def __init__(self) -> None:
         self.paths: Sequence[Path | None] = ()
         self._position = 0
-        self._content: Content | None = None
+        self._content: PeekableStream | None = None
 
-    def reach(self, position: int, content: Content) -> None:
+    def reach(self, position: int, content: PeekableStream) -> None:
         self._position, self._content = position, content
 
     def share(self) -> float | None:

@@ -34,7 +34,7 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class DocumentOrigin:
     """Where a record comes from. A corpus needs this to tell a new version from another document."""
 
     source: Source
@@ -63,7 +63,7 @@ class Record:
     text: str
     spans: tuple[tuple[int, int], ...] | None = None
     pages: tuple[int, ...] = ()
-    origin: Origin | None = field(default=None, compare=False, repr=False)
+    origin: DocumentOrigin | None = field(default=None, compare=False, repr=False)
     subjects: tuple[str, ...] | None = field(default=None, repr=False)
 
 

@@ -10,7 +10,7 @@ from kbindex.util.tables import NAME_THE_ENCODING, read_table, why_not_text
 
 from .encodings import USUAL, encoding_of
 from .records import MAX_CHARACTERS
-from .streams import Text, open_content
+from .streams import DecodedStream, open_content
 
 
 def read_pairs(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[tuple[str, str]]:
@@ -49,7 +49,7 @@ def lines_of(path: Path, eras: Sequence[str] = USUAL, encoding: str | None = Non
     """A file's lines, with their ends."""
     with open_content(path) as content:
         for number, line in enumerate(
-            Text(content, encoding or encoding_of(content.head, str(path), eras)).lines(), 1
+            DecodedStream(content, encoding or encoding_of(content.head, str(path), eras)).lines(), 1
         ):
             if len(line) > MAX_CHARACTERS:
                 raise DocumentError(f"line {number}: over {MAX_CHARACTERS:,} characters; split or remove it")

@@ -16,9 +16,9 @@ from .formats import READERS, is_json_row, read_lines
 from .isolation import ParserProcess
 from .meter import Meter
 from .parsers import PARSERS, SUFFIXES, ParseRequest, format_of
-from .records import Failure, Origin, Record, Records, Source
+from .records import DocumentOrigin, Failure, Record, Records, Source
 from .rows import Fields
-from .streams import COMPRESSED_SUFFIXES, Content, Text, open_content
+from .streams import COMPRESSED_SUFFIXES, DecodedStream, PeekableStream, open_content
 
 STANDARD_INPUT = "-"
 FORMATS = (*READERS, *PARSERS)
@@ -164,7 +164,7 @@ def _traced(records: Records, source: Source) -> Records:
         made_up = isinstance(record.id, str) and (record.id == name or record.id.startswith(within))
         if isinstance(record, Record):
             count += 1
-            origin = Origin(source, record.id if made_up else None)
+            origin = DocumentOrigin(source, record.id if made_up else None)
             yield Record(record.id, record.text, record.spans, record.pages, origin, record.subjects)
             continue
         if made_up and source.file:
@@ -179,7 +179,7 @@ def _suffix(path: Path | None) -> str:
     return (Path(path.stem) if path.suffix.lower() in COMPRESSED_SUFFIXES else path).suffix.lower()
 
 
-def _format(content: Content, suffix: str, by_line: bool) -> str:
+def _format(content: PeekableStream, suffix: str, by_line: bool) -> str:
     shown = format_of(content.head)
     if shown in ("pdf", "rtf"):  # under any name: Word saves RTF as .doc
         return shown
@@ -193,7 +193,7 @@ def _format(content: Content, suffix: str, by_line: bool) -> str:
     return "text" if by_line and named == "markdown" else named
 
 
-def _read(content: Content, name: str, suffix: str, how: _Reading, parser: ParserProcess) -> Records:
+def _read(content: PeekableStream, name: str, suffix: str, how: _Reading, parser: ParserProcess) -> Records:
     chosen = how.input_format or _format(content, suffix, how.by_line)
     if chosen in ("html", "markdown"):
         declares = chosen == "html" and b"charset" in content.head[:4096].lower()
@@ -203,7 +203,7 @@ def _read(content: Content, name: str, suffix: str, how: _Reading, parser: Parse
         return parser.read(content, ParseRequest(chosen, name, how.fields, how.encoding, how.whole_page))
     # JSON is Unicode by its standard, so a stray byte there spoils one row, not the reading of all.
     eras = UNICODE if chosen in ("json", "jsonl") else USUAL
-    text = Text(content, how.encoding or encoding_of(content.head, name, eras))
+    text = DecodedStream(content, how.encoding or encoding_of(content.head, name, eras))
     if not suffix and not how.input_format and is_json_row(text.first_line, how.fields):
         chosen = "jsonl"  # a pipe has no suffix to tell its format
     reader = read_lines if chosen == "text" and how.by_line else READERS[chosen]
@@ -216,7 +216,7 @@ def _given(texts: Iterable[str]) -> Records:
         yield (
             Failure(name, "not valid UTF-8; check the terminal's encoding")
             if why_not_text(text)
-            else Record(name, text, origin=Origin(Source(name), name))
+            else Record(name, text, origin=DocumentOrigin(Source(name), name))
         )
 
 

@@ -23,7 +23,7 @@ HEAD_BYTES = 1 << 20
 _HEAD_SECONDS = 0.5  # after which the beginning of a pipe is what has come so far
 
 
-class Content(io.RawIOBase):
+class PeekableStream(io.RawIOBase):
     """A stream whose beginning can be looked at before it is read, even in a pipe."""
 
     def __init__(self, file: io.BufferedReader, stream: IO[bytes], path: Path | None, live: bool) -> None:
@@ -60,7 +60,7 @@ class Content(io.RawIOBase):
 
 
 @contextmanager
-def open_content(path: Path | None, live: bool = False) -> Iterator[Content]:
+def open_content(path: Path | None, live: bool = False) -> Iterator[PeekableStream]:
     """No path means standard input."""
     from xopen import xopen
 
@@ -68,10 +68,10 @@ def open_content(path: Path | None, live: bool = False) -> Iterator[Content]:
         open(path or sys.stdin.fileno(), "rb", closefd=path is not None) as file,
         xopen(file, "rb", threads=0) as stream,
     ):
-        yield Content(file, stream, path, live)
+        yield PeekableStream(file, stream, path, live)
 
 
-class Text:
+class DecodedStream:
     """Line ends stay as they are, as offsets count them. Stray bytes are left for `why_not_text`."""
 
     def __init__(self, content: io.RawIOBase, encoding: str) -> None:

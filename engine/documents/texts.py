@@ -9,7 +9,7 @@ from typing import Any
 from kbindex.errors import DocumentError
 from kbindex.util.tables import column_key
 
-from .records import Failure, Identifier, Origin, Record, Records, Source
+from .records import DocumentOrigin, Failure, Identifier, Record, Records, Source
 from .rows import Fields, field_of, record_of
 
 # Data frames are not named, as neither pandas nor Polars is imported for this.
@@ -107,7 +107,7 @@ def _record(name: Identifier, chosen: bool, document: object) -> Record | Failur
     if isinstance(document, Record | Failure):
         return replace(document, id=name) if chosen else document
     if isinstance(document, str):
-        return Record(name, document, origin=None if chosen else Origin(_NO_FILE, name))
+        return Record(name, document, origin=None if chosen else DocumentOrigin(_NO_FILE, name))
     if not isinstance(document, Mapping):
         return Failure(name, f"a {type(document).__name__} is not a text; give a str or a Record")
     row = {str(key): value for key, value in document.items()}

@@ -8,7 +8,7 @@ from ..linking import LEAST_SCORE
 from ..options.similarity import CONFIDENCE
 from ..options.text import DEFAULT_LINKER, LINKAGES, PAPER_LINKER, PICKS
 from ..results.keyphrases import Keyphrase
-from .candidates import Candidates, Ranking
+from .candidates import PhraseCandidates, Ranking
 from .kcore import kcore, wkcore
 from .phrases import NOUN_PHRASES
 from .pretopology import TERMS, pretopology
@@ -22,7 +22,7 @@ from .wikirank import wikirank
 if TYPE_CHECKING:
     from ..text.document import Document
 
-METHODS: dict[str, Callable[[Candidates, int], Ranking]] = {
+METHODS: dict[str, Callable[[PhraseCandidates, int], Ranking]] = {
     "salience": salience,
     "wikirank": wikirank,
     "tfidf": tfidf,
@@ -43,11 +43,11 @@ _OWN_GRAMMARS = {"pretopology": TERMS}
 
 def rank(
     document: "Document", method: str, top: int, linker: str, confidence: float | None = None
-) -> tuple[Candidates, Ranking]:
+) -> tuple[PhraseCandidates, Ranking]:
     """A document's candidates, and the best `top` of them by a method. Each linker has its own cut."""
     if confidence is None:
         confidence = LEAST_SCORE if linker == DEFAULT_LINKER else CONFIDENCE
-    candidates = Candidates(document, linker, confidence, _OWN_GRAMMARS.get(method, NOUN_PHRASES))
+    candidates = PhraseCandidates(document, linker, confidence, _OWN_GRAMMARS.get(method, NOUN_PHRASES))
     return candidates, METHODS[method](candidates, top)
 
 

@@ -29,7 +29,7 @@ def settled(scores: Array) -> Array:
     return scores.round(10)
 
 
-class Candidates:
+class PhraseCandidates:
     """What every method is given. `linker` finds the phrases' entities, if they score `confidence`."""
 
     def __init__(

@@ -7,7 +7,7 @@ import numpy as np
 
 from kbindex.util.arrays import Array, Ragged, offsets_of, spans
 
-from .candidates import Candidates
+from .candidates import PhraseCandidates
 from .units import ADJECTIVE, NOUN, Units
 
 
@@ -42,13 +42,13 @@ class Graph:
         return pagerank(self.neighbours().offsets, self.targets, self.weights, EXACT)
 
 
-def phrase_graph(candidates: Candidates, rows: Array, window: int) -> Graph:
+def phrase_graph(candidates: PhraseCandidates, rows: Array, window: int) -> Graph:
     """Node `i` is the phrase `rows[i]`, and a phrase stands where its first word does."""
     nodes, places = candidates.occurrences_of(rows)
     return Graph.of_occurrences(len(rows), nodes, places, window)
 
 
-def summed_word_ranks(candidates: Candidates, window: int, weighted: bool) -> Array:
+def summed_word_ranks(candidates: PhraseCandidates, window: int, weighted: bool) -> Array:
     """For each phrase, the sum of its words' ranks."""
     ranks, members = word_ranks(candidates.units, window, weighted), candidates.members
     return np.bincount(members.rows(), ranks[members.values], len(candidates))

@@ -9,23 +9,23 @@ import numpy as np
 
 from kbindex.util.arrays import Array
 
-from .candidates import Candidates, Ranking
+from .candidates import PhraseCandidates, Ranking
 from .cooccurrence import Graph, phrase_graph
 
 WINDOW = 10
 
 
-def kcore(candidates: Candidates, top: int) -> Ranking:
+def kcore(candidates: PhraseCandidates, top: int) -> Ranking:
     """Rank by cores in which every edge counts as 1."""
     return candidates.best(core_numbers(_graph(candidates).unweighted()), top)
 
 
-def wkcore(candidates: Candidates, top: int) -> Ranking:
+def wkcore(candidates: PhraseCandidates, top: int) -> Ranking:
     """Rank by cores in which an edge counts its co-occurrences."""
     return candidates.best(core_numbers(_graph(candidates)), top)
 
 
-def _graph(candidates: Candidates) -> Graph:
+def _graph(candidates: PhraseCandidates) -> Graph:
     return phrase_graph(candidates, np.arange(len(candidates)), WINDOW)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from kbindex.util.arrays import Array
 
-from .candidates import Candidates, Ranking
+from .candidates import PhraseCandidates, Ranking
 from .cooccurrence import Graph, phrase_graph
 from .phrases import Grammar
 
@@ -24,7 +24,7 @@ WINDOW = 10
 TERMS_PER_KEYPHRASE = 2
 
 
-def pretopology(candidates: Candidates, top: int) -> Ranking:
+def pretopology(candidates: PhraseCandidates, top: int) -> Ranking:
     """Rank the most frequent terms by their closures, at the most stable K."""
     rows = candidates.most_frequent(TERMS_PER_KEYPHRASE * top)
     space = Space.of(phrase_graph(candidates, rows, WINDOW))

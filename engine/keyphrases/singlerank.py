@@ -1,11 +1,11 @@
 """SingleRank (Wan and Xiao, 2008): TextRank with a wide window, and edges that count co-occurrences."""
 
-from .candidates import Candidates, Ranking
+from .candidates import PhraseCandidates, Ranking
 from .cooccurrence import summed_word_ranks
 
 WINDOW = 10
 
 
-def singlerank(candidates: Candidates, top: int) -> Ranking:
+def singlerank(candidates: PhraseCandidates, top: int) -> Ranking:
     """Rank phrases by the sum of their words' ranks."""
     return candidates.best(summed_word_ranks(candidates, WINDOW, weighted=True), top)

@@ -10,11 +10,11 @@ from kbindex.errors import QueryError
 
 from ..results.keyphrases import Keyphrase
 from ..text.words import Tag, Words
-from .candidates import Candidates, Ranking
+from .candidates import PhraseCandidates, Ranking
 from .phrases import Phrase
 
 
-def tfidf(candidates: Candidates, top: int) -> Ranking:
+def tfidf(candidates: PhraseCandidates, top: int) -> Ranking:
     """Rank by tf-idf, with idf from the knowledge base."""
     return candidates.best(candidates.tf / word_count(candidates.document.words) * candidates.idf, top)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from kbindex.util.arrays import Array, offsets_of, run_starts
 
-from .candidates import Candidates, Ranking, settled
+from .candidates import PhraseCandidates, Ranking, settled
 from .units import JOINT
 
 if TYPE_CHECKING:
@@ -19,7 +19,9 @@ MOST_PHRASES = 2_000
 REACH = 5_000  # words; two occurrences further apart would add under 1/5,000 to their edge
 
 
-def topicrank(candidates: Candidates, top: int, linkage: str = "average", pick: str = "first") -> Ranking:
+def topicrank(
+    candidates: PhraseCandidates, top: int, linkage: str = "average", pick: str = "first"
+) -> Ranking:
     """One phrase for each of the best topics. `linkage` is one of `LINKAGES`, and `pick` of `PICKS`."""
     from kbindex.util.pagerank import pagerank_of_matrix  # these load Numba
 
@@ -43,7 +45,7 @@ def topicrank(candidates: Candidates, top: int, linkage: str = "average", pick: 
     return candidates.best(ranks, top, rows[picked])
 
 
-def _stem_sets(candidates: Candidates, rows: Array) -> list[set[str]]:
+def _stem_sets(candidates: PhraseCandidates, rows: Array) -> list[set[str]]:
     stems, roles = candidates.units.stems, candidates.units.roles.tobytes()
     members = candidates.members.take(rows)
     bounds, units = members.offsets.tolist(), members.values.tolist()

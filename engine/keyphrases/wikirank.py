@@ -6,13 +6,13 @@ from itertools import islice
 
 import numpy as np
 
-from .candidates import Candidates, Ranking
+from .candidates import PhraseCandidates, Ranking
 
 ALPHA = 1.5
 KEPT = 15  # candidates that pass the tf-idf cut when ten keyphrases are wanted; chosen on training data
 
 
-def wikirank(candidates: Candidates, top: int, kept: int = KEPT) -> Ranking:
+def wikirank(candidates: PhraseCandidates, top: int, kept: int = KEPT) -> Ranking:
     """Where more than ten keyphrases are wanted, more candidates pass the cut in proportion."""
     cut = max(kept, kept * top // 10)
     rows = np.argsort(-candidates.tf * candidates.idf, kind="stable")[:cut].tolist()

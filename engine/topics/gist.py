@@ -15,7 +15,7 @@ LEAST_FIT = 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class SimilarPage:
     """An article whose text resembles the document."""
 
     entity: int
@@ -47,7 +47,7 @@ class Gist:
         fits: Array = np.maximum(cosines, LEAST_FIT)
         return fits
 
-    def similar_pages(self) -> list[Page]:
+    def similar_pages(self) -> list[SimilarPage]:
         """Pages with categories that share its weighty words and are near as vectors, the nearest first."""
         if self.is_blind:
             return []
@@ -72,4 +72,6 @@ class Gist:
             of_posting[is_kept].tolist(), self._words[owners[is_kept]].tolist(), strict=True
         ):
             shared[page].add(word)
-        return list(map(Page, pages[best[nearest]].tolist(), likeness[nearest].tolist(), shared.values()))
+        return list(
+            map(SimilarPage, pages[best[nearest]].tolist(), likeness[nearest].tolist(), shared.values())
+        )

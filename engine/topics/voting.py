@@ -16,7 +16,7 @@ from ..text.document import Document
 from ..text.words import stem
 from .ancestry import ancestries
 from .fit import encoded_nearness, fits, unqualified
-from .gist import Gist, Page
+from .gist import Gist, SimilarPage
 from .mentions import Mentioned
 from .taxonomy import Taxonomy
 
@@ -40,7 +40,7 @@ class Candidate:
     votes: float = 0.0
     # For each supporting term, where its path starts: at its own entity, or at a page that uses the term.
     starts: dict[int, int] = field(default_factory=dict)
-    pages: list[Page] = field(default_factory=list)
+    pages: list[SimilarPage] = field(default_factory=list)
     label: str = ""
     score: float = 0.0
 

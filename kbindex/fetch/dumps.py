@@ -14,7 +14,7 @@ from ..errors import FetchError
 from ..util.files import locked
 from .catalogue import Remote, Wiki, look_up
 from .download import NotOnHostError, Progress, download, new_session
-from .pages import Pages
+from .pages import Listings
 from .runs import wiki_runs, wikidata_runs
 
 _CONTACT_VARIABLE = "KBINDEX_CONTACT"
@@ -68,7 +68,7 @@ def fetch_dumps(
     busy = FetchError(f"{folder}: another fetch is writing there; wait for it")
     checked_by, missing = {}, []
     with locked(folder, busy), new_session(contact) as session:
-        pages = Pages(session)
+        pages = Listings(session)
         if isinstance(wanted, list):
             files = wanted
         else:

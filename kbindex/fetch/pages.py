@@ -10,7 +10,7 @@ from .checksums import Checksum, parse_checksums
 from .download import NotOnHostError, exists, read_text
 
 
-class Pages:
+class Listings:
     """Lists of checksums and of folders' contents, each read once."""
 
     def __init__(self, session: requests.Session) -> None:

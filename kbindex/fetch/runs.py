@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from ..errors import FetchError
 from .catalogue import LATEST, Remote, Wiki, Wikidata
-from .pages import Pages
+from .pages import Listings
 
 
-def wiki_runs(wiki: Wiki, pages: Pages) -> Iterator[list[Remote]]:
+def wiki_runs(wiki: Wiki, pages: Listings) -> Iterator[list[Remote]]:
     """The sets of files that would do, the newest first."""
     if wiki.date != LATEST:
         offered = False
@@ -31,7 +31,7 @@ def wiki_runs(wiki: Wiki, pages: Pages) -> Iterator[list[Remote]]:
                 yield files
 
 
-def _forms(wiki: Wiki, pages: Pages) -> Iterator[list[Remote]]:
+def _forms(wiki: Wiki, pages: Listings) -> Iterator[list[Remote]]:
     """The classic dump comes first: it is smaller than the export, which has talk and user pages too."""
     if not wiki.export:
         yield wiki.files()
@@ -51,7 +51,7 @@ def _forms(wiki: Wiki, pages: Pages) -> Iterator[list[Remote]]:
         )
 
 
-def wikidata_runs(wikidata: Wikidata, pages: Pages) -> Iterator[list[Remote]]:
+def wikidata_runs(wikidata: Wikidata, pages: Listings) -> Iterator[list[Remote]]:
     """The JSON dumps, newest first. Most folders hold other dumps, and a file may be of a later day."""
     dates = _dates(wikidata.folder, pages) if wikidata.date == LATEST else [wikidata.date]
     if failure := pages.failures.get(wikidata.folder):
@@ -71,5 +71,5 @@ def wikidata_runs(wikidata: Wikidata, pages: Pages) -> Iterator[list[Remote]]:
         yield wikidata.files()
 
 
-def _dates(folder: str, pages: Pages) -> list[str]:
+def _dates(folder: str, pages: Listings) -> list[str]:
     return sorted((name for name in pages.links(folder) if re.fullmatch(r"\d{8}", name)), reverse=True)

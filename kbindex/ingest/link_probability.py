@@ -7,7 +7,7 @@ from ..names.tokens import tokenise_many
 from ..store.columns import Columns
 from ..util.arrays import Array, positions
 from ..util.scale import growth_of
-from .occurrences import Occurrences, count_occurrences
+from .occurrences import NameOccurrences, count_occurrences
 from .senses import BATCH, TITLE_LINKS, name_columns, name_hashes
 from .stage import BuildState, Output, Report
 from .texts import text_kind
@@ -61,7 +61,7 @@ def _anchors(state: BuildState, senses: Columns, names: slice) -> Array | None:
 
 
 def _from_texts(
-    prior: Array, occurrences: Occurrences, names: slice, anchors: Array | None, growth: float
+    prior: Array, occurrences: NameOccurrences, names: slice, anchors: Array | None, growth: float
 ) -> Array:
     """Of the texts that hold a name, the share whose page uses it as an anchor.
 

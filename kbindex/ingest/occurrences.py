@@ -29,7 +29,7 @@ _SENSES_CHECKED = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Occurrences:
+class NameOccurrences:
     texts: int
     exact: bool  # the texts are articles, which show their anchors
     frequency: Array  # by name: texts that hold it
@@ -37,7 +37,7 @@ class Occurrences:
     linked: Array  # of these, pages with it as an anchor, or else that are or link to one of its senses
 
 
-def count_occurrences(state: BuildState) -> Occurrences:
+def count_occurrences(state: BuildState) -> NameOccurrences:
     names, exact = _Names(state), text_kind(state) is RecordKind.TEXTS
     senses = state.outputs["senses"].columns().ragged("senses")
     outlinks = state.outputs["links"].columns().ragged("outlinks")
@@ -56,7 +56,7 @@ def count_occurrences(state: BuildState) -> Occurrences:
     for count, ids, flags in in_threads(scan, page_texts(state)):
         _tally(ids, flags, counts)
         texts += count
-    return Occurrences(texts, exact, counts[:, 0], counts[:, 1 : 1 + _SHAPES], counts[:, 1 + _SHAPES :])
+    return NameOccurrences(texts, exact, counts[:, 0], counts[:, 1 : 1 + _SHAPES], counts[:, 1 + _SHAPES :])
 
 
 class _Names:

@@ -20,7 +20,7 @@ from scipy.optimize import minimize
 
 from kbengine.evaluation.keyphrases_task import score_phrases
 from kbengine.evaluation.sets import read_keyphrases
-from kbengine.keyphrases.candidates import Candidates
+from kbengine.keyphrases.candidates import PhraseCandidates
 from kbengine.keyphrases.salience.ranking import LONG, WEIGHTS, PhraseFeatures, gather, model_name
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
@@ -63,7 +63,7 @@ def stemmed(text):
 
 
 def example(document, gold):
-    evidence = gather(Candidates(document, "context"))
+    evidence = gather(PhraseCandidates(document, "context"))
     if evidence is None:
         return None
     spans, firsts = evidence.spans, evidence.spans.offsets[:-1]

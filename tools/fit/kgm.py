@@ -20,7 +20,7 @@ from similarity import development_pairs
 from kbengine.options.similarity import GraphSettings
 from kbengine.similarity.kgm.graph import build_graph
 from kbengine.similarity.kgm.labels import compare_groups
-from kbengine.similarity.kgm.model import WEIGHTS, Model
+from kbengine.similarity.kgm.model import WEIGHTS, MatchingModel
 from kbengine.similarity.kgm.projection import LEAST_SIMILARITY, project, same_stems
 from kbengine.similarity.kgm.sampled import sampled_relatedness
 from kbengine.text.document import Document
@@ -125,7 +125,7 @@ def fit(index, tagged, sets):
         return error, model
 
     start = {name: value for name, (value, *_) in (NODE_VALUES | SCALE_VALUES).items()}
-    models = [Model(*nodes, beta=1, **start) for nodes in NODES]
+    models = [MatchingModel(*nodes, beta=1, **start) for nodes in NODES]
     tried = [judged(*fit_nodes(model, cases_of(documents, pairs, model), labels)) for model in models]
     best = min(tried, key=itemgetter(0))[1]
     cases = cases_of(documents, pairs, best)

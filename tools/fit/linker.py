@@ -18,7 +18,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from kbengine.linking.context import features
-from kbengine.linking.context.features import SENSE_FIELDS, WORTH_FIELDS, Model, matrix
+from kbengine.linking.context.features import SENSE_FIELDS, WORTH_FIELDS, LinkerModel, matrix
 from kbengine.linking.context.linker import judge
 from kbengine.models.trees import read_trees
 from kbindex import Index
@@ -103,7 +103,7 @@ def fit_senses(labelled):
 def fit_worth(index, labelled, sense):
     """Fit the whole score, sense times worth, to whether the link is right, so that it is calibrated."""
     no_worth = read_trees({"features": [], "bias": 0, "slopes": [], "trees": []}, WORTH_FIELDS)
-    model, parts, sources = Model(read_trees(sense, SENSE_FIELDS), no_worth), [], []
+    model, parts, sources = LinkerModel(read_trees(sense, SENSE_FIELDS), no_worth), [], []
     for row in labelled:
         if not row.given:
             predictions, table, _ = judge(index, row.section, model)

@@ -19,7 +19,7 @@ _SAMPLE_STEP = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Bag:
+class WeightedWords:
     """Weighted words."""
 
     keys: Array  # sorted
@@ -48,11 +48,11 @@ class TfIdf:
         owners = words.rows()
         return cls(keys, words, weights / np.sqrt(np.bincount(owners, weights**2))[owners])
 
-    def sum(self, shares: Array, top: int) -> Bag:
+    def sum(self, shares: Array, top: int) -> WeightedWords:
         """The `top` words of a weighted sum of the texts, with weights that add up to 1."""
         totals = np.bincount(self.words.values, self.weights * shares[self.words.rows()], len(self.keys))
         kept = np.sort(best(totals, totals > 0, top))
-        return Bag(self.keys[kept], totals[kept] / totals[kept].sum())
+        return WeightedWords(self.keys[kept], totals[kept] / totals[kept].sum())
 
     def cosines(self, others: "TfIdf") -> Array:
         """A row for each of these texts, and a column for each of the others."""
@@ -72,7 +72,7 @@ def _add_rows(offsets: Array, places: Array, weights: Array, matrix: Array, out:
                 out[text, column] += weights[entry] * matrix[places[entry], column]
 
 
-def query_words(index: Index, inverted: InvertedIndex, query: Analysis) -> tuple[Bag, Array]:
+def query_words(index: Index, inverted: InvertedIndex, query: Analysis) -> tuple[WeightedWords, Array]:
     """A query's words with weights that add up to 1, and one sorted key for each word.
 
     A word with accents shares its weight with its spelling without them, as far as the corpus has each.
@@ -91,7 +91,7 @@ def query_words(index: Index, inverted: InvertedIndex, query: Analysis) -> tuple
     own = np.where(inverted.frequencies(own) > 0, own, plain)
     keys, places = np.unique(np.append(own, plain), return_inverse=True)
     weights = np.bincount(places, np.tile(1 + np.log(counts), 2), len(keys)) * inverted.idf(keys)
-    return Bag(keys, weights / (weights.sum() or 1)), np.unique(plain)
+    return WeightedWords(keys, weights / (weights.sum() or 1)), np.unique(plain)
 
 
 def best(scores: Array, allowed: Array, top: int) -> Array:

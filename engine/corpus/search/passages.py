@@ -14,7 +14,7 @@ from ...text.segmentation import segment
 from ..storage.accents import plain_keys, token_keys
 from ..storage.entries import profile_from, spans_from
 from ..storage.snapshot import Snapshot
-from .bags import Bag
+from .bags import WeightedWords
 from .ranking import Ranking
 
 _FEEDBACK = 0.2  # beside 1 for the query's own words and 1 for its meaning
@@ -42,7 +42,7 @@ def best_passage(index: Index, snapshot: Snapshot, ranking: Ranking, row: int) -
     return Passage(start, end, record.text[start:end], page)
 
 
-def _held(bag: Bag, keys: Array, owners: Array, passages: int) -> Array:
+def _held(bag: WeightedWords, keys: Array, owners: Array, passages: int) -> Array:
     """The share of a bag's weight in each passage. A repeated word adds a little."""
     places = positions(bag.keys, keys)
     counts = np.zeros((passages, len(bag.keys) + 1))  # the last column is for other words

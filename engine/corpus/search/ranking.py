@@ -10,7 +10,7 @@ from kbindex.util.arrays import Array, positions
 
 from ..storage.entries import Analysis
 from ..storage.snapshot import Snapshot
-from .bags import Bag, TfIdf, best, query_words
+from .bags import TfIdf, WeightedWords, best, query_words
 from .inverted import InvertedIndex
 from .meaning import Meaning
 from .parts import SEARCH_PARTS, unit_vector
@@ -150,7 +150,7 @@ class Ranking:
         np.put_along_axis(alike, np.argsort(-alike, axis=1, kind="stable")[:, NEAREST:], 0, axis=1)
         return np.asarray(alike * self._seed_scores / (alike.sum(axis=1, keepdims=True) + SMOOTHING))
 
-    def _bm25(self, bag: Bag) -> Array:
+    def _bm25(self, bag: WeightedWords) -> Array:
         """Over the root of the best document's, since the raw scores fall with the length of a query."""
         scores = np.zeros(len(self.inverted.live))
         self.inverted.add_bm25(bag.keys, bag.weights, scores)

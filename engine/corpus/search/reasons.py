@@ -21,7 +21,7 @@ from ...similarity.blend.reasons import (
 )
 from ..storage.accents import plain_keys, token_keys
 from ..storage.snapshot import Snapshot
-from .bags import Bag
+from .bags import WeightedWords
 from .parts import SEARCH_PARTS
 from .postings import FULL
 from .ranking import PARTS, Ranking
@@ -47,7 +47,9 @@ def explain(index: Index, snapshot: Snapshot, ranking: Ranking, row: int) -> Exp
     )
 
 
-def _words(bag: Bag, saturation: float, via: str, query: ProfiledText, hit: ProfiledText) -> Iterator[Reason]:
+def _words(
+    bag: WeightedWords, saturation: float, via: str, query: ProfiledText, hit: ProfiledText
+) -> Iterator[Reason]:
     in_query, in_hit = _places(query, bag), _places(hit, bag)
     counts = np.minimum(np.bincount(in_hit.ravel(), minlength=len(bag.keys) + 1)[:-1], FULL)
 
@@ -58,7 +60,7 @@ def _words(bag: Bag, saturation: float, via: str, query: ProfiledText, hit: Prof
     return strongest(weights, describe, "more words", MOST_ENTITIES_SHOWN)
 
 
-def _places(text: ProfiledText, bag: Bag) -> Array:
+def _places(text: ProfiledText, bag: WeightedWords) -> Array:
     """Where in the bag each token stands: one row as it is written, and one without its accents."""
     keys = token_keys(text.terms), plain_keys(text.index, text.document.tokens, text.terms)
     return np.array([positions(bag.keys, spelling) for spelling in keys])

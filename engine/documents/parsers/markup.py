@@ -10,7 +10,7 @@ from kbindex.errors import DocumentError
 
 from ..encodings import encoding_of
 from ..records import Record, Records
-from ..streams import Text
+from ..streams import DecodedStream
 from .package import parse_xml
 from .prose import DOWN, LINE, PARAGRAPH, UP, folded, prose
 from .request import ParseRequest
@@ -77,7 +77,7 @@ def _source(path: Path, request: ParseRequest) -> str:
     with path.open("rb", buffering=0) as file:
         encoding = request.encoding or encoding_of(file.read(1 << 20), request.name)
         file.seek(0)
-        return Text(file, encoding).whole(_LONGEST_MARKUP, _TOO_MUCH_MARKUP)
+        return DecodedStream(file, encoding).whole(_LONGEST_MARKUP, _TOO_MUCH_MARKUP)
 
 
 def page_text(html: str, whole_page: bool, xhtml: bool = False, titled: bool = True) -> str:

@@ -46,14 +46,14 @@ def add_document_routes(query: Query[Any], answer: answers.Answer, takes_spans: 
     """`POST /api/NAME` for one document, and `POST /api/NAME/batch` for many."""
     name, reply = query.name, reply_model(query, id=Identifier)
     one, many = (
-        (bodies.SpannedDocument, bodies.SpannedBatch) if takes_spans else (bodies.Document, bodies.Batch)
+        (bodies.SpannedDocument, bodies.SpannedBatch) if takes_spans else (bodies.DocumentBody, bodies.Batch)
     )
     one_body = body_model(f"{name.title()}One", query.options, one)
     batch_body = body_model(f"{name.title()}Batch", query.options, many)
 
     @router.post(f"/{name}", name=name, description=query.summary, response_model=reply)
     async def single(pool: Served, body: one_body) -> Response:
-        given: bodies.Document = body
+        given: bodies.DocumentBody = body
         return await _one(pool, answer, [given.record()], _options(pool, query, given))
 
     @router.post(f"/{name}/batch", name=f"{name}_batch", response_model=Results[reply])
@@ -63,7 +63,7 @@ def add_document_routes(query: Query[Any], answer: answers.Answer, takes_spans: 
         return json_reply(await pool.run(answers.batch, answer, records, options))
 
 
-@router.get("/info", response_model=replies.Described)
+@router.get("/info", response_model=replies.InfoReply)
 async def info(pool: Served) -> Response:
     """The index's counts, inputs and features."""
     return json_reply(await pool.run(answers.info))
@@ -130,7 +130,7 @@ async def _one(pool: QueryPool, answer: answers.Answer, records: list[Record], o
     return json_reply(await pool.run(answers.one, answer, records, options))
 
 
-def _records(pool: QueryPool, documents: Sequence[bodies.Document]) -> list[Record | Failure]:
+def _records(pool: QueryPool, documents: Sequence[bodies.DocumentBody]) -> list[Record | Failure]:
     records: list[Record | Failure] = []
     for position, document in enumerate(documents):
         record = document.record(position)

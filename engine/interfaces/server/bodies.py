@@ -28,7 +28,7 @@ class Body(BaseModel):
         return given
 
 
-class Document(Body):
+class DocumentBody(Body):
     text: Text
     id: Id | None = Field(None, description="By default, the document's position.")
 
@@ -46,7 +46,7 @@ class Span(BaseModel):
     end: Offset
 
 
-class SpannedDocument(Document):
+class SpannedDocument(DocumentBody):
     mentions: Annotated[list[Span], Field(max_length=MAX_SPANS, fail_fast=True)] | None = Field(
         None, description="Link just these spans."
     )
@@ -55,14 +55,14 @@ class SpannedDocument(Document):
         return None if self.mentions is None else tuple((span.start, span.end) for span in self.mentions)
 
 
-def _or_text(kind: type[Document]) -> BeforeValidator:
+def _or_text(kind: type[DocumentBody]) -> BeforeValidator:
     return BeforeValidator(
         lambda given: {"text": given} if isinstance(given, str) else given, json_schema_input_type=kind | str
     )
 
 
 Documents = Annotated[
-    list[Annotated[Document, _or_text(Document)]], Field(max_length=MAX_BATCH, fail_fast=True)
+    list[Annotated[DocumentBody, _or_text(DocumentBody)]], Field(max_length=MAX_BATCH, fail_fast=True)
 ]
 
 

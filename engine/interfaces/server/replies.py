@@ -46,7 +46,7 @@ class Results(BaseModel, Generic[Row]):
 
 
 @dataclass(frozen=True)
-class Described(results.Info):
+class InfoReply(results.Info):
     entities: int
     links: int
     redirects: int

@@ -19,7 +19,7 @@ from ...linking import NO_ENTITY, link
 from ...options.text import DEFAULT_LINKER
 from ...text.document import Document
 from ...text.words import within
-from ..candidates import Candidates, Ranking
+from ..candidates import PhraseCandidates, Ranking
 from ..cooccurrence import word_ranks
 from ..singlerank import WINDOW
 from .features import Features, describe, linked_entities
@@ -32,7 +32,7 @@ SHORT, LONG = 150, 500  # words and punctuation marks, between which the second 
 Model = Mapping[str, Mapping[str, float]]  # the weights for "any text", and those added for "long texts"
 
 
-def salience(candidates: Candidates, top: int) -> Ranking:
+def salience(candidates: PhraseCandidates, top: int) -> Ranking:
     """This method sets the bounds of its own phrases, and leaves those it chose in `candidates.phrases`."""
     document, found = candidates.document, gather(candidates)
     if found is None:
@@ -62,7 +62,7 @@ class PhraseFeatures:
         return list(zip(rows, np.exp(scores[rows] - scores[rows[0]]).tolist(), strict=True))
 
 
-def gather(candidates: Candidates) -> PhraseFeatures | None:
+def gather(candidates: PhraseCandidates) -> PhraseFeatures | None:
     """None for a text without a phrase."""
     document, units = candidates.document, candidates.units
     if not len(units) or not len(spans := find_spans(document, units)):

@@ -64,7 +64,7 @@ PART_OF = np.array([part for _, part in _fields(PARTS, PHRASE_PARTS)])
 WORTH_FIELDS = (*SENSE_FIELDS, "sense")
 
 
-class Model(NamedTuple):
+class LinkerModel(NamedTuple):
     """Each gives log odds: a candidate's against no entity, and those of a phrase being worth a link."""
 
     sense: Trees
@@ -82,7 +82,7 @@ def model_name(index: Index) -> str:
 
 
 @cache
-def load_model(name: str) -> Model:
+def load_model(name: str) -> LinkerModel:
     """The one that tools/fit/linker.py stored under a name."""
     stored = json.loads(WEIGHTS.read_text("utf-8"))[name]
-    return Model(read_trees(stored["sense"], SENSE_FIELDS), read_trees(stored["worth"], WORTH_FIELDS))
+    return LinkerModel(read_trees(stored["sense"], SENSE_FIELDS), read_trees(stored["worth"], WORTH_FIELDS))

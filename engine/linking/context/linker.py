@@ -12,7 +12,7 @@ from ...models.trees import Trees, attribute, evaluate
 from ...text.document import Document
 from ..links import LEAST_NAME_SCORE, NO_ENTITY, PREDICTION, Links
 from ..spans import GivenSpans
-from .features import PART_OF, PARTS, Model, load_model, matrix, model_name
+from .features import PART_OF, PARTS, LinkerModel, load_model, matrix, model_name
 from .passages import Section, sections
 from .phrase_rules import LOWER
 from .rewording import given_phrases, running_phrases
@@ -61,7 +61,7 @@ def context_links(document: Document, given: GivenSpans | None, threshold: float
     return Links(starts, ends, entities, scores, predictions)
 
 
-def judge(index: Index, section: Section, model: Model) -> Judged:
+def judge(index: Index, section: Section, model: LinkerModel) -> Judged:
     """Choose each phrase's entity, and score the link."""
     phrases, candidates = section
     table = matrix(candidates.features)

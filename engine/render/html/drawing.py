@@ -30,7 +30,7 @@ class Box:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Stroke:
     path: str
     title: str
     classes: str
@@ -42,7 +42,7 @@ class Line:
 class Drawing:
     width: float
     boxes: list[Box]
-    lines: list[Line]
+    lines: list[Stroke]
     left_out: int = 0  # nodes
 
     @property

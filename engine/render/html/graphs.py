@@ -11,7 +11,7 @@ from ...results.entities import Relatedness
 from ...results.graph import CO_OCCURRENCE, RELATEDNESS, Edge, KeyphraseGraph, Node
 from ...results.keyphrases import Offsets
 from ...results.similarity import Explanation
-from .drawing import MARGIN, Box, Drawing, Line, box_width, curve, fitted, row_middle
+from .drawing import MARGIN, Box, Drawing, Stroke, box_width, curve, fitted, row_middle
 from .highlights import placed
 
 MOST_NODES = 30
@@ -32,7 +32,7 @@ def single(graph: KeyphraseGraph) -> Drawing:
             stroke = _STROKES.get(edge.kind, "named")
             reach = {"together": -_WIDE_ARCS, "related": _WIDE_ARCS, "named": _WIDE_ARCS * 0.8}[stroke]
             classes = f"edge {stroke} e{rows[edge.source]} e{rows[edge.target]}"
-            lines.append(Line(_arc(boxes, edge, reach), _edge_title(graph, edge), classes))
+            lines.append(Stroke(_arc(boxes, edge, reach), _edge_title(graph, edge), classes))
     return Drawing(width + 2 * _WIDE_ARCS, list(boxes.values()), lines, len(graph.nodes) - len(nodes))
 
 
@@ -68,11 +68,11 @@ def matching(a: KeyphraseGraph, b: KeyphraseGraph, explanation: Explanation, fir
             if edge.source in column and edge.target in column:
                 classes = f"edge {name}" if offsets in everywhere[side] else "edge"
                 lit = f" m{all_numbers[offsets]}" if offsets in all_numbers else ""
-                lines.append(Line(_arc(column, edge, reach), title, classes + lit))
+                lines.append(Stroke(_arc(column, edge, reach), title, classes + lit))
     for row, (number, match) in enumerate(mapped):
         x, y = _ARCS + width, row_middle(row, _ROW)
         label = f"+{match.contribution:.3f}", (x + _BRIDGE / 2, y - 6)
-        lines.append(Line(curve((x, y), (x + _BRIDGE, y)), match.via, f"bridge m{number}", 1.5, label))
+        lines.append(Stroke(curve((x, y), (x + _BRIDGE, y)), match.via, f"bridge m{number}", 1.5, label))
     return Drawing(2 * (_ARCS + width) + _BRIDGE, boxes, lines, len(a.nodes) + len(b.nodes) - len(boxes))
 
 
@@ -88,7 +88,7 @@ def star(nearest: Sequence[Relatedness]) -> Drawing:
     for row, (label, other) in enumerate(zip(others, nearest, strict=True)):
         boxes.append(Box(x, row_middle(row, spacing), width, fitted(label), label, f"m{row}"))
         path = curve(centre.right, boxes[-1].left)
-        lines.append(Line(path, f"{other.score:.3f}", f"edge m{row}", round(0.5 + 3 * other.score, 2)))
+        lines.append(Stroke(path, f"{other.score:.3f}", f"edge m{row}", round(0.5 + 3 * other.score, 2)))
     return Drawing(x + width + MARGIN, boxes, lines)
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from ...results.topics import Topics
-from .drawing import MARGIN, Box, Drawing, Line, box_width, curve, fitted, row_middle
+from .drawing import MARGIN, Box, Drawing, Stroke, box_width, curve, fitted, row_middle
 from .highlights import MOST_LIT
 
 MOST_PATHS = 5  # to each topic
@@ -54,7 +54,7 @@ def layered(found: Topics) -> Drawing:
             places[slot] = Box(x, y, width, fitted(label), label, classes)
         x += width + _GAP
     lines = [
-        Line(
+        Stroke(
             _through([places[slot] for slot in route]),
             f"{labels[child]} → {labels[parent]}",
             " ".join(["edge", *(f"e{number}" for number in sorted(leads_to[child, parent]))]),

@@ -21,7 +21,7 @@ from .centrality import closeness
 from .edges import find_edges
 from .labels import classes_named
 from .matching import Bundles
-from .model import Model, fitted
+from .model import MatchingModel, fitted
 from .wording import Wording
 
 FEWEST_NODES, MOST_NODES = 5, 40
@@ -54,7 +54,9 @@ def graph_size(words: int, density: float = PAPER_DENSITY) -> int:
     return min(max(round(density * math.sqrt(words)), FEWEST_NODES), MOST_NODES)
 
 
-def build_graph(document: Document, settings: GraphSettings, model: Model | None = None) -> LabelledGraph:
+def build_graph(
+    document: Document, settings: GraphSettings, model: MatchingModel | None = None
+) -> LabelledGraph:
     """Choose the keyphrases, label and join them, and weigh each. `model` replaces the fitted one."""
     index, model = document.index, model or fitted()
     size = graph_size(word_count(document.words), PAPER_DENSITY if settings.preset else model.density)

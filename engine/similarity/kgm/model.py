@@ -14,7 +14,7 @@ _TINY = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class MatchingModel:
     """The three kinds of evidence that two nodes are alike are their words, entities and themes."""
 
     keyphrases: str  # the method that gives the nodes
@@ -62,5 +62,5 @@ class Model:
 
 
 @cache
-def fitted() -> Model:
-    return Model(**json.loads(WEIGHTS.read_bytes()))
+def fitted() -> MatchingModel:
+    return MatchingModel(**json.loads(WEIGHTS.read_bytes()))

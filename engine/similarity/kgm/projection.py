@@ -6,7 +6,7 @@ from kbindex.util.arrays import Array
 
 from .graph import LabelledGraph
 from .matching import Projection, match
-from .model import Model
+from .model import MatchingModel
 
 LEAST_SIMILARITY = 0.03  # fainter likenesses explain nothing, and slow the search
 LEAST_AT_ENDS = 0.3  # an edge between barely similar nodes matches by chance
@@ -17,7 +17,7 @@ def same_stems(a: LabelledGraph, b: LabelledGraph) -> Array:
 
 
 def project(
-    model: Model, related: Array, a: LabelledGraph, b: LabelledGraph, beta: float
+    model: MatchingModel, related: Array, a: LabelledGraph, b: LabelledGraph, beta: float
 ) -> tuple[Projection, Array, Array]:
     """The scaled projection, and the `nodes` and `ends` that it was found from."""
     similarity = model.similarity(a.wording.evidence(b.wording, related), same_stems(a, b))

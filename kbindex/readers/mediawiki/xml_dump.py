@@ -19,7 +19,7 @@ from .sql_rows import SqlTable
 from .wikitext_marks import is_disambiguation, is_hidden_category
 from .wikitext_titles import Site
 from .xml_pages import encoding_of, page_chunks, pages_in
-from .xml_wiki import Background, Wiki
+from .xml_wiki import WikiKnowledge, WikiShards
 
 _KINDS = frozenset(
     {
@@ -49,7 +49,7 @@ def recognise(path: Path, beginning: bytes) -> DumpFile | None:
     wiki = _first(r"<dbname>(\w+)<", header)
     # The database's name comes first, as DBpedia's chapters and the SQL tables go by it.
     language = language_of_wiki(wiki) or _first(r'xml:lang="([a-z]+)', header)
-    read = partial(_read, path, _site(header, language), wiki=Wiki([path], wiki, None))
+    read = partial(_read, path, _site(header, language), wiki=WikiShards([path], wiki, None))
     return DumpFile(path, _KINDS, language, read, wiki)
 
 
@@ -59,7 +59,7 @@ def joined(sources: Sequence[DumpFile], tables: Sequence[SqlTable]) -> list[Dump
     named = {table.path: table.name for table in tables}
     page_props = next((source for source in sources if named.get(source.path) == "page_props"), None)
     paths = [shard.path for shard in shards]
-    wiki = Wiki(paths, shards[0].wiki if shards else None, page_props)
+    wiki = WikiShards(paths, shards[0].wiki if shards else None, page_props)
     needed = paths + ([page_props.path, *page_props.companions] if page_props else [])
 
     def join(shard: DumpFile) -> DumpFile:
@@ -112,7 +112,7 @@ def _site(header: str, language: str | None) -> Site:
     return Site(language, names, frozenset(sensitive))
 
 
-def _read(path: Path, site: Site, options: ReadOptions, *, wiki: Wiki) -> Records:
+def _read(path: Path, site: Site, options: ReadOptions, *, wiki: WikiShards) -> Records:
     known = wiki.background(site, options)
     site = replace(site, variants={key: titles.meant_by for key, titles in known.titles.items()})
 
@@ -128,7 +128,7 @@ def _read(path: Path, site: Site, options: ReadOptions, *, wiki: Wiki) -> Record
         yield from batches
 
 
-def _main_namespace(pages: pl.DataFrame, site: Site, known: Background) -> Iterator[RecordBatch]:
+def _main_namespace(pages: pl.DataFrame, site: Site, known: WikiKnowledge) -> Iterator[RecordBatch]:
     yield RecordBatch(RecordKind.PAGES, pages.select("page"))
     yield RecordBatch(RecordKind.PAGE_IDS, pages.select("page", "page_id").drop_nulls())
     pages = pages.with_columns(pl.col("redirect").fill_null(wikitext.redirect_targets(pages["wikitext"])))

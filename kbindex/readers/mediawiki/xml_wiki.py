@@ -19,7 +19,7 @@ from .xml_pages import page_chunks, pages_in
 
 
 @dataclass(frozen=True, slots=True)
-class Background:
+class WikiKnowledge:
     """What is known of a wiki before its articles are read."""
 
     templates: list[str] = field(default_factory=list)  # those that make a disambiguation page
@@ -30,17 +30,17 @@ class Background:
         return pl.Series(positions(self.ambiguous, titles.hash().to_numpy()) < len(self.ambiguous))
 
 
-class Wiki:
+class WikiShards:
     """The shards of one dump, which are read once beforehand if there is no other way to know enough."""
 
     def __init__(self, shards: Sequence[Path], name: str | None, page_props: DumpFile | None) -> None:
         self._shards, self._page_props = shards, page_props
         # The English Wikipedia's templates are known by name, and its dump takes longest to unpack.
         self._needs_templates = page_props is None and name != "enwiki"
-        self._background: Background | None = None
+        self._background: WikiKnowledge | None = None
         self._lock = Lock()
 
-    def background(self, site: Site, options: ReadOptions) -> Background:
+    def background(self, site: Site, options: ReadOptions) -> WikiKnowledge:
         with self._lock:
             if self._background is None:
                 self._background = self._learn(site, replace(options, advance=lambda _: None))
@@ -49,12 +49,12 @@ class Wiki:
     def release(self) -> None:
         self._background = None
 
-    def _learn(self, site: Site, options: ReadOptions) -> Background:
-        known = Background()
+    def _learn(self, site: Site, options: ReadOptions) -> WikiKnowledge:
+        known = WikiKnowledge()
         if self._page_props:
             batches = (batch for batch in self._page_props.read(options) if isinstance(batch, RecordBatch))
             listed = [batch.frame["page"] for batch in batches if batch.kind is RecordKind.DISAMBIGUATIONS]
-            known = Background(ambiguous=np.sort(pl.concat(listed).hash().to_numpy()))
+            known = WikiKnowledge(ambiguous=np.sort(pl.concat(listed).hash().to_numpy()))
         titled = [ARTICLE, CATEGORY] * (site.language in CHINESE)
         if not (namespaces := titled + [TEMPLATE] * self._needs_templates):
             return known

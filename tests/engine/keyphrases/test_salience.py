@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbengine import Engine, GraphSettings
-from kbengine.keyphrases.candidates import Candidates
+from kbengine.keyphrases.candidates import PhraseCandidates
 from kbengine.keyphrases.salience.ranking import WEIGHTS, gather, model_name
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
@@ -123,7 +123,7 @@ def test_each_model_weighs_exactly_the_features_that_it_meets(engine, bare, tagg
     models = json.loads(WEIGHTS.read_bytes())
     for index in engine.index, bare.index, tagged.index:
         document = Document(index, "Paris is a large city.", Pipeline(index.pipeline))
-        features, model = gather(Candidates(document, "context")).features, models[model_name(document)]
+        features, model = gather(PhraseCandidates(document, "context")).features, models[model_name(document)]
         assert set(model["long texts"]) < set(model["any text"]) == set(features)
 
 

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from kbengine.keyphrases import keyphrases
-from kbengine.keyphrases.candidates import Candidates
+from kbengine.keyphrases.candidates import PhraseCandidates
 from kbengine.keyphrases.wikirank import cover, wikirank
 from kbengine.options.text import KeyphraseOptions
 from kbengine.text.document import Document
@@ -58,12 +58,12 @@ def test_concepts_weigh_their_mentions_and_fade(index):
 
 
 def test_idf_comes_from_the_texts_of_the_knowledge_base(index):
-    candidates = Candidates(Document(index, "France, Paris France, zorbs", BLANK), "lookup")
+    candidates = PhraseCandidates(Document(index, "France, Paris France, zorbs", BLANK), "lookup")
     assert candidates.idf == pytest.approx([math.log2(4 / 4), math.log2(4 / 2), math.log2(4 / 1)])
 
 
 def test_candidates_below_the_cut_are_dropped(index):
-    candidates = Candidates(Document(index, "France, zorbs", BLANK), "lookup")
+    candidates = PhraseCandidates(Document(index, "France, zorbs", BLANK), "lookup")
     assert wikirank(candidates, 2, kept=2) == [(0, 1), (1, 0)]
     assert wikirank(candidates, 2, kept=1) == [(1, 0)]
     assert wikirank(candidates, 20, kept=1) == [(0, 1), (1, 0)]

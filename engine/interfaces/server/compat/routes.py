@@ -48,7 +48,7 @@ async def _spotlight_reply(
     pool: QueryPool,
     model: type[Spot],
     offered: Sequence[str],
-    operation: Callable[[Engine, spotlight.Query, str], bytes],
+    operation: Callable[[Engine, spotlight.SpotlightRequest, str], bytes],
 ) -> Response:
     fields = (await read(request, model)).model_dump()
     if fields.pop("sparql", "").strip():
@@ -58,7 +58,7 @@ async def _spotlight_reply(
     if not fields["text"]:
         raise RefusedError(400, "there is no text; send it as `text`")
     pool.settings.check_text(fields["text"])
-    query = spotlight.Query(utf16=pool.settings.spotlight_offsets == "utf-16", **fields)
+    query = spotlight.SpotlightRequest(utf16=pool.settings.spotlight_offsets == "utf-16", **fields)
     media = negotiate(request, offered)
     body = await pool.run(operation, query, media)
     return Response(body, media_type=media, headers={"Vary": "Accept"})

@@ -30,7 +30,7 @@ _PERCENT_ENCODED = re.compile(r"[A-Za-z0-9.*_~%+-]*")
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class SpotlightRequest:
     text: str
     utf16: bool
     prefix: str
@@ -40,25 +40,28 @@ class Query:
     policy: str = "whitelist"
 
 
-def annotate(engine: Engine, query: Query, media: str) -> bytes:
+def annotate(engine: Engine, query: SpotlightRequest, media: str) -> bytes:
     return formats.annotate(_annotation(engine, query), media)
 
 
-def spot(engine: Engine, query: Query, media: str) -> bytes:
+def spot(engine: Engine, query: SpotlightRequest, media: str) -> bytes:
     return formats.spot(_annotation(engine, query), media)
 
 
-def candidates(engine: Engine, query: Query, media: str) -> bytes:
+def candidates(engine: Engine, query: SpotlightRequest, media: str) -> bytes:
     return formats.candidates(_annotation(engine, query, rivals=True), media)
 
 
-def disambiguate(engine: Engine, query: Query, media: str) -> bytes:
+def disambiguate(engine: Engine, query: SpotlightRequest, media: str) -> bytes:
     text, spans = _given_spans(query.text, query.utf16)
     return formats.annotate(_annotation(engine, replace(query, text=text), spans), media)
 
 
 def _annotation(
-    engine: Engine, query: Query, spans: Sequence[tuple[int, int]] | None = None, rivals: bool = False
+    engine: Engine,
+    query: SpotlightRequest,
+    spans: Sequence[tuple[int, int]] | None = None,
+    rivals: bool = False,
 ) -> Annotation:
     index, confidence = engine.index, max(query.confidence, _LEAST_CONFIDENCE)
     # The power that takes Spotlight's default to the linker's own cut, and 1 to 1.
@@ -106,7 +109,7 @@ def _types(index: Index, entity: int) -> list[str]:
     return [*equivalents, *(f"DBpedia:{name}" for name in names)]
 
 
-def _filter(query: Query) -> Callable[[Resource], bool]:
+def _filter(query: SpotlightRequest) -> Callable[[Resource], bool]:
     listed = {_type_key(name.strip()) for name in query.types.split(",") if name.strip()}
     blacklist = query.policy.strip().lower() == "blacklist"
 
