@@ -34,14 +34,7 @@ class PassageAlignment(BlendPart[Array]):
     def compare(self, index: Index, texts: list[Array], pairs: Array) -> Array:
         if index.encoder is None:
             return np.zeros(len(pairs))
-        texts = [text[text.any(axis=1)] for text in texts]  # a passage of only markup has no direction
-        if not (found := [_pooled(text) for text in texts if text.size]):
-            return np.zeros(len(pairs))
-        sizes = np.array([min(len(text), MOST_SECTIONS) + 1 if text.size else 0 for text in texts])
-        vectors, cosines = np.concatenate(found), np.zeros(len(pairs))
-        lengths = np.sqrt(np.square(vectors, dtype=np.int32).sum(axis=1)).clip(1)
-        _align(offsets_of(sizes), vectors, lengths, pairs, ALIGNED_SHARE, np.empty(MOST_SECTIONS), cosines)
-        return np.where(sizes[pairs].all(axis=1), index.encoder.likeness(cosines), 0)
+        return np.nan_to_num(index.encoder.likeness(aligned_cosines(texts, pairs)))
 
     def explain(self, a: ProfiledText, b: ProfiledText) -> Iterator[Reason]:
         """The closest passages, each traced to the words that the two have in common or say otherwise."""
@@ -101,6 +94,18 @@ def _main_words(text: ProfiledText, passage: int) -> list[Offsets]:
     rows = rows[text.telling[rows]]
     heaviest = rows[np.argsort(-text.terms.weights[rows], kind="stable")[:_MOST_WORDS]]
     return [text.term_offsets(row) for row in heaviest.tolist()]
+
+
+def aligned_cosines(texts: list[Array], pairs: Array) -> Array:
+    """The cosine of each pair's aligned sections, or NaN where a text has no passage."""
+    texts = [text[text.any(axis=1)] for text in texts]  # a passage of only markup has no direction
+    if not (found := [_pooled(text) for text in texts if text.size]):
+        return np.full(len(pairs), np.nan)
+    sizes = np.array([min(len(text), MOST_SECTIONS) + 1 if text.size else 0 for text in texts])
+    vectors, cosines = np.concatenate(found), np.zeros(len(pairs))
+    lengths = np.sqrt(np.square(vectors, dtype=np.int32).sum(axis=1)).clip(1)
+    _align(offsets_of(sizes), vectors, lengths, pairs, ALIGNED_SHARE, np.empty(MOST_SECTIONS), cosines)
+    return np.where(sizes[pairs].all(axis=1), cosines, np.nan)
 
 
 def _pooled(passages: Array) -> Array:
