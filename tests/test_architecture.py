@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -72,3 +73,12 @@ def test_no_modules_import_each_other_in_a_circle():
 def test_only_fetch_imports_a_network_client(edges):
     clients = re.compile(r"(requests|urllib3|rattler|httpx|urllib\.request|http\.client)\b")
     assert {layer for layer, imported in edges if clients.match(imported)} == {"kbindex.fetch"}
+
+
+def test_no_two_public_classes_share_a_name():
+    names = Counter(
+        name
+        for path, _, _ in modules()
+        for name in re.findall(r"(?m)^class ([A-Z]\w+)", path.read_text("utf-8"))
+    )
+    assert [name for name, count in names.items() if count > 1] == []

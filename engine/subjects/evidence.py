@@ -23,7 +23,7 @@ def label_of(index: Index, entity: int) -> str:
     return index.title(entity).replace("_", " ")
 
 
-class Evidence:
+class EvidenceFinder:
     """Of one text's candidates."""
 
     def __init__(self, document: Document, clues: Clues, found: Described, about: Mapping[str, Any]) -> None:

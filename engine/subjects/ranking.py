@@ -19,12 +19,12 @@ _AT_ONCE = 64  # texts, whose cosines with all labels and records are held toget
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class SubjectText:
     clues: Clues
     bag: Bag | None = None  # with a catalogue
     record: int | None = None  # its place in the catalogue, in training
 
-    def without_vectors(self) -> "Text":
+    def without_vectors(self) -> "SubjectText":
         return replace(self, clues=replace(self.clues, vectors=self.clues.vectors[:0]))
 
 
@@ -39,7 +39,7 @@ class Described:
 
 
 def describe(
-    candidates: Candidates, catalogue: Catalogue | None, texts: Sequence[Text]
+    candidates: Candidates, catalogue: Catalogue | None, texts: Sequence[SubjectText]
 ) -> Iterator[Described]:
     for first in range(0, len(texts), _AT_ONCE):
         some = texts[first : first + _AT_ONCE]
@@ -56,7 +56,7 @@ def describe(
 def _describe(
     candidates: Candidates,
     catalogue: Catalogue | None,
-    text: Text,
+    text: SubjectText,
     proposed: list[Array],
     cosines: Array | None,
 ) -> Described:

@@ -18,10 +18,10 @@ from ..text.languages import stop_words
 from .candidates import Candidates
 from .catalogue import Catalogue, bag_of
 from .clues import PASSAGES_TRAINED, PASSAGES_UNTRAINED, clues_of, has_vectors
-from .evidence import Evidence, label_of
+from .evidence import EvidenceFinder, label_of
 from .fitting import UNTRAINED, chance
 from .model import encoder_of, load, stamp_of
-from .ranking import MEANING, WORDS, Described, Text, describe
+from .ranking import MEANING, WORDS, Described, SubjectText, describe
 
 
 class Suggester:
@@ -46,14 +46,14 @@ class Suggester:
         for document, text, found in zip(documents, texts, described, strict=True):
             yield self._best(document, text, found, options) if text.clues.stems.any() else ()
 
-    def _text(self, document: Document) -> Text:
+    def _text(self, document: Document) -> SubjectText:
         clues = clues_of(document, self._candidates.labels, self._passages)
         if not self._catalogue:
-            return Text(clues)
-        return Text(clues, bag_of(document.tokens, term_keys(self._about["language"])))
+            return SubjectText(clues)
+        return SubjectText(clues, bag_of(document.tokens, term_keys(self._about["language"])))
 
     def _best(
-        self, document: Document, text: Text, found: Described, options: SubjectOptions
+        self, document: Document, text: SubjectText, found: Described, options: SubjectOptions
     ) -> tuple[Subject, ...]:
         odds = found.features[UNTRAINED]
         if self._catalogue:
@@ -62,7 +62,7 @@ class Suggester:
         scores = chance(odds).round(4)
         rows = np.argsort(-odds.round(5), kind="stable")[: options.top]
         rows = rows[scores[rows] >= options.threshold]
-        evidence = Evidence(document, text.clues, found, self._about)
+        evidence = EvidenceFinder(document, text.clues, found, self._about)
         return tuple(
             Subject(self._index.uri(entity), label_of(self._index, entity), score, evidence.of(row))
             for row, entity, score in zip(

@@ -27,7 +27,7 @@ from .catalogue import Bag, Catalogue, Postings, bag_of
 from .clues import PASSAGES_TRAINED, Clues, clues_of, sample_of, vectors_of
 from .fitting import fit_ranker
 from .model import Model, assignable_entity, encoder_of
-from .ranking import MEANING, WORDS, Text, describe
+from .ranking import MEANING, WORDS, SubjectText, describe
 from .suggester import candidates_of, term_keys
 
 # Every record is a neighbour and is counted, but only a sample is encoded and fits the ranker.
@@ -176,12 +176,14 @@ def _entities(index: Index) -> Callable[[str], int]:
     return cache(index.resolve)
 
 
-def _encoded(index: Index, placed: tuple[int, _Reading]) -> Text:
+def _encoded(index: Index, placed: tuple[int, _Reading]) -> SubjectText:
     record, reading = placed
-    return Text(replace(reading.clues, vectors=vectors_of(index, reading.passages)), reading.bag, record)
+    return SubjectText(
+        replace(reading.clues, vectors=vectors_of(index, reading.passages)), reading.bag, record
+    )
 
 
-def _record_vectors(index: Index, subjects: list[list[int]], examples: list[Text]) -> Array:
+def _record_vectors(index: Index, subjects: list[list[int]], examples: list[SubjectText]) -> Array:
     """A record that was not encoded has the sum of its subjects' labels, which serves nearly as well."""
     encoded = {text.record: text.clues.vectors[0] for text in examples if len(text.clues.vectors)}
     if index.encoder is None or not encoded:
@@ -217,7 +219,7 @@ def _model(index: Index, gathered: _Gathered, vectors: Array, language: str) -> 
     return Model(about, entities, assigned, np.array(counts), Postings.of(gathered.bags), vectors)
 
 
-def _ranker(index: Index, catalogue: Catalogue, examples: list[Text]) -> dict[str, Any]:
+def _ranker(index: Index, catalogue: Catalogue, examples: list[SubjectText]) -> dict[str, Any]:
     names: list[str] = []
     rows, right = [], []
     for text, found in zip(examples, describe(candidates_of(index), catalogue, examples), strict=True):

@@ -21,7 +21,7 @@ from .sites import MissingError, Site
 
 SETS = {"agrovoc-fao": "agrovoc_en.rdf.gz", "yso-titles": "yso-en.tsv.gz"}
 BACKENDS = ("mllm", "omikuji")
-HAS_TOKENISER = "import nltk; nltk.data.find('tokenizers/punkt_tab')"
+HAS_TOKENISER = "import nltk; nltk.sent_tokenize('One. Two.')"
 OUTPUT = "output.txt"  # of the last command
 PROJECT = "[{0}]\nname={0}\nlanguage=en\nvocab=set\nanalyzer=snowball(english)\nbackend={1}\n"
 
