@@ -30,12 +30,12 @@ BYTES_A_RECORD = {
     RecordKind.CONCEPTS: 500,
     RecordKind.LINKS: 20,
     RecordKind.CATEGORIES: 12,
-    RecordKind.TEXTS: 300,
+    RecordKind.TEXTS: 500,
     RecordKind.DESCRIPTIONS: 50,
-    RecordKind.FACTS: 130,
-    RecordKind.WIKIDATA_IDS: 130,
+    RecordKind.FACTS: 190,
+    RecordKind.WIKIDATA_IDS: 190,
     RecordKind.ABSTRACTS: 300,
-    **dict.fromkeys((RecordKind.REDIRECTS, RecordKind.TYPES, RecordKind.BROADER, RecordKind.TRIPLES), 130),
+    **dict.fromkeys((RecordKind.REDIRECTS, RecordKind.TYPES, RecordKind.BROADER, RecordKind.TRIPLES), 190),
 }
 # What even the smallest build takes, with a pipeline.
 SMALLEST_NEED = 32 << 20
