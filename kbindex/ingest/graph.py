@@ -14,6 +14,7 @@ from ..readers.records import GEO, POINT, XSD, RecordKind
 from ..store.columns import Columns
 from ..store.facts import LITERAL, WIKIDATA
 from ..store.graph import load_triples, write_graph
+from ..store.hierarchy import THING
 from ..store.index import GRAPH
 from ..util.arrays import Array
 from .stage import BuildState, Output, Report
@@ -72,16 +73,36 @@ def _statements(state: BuildState, size: int) -> Iterator[pl.Series]:
             + _iris(category, frame["parent"])
             + " ."
         )
-    columns = state.outputs["facts"].columns()
-    if "wikidata" in columns or "facts" in columns:
-        pages = np.flatnonzero(state.page_array("is-entity"))
+    pages = np.flatnonzero(state.page_array("is-entity"))
 
-        def iris_of(entities: Array) -> pl.Series:
-            return _iris(resource, titles.gather(pages[entities]))
+    def iris_of(entities: Array) -> pl.Series:
+        return _iris(resource, titles.gather(pages[entities]))
 
-        for lines in chain(_same_as(columns, iris_of, size), _facts(columns, iris_of, size)):
-            state.check()
-            yield lines
+    facts, classes = state.outputs["facts"].columns(), state.outputs["classes"].columns()
+    mapped = _mapped_types(classes, iris_of, size) if state.rows(RecordKind.ITEM_TYPES) else ()
+    for lines in chain(_same_as(facts, iris_of, size), _facts(facts, iris_of, size), mapped):
+        state.check()
+        yield lines
+
+
+def _mapped_types(columns: Columns, iris_of: Callable[[Array], pl.Series], size: int) -> Iterator[pl.Series]:
+    """The classes that Wikidata's stand for, and their hierarchy, which no input need state."""
+    names = pl.Series(list(columns.strings("classes")))
+    classes = (f"<{ONTOLOGY}" + names + ">").set(names == THING, f"<{OWL}Thing>")
+    for column, subjects, predicate in (
+        ("classes-parents", classes.gather, f"{RDFS}subClassOf"),
+        ("entity-classes", iris_of, RDF_TYPE),
+    ):
+        for rows, owners in _chunks(columns, column, size):
+            yield subjects(owners) + f" <{predicate}> " + classes.gather(columns[column][rows]) + " ."
+
+
+def _chunks(columns: Columns, name: str, size: int) -> Iterator[tuple[slice, Array]]:
+    """Slices of a ragged column's values, with the row that each value belongs to."""
+    total = len(columns[name])
+    for start in range(0, total, size):
+        places = np.arange(start, min(start + size, total))
+        yield slice(start, start + size), columns[f"{name}-offsets"].searchsorted(places, "right") - 1
 
 
 def _same_as(columns: Columns, iris_of: Callable[[Array], pl.Series], size: int) -> Iterator[pl.Series]:
@@ -101,15 +122,9 @@ def _facts(columns: Columns, iris_of: Callable[[Array], pl.Series], size: int) -
     yield pl.Series(
         [f"{term} <{RDFS}label> {Literal(text)} ." for term, text in labelled if text], dtype=pl.String
     )
-    for start in range(0, len(columns["facts"]), size):
-        objects = columns["fact-objects"][start : start + size]
-        owners = columns["facts-offsets"].searchsorted(np.arange(start, start + len(objects)), "right") - 1
-        facts = pl.DataFrame(
-            {
-                "subject": iris_of(owners),
-                "property": terms.gather(columns["facts"][start : start + size]),
-            }
-        )
+    for chunk, owners in _chunks(columns, "facts", size):
+        objects = columns["fact-objects"][chunk]
+        facts = pl.DataFrame({"subject": iris_of(owners), "property": terms.gather(columns["facts"][chunk])})
         is_literal = objects >= LITERAL
         rows = objects[is_literal] - LITERAL
         literals = facts.filter(is_literal).with_columns(

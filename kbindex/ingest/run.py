@@ -52,8 +52,8 @@ STAGES: dict[str, tuple[str, Stage]] = {
     "concepts": ("Labelling concepts", label_concepts),
     "labels": ("Encoding concepts", index_labels),
     "facts": ("Gathering facts", index_facts),
-    "graph": ("Loading the SPARQL store", index_graph),
     "classes": ("Closing types", index_classes),
+    "graph": ("Loading the SPARQL store", index_graph),
     "categories": ("Ordering categories", index_categories),
     "descriptions": ("Describing entities", index_descriptions),
     "links": ("Inverting links", index_links),
@@ -63,7 +63,7 @@ STAGES: dict[str, tuple[str, Stage]] = {
     "probability": ("Counting names in text", estimate_link_probability),
 }
 # No other stage reads the output of these, so they run in the background.
-_BACKGROUND = ("labels", "graph", "classes", "categories", "descriptions", "terms", "keys")
+_BACKGROUND = ("labels", "graph", "categories", "descriptions", "terms", "keys")
 
 
 def build(

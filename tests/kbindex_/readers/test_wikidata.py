@@ -124,6 +124,15 @@ def test_types_and_wpath_need_no_ontology_file(folder):
     assert 1 > near > far > 0
 
 
+def test_sparql_knows_the_mapped_types_and_their_hierarchy(folder):
+    def found(pattern):
+        rows = Engine.open(folder).sparql(f"SELECT ?s {{ ?s {pattern} }}")["results"]["bindings"]
+        return sorted(row["s"]["value"].rpartition("/")[2] for row in rows)
+
+    assert found("a dbo:Writer") == ["Douglas_Adams"]
+    assert found("a/rdfs:subClassOf* dbo:Person") == ["Ada_Lovelace", "Douglas_Adams"]
+
+
 def test_a_redirect_gives_its_target_nothing(folder):
     engine = Engine.open(folder)
     found = engine.lookup("Noël Adams, Unmarked and Marked.")
