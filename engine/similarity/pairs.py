@@ -14,12 +14,12 @@ from kbindex.util.arrays import Array
 
 from ..documents.analyser import Analyser
 from ..documents.records import Analysed, Failure, Identifier, Record, Result
-from ..documents.tasks import Task
+from ..documents.tasks import NAME_STEPS, Task
 from ..documents.texts import Texts, as_pairs, as_records
 from ..options.similarity import GraphSettings, SimilarityOptions
 from ..results.json_lines import as_fields
 from ..results.similarity import Similarity
-from ..text.document import Document
+from ..text.document import Document, encode_together
 from . import Measure, measure, needs_words
 
 MAX_PAIRS = 2_000_000  # unless they are listed
@@ -71,7 +71,8 @@ def compare_documents(
 
 def prepare_task(method: str, settings: GraphSettings) -> Task[Any]:
     """Analyse each document for a method of similarity."""
-    return Task.of(partial(_prepare, method, settings), needs_words(method, settings))
+    steps = (*NAME_STEPS, encode_together) if method == "blend" else ()
+    return Task.of(partial(_prepare, method, settings), needs_words(method, settings), steps)
 
 
 def _prepare(method: str, settings: GraphSettings, document: Document) -> Any:

@@ -1,7 +1,7 @@
 """A text with its analyses, each made once and only if it is asked for."""
 
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from kbindex.names.matcher import Matches
     from kbindex.names.terms import Terms
     from kbindex.names.tokens import Tokens
+    from kbindex.store.sentence_encoder import Encoder
 
     from .content import Content
 
@@ -95,14 +96,14 @@ class Document:
 
         A corpus stores them so, and a text must score the same whether it is stored or not.
         """
-        if (encoder := self.index.encoder) is None:
+        if self.index.encoder is None:
             return np.zeros((len(self.passages), 0), np.int8)
-        from .passage_vectors import vectors_of
+        return _encoded(self.index.encoder, [self])[0]
 
+    def _passages_as_read(self) -> list[str]:
         blanks = ((start, " " * (end - start)) for start, end in self.markup)
         text = overwritten(self.segmentation.mended, blanks)
-        read = [as_read(text[start:end]) for start, end in self.passages]
-        return vectors_of(encoder, read, self.content.language)
+        return [as_read(text[start:end]) for start, end in self.passages]
 
     @cached_property
     def words(self) -> Words:
@@ -115,6 +116,24 @@ def tag_together(documents: list[Document]) -> None:
         tagged = untagged[0].pipeline.tag(document.text for document in untagged)
         for document, words in zip(untagged, tagged, strict=True):
             document.words = words
+
+
+def encode_together(documents: list[Document]) -> None:
+    """Give many texts their passages' vectors. One short text has too few passages to occupy all cores."""
+    if documents and (encoder := documents[0].index.encoder):
+        for document, vectors in zip(documents, _encoded(encoder, documents), strict=True):
+            document.passage_vectors = vectors
+
+
+def _encoded(encoder: "Encoder", documents: list[Document]) -> list[Array]:
+    from .passage_vectors import mended
+
+    texts = [document._passages_as_read() for document in documents]
+    vectors = np.split(encoder.encode(list(chain(*texts))), list(accumulate(map(len, texts[:-1]))))
+    return [
+        mended(encoder, passages, rows, document.content.language)
+        for document, passages, rows in zip(documents, texts, vectors, strict=True)
+    ]
 
 
 def match_together(documents: list[Document]) -> None:

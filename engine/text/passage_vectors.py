@@ -21,9 +21,8 @@ _TABLE_SHARE = 0.4, 0.8  # of numbers among a passage's items: where it starts t
 _SAMPLES, _SAMPLE_WORDS = 8, 30
 
 
-def vectors_of(encoder: "Encoder", passages: list[str], language: str | None) -> Array:
-    """An `int8` row for each passage. `language` is the text's, if it is not the index's."""
-    vectors = encoder.encode(passages)
+def mended(encoder: "Encoder", passages: list[str], vectors: Array, language: str | None) -> Array:
+    """Passages' `vectors` as `int8` rows. `language` is the text's, if it is not the index's."""
     if language:
         direction = _direction_of(encoder, language)
         vectors = unit_rows(vectors - np.outer((vectors * direction).sum(axis=1), direction))

@@ -17,12 +17,17 @@ from ...options.text import DEFAULT_LINKER
 from ...relatedness.vectors import SparseVector
 from ...similarity.blend.evidence import profile_of
 from ...similarity.blend.profile import Profile, document_links
-from ...text.document import Document
+from ...text.document import Document, encode_together
 from ...text.segmentation import Span
 from .search_fields import SearchFields, search_fields_of
 
 _SIZES = struct.Struct("<6I")  # of the four sparse vectors, of the theme, and the number of passages
-STEPS = *NAME_STEPS, for_each(attrgetter("terms")), for_each(partial(document_links, linker=DEFAULT_LINKER))
+STEPS = (
+    *NAME_STEPS,
+    for_each(attrgetter("terms")),
+    for_each(partial(document_links, linker=DEFAULT_LINKER)),
+    encode_together,
+)
 
 
 class Analysis(NamedTuple):
