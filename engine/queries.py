@@ -3,7 +3,7 @@
 The commands, the HTTP routes and the reference pages are derived from `QUERIES`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -11,23 +11,30 @@ from typing import Any, Generic, TypeVar
 from kbindex import Index
 
 from . import keyphrases, linking, similarity, subjects, topics
+from .corpus.corpus import Corpus
 from .documents.pages import with_pages
 from .documents.records import Identifier, Record, Result
 from .documents.tasks import NAME_STEPS, Task, for_each
 from .options.base import Options
+from .options.clusters import ClusterOptions
 from .options.entities import EntityOptions, NearestOptions, RelatedOptions
+from .options.fields import FieldOptions
+from .options.occurrences import OccurrenceOptions
 from .options.search import SearchOptions
 from .options.similarity import GraphSettings, SimilarityOptions
 from .options.subjects import SubjectOptions
 from .options.text import DEFAULT_LINKER, KeyphraseOptions, LinkOptions, TopicOptions
 from .relatedness import by_name
 from .results import (
+    Cluster,
     Entity,
+    FieldSummary,
     Hit,
     Keyphrase,
     KeyphraseGraph,
     LookupMention,
     Mention,
+    Occurrences,
     Relatedness,
     Similarity,
     Subject,
@@ -71,6 +78,17 @@ class DocumentQuery(Query[Chosen], Generic[Chosen, Result]):
 
     task: Callable[[Index, Chosen], Task[Result]]
     takes_spans: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorpusQuery(Query[Chosen]):
+    """A question to a stored corpus: `kbindex corpus NAME`, and the method of `Corpus` with that name."""
+
+    needs_corpus: bool = True
+
+    def answer(self, corpus: Corpus, options: Chosen) -> Sequence[Any]:
+        found: Sequence[Any] = getattr(corpus, self.name)(**options.keywords())
+        return found
 
 
 def _lookup(document: Document, record: Record) -> tuple[LookupMention, ...]:
@@ -194,7 +212,29 @@ SEARCH = Query(
     key="hits",
     needs_corpus=True,
 )
+FIELDS = CorpusQuery(
+    name="fields",
+    summary="List the documents' fields, with their commonest values.",
+    options=FieldOptions,
+    result=FieldSummary,
+    key="fields",
+)
+ENTITIES = CorpusQuery(
+    name="entities",
+    summary="Count who and what the documents mention.",
+    options=OccurrenceOptions,
+    result=Occurrences,
+    key="entities",
+)
+CLUSTERS = CorpusQuery(
+    name="clusters",
+    summary="Group the documents, and name each group.",
+    options=ClusterOptions,
+    result=Cluster,
+    key="clusters",
+)
 
+CORPUS_QUERIES: dict[str, CorpusQuery[Any]] = {query.name: query for query in (FIELDS, ENTITIES, CLUSTERS)}
 QUERIES: dict[str, Query[Any]] = {
     query.name: query
     for query in (

@@ -39,7 +39,7 @@ def public_functions() -> Iterator[tuple[str, Callable[..., Any]]]:
             if inspect.isfunction(found := getattr(package, name)):
                 yield f"{package.__name__}.{name}", found
     for owner in (kbengine.Engine, kbengine.Corpus):
-        for name in vars(owner):
+        for name in (name for base in owner.__mro__[:-1] for name in vars(base)):
             if not name.startswith("_") and callable(found := getattr(owner, name)):
                 yield f"{owner.__name__}.{name}", found
 

@@ -1,8 +1,8 @@
 """A document as it was given, and what became of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Identifier = str | int
 Result = TypeVar("Result")
@@ -52,6 +52,7 @@ class Record:
         pages: The offset at which each page of a PDF starts.
         origin: The file that it came from, which `read_documents` fills in.
         subjects: The URIs that an indexer gave it, from which `train_subjects` learns.
+        fields: The other columns of its row, or its file's `title`, `author` and `date`, as JSON values.
 
     Example:
         >>> records = [Record("memo-1", "Solar power is cheap.")]
@@ -65,6 +66,7 @@ class Record:
     pages: tuple[int, ...] = ()
     origin: DocumentOrigin | None = field(default=None, compare=False, repr=False)
     subjects: tuple[str, ...] | None = field(default=None, repr=False)
+    fields: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
 
 
 @dataclass(frozen=True)

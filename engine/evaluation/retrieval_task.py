@@ -48,13 +48,14 @@ def _scores(request: Request, method: str, queries: Sequence[Record], documents:
 def _searched(request: Request, queries: Sequence[Record], documents: Sequence[Record]) -> Array:
     """First come the hits of a search with the default settings, and then the others of a deeper one."""
     from ..corpus.search.searcher import Searcher  # loads Numba
+    from ..corpus.search.views import Viewer
 
     columns = {document.id: column for column, document in enumerate(documents)}
     scores = np.zeros((len(queries), len(documents)))
     with TemporaryDirectory(prefix="kbindex-") as folder:
         corpus = Corpus(folder, request.engine.index)
         corpus.add(documents, **request.where)
-        searcher = Searcher(corpus.folder, corpus.index, passages=False)
+        searcher = Searcher(Viewer(corpus.folder, corpus.index), passages=False)
         analysed = list(searcher.analyse(queries))
         for options in SearchOptions(), SearchOptions(top=SEARCH_DEPTH):
             found = searcher.each(analysed, options)

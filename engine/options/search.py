@@ -15,6 +15,8 @@ class SearchFilter(Options):
         types: A hit links to some entity of each of these classes, or of a subclass.
         categories: A hit links to some entity in each of these categories.
         depth: How many levels of subcategories to take in.
+        where: Conditions on fields, such as `"date>=2024-03"`.
+        sparql: A SELECT query. A hit links to some entity that it returns.
 
     Example:
         >>> SearchFilter(types="River").types
@@ -28,6 +30,12 @@ class SearchFilter(Options):
     )
     # Far enough down, nearly every category is below every other.
     depth: int = option(2, "Levels of subcategories to take in.", least=0, metavar="N")
+    where: Sequence[str] = option(
+        (), "Only documents whose field compares so, with =, !=, <, <=, > or >=.", metavar="FIELD=VALUE"
+    )
+    sparql: str | None = option(
+        None, "Only documents with an entity that this SELECT query returns.", metavar="QUERY"
+    )
 
 
 EVERYTHING = SearchFilter()
@@ -36,6 +44,7 @@ EVERYTHING = SearchFilter()
 @dataclass(frozen=True)
 class SearchOptions(Options):
     top: int = top_option("hits")
+    skip: int = option(0, "How many of the best hits to pass over.", least=0, metavar="N")
     explain: bool = option(False, "Show what each score is made of.")
     exhaustive: bool = option(False, "Score every document, not just the likely ones. It is slow.")
     only: SearchFilter = EVERYTHING

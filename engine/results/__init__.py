@@ -1,12 +1,15 @@
 """What users get: typed, frozen dataclasses."""
 
+from .clusters import Cluster
 from .corpus import Added, CorpusInfo, Duplicate, DuplicateGroup, Matrix, Reindexed, Removed
 from .entities import Entity, Fact, Relatedness
 from .evaluation import Evaluation
+from .fields import FieldSummary, ValueCount
 from .graph import Edge, KeyphraseGraph, Node
 from .info import Feature, Info
 from .keyphrases import Keyphrase, LinkedEntity
 from .mentions import Alternative, Confidence, Evidence, LookupMention, Mention
+from .occurrences import Occurrences
 from .search import Hit, Passage
 from .similarity import Explanation, Match, Part, Similarity
 from .subjects import SimilarRecord, Subject, SubjectEvidence, SubjectPhrase, Trained, UnknownSubjects
@@ -16,6 +19,7 @@ __all__ = [
     "Added",
     "Alternative",
     "Broader",
+    "Cluster",
     "Concept",
     "ConceptGraph",
     "Confidence",
@@ -29,6 +33,7 @@ __all__ = [
     "Explanation",
     "Fact",
     "Feature",
+    "FieldSummary",
     "Hit",
     "Info",
     "Keyphrase",
@@ -40,6 +45,7 @@ __all__ = [
     "Matrix",
     "Mention",
     "Node",
+    "Occurrences",
     "Part",
     "Passage",
     "Reindexed",
@@ -57,4 +63,5 @@ __all__ = [
     "Topics",
     "Trained",
     "UnknownSubjects",
+    "ValueCount",
 ]

@@ -42,3 +42,7 @@ class Keyphrases(_InText[Item]):
 class Hits(tuple[Item, ...]):
     def _repr_html_(self) -> str | None:
         return as_html("hits", self)
+
+
+class Rows(tuple[Item, ...]):
+    """Results that make a table."""

@@ -1,7 +1,5 @@
 """Narrow a search to the documents that link to certain entities."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from kbindex import Index
@@ -12,13 +10,16 @@ from ...linking.types import find_classes
 from ...options.search import SearchFilter
 from ...relatedness.naming import entity_named
 from ...topics.taxonomy import category_named
-
-if TYPE_CHECKING:
-    from .inverted import InvertedIndex
+from .views import CorpusView
 
 
-def allowed_rows(index: Index, inverted: "InvertedIndex", only: SearchFilter) -> Array:
+def allowed_rows(view: CorpusView, only: SearchFilter) -> Array:
     """A mask of the live rows that pass."""
+    return view.kept("allowed", lambda: _passing(view, only), only)
+
+
+def _passing(view: CorpusView, only: SearchFilter) -> Array:
+    index, inverted = view.index, view.inverted
     groups = [_called(index, name) for name in only.entities]
     if only.types or only.categories:
         linked = inverted.linked_entities()

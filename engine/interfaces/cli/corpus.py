@@ -10,7 +10,9 @@ from rich.filesize import decimal
 
 from kbindex.errors import StoreError
 
-from ...corpus.corpus import DUPLICATE_THRESHOLD, NOT_STORED, Corpus
+from ...corpus.corpus import Corpus
+from ...corpus.methods.comparing import DUPLICATE_THRESHOLD
+from ...corpus.methods.storing import NOT_STORED
 from ...documents import Failure, Record
 from ...engine import Engine
 from .documents import Documents, document_options
