@@ -76,6 +76,7 @@ class Analysed(Generic[Result]):
     Args:
         id: The document's id.
         result: What the method for one text would return.
+        fields: The document's fields.
 
     Example:
         >>> (outcome,) = extract_keyphrases_many(["Solar power is cheap."], "singlerank", pipeline="blank:en")
@@ -85,6 +86,7 @@ class Analysed(Generic[Result]):
 
     id: Identifier
     result: Result
+    fields: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

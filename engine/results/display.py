@@ -40,6 +40,15 @@ class Keyphrases(_InText[Item]):
 
 
 class Hits(tuple[Item, ...]):
+    """One page of a search's hits."""
+
+    total: int  # on all pages
+
+    def __new__(cls, hits: Iterable[Item] = (), total: int | None = None) -> Self:
+        page = super().__new__(cls, hits)
+        page.total = len(page) if total is None else total
+        return page
+
     def _repr_html_(self) -> str | None:
         return as_html("hits", self)
 

@@ -11,29 +11,30 @@ from rich.filesize import decimal
 from kbindex.errors import StoreError
 
 from ...corpus.corpus import Corpus
-from ...corpus.methods.comparing import DUPLICATE_THRESHOLD
 from ...corpus.methods.storing import NOT_STORED
 from ...documents import Failure, Record
 from ...engine import Engine
+from .comparing import duplicates, matrix
 from .documents import Documents, document_options
-from .options import Command, Work, block_option, index_option, json_option, names_option, work_options
-from .output import Failures, print_facts, print_json, print_table, print_text, printable, say, styled, warn
+from .options import (
+    Work,
+    block_option,
+    corpus_options,
+    names_option,
+    work_options,
+)
+from .output import Failures, print_facts, print_json, print_text, printable, say, styled, warn
 from .progress import Progress
 from .text import print_record
 
 
-def _common_options(command: Command) -> Command:
-    corpus_option = click.option("--corpus", "folder", metavar="DIR", required=True, help="The corpus.")
-    return corpus_option(index_option(json_option(command)))
-
-
-@click.group()
+@click.group(commands=[duplicates, matrix])
 def corpus() -> None:
     """Store documents once analysed, to search and compare them."""
 
 
 @corpus.command()
-@_common_options
+@corpus_options
 @click.option(
     "--prefix", metavar="TEXT", default="", help="Put this before each id, to keep two sources apart."
 )
@@ -59,7 +60,7 @@ def add(documents: Documents, prefix: str, folder: str, index: str | None, as_js
 
 @corpus.command()
 @click.argument("ids", nargs=-1, required=True)
-@_common_options
+@corpus_options
 def remove(ids: tuple[str, ...], folder: str, index: str | None, as_json: bool) -> None:
     """Remove the documents with these IDS."""
     removed, failures = Corpus(folder).remove(ids), Failures(as_json)
@@ -73,7 +74,7 @@ def remove(ids: tuple[str, ...], folder: str, index: str | None, as_json: bool) 
 
 
 @corpus.command()
-@_common_options
+@corpus_options
 @names_option
 @block_option
 def info(
@@ -104,7 +105,7 @@ def info(
 
 @corpus.command()
 @click.argument("ids", nargs=-1)
-@_common_options
+@corpus_options
 def show(ids: tuple[str, ...], folder: str, index: str | None, as_json: bool) -> None:
     """Print the stored texts with these IDS, or without any, list all ids."""
     stored, failures = Corpus(folder), Failures(as_json)
@@ -134,7 +135,7 @@ def _show_pages(record: Record) -> None:
 
 
 @corpus.command()
-@_common_options
+@corpus_options
 @click.option("--drop-names", is_flag=True, help="Forget the extra and blocked names that it keeps.")
 @work_options
 def reindex(work: Work, drop_names: bool, folder: str, index: str | None, as_json: bool) -> None:
@@ -151,61 +152,3 @@ def reindex(work: Work, drop_names: bool, folder: str, index: str | None, as_jso
         print_json(done)
     else:
         say("Reindexed ", done.reindexed, ", already up to date ", done.unchanged, ".")
-
-
-@corpus.command()
-@_common_options
-@click.option(
-    "--threshold",
-    metavar="X",
-    type=click.FloatRange(0, 1, min_open=True),
-    default=DUPLICATE_THRESHOLD,
-    show_default=True,
-    help="The least similarity of two duplicates.",
-)
-@click.option("--exact", is_flag=True, help="Score all pairs, not just those that share many words. Slow.")
-@work_options
-def duplicates(
-    work: Work, threshold: float, exact: bool, folder: str, index: str | None, as_json: bool
-) -> None:
-    """Find groups of documents that are copies, or nearly so."""
-    with work.engine(index) as engine, Progress() as line:
-        groups = engine.corpus(folder).duplicates(
-            threshold=threshold, exact=exact, progress=partial(line.report, "pairs"), **work.where
-        )
-    if as_json:
-        for group in groups:
-            print_json(group)
-        return
-    rows = (
-        (number, str(duplicate.id), str(duplicate.like), duplicate.score)
-        for number, group in enumerate(groups, 1)
-        for duplicate in group.duplicates
-    )
-    print_table(("group", "document", "is like", "score"), rows, "No duplicates.")
-
-
-@corpus.command()
-@_common_options
-@click.option("--out", metavar="FILE", help="Where to write the scores: .npy, .parquet or .csv.")
-@click.option("--top", metavar="K", type=click.IntRange(min=1), help="Keep only each document's K nearest.")
-@click.option("--heat-map", metavar="FILE", help="Draw all scores: .png, .svg or .pdf.")
-@work_options
-def matrix(
-    work: Work,
-    out: str | None,
-    top: int | None,
-    heat_map: str | None,
-    folder: str,
-    index: str | None,
-    as_json: bool,
-) -> None:
-    """Write the similarity of all pairs of documents."""
-    with work.engine(index) as engine, Progress() as line:
-        written = engine.corpus(folder).matrix(
-            out, top=top, heat_map=heat_map, progress=partial(line.report, "pairs"), **work.where
-        )
-    if as_json:
-        print_json(written)
-    else:
-        say("Compared ", written.documents, " documents, and wrote ", ", ".join(written.files), ".")

@@ -23,6 +23,11 @@ block_option = click.option(
 )
 
 
+def corpus_options(command: Command) -> Command:
+    corpus_option = click.option("--corpus", "folder", metavar="DIR", required=True, help="The corpus.")
+    return corpus_option(index_option(json_option(command)))
+
+
 def gathered(name: str, group: type, *parameters: Decorator) -> Decorator:
     """Add some parameters to a command, which gets them as one argument: the dataclass `group`."""
 
