@@ -1,8 +1,12 @@
-"""Narrow a search to the documents that link to certain entities."""
+"""Narrow a corpus to the documents that have certain fields, or that mention certain entities."""
+
+from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from kbindex import Index
+from kbindex.errors import AmbiguousNameError, QueryError, UnknownEntityError
 from kbindex.store.hierarchy import Hierarchy
 from kbindex.util.arrays import Array
 
@@ -13,30 +17,68 @@ from ...topics.taxonomy import category_named
 from .views import CorpusView
 
 
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """What a filter comes to in one corpus."""
+
+    allowed: Array  # a mask of the live rows that pass
+    named: list[Array]  # the entities of each name that the index has
+    kinds: list[Array]  # the entities of each class, each category and the SPARQL query
+    unknown: list[str]  # the names that only the corpus has
+
+
+def selection(view: CorpusView, only: SearchFilter) -> Selection:
+    return view.kept("selection", lambda: _selection(view, only), only)
+
+
 def allowed_rows(view: CorpusView, only: SearchFilter) -> Array:
-    """A mask of the live rows that pass."""
-    return view.kept("allowed", lambda: _passing(view, only), only)
+    """A mask of the live rows that pass. It is shared, so do not write to it."""
+    return selection(view, only).allowed
 
 
-def _passing(view: CorpusView, only: SearchFilter) -> Array:
-    index, inverted = view.index, view.inverted
-    groups = [_called(index, name) for name in only.entities]
-    if only.types or only.categories:
-        linked = inverted.linked_entities()
-        linked = linked[linked < len(index.titles)]  # those of `--names` are filed nowhere
-        for name in only.types:
-            roots = list(find_classes(index, [name]))
-            groups.append(_members(index.classes, roots, len(index.classes), linked))
-        for name in only.categories:
-            groups.append(_members(index.categories, [category_named(index, name)], only.depth, linked))
-    allowed = inverted.live.copy()
-    for entities in groups:
-        allowed &= inverted.linking_to(entities)
-    return allowed
+def chosen_entities(view: CorpusView, only: SearchFilter) -> Array | None:
+    """The sorted entities that pass every class, category and SPARQL filter, or None if there is none."""
+    kinds = selection(view, only).kinds
+    return reduce(np.intersect1d, kinds) if kinds else None
 
 
-def _members(hierarchy: Hierarchy, roots: list[int], depth: int, entities: Array) -> Array:
-    """Those of some entities that are filed at most `depth` levels below a root."""
+def _selection(view: CorpusView, only: SearchFilter) -> Selection:
+    allowed, named, unknown = view.inverted.live.copy(), [], []
+    if only.where:
+        from ..fields.columns import rows_where
+
+        allowed &= rows_where(view, only.where)
+    for name in only.entities:
+        try:
+            named.append(_called(view.index, name))
+        except (UnknownEntityError, AmbiguousNameError):
+            from ..occurrences.naming import rows_naming
+
+            if (naming := rows_naming(view, name)) is None:
+                raise
+            allowed &= naming
+            unknown.append(name)
+    kinds = _kinds(view, only)
+    for entities in (*named, *kinds):
+        allowed &= view.inverted.linking_to(entities)
+    return Selection(allowed, named, kinds, unknown)
+
+
+def _kinds(view: CorpusView, only: SearchFilter) -> list[Array]:
+    index, kinds = view.index, []
+    for name in only.types:
+        below = _below(index.classes, list(find_classes(index, [name])), len(index.classes))
+        kinds.append(_members(view, "classes", below))
+    for name in only.categories:
+        below = _below(index.categories, [category_named(index, name)], only.depth)
+        kinds.append(_members(view, "categories", below))
+    if only.sparql is not None:
+        kinds.append(view.kept("selected", lambda: _selected(index, str(only.sparql)), only.sparql))
+    return kinds
+
+
+def _below(hierarchy: Hierarchy, roots: list[int], depth: int) -> Array:
+    """A mask of the nodes at most `depth` levels below a root."""
     inside, children = np.zeros(len(hierarchy), np.bool_), hierarchy.parents.rows()
     inside[roots] = True
     for _ in range(depth):
@@ -44,8 +86,41 @@ def _members(hierarchy: Hierarchy, roots: list[int], depth: int, entities: Array
         if inside[reached].all():
             break
         inside[reached] = True
-    filed = hierarchy.of_entity.take(entities)
-    return np.asarray(entities[np.unique(filed.rows()[inside[filed.values]])])
+    return inside
+
+
+def _members(view: CorpusView, hierarchy: str, inside: Array) -> Array:
+    """Of the entities that the corpus links to, those that are filed under some nodes."""
+
+    def filing() -> tuple[Array, Array]:
+        linked = view.inverted.linked_entities()
+        linked = linked[linked < len(view.index.titles)]  # those of `--names` are filed nowhere
+        filed = getattr(view.index, hierarchy).of_entity.take(linked)
+        return linked[filed.rows()], filed.values
+
+    entities, nodes = view.kept(f"linked {hierarchy}", filing)
+    return np.unique(entities[inside[nodes]])
+
+
+def _selected(index: Index, query: str) -> Array:
+    """The entities in any column of a SELECT query's answer."""
+    from kbindex.store import sparql
+
+    try:
+        answer = sparql.query(index, query)
+    except QueryError as error:
+        raise QueryError(f"`sparql=`: {error}") from None
+    if "results" not in answer or answer["head"]["vars"] == ["subject", "predicate", "object"]:
+        raise QueryError("`sparql=` must select entities, as in SELECT ?river { ?river a dbo:River }")
+    terms = [term for row in answer["results"]["bindings"] for term in row.values()]
+    found = {index.identify(uri) for uri in {term["value"] for term in terms if term["type"] == "uri"}}
+    entities = sorted(entity for entity in found if entity is not None)
+    if terms and not entities:
+        raise QueryError(
+            f"`sparql=` returns no entities, but values such as {terms[0]['value']!r}; "
+            "select the variable that stands for the entities"
+        )
+    return np.array(entities, np.int64)
 
 
 def _called(index: Index, name: str) -> Array:
