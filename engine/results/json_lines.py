@@ -2,6 +2,7 @@
 
 import codecs
 import json
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -32,3 +33,8 @@ def json_line(result: Any) -> str:
     except TypeError:  # orjson refuses lone surrogates and integers past 64 bits, which an id may hold
         line = json.dumps(result, default=as_fields, separators=(",", ":"))
     return line.encode("ascii", "kbindex-json").decode().replace("\x7f", "\\u007f") + "\n"
+
+
+def with_fields(line: str, own: Mapping[str, Any]) -> str:
+    """A document's line of JSON, with its fields last if it has any."""
+    return f'{line[:-2]},"fields":{json_line(dict(own))[:-1]}}}\n' if own else line

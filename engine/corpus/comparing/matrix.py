@@ -13,10 +13,11 @@ from kbindex.util.files import free_space
 
 from ...documents.records import Identifier
 from ...options.base import Option
+from ...render.drafts import replacing
 from ...render.plots import check_plot
 from ...results.corpus import Matrix
 from .heat_map import HeatMap
-from .matrix_files import Scored, replacing, write_csv, write_parquet, write_square
+from .matrix_files import Scored, write_csv, write_parquet, write_square
 from .scoring import Scorer, Tile
 
 MOST_NEAREST = 50_000_000  # documents times `top`; these are held in memory, at 12 bytes each

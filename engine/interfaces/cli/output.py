@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...documents.records import Analysed, Failure, Identifier, Result
-from ...results.json_lines import json_line
+from ...results.json_lines import json_line, with_fields
 from .progress import erase_progress
 
 SOME_FAILED = 3
@@ -111,6 +111,10 @@ def print_json(result: Any) -> None:
     write(json_line(result))
 
 
+def print_document(row: object, fields: Mapping[str, Any]) -> None:
+    write(with_fields(json_line(row), fields))
+
+
 def write(line: str) -> None:
     erase_progress(sys.stdout)
     sys.stdout.write(line)
@@ -162,16 +166,15 @@ def print_each(
     show: Callable[[Result], None],
 ) -> None:
     """Each document's result: as a line of JSON, or shown under its id."""
-
-    def emit(name: Identifier, result: Result) -> None:
+    failures = Failures(as_json)
+    for document in failures.without(outcomes):
         if as_json:
-            print_json(row_of(name, result))
+            print_document(row_of(document.id, document.result), document.fields)
         else:
-            say(styled(str(name), "bold cyan"))
-            show(result)
+            say(styled(str(document.id), "bold cyan"))
+            show(document.result)
             say()
-
-    for_each(outcomes, as_json, emit)
+    failures.exit_if_any()
 
 
 def export_each(
