@@ -60,6 +60,7 @@ def _use_a_corpus(engine: Engine, texts: list[str], folder: Path) -> None:
     corpus.remove([0])
     corpus.add([Record(1, "Another page")])  # which leaves a freed row in the inverted index
     corpus.search(texts[0], explain=True)
+    corpus.entities()
 
 
 def _learn_subjects(engine: Engine, texts: list[str], folder: Path) -> None:

@@ -13,6 +13,7 @@ from kbindex.store.columns import Columns, ColumnWriter
 from kbindex.util.arrays import Array, Ragged, offsets_of, run_starts
 from kbindex.util.files import sync_tree
 
+from ..occurrences.forms import FormTable, write_forms
 from ..storage.snapshot import Snapshot
 from .postings import postings_of
 from .signs import signs_of
@@ -37,6 +38,7 @@ class Segment:
     postings: Ragged  # the sorted rows of each key
     weights: Array  # beside `postings.values`
     signs: Ragged  # of each document's passage vectors, end to end
+    forms: FormTable  # who and what each document mentions
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -55,7 +57,9 @@ class Segment:
             and len(weights) == len(postings.values) == postings.offsets[-1]
         ):
             raise ValueError(f"{folder} is cut short")
-        return cls(folder, after, last, rows, lengths, keys, postings, weights, signs)
+        return cls(
+            folder, after, last, rows, lengths, keys, postings, weights, signs, FormTable.open(columns, size)
+        )
 
     def between(self, low: np.uint64, high: np.uint64 | None) -> Postings:
         """The postings of the keys from `low` up to `high`."""
@@ -69,7 +73,7 @@ class Segment:
 def update_segments(snapshot: Snapshot, *, erase: bool = False) -> None:
     """Bring the inverted index up to date. Only the holder of the corpus's lock may call this.
 
-    With `erase`, no segment keeps the hashed words or the signs of a removed document.
+    With `erase`, no segment keeps the hashed words, the names or the signs of a removed document.
     """
     folder = snapshot.folder / FOLDER
     segments = open_segments(snapshot)
@@ -112,10 +116,11 @@ def write_segments(snapshot: Snapshot, after: int, folder: Path) -> Iterator[Seg
     """File the documents that come after a row."""
     documents = snapshot.scan(after)
     while True:
-        indexed, size = [], 0
+        indexed, mentions, size = [], [], 0
         for row, (profile, search_fields) in documents:
             own_signs = signs_of(profile.features["passages"]).ravel()
             indexed.append((row, search_fields.counts.sum(), *postings_of(profile, search_fields), own_signs))
+            mentions.append(search_fields.mentions)
             size += len(indexed[-1][2]) + len(own_signs)
             if size >= POSTINGS_AT_ONCE:
                 break
@@ -125,7 +130,10 @@ def write_segments(snapshot: Snapshot, after: int, folder: Path) -> Iterator[Seg
         rows = np.array(numbers, np.uint32)
         postings = np.concatenate(keys), rows.repeat(list(map(len, keys))), np.concatenate(weights)
         signs = Ragged(offsets_of(list(map(len, bits))), np.concatenate(bits))
-        yield _write(folder, after, numbers[-1], rows, np.array(lengths, np.uint32), [postings], [signs])
+        forms = [(FormTable.of(mentions), np.ones(len(rows), np.bool_))]
+        yield _write(
+            folder, after, numbers[-1], rows, np.array(lengths, np.uint32), [postings], [signs], forms
+        )
         after = numbers[-1]
 
 
@@ -145,8 +153,9 @@ def _merged(segments: list[Segment], live: Array) -> Segment:
     first, kept = segments[0], live[rows]
     slices = _slices(segments, live)
     signs = (_live_signs(segment, live) for segment in segments)
+    forms = [(segment.forms, live[segment.rows]) for segment in segments]
     last = segments[-1].last
-    merged = _write(first.folder.parent, first.after, last, rows[kept], lengths[kept], slices, signs)
+    merged = _write(first.folder.parent, first.after, last, rows[kept], lengths[kept], slices, signs, forms)
     for segment in segments:
         shutil.rmtree(segment.folder, ignore_errors=True)
     return merged
@@ -182,10 +191,12 @@ def _write(
     lengths: Array,
     slices: Iterable[Postings],
     signs: Iterable[Ragged],
+    forms: Sequence[tuple[FormTable, Array]],
 ) -> Segment:
     writer = ColumnWriter(folder / "unfinished")
     writer.append("rows", rows)
     writer.append("lengths", lengths)
+    write_forms(writer, forms)
     for some in signs:
         writer.append_ragged("signs", some)
     for keys, holders, weights in slices:

@@ -6,19 +6,37 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kbindex import Index
+import numpy as np
 
+from kbindex import Index
+from kbindex.util.arrays import Array
+from kbindex.util.locks import cached_property
+
+from ..occurrences.census import Census
 from ..storage.snapshot import Snapshot, reading
 from .inverted import InvertedIndex
 
 Kept = TypeVar("Kept")
 
 
+class CorpusIndex(InvertedIndex):
+    """The inverted index, with the variants of each name joined across its documents."""
+
+    @cached_property
+    def census(self) -> Census:
+        return Census(self.segments, self.live)
+
+    def linking_to(self, entities: Array) -> Array:
+        """The rows with a variant that the linker missed count too, as they do in `corpus entities`."""
+        rows, joined = super().linking_to(entities), np.intersect1d(entities, self.census.joined)
+        return rows | self.census.rows_of(self.census.of_entities(joined)) if len(joined) else rows
+
+
 @dataclass(frozen=True, slots=True)
 class CorpusView:
     index: Index
     snapshot: Snapshot
-    inverted: InvertedIndex
+    inverted: CorpusIndex
     _kept: dict[str, tuple[object, Any]] = field(repr=False)
 
     def kept(self, name: str, make: Callable[[], Kept], key: object = None) -> Kept:
@@ -33,7 +51,7 @@ class CorpusView:
 class Viewer:
     def __init__(self, folder: Path, index: Index) -> None:
         self.folder, self.index = folder, index
-        self._last: tuple[object, InvertedIndex, dict[str, tuple[object, Any]]] | None = None
+        self._last: tuple[object, CorpusIndex, dict[str, tuple[object, Any]]] | None = None
 
     @contextmanager
     def open(self) -> Iterator[CorpusView]:
@@ -42,5 +60,5 @@ class Viewer:
             # The time tells a corpus from another of its size that was made in its place.
             state = snapshot.folder, snapshot.folder.stat().st_mtime_ns, snapshot.last_row, len(snapshot)
             if (last := self._last) is None or last[0] != state:
-                last = self._last = state, InvertedIndex(snapshot), {}
+                last = self._last = state, CorpusIndex(snapshot), {}
             yield CorpusView(self.index, snapshot, *last[1:])

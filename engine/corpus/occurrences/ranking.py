@@ -1,0 +1,40 @@
+"""What is characteristic of some documents: often mentioned in them, dwelt on, and rare elsewhere."""
+
+import numpy as np
+
+from kbindex.util.arrays import Array
+
+from ..search.views import CorpusView
+from .census import Tally
+from .forms import SEVERAL_WORDS
+
+CONCEPT_WEIGHT = 0.45
+WORD_WEIGHT = 0.6  # of an unknown name of one word and no type, which is often no name
+RAREST = 1e-4  # share of the knowledge base's pages. Anything rarer, or absent, counts as this rare
+MOST_REPEATS = 4  # mentions to a document; more come from one long text
+
+
+def characteristic_scores(view: CorpusView, tally: Tally, referents: Array) -> Array:
+    """Against the knowledge base's links and, for a part of the corpus, against the rest of it too."""
+    census = view.inverted.census
+    usual, weights = view.kept("usual shares", lambda: _priors(view))
+    documents = tally.documents[referents]
+    share = documents / tally.size
+    repeats = np.minimum((tally.mentions[referents] + 1) / (documents + 1), MOST_REPEATS)
+    surprise = np.log1p(share / usual[referents])
+    scores: Array = weights[referents] * np.log1p(documents) * surprise * np.sqrt(repeats)
+    if others := census.whole.size - tally.size:
+        # Half a document more elsewhere keeps a single mention from seeming proof.
+        elsewhere = (census.whole.documents[referents] - documents + 0.5) / (others + 0.5)
+        scores *= (share / (share + elsewhere)) ** 3
+    return scores
+
+
+def _priors(view: CorpusView) -> tuple[Array, Array]:
+    index, census = view.index, view.inverted.census
+    usual = np.full(census.size, RAREST)
+    usual[: len(census.entities)] += index.indegree[census.entities] / max(index.linking_pages, 1)
+    is_sure = census.kinds > 0
+    is_sure[: len(census.entities)] = True
+    is_sure[census.referents[census.column("flags") & SEVERAL_WORDS > 0]] = True
+    return usual, np.where(census.is_name, np.where(is_sure, 1, WORD_WEIGHT), CONCEPT_WEIGHT)
