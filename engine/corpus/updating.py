@@ -4,6 +4,7 @@ A document replaces another only if the user gave its id, or if both come from t
 """
 
 import hashlib
+import json
 import os
 import sqlite3
 import time
@@ -13,9 +14,11 @@ from itertools import chain, count
 from pathlib import PurePath
 from typing import NamedTuple
 
+from kbindex.errors import DocumentError
+
 from ..documents.records import MAX_CHARACTERS, Analysed, DocumentOrigin, Failure, Identifier, Record, Source
 from ..results.corpus import Added
-from .storage.entries import Entry, decoded, digest_of, encoded, key_of
+from .storage.entries import Entry, decoded, digest_of, encoded, fields_bytes, fields_from, key_of
 
 Records = Iterable[Record | Failure]
 Analyse = Callable[[Records], Iterable[Analysed[Entry] | Failure]]
@@ -34,13 +37,29 @@ class Provenance(NamedTuple):
     place: bytes | None = None  # in the file, such as `:7`, if the id was made from that
 
 
+class _Change(NamedTuple):
+    """What is stored of a record beside its analysis."""
+
+    id: Identifier
+    provenance: Provenance = Provenance()
+    fields: bytes | None = None
+
+
+class _Stored(NamedTuple):
+    row: int
+    digest: bytes
+    fields: bytes | None
+    provenance: Provenance | None
+
+
 class Update:
     def __init__(self, connection: sqlite3.Connection, prefix: str = "") -> None:
         self._connection, self._query, self._prefix = connection, connection.execute, prefix
         self._counts: Counter[str] = Counter()
-        self._pending: deque[tuple[Identifier, Provenance]] = deque()  # of the records being analysed
+        self._pending: deque[_Change] = deque()  # the records being analysed
         self._met: Counter[Source] = Counter()  # how many records of each file have come
         self._called: tuple[Source, str] | None = None  # what the last id called its file
+        self._committed = time.monotonic()
         # These spill to disk. The second holds the places in files whose documents have come.
         self._query("CREATE TEMP TABLE seen (key BLOB PRIMARY KEY) WITHOUT ROWID")
         self._query("CREATE TEMP TABLE met (file BLOB, place BLOB, PRIMARY KEY (file, place)) WITHOUT ROWID")
@@ -49,20 +68,17 @@ class Update:
         self, records: Records, analyse: Analyse, on_failure: OnFailure, sources: Iterable[Source] = ()
     ) -> Added:
         """`sources` names the files that were read, as one that was emptied gives no record."""
-        connection, committed = self._connection, time.monotonic()
+        connection = self._connection
         connection.execute("BEGIN IMMEDIATE")
         try:
             for outcome in analyse(self._changed(records)):
-                identifier, provenance = self._pending.popleft()
+                change = self._pending.popleft()
                 if isinstance(outcome, Failure):
                     self._counts["failed"] += 1
                     on_failure(outcome)
                 else:
-                    self._put(identifier, outcome.result, provenance)
-                if time.monotonic() - committed > COMMIT_SECONDS:
-                    connection.commit()
-                    connection.execute("BEGIN IMMEDIATE")
-                    committed = time.monotonic()
+                    self._put(change, outcome.result)
+                self._commit_in_time()
             for source in dict.fromkeys(chain(self._met, sources)):
                 self._drop_stale(source)
         finally:
@@ -71,21 +87,51 @@ class Update:
             *(self._counts[name] for name in ("added", "replaced", "unchanged", "failed", "removed"))
         )
 
+    def _commit_in_time(self) -> None:
+        if time.monotonic() - self._committed > COMMIT_SECONDS:
+            self._connection.commit()
+            self._query("BEGIN IMMEDIATE")
+            self._committed = time.monotonic()
+
     def _changed(self, records: Records) -> Iterator[Record | Failure]:
         for record in records:
-            found = (record, Provenance()) if isinstance(record, Failure) else self._identified(record)
+            found = record if isinstance(record, Failure) else self._identified(record)
             if found is None:
                 self._counts["unchanged"] += 1
-            else:
-                self._pending.append((found[0].id, found[1]))
-                yield found[0]
+            elif isinstance(found, Failure):
+                self._pending.append(_Change(found.id))
+                yield found
+            elif isinstance(record, Record) and not self._keeps_analysis(found, record):
+                self._pending.append(found)
+                yield Record(found.id, record.text, record.spans, record.pages)
 
-    def _identified(self, record: Record) -> tuple[Record | Failure, Provenance] | None:
-        """The record under the id that it has in the corpus, or None if it is stored already."""
+    def _keeps_analysis(self, change: _Change, record: Record) -> bool:
+        """Whether this text is stored under this id. If so, its fields and provenance are renewed."""
+        stored = self._stored(key_of(change.id))
+        if stored is None or stored.digest != _digest(record):
+            return False
+        if stored.fields != change.fields and _differ(stored.fields, change.fields):
+            query = (
+                "SELECT digest, words, text, pages, profile, extras "
+                "FROM documents JOIN contents USING (row) WHERE row = ?"
+            )
+            self._put(change, Entry(*self._query(query, (stored.row,)).fetchone()))
+            self._commit_in_time()
+        else:
+            self._counts["unchanged"] += 1
+            if stored.provenance != change.provenance:
+                self._set_provenance(stored.row, change.provenance)
+        return True
+
+    def _identified(self, record: Record) -> _Change | Failure | None:
+        """The id that a record has in the corpus, or None if it says nothing new."""
+        try:
+            fields = fields_bytes(record.fields)
+        except DocumentError as error:
+            return Failure(record.id, str(error))
         origin = record.origin
         made_up = origin is not None and origin.made_up_id == record.id
         provenance = self._provenance(origin, made_up)
-        digest = digest_of(record) if len(record.text) <= MAX_CHARACTERS else None
         name: Identifier
         if origin and origin.source.file:
             self._met[origin.source] += 1
@@ -95,18 +141,32 @@ class Update:
             where = provenance.file, provenance.place
             if not self._query("INSERT OR IGNORE INTO met VALUES (?, ?)", where).rowcount:
                 return None  # the file was named twice
-            name = self._id_in_file(origin, provenance, digest)
+            name = self._id_in_file(origin, provenance, record)
+        elif (by_content := self._id_by_content(record.text, fields)) is None:
+            return None
         else:
-            name = f"{self._prefix}text-{hashlib.sha256(encoded(record.text)).hexdigest()[:16]}"
+            name = by_content
         key = key_of(name)
         if not self._query("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount:
-            return None if made_up and not provenance.file else (Failure(name, _REPEATED), provenance)
-        row, stored, was = self._stored(key)
-        if row is None or stored != digest:
-            return Record(name, record.text, record.spans, record.pages), provenance
-        if was != provenance:
-            self._set_provenance(row, provenance)
-        return None
+            return None if made_up and not provenance.file else Failure(name, _REPEATED)
+        return _Change(name, provenance, fields)
+
+    def _id_by_content(self, text: str, fields: bytes | None) -> str | None:
+        """The same text with other fields is another document, unless it only gains some or lacks some."""
+        plain, with_fields = (
+            f"{self._prefix}text-{hashlib.sha256(encoded(text) + more).hexdigest()[:16]}"
+            for more in (b"", fields or b"")
+        )
+        key = key_of(plain)
+        if fields and self._stored(key_of(with_fields)):
+            return with_fields
+        if fields and not self._query("INSERT OR IGNORE INTO met VALUES (?, ?)", (key, fields)).rowcount:
+            return None
+        if self._is_seen(key):
+            return with_fields
+        stored = self._stored(key)
+        old, new = fields_from(stored.fields if stored else None).items(), fields_from(fields).items()
+        return plain if old <= new else None if new <= old else with_fields
 
     def _provenance(self, origin: DocumentOrigin | None, made_up: bool) -> Provenance:
         prefix = encoded(self._prefix)
@@ -117,7 +177,7 @@ class Update:
         place = encoded(source.place(origin.made_up_id)) if made_up else None
         return Provenance(folder, encoded(origin.source.file), prefix, place)
 
-    def _id_in_file(self, origin: DocumentOrigin, provenance: Provenance, digest: bytes | None) -> str:
+    def _id_in_file(self, origin: DocumentOrigin, provenance: Provenance, record: Record) -> str:
         """The id that this place in this file was stored under, or else the first that is free for it."""
         query = (
             "SELECT key FROM origins JOIN documents USING (row) WHERE file = ? AND prefix = ? AND place = ?"
@@ -128,48 +188,51 @@ class Update:
         stored = [decoded(key) for (key,) in self._query(query, provenance[1:]) if not self._is_seen(key)]
         called = [self._called[1]] if self._called and self._called[0] is source else []
         ids = (f"{prefix}{name}{place}" for name in chain(called, _names(source)))
-        found = next(chain(stored, (each for each in ids if self._is_free(key_of(each), digest))))
+        found = next(chain(stored, (each for each in ids if self._is_free(key_of(each), record))))
         self._called = source, found.removeprefix(prefix).removesuffix(place)
         return found
 
-    def _is_free(self, key: bytes, digest: bytes | None) -> bool:
+    def _is_free(self, key: bytes, record: Record) -> bool:
         """An id is free, too, if it has this very text, and its file has moved or was never recorded."""
         if self._is_seen(key):
             return False
-        row, stored, was = self._stored(key)
-        if row is None:
+        if (stored := self._stored(key)) is None:
             return True
+        was = stored.provenance
         moved = was is not None and was.place is not None and not os.path.lexists(decoded(was.file or b""))
-        return stored == digest and (was is None or moved)
+        return (was is None or moved) and stored.digest == _digest(record)
 
     def _is_seen(self, key: bytes) -> bool:
         return self._query("SELECT 1 FROM seen WHERE key = ?", (key,)).fetchone() is not None
 
-    def _stored(self, key: bytes) -> tuple[int | None, bytes | None, Provenance | None]:
-        """The row, digest and provenance of the document with an id."""
+    def _stored(self, key: bytes) -> _Stored | None:
         query = (
-            "SELECT row, digest, folder, file, prefix, place FROM documents LEFT JOIN origins USING (row) "
-            "WHERE key = ?"
+            "SELECT row, digest, json, folder, file, prefix, place FROM documents "
+            "LEFT JOIN origins USING (row) LEFT JOIN fields USING (row) WHERE key = ?"
         )
-        row, digest, *origin = self._query(query, (key,)).fetchone() or (None,) * 6
-        return row, digest, None if origin[2] is None else Provenance(*origin)
+        if (found := self._query(query, (key,)).fetchone()) is None:
+            return None
+        row, digest, fields, *origin = found
+        return _Stored(row, digest, fields, None if origin[2] is None else Provenance(*origin))
 
     def _set_provenance(self, row: int | None, provenance: Provenance) -> None:
         self._query("INSERT OR REPLACE INTO origins VALUES (?, ?, ?, ?, ?)", (row, *provenance))
 
-    def _put(self, identifier: Identifier, entry: Entry, provenance: Provenance) -> None:
-        key = key_of(identifier)
+    def _put(self, change: _Change, entry: Entry) -> None:
+        key = key_of(change.id)
         try:
             replaced = delete(self._connection, key)
             row = self._query(
                 "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)",
-                (key, type(identifier) is int, entry.digest, entry.words),
+                (key, type(change.id) is int, entry.digest, entry.words),
             ).lastrowid
             self._query(
                 "INSERT INTO contents VALUES (?, ?, ?, ?, ?)",
                 (row, entry.profile, entry.search_fields, entry.pages, entry.text),
             )
-            self._set_provenance(row, provenance)
+            if change.fields:
+                self._query("INSERT INTO fields VALUES (?, ?)", (row, change.fields))
+            self._set_provenance(row, change.provenance)
         except BaseException:
             self._connection.rollback()  # half a document must never be committed
             raise
@@ -190,6 +253,15 @@ class Update:
 
 def delete(connection: sqlite3.Connection, key: bytes) -> bool:
     return connection.execute("DELETE FROM documents WHERE key = ?", (key,)).rowcount > 0
+
+
+def _digest(record: Record) -> bytes | None:
+    return digest_of(record) if len(record.text) <= MAX_CHARACTERS else None
+
+
+def _differ(old: bytes | None, new: bytes | None) -> bool:
+    """The order of the columns is no change."""
+    return len({json.dumps(fields_from(each), sort_keys=True) for each in (old, new)}) > 1
 
 
 def _names(source: Source) -> Iterator[str]:

@@ -17,6 +17,7 @@ from ..documents import tasks as analysis
 from ..documents.records import Failure, Identifier, Record, Source
 from ..results.corpus import Added, Reindexed, Removed
 from ..text.pipeline import Pipeline
+from .fields.blocks import update_blocks
 from .search.segments import update_segments
 from .storage import entries
 from .storage.database import database_in, erase, plain_errors, read_only, writable
@@ -58,6 +59,7 @@ def add(
             header.write(root)
         header = Header.read(root)
         index = matching(root, header, index)
+        header.migrate(root)
         with writable(root / header.data) as connection:
             keep_names(root / header.data, index)
             added = Update(connection, prefix).run(records, analyser(index), on_failure, sources)
@@ -72,6 +74,7 @@ def remove(root: Path, identifiers: Iterable[Identifier]) -> Removed:
     with _writing(root):
         header = Header.read(root)
         _drop_other_folders(root, header)  # an unfinished reindex has its own copies of the texts
+        header.migrate(root)
         with writable(root / header.data) as connection:
             connection.execute("BEGIN IMMEDIATE")
             missing = tuple(identifier for key, identifier in wanted.items() if not delete(connection, key))
@@ -179,4 +182,6 @@ def _drop_other_folders(root: Path, *kept: Header) -> None:
 
 def _update_search(root: Path, header: Header, *, erase: bool = False) -> None:
     with closing(read_only(root / header.data)) as connection:
-        update_segments(Snapshot(root, header, connection), erase=erase)
+        snapshot = Snapshot(root, header, connection)
+        update_segments(snapshot, erase=erase)
+        update_blocks(snapshot)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from kbindex.errors import DocumentError
-from kbindex.util.tables import NOT_TEXT, read_table, why_not_text
+from kbindex.util.tables import NOT_TEXT, column_key, read_table, why_not_text
 
 from .records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
 from .rows import Fields, as_object, field_of, parse_json, parse_object, record_of
@@ -45,8 +45,18 @@ def read_json(text: DecodedStream, name: str, fields: Fields) -> Records:
 
 
 def read_separated(separator: str, text: DecodedStream, name: str, fields: Fields) -> Records:
-    for number, row in read_table(text.lines(), fields.required, separator):
-        yield record_of(row, f"{name}:{number}", fields)
+    spellings: dict[str, str] = {}
+    below_header = False
+
+    def key(cell: str) -> str:
+        if not below_header:
+            spellings.setdefault(column_key(cell), cell.strip())
+        return column_key(cell)
+
+    for number, row in read_table(text.lines(), fields.required, separator, key):
+        below_header = True
+        spelled = row if isinstance(row, str) else {spellings[each]: cell for each, cell in row.items()}
+        yield record_of(spelled, f"{name}:{number}", fields)
 
 
 READERS: dict[str, Callable[[DecodedStream, str, Fields], Records]] = {

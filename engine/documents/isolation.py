@@ -103,7 +103,10 @@ class _Parser:
             elif len(record.text) > MAX_CHARACTERS:
                 rows.append((record.id, TOO_LONG))
             else:
-                rows.append((record.id, record.text, record.spans, record.pages, None, record.subjects))
+                rows.append(
+                    (record.id, record.text, record.spans, record.pages, None, record.subjects, record.fields)
+                )
+                size += len(str(record.fields))
             size += 100 + len(rows[-1][1])
             if size >= _CHARACTERS_AT_ONCE:
                 return rows, True

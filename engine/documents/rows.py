@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from kbindex.errors import DocumentError
+from kbindex.util.locks import cached_property
 from kbindex.util.tables import column_key
 
+from .fields import json_fields
 from .records import MAX_CHARACTERS, TOO_LONG, Failure, Identifier, Record
 
 EXACT_BELOW = 1e15  # spreadsheets keep 15 digits
@@ -20,7 +22,7 @@ _BETWEEN_URIS = re.compile(r"[\s|]+|[;,](?=[\s<]|\w+://|urn:|$)|(?<=>)(?=<)")
 _STARTS_AS_URI = re.compile(r"<|\w+://|urn:")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Fields:
     """Where a row keeps the parts of its document."""
 
@@ -32,6 +34,12 @@ class Fields:
     @property
     def required(self) -> list[str]:
         return [self.id, self.text] if self.id else [self.text]
+
+    @cached_property
+    def taken(self) -> frozenset[str]:
+        """The keys of the columns that do not become fields."""
+        others = ["mentions"] * self.spans + [SUBJECTS, ANNIF_SUBJECTS] * self.subjects
+        return frozenset(map(column_key, [self.id or "id", self.text, *others]))
 
 
 def parse_json(text: str) -> Any:
@@ -80,16 +88,29 @@ def record_of(row: Mapping[str, Any] | str, place: str, fields: Fields) -> Recor
         )
     if len(text) > MAX_CHARACTERS:
         return Failure(identifier, TOO_LONG)
-    if fields.subjects:
-        listed = field_of(row, SUBJECTS)
-        subjects = subjects_in(field_of(row, ANNIF_SUBJECTS) if listed is None else listed)
-        return Record(identifier, text, subjects=subjects)
-    if not fields.spans:
-        return Record(identifier, text)
     try:
-        return Record(identifier, text, _spans(field_of(row, "mentions")))
+        others = _others(row, fields)
+        if fields.subjects:
+            listed = field_of(row, SUBJECTS)
+            subjects = subjects_in(field_of(row, ANNIF_SUBJECTS) if listed is None else listed)
+            return Record(identifier, text, subjects=subjects, fields=others)
+        spans = _spans(field_of(row, "mentions")) if fields.spans else None
+        return Record(identifier, text, spans, fields=others)
     except DocumentError as error:
         return Failure(identifier, str(error))
+
+
+def _others(row: Mapping[str, Any], fields: Fields) -> dict[str, Any]:
+    """The cells that are no part of the document. What `kbindex text --json` prints reads back the same."""
+    taken = fields.taken
+    others = {name: cell for name, cell in row.items() if column_key(name) not in taken}
+    if not others:
+        return others
+    if isinstance(pages := others.get("pages"), list) and pages[:1] == [0]:
+        del others["pages"]
+    if isinstance(others.get("fields"), Mapping):
+        others = {**others.pop("fields"), **others}
+    return json_fields(others)
 
 
 def subjects_in(cell: Any) -> tuple[str, ...] | None:

@@ -17,7 +17,7 @@ from .isolation import ParserProcess
 from .meter import Meter
 from .parsers import PARSERS, SUFFIXES, ParseRequest, format_of
 from .records import DocumentOrigin, Failure, Record, Records, Source
-from .rows import Fields
+from .rows import Fields, field_of
 from .streams import COMPRESSED_SUFFIXES, DecodedStream, PeekableStream, open_content
 
 STANDARD_INPUT = "-"
@@ -160,12 +160,16 @@ def _read_all(files: list[_File], how: _Reading, meter: Meter) -> Records:
 def _traced(records: Records, source: Source) -> Records:
     """Give each record its origin. Readers make up an id from the file's name and a place in it."""
     count, name, within = 0, source.name, f"{source.name}:"
+    subfolder = name.rpartition("/")[0] if source.folder else ""
     for record in records:
         made_up = isinstance(record.id, str) and (record.id == name or record.id.startswith(within))
         if isinstance(record, Record):
             count += 1
             origin = DocumentOrigin(source, record.id if made_up else None)
-            yield Record(record.id, record.text, record.spans, record.pages, origin, record.subjects)
+            fields = record.fields
+            if subfolder and field_of(fields, "folder") is None:
+                fields = {**fields, "folder": subfolder}
+            yield Record(record.id, record.text, record.spans, record.pages, origin, record.subjects, fields)
             continue
         if made_up and source.file:
             source.failures.add(source.place(record.id))

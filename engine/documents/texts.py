@@ -1,7 +1,7 @@
 """Documents as Python callers give them: strings, records, mappings and data frames."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -35,7 +35,7 @@ def as_pairs(pairs: Any) -> Iterable[tuple[Any, Any]]:
     columns = _columns(pairs, "a")
     if columns is None:
         return pairs.items() if isinstance(pairs, Mapping) or _is(pairs, "pandas", "Series") else pairs  # type: ignore[no-any-return]
-    named = [columns[name] for name in "ab" if name in columns]
+    named = [column for name in "ab" if (column := field_of(columns, name)) is not None]
     if len(named) != 2 and len(named := list(columns.values())) != 2:
         raise DocumentError(f"a table of pairs needs the columns 'a' and 'b', but has {list(columns)}")
     return zip(*map(_values, named), strict=True)
@@ -54,7 +54,7 @@ def _items(documents: Any) -> Iterator[_Item]:
 
 
 def _columns(table: Any, name: str) -> dict[str, Any] | None:
-    """Those of a data frame, or of a mapping that has a whole column under `name`, by their keys."""
+    """Those of a data frame, or of a mapping that has a whole column under `name`, by their headings."""
     if _is(table, "polars", "LazyFrame"):
         table = table.collect()
     if _is(table, "polars", "DataFrame"):
@@ -63,19 +63,32 @@ def _columns(table: Any, name: str) -> dict[str, Any] | None:
         cell = table.get(name) if isinstance(table, Mapping) else None
         if not isinstance(cell, Iterable) or isinstance(cell, str | bytes | Mapping):
             return None
-    named = [(column_key(str(heading)), column) for heading, column in table.items()]
-    if len(columns := dict(named)) < len(named):
+    named = [(str(heading), column) for heading, column in table.items()]
+    if len({column_key(heading) for heading, _ in named}) < len(named):
         raise DocumentError("two columns of the table have the same name; rename one")
-    return columns
+    return dict(named)
 
 
 def _rows(table: Any, columns: dict[str, Any]) -> Iterator[_Item]:
-    if len(columns) == 1 and "id" not in columns:
+    if len(columns) == 1 and field_of(columns, "id") is None:
         columns = {_FIELDS.text: next(iter(columns.values()))}
-    if _FIELDS.text not in columns:
+    if (texts := field_of(columns, _FIELDS.text)) is None:
         raise DocumentError(f"no column is named 'text' among {list(columns)}; rename the one with the texts")
-    kept = {name: _values(columns[name]) for name in ("id", _FIELDS.text) if name in columns}
-    return _labelled(table, (dict(zip(kept, row, strict=True)) for row in zip(*kept.values(), strict=True)))
+    # In a mapping, what is not as long as the texts is no column, and holds for every row.
+    kept = {
+        name: _values(column)
+        for name, column in columns.items()
+        if column_key(name) in _FIELDS.taken or _is_beside(column, texts)
+    }
+    shared = {name: value for name, value in columns.items() if name not in kept}
+    rows = (dict(zip(kept, row, strict=True)) | shared for row in zip(*kept.values(), strict=True))
+    return _labelled(table, rows)
+
+
+def _is_beside(column: Any, texts: Any) -> bool:
+    if not isinstance(column, Iterable) or isinstance(column, str | bytes | Mapping):
+        return False
+    return not (isinstance(column, Sized) and isinstance(texts, Sized)) or len(column) == len(texts)
 
 
 def _labelled(table: Any, documents: Iterable[object]) -> Iterator[_Item]:
@@ -91,7 +104,7 @@ def _values(column: Any) -> Iterable[object]:
     """With None for each of the ways in which pandas marks a missing value."""
     if _is(column, "pandas", "Series"):
         return (None if missing else value for value, missing in zip(column, column.isna(), strict=True))
-    return (int(value) if isinstance(value, Integral) else value for value in column)
+    return (int(each) if isinstance(each, Integral) and type(each) is not bool else each for each in column)
 
 
 def _is(value: object, library: str, *classes: str) -> bool:
@@ -113,7 +126,8 @@ def _record(name: Identifier, chosen: bool, document: object) -> Record | Failur
     row = {str(key): value for key, value in document.items()}
     found = record_of(row, "", _FIELDS)  # whose id is empty if the row gives none
     if isinstance(found, Record):
-        return _record(name, chosen, found.text) if found.id == "" else found
+        origin = None if chosen else DocumentOrigin(_NO_FILE, name)
+        return Record(name, found.text, origin=origin, fields=found.fields) if found.id == "" else found
     fault = (
         found.error if isinstance(field_of(row, _FIELDS.text), str) else "no text under 'text'; fill it in"
     )

@@ -130,15 +130,12 @@ class Storing(CorpusFolder):
             >>> corpus.info().documents
             6
         """
-        from ..storage.header import FORMAT_VERSION
-
         with self._reading() as snapshot:
             return CorpusInfo(
                 folder=str(self.folder),
                 documents=len(snapshot),
                 words=snapshot.word_count(),
                 bytes=_size(self.folder),
-                format_version=FORMAT_VERSION,
                 mismatch=self._mismatch(),
                 **asdict(snapshot.header),
             )

@@ -33,6 +33,13 @@ CREATE INDEX IF NOT EXISTS places ON origins (file, prefix, place) WHERE place I
 CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON documents BEGIN
     DELETE FROM origins WHERE row = old.row;
 END;
+CREATE INDEX IF NOT EXISTS files ON origins (file, prefix) WHERE file IS NOT NULL;
+CREATE TABLE IF NOT EXISTS fields (row INTEGER PRIMARY KEY, json BLOB);
+CREATE TRIGGER IF NOT EXISTS clear AFTER DELETE ON documents BEGIN
+    DELETE FROM fields WHERE row = old.row;
+END;
+CREATE TABLE IF NOT EXISTS inputs (path BLOB, prefix BLOB, name BLOB, reading TEXT, UNIQUE (path, prefix));
+CREATE TABLE IF NOT EXISTS stamps (key BLOB PRIMARY KEY, stamp BLOB, documents INTEGER) WITHOUT ROWID;
 COMMIT;
 """
 

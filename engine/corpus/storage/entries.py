@@ -3,14 +3,16 @@
 import hashlib
 import json
 import struct
+from collections.abc import Mapping
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kbindex.util.arrays import Array
 
+from ...documents.fields import json_fields
 from ...documents.records import Identifier, Record
 from ...documents.tasks import NAME_STEPS, for_each
 from ...options.text import DEFAULT_LINKER
@@ -85,8 +87,17 @@ def id_of(key: bytes, numbered: bool) -> Identifier:
 
 
 def digest_of(record: Record) -> bytes:
-    """Tells whether a document has changed since it was stored."""
+    """Tells whether a document must be analysed again."""
     return hashlib.sha256(encoded(f"{list(record.pages)}{record.text}")).digest()[:16]
+
+
+def fields_bytes(fields: Mapping[str, Any]) -> bytes | None:
+    plain = json_fields(fields)
+    return encoded(json.dumps(plain, ensure_ascii=False, separators=(",", ":"))) if plain else None
+
+
+def fields_from(data: bytes | None) -> dict[str, Any]:
+    return json.loads(decoded(data)) if data else {}
 
 
 def profile_bytes(profile: Profile, passages: list[Span]) -> bytes:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +13,7 @@ from kbindex.util.files import replace_durably
 
 from ...options.text import DEFAULT_LINKER
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which adds tables to 1, so that a reader needs no migration
 HEADER, NEXT_HEADER = "corpus.json", ".corpus.json.next"
 DATA_FOLDER = re.compile(r"documents-[0-9a-f]{12}")
 # Change this when a release stores anything else of a text, as with a new linker. 0.2.0 wrote a hash here.
@@ -32,6 +32,7 @@ class Header:
     overlay: str | None  # the fingerprint with extra and blocked names, if there were any
     linker: str
     analysis: str
+    format_version: int = field(default=FORMAT_VERSION, compare=False)
 
     @classmethod
     def of(cls, index: Index) -> Self:
@@ -41,7 +42,11 @@ class Header:
     @property
     def data(self) -> str:
         """Each analysis has a folder of its own, so replacing the header swaps one for another."""
-        return f"documents-{_short_hash(asdict(self))}"
+        return f"documents-{_short_hash(self._analysed_with)}"
+
+    @property
+    def _analysed_with(self) -> dict[str, str | None]:
+        return {name: getattr(self, name) for name in ("index", "overlay", "linker", "analysis")}
 
     @classmethod
     def read(cls, root: Path) -> Self:
@@ -52,9 +57,9 @@ class Header:
             )
         try:
             fields = json.loads(path.read_bytes())
-            if (version := fields.pop("format_version")) != FORMAT_VERSION:
+            if (version := fields["format_version"]) not in range(1, FORMAT_VERSION + 1):
                 raise CorpusError(
-                    f"{root}: a corpus of format version {version}, but this kbindex reads version "
+                    f"{root}: a corpus of format version {version}, but this kbindex reads up to version "
                     f"{FORMAT_VERSION}; use the kbindex that made it"
                 )
             return cls(**fields)
@@ -65,9 +70,14 @@ class Header:
             ) from error
 
     def write(self, root: Path) -> None:
-        fields = {"format_version": FORMAT_VERSION, **asdict(self)}
+        fields = {"format_version": FORMAT_VERSION, **self._analysed_with}
         (root / NEXT_HEADER).write_text(json.dumps(fields, indent=2) + "\n")
         replace_durably(root / NEXT_HEADER, root / HEADER)
+
+    def migrate(self, root: Path) -> None:
+        """Do this before the database changes, to keep out older versions, which would drop its fields."""
+        if self.format_version < FORMAT_VERSION:
+            self.write(root)
 
     def check(self, root: Path, index: Index) -> None:
         if mismatch := self.mismatch(index):

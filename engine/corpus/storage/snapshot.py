@@ -16,7 +16,7 @@ from kbindex.util.arrays import Array
 
 from ...documents.records import Identifier, Record
 from .database import plain_errors, read_only
-from .entries import Analysis, decoded, id_of, key_of, profile_from
+from .entries import Analysis, decoded, fields_from, id_of, key_of, profile_from
 from .header import Header
 from .names import matching
 from .search_fields import SearchFields
@@ -79,7 +79,26 @@ class Snapshot:
     def record(self, row: int) -> Record:
         query = "SELECT key, numbered, text, pages FROM documents JOIN contents USING (row) WHERE row = ?"
         key, numbered, text, pages = self._query(query, (row,)).fetchone()
-        return Record(id_of(key, numbered), decoded(text), pages=tuple(json.loads(pages)))
+        (fields,) = self.fields([row])
+        return Record(id_of(key, numbered), decoded(text), pages=tuple(json.loads(pages)), fields=fields)
+
+    def fields(self, rows: ArrayLike) -> list[dict[str, Any]]:
+        wanted = np.asarray(rows, np.int64).tolist()
+        if not self.has_table("fields"):
+            return [{} for _ in wanted]
+        query = "SELECT f.json FROM json_each(?) AS j LEFT JOIN fields AS f ON f.row = j.value"
+        return [fields_from(data) for (data,) in self._query(query, (json.dumps(wanted),))]
+
+    def scan_fields(self, after_row: int, last_row: int) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The live rows that have fields, in order."""
+        if self.has_table("fields"):
+            query = "SELECT row, json FROM fields WHERE row > ? AND row <= ? ORDER BY row"
+            for row, data in self._query(query, (after_row, last_row)):
+                yield row, fields_from(data)
+
+    def has_table(self, name: str) -> bool:
+        """A corpus of format 1 lacks some."""
+        return self._query("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone() is not None
 
     def origins(self) -> Iterator[tuple[bytes | None, ...]]:
         """The rows of the table `origins`, each with its document's key last in place of its row."""

@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
 from kbindex.errors import DocumentError
 
 from ..encodings import DECLARED, encoding_of
 from ..records import Records
 from .markup import page_text
+from .metadata import dublin_core_fields
 from .package import Package
 from .request import ParseRequest, document
 
@@ -17,12 +19,18 @@ _STYLE_SHEET = re.compile(r"""<link\b[^<>]*\bhref=["']([^"'<>]+\.css)["'][^<>]*>
 
 def read_epub(path: Path, request: ParseRequest) -> Records:
     with Package(path) as book:
-        chapters = _chapters(book, request.whole_page)
+        rootfile = book.xml("META-INF/container.xml").find("rootfiles/rootfile")
+        if rootfile is None:
+            raise ValueError("it holds no book")
+        about = book.xml(about_name := rootfile.attrib["full-path"])
+        chapters = _chapters(book, about_name, about, request.whole_page)
         ciphers = book.xml(_ENCRYPTION).iter("CipherReference") if _ENCRYPTION in book.NameToInfo else ()
         if {book.beside("", cipher.attrib["URI"]) for cipher in ciphers} & set(chapters):
             raise DocumentError("its chapters are encrypted (DRM); use a copy without protection")
         texts = [page_text(_styled(book, name, request), True, xhtml=True, titled=False) for name in chapters]
-    yield document(request, "\n\n".join(filter(None, texts)))
+    yield document(
+        request, "\n\n".join(filter(None, texts)), fields=dublin_core_fields(about.find("metadata"))
+    )
 
 
 def _styled(book: Package, name: str, request: ParseRequest) -> str:
@@ -38,12 +46,7 @@ def _styled(book: Package, name: str, request: ParseRequest) -> str:
     )
 
 
-def _chapters(book: Package, with_contents: bool) -> list[str]:
-    rootfile = book.xml("META-INF/container.xml").find("rootfiles/rootfile")
-    if rootfile is None:
-        raise ValueError("it holds no book")
-    name = rootfile.attrib["full-path"]
-    about = book.xml(name)
+def _chapters(book: Package, name: str, about: Element, with_contents: bool) -> list[str]:
     items = {item.get("id"): item for item in about.iterfind("manifest/item")}
     spine = dict.fromkeys(items[entry.get("idref")] for entry in about.iterfind("spine/itemref"))
     return [

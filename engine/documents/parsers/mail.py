@@ -6,9 +6,10 @@ import mailbox
 import mimetypes
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from email.message import EmailMessage
+from email.utils import parseaddr, parsedate_to_datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,6 +19,7 @@ from kbindex.errors import DocumentError
 from ..encodings import encoding_of
 from ..records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
 from .markup import page_text
+from .metadata import file_fields
 from .request import ParseRequest, whole_file
 
 # Reads a saved attachment, given its suffix. It gives nothing for a format that has no text parser.
@@ -66,19 +68,42 @@ def _read_message(content: bytes, request: ParseRequest, attached: Attached) -> 
         yield Failure(request.name, cause)
         return
     if texts:
-        yield Record(request.name, "\n\n".join(texts))
+        yield Record(request.name, "\n\n".join(texts), fields=_fields(message, request))
     elif not failures:
         yield Failure(request.name, "no text in this message; if it holds scans, run OCR on them first")
     yield from failures
 
 
 def _message(message: EmailMessage, request: ParseRequest, attached: Attached) -> Iterator[str | Failure]:
-    subject = next((value for name, value in message.raw_items() if name.lower() == "subject"), "")
-    if subject.isascii():
-        yield str(message.get("subject", ""))
-    else:  # against the standard, but common
-        yield " ".join(_decoded(subject.encode("ascii", "surrogateescape"), None, request).split())
+    yield _subject(message, request)
     yield from _part(message, request, attached)
+
+
+def _subject(message: EmailMessage, request: ParseRequest) -> str:
+    subject = _header(message, "subject")
+    return str(message.get("subject", "")) if subject.isascii() else _unescaped(subject, request)
+
+
+def _header(message: EmailMessage, wanted: str) -> str:
+    return next((value for name, value in message.raw_items() if name.lower() == wanted), "")
+
+
+def _unescaped(header: str, request: ParseRequest) -> str:
+    """Bytes past ASCII in a header are against the standard, but common."""
+    return " ".join(_decoded(header.encode("ascii", "surrogateescape"), None, request).split())
+
+
+def _fields(message: EmailMessage, request: ParseRequest) -> dict[str, Any]:
+    """The author is the sender's name, or else the address. A broken header is left out."""
+    name, address, dates = "", "", []
+    with suppress(ValueError, OverflowError):
+        dates.append(parsedate_to_datetime(_header(message, "date")).isoformat())
+    with suppress(DocumentError, ValueError, RecursionError):
+        name, address = parseaddr(_unescaped(_header(message, "from"), request))
+        name = str(email.policy.default.header_factory("comments", name))  # which decodes `=?utf-8?...?=`
+    address = address if "@" in address else ""
+    fields = file_fields([_subject(message, request)], [name or address], dates)
+    return fields | {"sender": address} if address else fields
 
 
 def _part(part: Any, request: ParseRequest, attached: Attached) -> Iterator[str | Failure]:

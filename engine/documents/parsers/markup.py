@@ -12,6 +12,7 @@ from ..encodings import encoding_of
 from ..records import Record, Records
 from ..streams import DecodedStream
 from .package import parse_xml
+from .page_metadata import front_matter_fields, page_fields
 from .prose import DOWN, LINE, PARAGRAPH, UP, folded, prose
 from .request import ParseRequest
 
@@ -48,8 +49,9 @@ _FOOTNOTE_MARK = re.compile(r"\[\^[^\[\]\s]+\]")
 
 
 def read_html(path: Path, request: ParseRequest) -> Records:
+    html = _source(path, request)
     yield _page(
-        request, page_text(_source(path, request), request.whole_page, ".xhtml" in request.name.lower())
+        request, page_text(html, request.whole_page, ".xhtml" in request.name.lower()), page_fields(html)
     )
 
 
@@ -64,13 +66,15 @@ def read_markdown(path: Path, request: ParseRequest) -> Records:
     # The parser drops what is nested deeper than its limit; with this one, it fails aloud first.
     markdown = MarkdownIt("commonmark", {"maxNesting": 10_000}).enable(["table", "strikethrough"])
     text = page_text(f"<main>{markdown.render(source)}", request.whole_page)
-    yield _page(request, text if text.startswith(title) else f"{title}\n\n{text}".strip())
+    heading = text.partition("\n")[0] if source.lstrip().startswith("# ") else ""
+    fields = front_matter_fields(front[0] if front else "", [title, heading])
+    yield _page(request, text if text.startswith(title) else f"{title}\n\n{text}".strip(), fields)
 
 
-def _page(request: ParseRequest, text: str) -> Record:
+def _page(request: ParseRequest, text: str, fields: dict[str, Any]) -> Record:
     if not text:
         raise DocumentError(_NO_TEXT)
-    return Record(request.name, text)
+    return Record(request.name, text, fields=fields)
 
 
 def _source(path: Path, request: ParseRequest) -> str:

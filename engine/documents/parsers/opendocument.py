@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 from zipfile import is_zipfile
 
 from ..records import Records
+from .metadata import dublin_core_fields, package_fields
 from .package import Package, attribute, parse_xml
 from .prose import DOWN, LINE, PARAGRAPH, UP, folded, prose
 from .request import ParseRequest, document, whole_file
@@ -29,13 +30,15 @@ def read_odt(path: Path, request: ParseRequest) -> Records:
         with Package(path) as package:
             content = package.xml("content.xml")
             shared = [package.xml("styles.xml")] if "styles.xml" in package.NameToInfo else []
+            fields = package_fields(package)
     else:  # the flat form, .fodt
         content, shared = parse_xml(whole_file(path)), []
+        fields = dublin_core_fields(content.find("meta"))
     body = content.find("body/text")
     if body is None:
         raise ValueError("it holds no text document")
     reader = _OpenDocumentReader([*shared, content])
-    yield document(request, prose([*reader.pieces(body, False), *reader.notes]))
+    yield document(request, prose([*reader.pieces(body, False), *reader.notes]), fields=fields)
 
 
 class _OpenDocumentReader:

@@ -3,6 +3,7 @@
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from kbindex.errors import DocumentError
 
@@ -32,7 +33,9 @@ def whole_file(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def document(request: ParseRequest, text: str, pages: tuple[int, ...] = ()) -> Record:
+def document(
+    request: ParseRequest, text: str, pages: tuple[int, ...] = (), fields: dict[str, Any] | None = None
+) -> Record:
     if not text.strip():
         raise DocumentError("no text in this document; if it holds scans, run OCR on them first")
-    return Record(request.name, text, pages=pages)
+    return Record(request.name, text, pages=pages, fields=fields or {})

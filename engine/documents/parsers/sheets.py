@@ -1,5 +1,6 @@
 """Tables whose cells have types: workbooks and Parquet."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -9,10 +10,11 @@ from kbindex.errors import DocumentError
 from kbindex.util.tables import LINES_ABOVE_HEADER, column_key, find_header
 
 from ..records import Failure, Record, Records
-from ..rows import ANNIF_SUBJECTS, EXACT_BELOW, SUBJECTS, Fields, record_of
+from ..rows import EXACT_BELOW, Fields, record_of
 from .request import ParseRequest, refuse_zip_bomb
 
 _ROWS_AT_ONCE = 1000
+_PANDAS_INDEX = "__index_level_"
 _NO_VALUE = (
     "its text cell is empty, an error, or a formula never calculated; fill it in and save the workbook"
 )
@@ -40,15 +42,17 @@ def read_excel(path: Path, request: ParseRequest) -> Records:
 
 
 def _read_sheet(cells: Iterator[Sequence[Any]], place: str, fields: Fields) -> Records:
-    shown = (list(map(_shown, row)) for row in cells)
-    keyed = ((number, row, list(map(_key, row))) for number, row in enumerate(shown, 1))
+    keyed = ((number, row, list(map(_key, row))) for number, row in enumerate(cells, 1))
     rows = ((number, row, keys) for number, row, keys in keyed if any(keys))
     top = list(islice(rows, LINES_ABOVE_HEADER))
     at = find_header([keys for *_, keys in top], fields.required)
-    *_, header = top[at]
+    _, headings, header = top[at]
+    names = _numbered([str(_shown(heading)).strip() for heading in headings])
+    readers = [_shown if key in fields.taken else _typed for key in header]
     for number, row, keys in chain(top[at + 1 :], rows):
         if keys != header:
-            record = record_of(dict(zip(header, row, strict=True)), f"{place}:{number}", fields)
+            named = {name: read(cell) for name, read, cell in zip(names, readers, row, strict=True)}
+            record = record_of(named, f"{place}:{number}", fields)
             yield Failure(record.id, _NO_VALUE) if isinstance(record, Record) and not record.text else record
 
 
@@ -59,8 +63,25 @@ def _shown(cell: Any) -> str | float:
     return str(cell)
 
 
-def _key(cell: str | float) -> str:
-    return column_key(str(cell))
+def _typed(cell: Any) -> Any:
+    """A workbook has no integers, and shows 15 digits."""
+    if isinstance(cell, float) and abs(cell) < EXACT_BELOW:
+        return int(cell) if cell.is_integer() else float(f"{cell:.15g}")
+    return cell
+
+
+def _key(cell: Any) -> str:
+    return column_key(str(_shown(cell)))
+
+
+def _numbered(headings: list[str]) -> list[str]:
+    """A heading that comes again is `Label 2`, `Label 3` and so on."""
+    counts: Counter[str] = Counter()
+    names = []
+    for heading in headings:
+        counts[key := column_key(heading)] += 1
+        names.append(f"{heading} {counts[key]}" if key and counts[key] > 1 else heading)
+    return names
 
 
 def read_parquet(path: Path, request: ParseRequest) -> Records:
@@ -68,11 +89,13 @@ def read_parquet(path: Path, request: ParseRequest) -> Records:
 
     fields = request.fields
     table = pl.scan_parquet(path, glob=False)
-    names = table.collect_schema().names()
-    find_header([list(map(column_key, names))], fields.required)
-    wanted = set(map(column_key, [fields.id or "id", fields.text, *["mentions"] * fields.spans]))
-    wanted |= set(map(column_key, [SUBJECTS, ANNIF_SUBJECTS] * fields.subjects))
-    table = table.select(pl.nth(at) for at, name in enumerate(names) if column_key(name) in wanted)
+    schema = table.collect_schema()
+    find_header([list(map(column_key, schema))], fields.required)
+    table = table.select(
+        pl.nth(at)
+        for at, (name, kind) in enumerate(schema.items())
+        if column_key(name) in fields.taken or not (kind == pl.Binary or name.startswith(_PANDAS_INDEX))
+    )
     batches = table.collect_batches(chunk_size=_ROWS_AT_ONCE)
     for number, row in enumerate((row for batch in batches for row in batch.iter_rows(named=True)), 1):
         yield record_of(row, f"{request.name}:{number}", fields)

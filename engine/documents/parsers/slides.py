@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ..records import Records
+from .metadata import package_fields
 from .package import Package, attribute
 from .prose import DOWN, LINE, PARAGRAPH, UP, prose
 from .request import ParseRequest, document
@@ -20,8 +21,9 @@ def read_pptx(path: Path, request: ParseRequest) -> Records:
         slides = package.linked(name, "/slide")
         order = [attribute(slide, "id") or "" for slide in presentation.iterfind("sldIdLst/sldId")]
         texts = [_slide(package, slides[link]) for link in order]
+        fields = package_fields(package)
     starts = accumulate((len(text) + len(_BETWEEN_SLIDES) for text in texts[:-1]), initial=0)
-    yield document(request, _BETWEEN_SLIDES.join(texts), tuple(starts))
+    yield document(request, _BETWEEN_SLIDES.join(texts), tuple(starts), fields)
 
 
 def _slide(package: Package, name: str) -> str:

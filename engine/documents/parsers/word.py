@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from kbindex.util.locks import cached_property
 
 from ..records import Failure, Records
+from .metadata import package_fields
 from .package import Package, attribute, parse_xml
 from .prose import DOWN, LINE, PARAGRAPH, UP, prose
 from .request import ParseRequest, document
@@ -23,9 +24,10 @@ def read_docx(path: Path, request: ParseRequest) -> Records:
         notes = map(package.xml, package.linked(name, "/diagramData", "/footnotes", "/endnotes").values())
         styles = _Styles(package, name)
         text = prose(piece for part in (body, *notes) for piece in _pieces(part, styles, None))
+        fields = package_fields(package)
     merged = body.find(".//altChunk") is not None  # another file, which Word converts on opening
     if text or not merged:
-        yield document(request, text)
+        yield document(request, text, fields=fields)
     if merged:
         yield Failure(
             f"{request.name}:inserted", "an inserted file was not read; open it in Word and save it"

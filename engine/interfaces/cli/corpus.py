@@ -25,7 +25,7 @@ from .options import (
 )
 from .output import Failures, print_facts, print_json, print_text, printable, say, styled, warn
 from .progress import Progress
-from .text import print_record
+from .text import print_fields, print_record
 
 
 @click.group(commands=[duplicates, matrix])
@@ -121,6 +121,7 @@ def show(ids: tuple[str, ...], folder: str, index: str | None, as_json: bool) ->
         if len(ids) > 1:
             say(styled(str(record.id), "bold cyan"))
         if sys.stdout.isatty():
+            print_fields(record)
             _show_pages(record)
         else:
             sys.stdout.write(record.text if record.text.endswith("\n") else f"{record.text}\n")

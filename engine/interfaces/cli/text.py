@@ -1,11 +1,13 @@
 """`text`: documents as every other command sees them."""
 
+import json
+
 import click
 
 from ...documents import Record
 from .documents import Documents, document_options
 from .options import json_option
-from .output import Failures, print_json, print_text, say, styled
+from .output import Failures, print_facts, print_json, print_text, say, styled
 
 
 @click.command()
@@ -26,4 +28,13 @@ def text(documents: Documents, as_json: bool) -> None:
 
 
 def print_record(record: Record) -> None:
-    print_json({"id": record.id, "text": record.text, "pages": record.pages})
+    fields = {"fields": record.fields} if record.fields else {}
+    print_json({"id": record.id, "text": record.text, "pages": record.pages, **fields})
+
+
+def print_fields(record: Record) -> None:
+    if record.fields:
+        print_facts(
+            (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+            for name, value in record.fields.items()
+        )

@@ -3,10 +3,12 @@
 from contextlib import closing
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from kbindex.errors import DocumentError
 
 from ...records import MAX_CHARACTERS, TOO_LONG, Failure, Record, Records
+from ..metadata import file_fields, pdf_date
 from ..request import ParseRequest
 
 
@@ -32,13 +34,26 @@ def read_pdf(path: Path, request: ParseRequest) -> Records:
             length += sum(len(line.text) + 2 for line in lines)
             if length > MAX_CHARACTERS:
                 raise DocumentError(TOO_LONG)
+        fields = _fields(pdf)
     if not length:
         raise DocumentError("no text layer, as in a scan; run OCR on it first")
     texts = page_texts([whole_lines(in_reading_order(body)) for body in without_margins(pages)])
-    yield Record(request.name, "".join(texts), pages=tuple(accumulate(map(len, texts[:-1]), initial=0)))
+    starts = tuple(accumulate(map(len, texts[:-1]), initial=0))
+    yield Record(request.name, "".join(texts), pages=starts, fields=fields)
     if pictures:
         yield Failure(
             f"{request.name}:{pictures[0]}",
             f"pages with a picture and no text layer: {', '.join(map(str, pictures))}; "
             "the others were read; if these are scans, run OCR on them",
         )
+
+
+def _fields(pdf: Any) -> dict[str, Any]:
+    def entry(key: str) -> str:
+        try:
+            return str(pdf.get_metadata_value(key))
+        except UnicodeError:  # which must not cost the file its text
+            return ""
+
+    dates = (pdf_date(entry(key)) for key in ("CreationDate", "ModDate"))
+    return file_fields([entry("Title")], entry("Author").split(";"), dates)

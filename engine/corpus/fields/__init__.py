@@ -1,0 +1,1 @@
+"""Filter and group documents by their fields."""
