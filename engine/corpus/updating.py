@@ -53,16 +53,28 @@ class _Stored(NamedTuple):
 
 
 class Update:
-    def __init__(self, connection: sqlite3.Connection, prefix: str = "") -> None:
+    def __init__(self, connection: sqlite3.Connection, prefix: str = "", prune: bool = False) -> None:
+        """With `prune`, a row with an id of its own is removed too when its file no longer has it."""
+        self._prune = prune
         self._connection, self._query, self._prefix = connection, connection.execute, prefix
         self._counts: Counter[str] = Counter()
-        self._pending: deque[_Change] = deque()  # the records being analysed
+        self._pending: deque[tuple[_Change, Source | None]] = deque()  # the records being analysed
         self._met: Counter[Source] = Counter()  # how many records of each file have come
         self._called: tuple[Source, str] | None = None  # what the last id called its file
         self._committed = time.monotonic()
         # These spill to disk. The second holds the places in files whose documents have come.
+        connection.executescript("DROP TABLE IF EXISTS temp.seen; DROP TABLE IF EXISTS temp.met")
         self._query("CREATE TEMP TABLE seen (key BLOB PRIMARY KEY) WITHOUT ROWID")
         self._query("CREATE TEMP TABLE met (file BLOB, place BLOB, PRIMARY KEY (file, place)) WITHOUT ROWID")
+
+    def pass_over(self, source: Source, documents: int) -> None:
+        """Count a file's stored documents as unchanged. No other file may then take their ids."""
+        self._query(
+            "INSERT OR IGNORE INTO seen SELECT key FROM origins JOIN documents USING (row) "
+            "WHERE file = ? AND prefix = ?",
+            (encoded(source.file or ""), encoded(self._prefix)),
+        )
+        self._counts["unchanged"] += documents
 
     def run(
         self, records: Records, analyse: Analyse, on_failure: OnFailure, sources: Iterable[Source] = ()
@@ -72,9 +84,11 @@ class Update:
         connection.execute("BEGIN IMMEDIATE")
         try:
             for outcome in analyse(self._changed(records)):
-                change = self._pending.popleft()
+                change, read_from = self._pending.popleft()
                 if isinstance(outcome, Failure):
                     self._counts["failed"] += 1
+                    if read_from:
+                        read_from.failed = True
                     on_failure(outcome)
                 else:
                     self._put(change, outcome.result)
@@ -96,13 +110,14 @@ class Update:
     def _changed(self, records: Records) -> Iterator[Record | Failure]:
         for record in records:
             found = record if isinstance(record, Failure) else self._identified(record)
+            source = record.origin.source if isinstance(record, Record) and record.origin else None
             if found is None:
                 self._counts["unchanged"] += 1
             elif isinstance(found, Failure):
-                self._pending.append(_Change(found.id))
+                self._pending.append((_Change(found.id), source))
                 yield found
             elif isinstance(record, Record) and not self._keeps_analysis(found, record):
-                self._pending.append(found)
+                self._pending.append((found, source))
                 yield Record(found.id, record.text, record.spans, record.pages)
 
     def _keeps_analysis(self, change: _Change, record: Record) -> bool:
@@ -241,14 +256,22 @@ class Update:
     def _drop_stale(self, source: Source) -> None:
         """Remove the documents without ids that a file no longer has, if all of that file has come."""
         if source.file is None or source.records != self._met[source]:
+            source.failed = True
             return
+        where = encoded(source.file), encoded(self._prefix)
         query = (
             "SELECT key, place FROM origins AS o JOIN documents USING (row) WHERE file = ? AND prefix = ? "
             "AND place IS NOT NULL AND NOT EXISTS (SELECT 1 FROM met WHERE file = o.file AND place = o.place)"
         )
-        for key, place in self._query(query, (encoded(source.file), encoded(self._prefix))).fetchall():
+        for key, place in self._query(query, where).fetchall():
             if not source.failed_at(decoded(place)):
                 self._counts["removed"] += delete(self._connection, key)
+        if self._prune and not source.failed:
+            self._counts["removed"] += self._query(
+                "DELETE FROM documents WHERE key NOT IN seen AND row IN "
+                "(SELECT row FROM origins WHERE file = ? AND prefix = ?)",
+                where,
+            ).rowcount
 
 
 def delete(connection: sqlite3.Connection, key: bytes) -> bool:

@@ -4,7 +4,7 @@ import logging
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -18,6 +18,9 @@ from ..documents.records import Failure, Identifier, Record, Source
 from ..results.corpus import Added, Reindexed, Removed
 from ..text.pipeline import Pipeline
 from .fields.blocks import update_blocks
+from .fields.columns import warn_of_ambiguity
+from .inputs import forget_unused
+from .refreshing import Refresh
 from .search.segments import update_segments
 from .storage import entries
 from .storage.database import database_in, erase, plain_errors, read_only, writable
@@ -44,9 +47,39 @@ def add(
     analyser: Analyser,
     on_failure: OnFailure,
     prefix: str = "",
-    sources: Iterable[Source] = (),
+    sources: Sequence[Source] = (),
+    prune: bool = False,
 ) -> Added:
     """Store the records that are new or changed, making the corpus if need be."""
+    return _refresh(root, index, analyser, on_failure, prune, lambda run: run.add(records, sources, prefix))
+
+
+def update(
+    root: Path,
+    index: Index,
+    analyser: Analyser,
+    on_failure: OnFailure,
+    prune: bool,
+    progress: Callable[[int, int], None],
+) -> Added:
+    """Read the folders and files that were added again."""
+    with reading(root) as snapshot:
+        if not snapshot.inputs():
+            raise CorpusError(
+                f"{root}: it has no record of any folder or file, as it was filled from pipes, from Python "
+                "or by an older kbindex; give them to `kbindex corpus add` once more"
+            )
+    return _refresh(root, index, analyser, on_failure, prune, lambda run: run.update(progress))
+
+
+def _refresh(
+    root: Path,
+    index: Index,
+    analyser: Analyser,
+    on_failure: OnFailure,
+    prune: bool,
+    work: Callable[[Refresh], Added],
+) -> Added:
     header = Header.of(index)
     is_new = _is_vacant(root, header)
     if not is_new and (stored := Header.read(root)).is_outdated:  # two analyses must not be mixed
@@ -60,10 +93,17 @@ def add(
         header = Header.read(root)
         index = matching(root, header, index)
         header.migrate(root)
+        if prune:
+            _drop_other_folders(root, header)
         with writable(root / header.data) as connection:
             keep_names(root / header.data, index)
-            added = Update(connection, prefix).run(records, analyser(index), on_failure, sources)
-        _update_search(root, header)
+            added = work(Refresh(connection, analyser(index), on_failure, prune))
+        if prune:  # even if nothing was removed, as the last run may have been cut short here
+            erase(root / header.data)
+        _update_search(root, header, erase=prune)
+        if added.added or added.replaced:
+            with reading(root) as snapshot:
+                warn_of_ambiguity(snapshot)
     return added
 
 
@@ -78,6 +118,7 @@ def remove(root: Path, identifiers: Iterable[Identifier]) -> Removed:
         with writable(root / header.data) as connection:
             connection.execute("BEGIN IMMEDIATE")
             missing = tuple(identifier for key, identifier in wanted.items() if not delete(connection, key))
+            forget_unused(connection)
             connection.commit()
         erase(root / header.data)
         _update_search(root, header, erase=True)
@@ -118,13 +159,15 @@ def reindex(
 
 
 def _follow(connection: sqlite3.Connection, old: Snapshot) -> None:
-    """Give a new database the origins of the old one, and drop what that lost since a run was cut short."""
+    """Give a new database the old one's origins and inputs, and drop what that lost since a run stopped."""
     connection.execute("BEGIN IMMEDIATE")
     connection.execute("DELETE FROM documents WHERE key NOT IN seen")
     connection.execute("DELETE FROM origins")
     connection.executemany(
         "INSERT INTO origins SELECT row, ?, ?, ?, ? FROM documents WHERE key = ?", old.origins()
     )
+    connection.execute("DELETE FROM inputs")
+    connection.executemany("INSERT INTO inputs VALUES (?, ?, ?)", old.inputs())
     connection.commit()
 
 

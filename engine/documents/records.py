@@ -22,6 +22,9 @@ class Source:
     folder: str | None = None  # the real path of the folder that was given, if it was found in one
     records: int | None = None  # how many it gave, once it has been read to its end
     failures: set[str] = field(default_factory=set)  # their places
+    failed: bool = False  # whether anything in it has, whatever its id
+    reading: Mapping[str, Any] = field(default_factory=dict)  # the options that read it in this way again
+    skipped: bool = False  # set before its turn comes, to have it left unread
 
     def place(self, made_up_id: Identifier | None) -> str:
         """Such as `:7` for a line, and nothing for the whole file."""
@@ -66,7 +69,7 @@ class Record:
     pages: tuple[int, ...] = ()
     origin: DocumentOrigin | None = field(default=None, compare=False, repr=False)
     subjects: tuple[str, ...] | None = field(default=None, repr=False)
-    fields: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    fields: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,15 @@ def read_documents(
         raise DocumentError(f"{input_format!r} is not an input format; choose from {', '.join(FORMATS)}")
     sources = [sources] if isinstance(sources, str | os.PathLike) else sources
     files = [found for source in sources for found in _files(os.fspath(source))]
+    reading = {"lines": lines, "id_field": id_field, "text_field": text_field, "given_spans": given_spans}
+    reading |= {
+        "input_format": input_format,
+        "encoding": encoding,
+        "whole_page": whole_page,
+        "subjects": subjects,
+    }
+    for _, source in files:
+        source.reading = reading
     fields = Fields(id_field, text_field, given_spans, subjects)
     how = _Reading(fields, input_format, lines, encoding, live, whole_page)
     records = chain(_read_all(files, how, meter or Meter()), _given(texts))
@@ -145,7 +154,7 @@ def _read_all(files: list[_File], how: _Reading, meter: Meter) -> Records:
                     )
                 with open_content(path, how.live) as content:
                     meter.reach(position, content)
-                    yield from _read(content, name, _suffix(path), how, parser)
+                    yield from _read(content, name, _suffix(Path(name)), how, parser)
             except OSError as error:
                 yield Failure(name, f"cannot be read ({error.strerror}); check the file and its permissions")
             except UnicodeError as error:
@@ -154,7 +163,8 @@ def _read_all(files: list[_File], how: _Reading, meter: Meter) -> Records:
                 yield Failure(name, str(error))
 
         for position, (path, source) in enumerate(files):
-            yield from _traced(read(position, path, source), source)
+            if not source.skipped:
+                yield from _traced(read(position, path, source), source)
 
 
 def _traced(records: Records, source: Source) -> Records:
@@ -171,15 +181,14 @@ def _traced(records: Records, source: Source) -> Records:
                 fields = {**fields, "folder": subfolder}
             yield Record(record.id, record.text, record.spans, record.pages, origin, record.subjects, fields)
             continue
+        source.failed = True
         if made_up and source.file:
             source.failures.add(source.place(record.id))
         yield record
     source.records = count
 
 
-def _suffix(path: Path | None) -> str:
-    if path is None:
-        return ""
+def _suffix(path: Path) -> str:
     return (Path(path.stem) if path.suffix.lower() in COMPRESSED_SUFFIXES else path).suffix.lower()
 
 

@@ -11,7 +11,7 @@ class Added:
     replaced: int
     unchanged: int
     failed: int
-    removed: int = 0  # rows without ids that their files no longer have
+    removed: int = 0  # rows without ids that their files no longer have, and whatever was pruned
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from kbindex.errors import CorpusError
 from kbindex.util.arrays import Array
 from kbindex.util.files import replace_durably
 
@@ -45,7 +46,7 @@ def update_blocks(snapshot: Snapshot) -> None:
     for block in blocks:
         if _mapped(folder / block.name) is None:
             folder.mkdir(exist_ok=True)
-            cells = _cells(snapshot, block, live).collect().sort("field", maintain_order=True)
+            cells = collected(_cells(snapshot, block, live)).sort("field", maintain_order=True)
             packed = BytesIO()  # so that a full disk is an OSError
             cells.write_parquet(packed, compression="lz4", row_group_size=_ROW_GROUP)
             (folder / "unfinished").write_bytes(packed.getbuffer())
@@ -63,6 +64,18 @@ def open_cells(snapshot: Snapshot, live: Array) -> "pl.LazyFrame | None":
     import polars as pl
 
     return pl.concat(blocks)
+
+
+def collected(cells: "pl.LazyFrame") -> "pl.DataFrame":
+    import polars as pl
+
+    try:
+        return cells.collect()
+    except (OSError, pl.exceptions.ComputeError) as error:
+        raise CorpusError(
+            f"the columns of the corpus's fields cannot be read ({error}); delete its folder "
+            f"documents-*/{FOLDER}, which `kbindex corpus reindex` makes again"
+        ) from error
 
 
 def _blocks(snapshot: Snapshot, live: Array) -> Iterator[_Block]:

@@ -10,6 +10,7 @@ from kbindex.errors import QueryError
 from kbindex.util.arrays import Array
 from kbindex.util.locks import cached_property
 
+from .blocks import collected
 from .dates import DAY
 
 if TYPE_CHECKING:
@@ -52,11 +53,11 @@ class FieldColumn:
 
     def _load(self, *members: str) -> None:
         if missing := [member for member in members if member not in self._arrays]:
-            self._arrays |= {each.name: each.to_numpy() for each in self._cells.select(missing).collect()}
+            self._arrays |= {each.name: each.to_numpy() for each in collected(self._cells.select(missing))}
 
     @cached_property
     def texts(self) -> "pl.Series":
-        return self._cells.select("value").collect().to_series()
+        return collected(self._cells.select("value")).to_series()
 
     @cached_property
     def lower_texts(self) -> "pl.Series":

@@ -13,16 +13,16 @@ from kbindex.util.arrays import Array, run_starts
 from ...results.fields import FieldSummary, ValueCount
 from ..search.views import CorpusView
 from ..storage.snapshot import Snapshot
-from .blocks import open_cells
+from .blocks import collected, open_cells
 from .cells import folded, printable
-from .column import DATE, QUALIFIERS, TEXT, FieldColumn
+from .column import DATE, QUALIFIERS, SPELLINGS, TEXT, FieldColumn
 from .conditions import meeting, warn_of_others
 from .groups import Grouping, grouping, memberships
 
 _SIGN = re.compile(r"!=|<=|>=|==?|<|>")
 _NAMES_LISTED = 50
 
-__all__ = ["Grouping", "columns_of", "grouped", "rows_where", "summaries"]
+__all__ = ["Grouping", "grouped", "rows_where", "summaries", "warn_of_ambiguity"]
 
 
 def rows_where(view: CorpusView, conditions: Sequence[str]) -> Array:
@@ -70,14 +70,33 @@ def _summary(column: FieldColumn, allowed: Array, top: int) -> FieldSummary:
     return FieldSummary(column.name, kind, int((having & allowed).sum()), distinct, values)
 
 
-def columns_of(snapshot: Snapshot) -> dict[str, FieldColumn]:
+def warn_of_ambiguity(snapshot: Snapshot) -> None:
+    """Tell whoever adds documents, who can still save them in a plainer way."""
+    if (cells := open_cells(snapshot, snapshot.live_mask())) is None:
+        return
+    import polars as pl
+
+    differ = (
+        ((pl.col(first) - pl.col(second)).abs().fill_nan(0) > 0) for first, second in SPELLINGS.values()
+    )
+    names = collected(cells.filter(pl.any_horizontal(differ)).select(pl.col("field").unique())).to_series()
+    suspects = set(map(folded, names))
+    for key, column in _columns_of(snapshot).items() if suspects else ():
+        try:
+            if key in suspects and column.kind != TEXT:
+                column.scale(column.kind)
+        except QueryError as error:
+            logging.getLogger(__name__).warning("Stored, but ambiguous: %s", error)
+
+
+def _columns_of(snapshot: Snapshot) -> dict[str, FieldColumn]:
     """By their folded names, in order. Headings that differ only in case are one field."""
     if (cells := open_cells(snapshot, snapshot.live_mask())) is None:
         return {}
     import polars as pl
 
     spellings = defaultdict(list)
-    for name in sorted(cells.select(pl.col("field").unique()).collect().to_series()):
+    for name in sorted(collected(cells.select(pl.col("field").unique())).to_series()):
         spellings[folded(name)].append(name)
     return {
         key: FieldColumn(
@@ -88,7 +107,7 @@ def columns_of(snapshot: Snapshot) -> dict[str, FieldColumn]:
 
 
 def _columns(view: CorpusView) -> dict[str, FieldColumn]:
-    return view.kept("fields", lambda: columns_of(view.snapshot))
+    return view.kept("fields", lambda: _columns_of(view.snapshot))
 
 
 def _named(view: CorpusView, written: str) -> tuple[FieldColumn, list[str]] | None:

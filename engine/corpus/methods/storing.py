@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from kbindex.errors import CorpusError, DocumentError
+from kbindex.errors import CorpusError, DocumentError, QueryError
 
 from ...documents.records import Failure, Identifier, Record
 from ...documents.sources import DocumentStream
@@ -26,6 +26,7 @@ class Storing(CorpusFolder):
         documents: Texts,
         *,
         prefix: str = "",
+        prune: bool = False,
         on_failure: Callable[[Failure], None] | None = None,
         workers: int | None = 1,
         scheduler: str | None = None,
@@ -37,6 +38,7 @@ class Storing(CorpusFolder):
         Args:
             documents: Texts, records, or the result of `read_documents`.
             prefix: Put before every id.
+            prune: Erase the documents that the folders and files of `read_documents` no longer have.
             on_failure: Called with each document that fails. Without it, the others are stored and then
                 the first failure is raised.
             workers: How many processes do the work. None means one for each core.
@@ -51,23 +53,60 @@ class Storing(CorpusFolder):
         """
         from .. import writing
 
-        first: list[Failure] = []
-
-        def remember(failure: Failure) -> None:
-            if not first:
-                first.append(failure)
-
         records = as_records(documents)
         sources = documents.sources if isinstance(documents, DocumentStream) else ()
         analyser = partial(writing.analyser, workers=workers, scheduler=scheduler)
-        added = writing.add(
-            self.folder, self.index, records, analyser, on_failure or remember, prefix, sources
+        if prune and not any(source.file for source in sources):
+            raise QueryError("`prune=True` needs a folder or a file to compare the corpus with; give one")
+        return _reporting(
+            on_failure,
+            lambda report: writing.add(
+                self.folder, self.index, records, analyser, report, prefix, sources, prune
+            ),
         )
-        if first:
-            raise DocumentError(
-                f"{first[0].id}: {first[0].error} ({added.failed:,} failed; the rest are stored)"
-            )
-        return added
+
+    def update(
+        self,
+        *,
+        prune: bool = False,
+        on_failure: Callable[[Failure], None] | None = None,
+        workers: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> Added:
+        """Read the folders and files that were added again, as they were read then, and store what changed.
+
+        A folder that is missing, empty or not mounted is a failure, and keeps its documents.
+
+        Args:
+            prune: Erase the documents whose files or rows are gone.
+            on_failure: As for `add`.
+            workers: How many processes do the work. None means one for each core.
+            scheduler: The address of a Dask scheduler, to work on its cluster.
+            progress: Called with how many files are done, and how many there are.
+
+        Returns:
+            How many documents were added, replaced, unchanged and so on.
+
+        Example:
+            >>> from pathlib import Path
+            >>> Path("inbox").mkdir()
+            >>> _ = Path("inbox/flood.txt").write_text("The Elbe flooded Dresden.")
+            >>> letters = engine.corpus("letters")
+            >>> _ = letters.add(read_documents("inbox"))
+            >>> _ = Path("inbox/drought.txt").write_text("The Rhine ran low.")
+            >>> letters.update()
+            Added(added=1, replaced=0, unchanged=1, failed=0, removed=0)
+        """
+        from .. import writing
+
+        analyser = partial(writing.analyser, workers=workers, scheduler=scheduler)
+        return _reporting(
+            on_failure,
+            lambda report: writing.update(
+                self.folder, self.index, analyser, report, prune, progress or quiet
+            ),
+        )
 
     def remove(self, ids: Iterable[Identifier]) -> Removed:
         """Erase documents.
@@ -160,7 +199,7 @@ class Storing(CorpusFolder):
             id: The id of a stored document.
 
         Returns:
-            Its id and text. An id that is not there raises `DocumentError`.
+            Its id, text and fields. An id that is not there raises `DocumentError`.
 
         Example:
             >>> corpus.show("mad-cow").text[:21]
@@ -203,6 +242,22 @@ class Storing(CorpusFolder):
         except CorpusError as error:
             return str(error).removeprefix(f"{self.folder}: ")
         return None
+
+
+def _reporting(
+    on_failure: Callable[[Failure], None] | None, write: Callable[[Callable[[Failure], None]], Added]
+) -> Added:
+    """With no one to report failures to, the first is raised once the rest is stored."""
+    first: list[Failure] = []
+
+    def remember(failure: Failure) -> None:
+        if not first:
+            first.append(failure)
+
+    added = write(on_failure or remember)
+    if first:
+        raise DocumentError(f"{first[0].id}: {first[0].error} ({added.failed:,} failed; the rest are stored)")
+    return added
 
 
 def _size(folder: Path) -> int:

@@ -38,7 +38,7 @@ CREATE TABLE IF NOT EXISTS fields (row INTEGER PRIMARY KEY, json BLOB);
 CREATE TRIGGER IF NOT EXISTS clear AFTER DELETE ON documents BEGIN
     DELETE FROM fields WHERE row = old.row;
 END;
-CREATE TABLE IF NOT EXISTS inputs (path BLOB, prefix BLOB, name BLOB, reading TEXT, UNIQUE (path, prefix));
+CREATE TABLE IF NOT EXISTS inputs (path BLOB, prefix BLOB, settings TEXT, UNIQUE (path, prefix));
 CREATE TABLE IF NOT EXISTS stamps (key BLOB PRIMARY KEY, stamp BLOB, documents INTEGER) WITHOUT ROWID;
 COMMIT;
 """

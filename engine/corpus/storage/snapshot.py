@@ -104,6 +104,12 @@ class Snapshot:
         """The rows of the table `origins`, each with its document's key last in place of its row."""
         return self._query("SELECT folder, file, prefix, place, key FROM origins JOIN documents USING (row)")
 
+    def inputs(self) -> list[tuple[bytes, bytes, str]]:
+        """The rows of the table `inputs`, in the order in which they were added."""
+        return (
+            self._query("SELECT * FROM inputs ORDER BY rowid").fetchall() if self.has_table("inputs") else []
+        )
+
     def scan(self, after_row: int = 0) -> Iterator[tuple[int, Analysis]]:
         """The live rows in order. These profiles come without their texts."""
         query = "SELECT row, profile, extras FROM contents WHERE row > ? ORDER BY row"

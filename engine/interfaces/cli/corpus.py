@@ -14,6 +14,7 @@ from ...corpus.corpus import Corpus
 from ...corpus.methods.storing import NOT_STORED
 from ...documents import Failure, Record
 from ...engine import Engine
+from ...results.corpus import Added
 from .comparing import duplicates, matrix
 from .documents import Documents, document_options
 from .options import (
@@ -27,6 +28,8 @@ from .output import Failures, print_facts, print_json, print_text, printable, sa
 from .progress import Progress
 from .text import print_fields, print_record
 
+prune_option = click.option("--prune", is_flag=True, help="Erase the documents whose files or rows are gone.")
+
 
 @click.group(commands=[duplicates, matrix])
 def corpus() -> None:
@@ -38,8 +41,11 @@ def corpus() -> None:
 @click.option(
     "--prefix", metavar="TEXT", default="", help="Put this before each id, to keep two sources apart."
 )
+@prune_option
 @document_options
-def add(documents: Documents, prefix: str, folder: str, index: str | None, as_json: bool) -> None:
+def add(
+    documents: Documents, prefix: str, prune: bool, folder: str, index: str | None, as_json: bool
+) -> None:
     """Analyse and store DOCS. One replaces another that has the id you gave it, or is from the same file.
 
     Unchanged documents are skipped, so the same command resumes a run that was cut short.
@@ -47,15 +53,34 @@ def add(documents: Documents, prefix: str, folder: str, index: str | None, as_js
     failures = Failures(as_json)
     with documents.engine(index) as engine:
         added = engine.corpus(folder).add(
-            documents.read(), prefix=prefix, on_failure=failures.report, **documents.where
+            documents.read(), prefix=prefix, prune=prune, on_failure=failures.report, **documents.where
         )
+    _print_added(added, as_json)
+    failures.exit_if_any()
+
+
+@corpus.command()
+@corpus_options
+@prune_option
+@work_options
+def update(work: Work, prune: bool, folder: str, index: str | None, as_json: bool) -> None:
+    """Read the folders and files that were added again, and store what is new or changed."""
+    failures = Failures(as_json)
+    with work.engine(index) as engine, Progress() as line:
+        added = engine.corpus(folder).update(
+            prune=prune, on_failure=failures.report, progress=partial(line.report, "files"), **work.where
+        )
+    _print_added(added, as_json)
+    failures.exit_if_any()
+
+
+def _print_added(added: Added, as_json: bool) -> None:
     if as_json:
         print_json(added)
     else:
         say("Added ", added.added, ", replaced ", added.replaced, ", unchanged ", added.unchanged, ".")
         if added.removed:
             say("Removed ", added.removed, " that their files no longer have.")
-    failures.exit_if_any()
 
 
 @corpus.command()
