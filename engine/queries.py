@@ -40,6 +40,7 @@ from .results import (
     Subject,
     Topics,
 )
+from .results.display import Hits
 from .results.json_lines import as_fields
 from .text.document import Document, match_together
 
@@ -61,6 +62,8 @@ class Query(Generic[Chosen]):
     def row(self, options: Chosen, name: Identifier, found: Any) -> dict[str, Any]:
         """The JSON object for one document, the same on the command line and over HTTP."""
         fields = {self.key: found} if self.key else as_fields(found)
+        if isinstance(found, Hits):
+            fields = {"total": found.total} | fields
         left_out = [field for field in self.optional if not getattr(options, field)]
         return {"id": name} | {field: value for field, value in fields.items() if field not in left_out}
 

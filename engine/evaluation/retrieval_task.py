@@ -46,8 +46,8 @@ def _scores(request: Request, method: str, queries: Sequence[Record], documents:
 
 
 def _searched(request: Request, queries: Sequence[Record], documents: Sequence[Record]) -> Array:
-    """First come the hits of a search with the default settings, and then the others of a deeper one."""
-    from ..corpus.search.searcher import Searcher  # loads Numba
+    """Scores that follow the order of the hits. No syntax is read in the queries."""
+    from ..corpus.search.searcher import Search, Searcher  # loads Numba
     from ..corpus.search.views import Viewer
 
     columns = {document.id: column for column, document in enumerate(documents)}
@@ -55,10 +55,10 @@ def _searched(request: Request, queries: Sequence[Record], documents: Sequence[R
     with TemporaryDirectory(prefix="kbindex-") as folder:
         corpus = Corpus(folder, request.engine.index)
         corpus.add(documents, **request.where)
-        searcher = Searcher(Viewer(corpus.folder, corpus.index), passages=False)
-        analysed = list(searcher.analyse(queries))
-        for options in SearchOptions(), SearchOptions(top=SEARCH_DEPTH):
-            found = searcher.each(analysed, options)
-            for row, hits in zip(scores, request.results(found), strict=True):
-                row[[columns[hit.id] for hit in hits]] += [1 + hit.score for hit in hits]
+        viewer = Viewer(corpus.folder, corpus.index)
+        with viewer.open() as view:
+            for own, query in zip(scores, request.results(Searcher(viewer).analyse(queries)), strict=True):
+                hits = Search(view, SearchOptions(), query).documents(SEARCH_DEPTH)
+                ids = view.snapshot.ids([row for row, _ in hits])
+                own[[columns[name] for name in ids]] = np.arange(len(ids), 0, -1)
     return scores

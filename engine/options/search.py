@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from .base import Options, option, top_option
 
@@ -39,12 +40,19 @@ class SearchFilter(Options):
 
 
 EVERYTHING = SearchFilter()
+UNITS = ("document", "passage")
 
 
 @dataclass(frozen=True)
 class SearchOptions(Options):
     top: int = top_option("hits")
     skip: int = option(0, "How many of the best hits to pass over.", least=0, metavar="N")
+    unit: str = option(UNITS[0], "What a hit is. A document can give several passages.", choices=UNITS)
+    plain: bool = option(False, "Read no quotation marks, signs or operators in the query.")
     explain: bool = option(False, "Show what each score is made of.")
     exhaustive: bool = option(False, "Score every document, not just the likely ones. It is slow.")
     only: SearchFilter = EVERYTHING
+
+    def for_stored(self) -> dict[str, Any]:
+        """The keyword arguments of a search by a stored document, which is always plain."""
+        return {name: value for name, value in self.keywords().items() if name != "plain"}

@@ -121,7 +121,7 @@ def rank(corpus: Corpus, queries: list[JudgedQuery]) -> list[Ranked]:
         for query in queries:
             inverted.live = live & (np.arange(len(live)) != query.hidden)  # so it gives no feedback either
             found = ranking.Ranking(corpus.index, snapshot, inverted, query.analysis)
-            rows = found.candidates(inverted.live, 10)
+            rows = found.candidates(found.hits, 10)
             ranked.append((query, rows, found.parts(rows)))
     return ranked
 

@@ -28,6 +28,7 @@ class InvertedIndex:
         self.live, lengths = np.zeros_like(stored), np.zeros(len(stored))
         for segment in self.segments:
             self.live[segment.rows], lengths[segment.rows] = stored[segment.rows], segment.lengths
+        self.lengths: Array = lengths.astype(np.uint32)  # in words
         self.has_vectors = any(len(segment.signs.values) for segment in self.segments)
         self.size = int(self.live.sum())
         mean_length = max(lengths[self.live].sum(), 1) / max(self.size, 1)
@@ -72,9 +73,18 @@ class InvertedIndex:
 
     def holding(self, keys: Array) -> Array:
         """A mask of the live rows that have any of the keys."""
-        held = np.zeros(len(self.live))
-        self.add_products(keys, np.ones(len(keys)), held)
-        return np.asarray((held > 0) & self.live)
+        held = np.zeros_like(self.live)
+        for segment in self.segments:
+            _mark(segment.postings.offsets, segment.postings.values, _find(segment, keys)[1], held)
+        held &= self.live
+        return held
+
+    def count_held(self, keys: Array) -> Array:
+        """How many of the keys each row has."""
+        held = np.zeros(len(self.live), np.uint16)
+        for segment in self.segments:
+            _count(segment.postings.offsets, segment.postings.values, _find(segment, keys)[1], held)
+        return held
 
     def linking_to(self, entities: Array) -> Array:
         return self.holding(keys_of(LINKED, entities))
@@ -92,6 +102,20 @@ def _find(segment: Segment, keys: Array) -> tuple[Array, Array]:
     found = np.flatnonzero(places < len(segment.keys))
     found = found[segment.keys[places[found]] == keys[found]]
     return found, places[found]
+
+
+@leaf
+def _mark(offsets: Array, rows: Array, places: Array, held: Array) -> None:
+    for place in places:
+        for row in rows[offsets[place] : offsets[place + 1]]:
+            held[row] = True
+
+
+@leaf
+def _count(offsets: Array, rows: Array, places: Array, held: Array) -> None:
+    for place in places:
+        for row in rows[offsets[place] : offsets[place + 1]]:
+            held[row] += 1
 
 
 @leaf

@@ -8,6 +8,7 @@ import numpy as np
 from kbindex import Index
 from kbindex.util.arrays import Array, positions
 
+from ...relatedness.vectors import SparseVector
 from ..storage.entries import Analysis
 from ..storage.snapshot import Snapshot
 from .bags import TfIdf, WeightedWords, best, query_words
@@ -31,7 +32,7 @@ FEEDBACK_DOCUMENTS, FEEDBACK_WORDS = 10, 50
 FEEDBACK_POWER = 4  # of a document's score, so that one which stands out gives nearly all the feedback
 SEEDS, NEAREST = 50, 5  # the best hits so far, and how many of them can raise a document
 SMOOTHING = 0.5  # added to the neighbours' cosines in their mean, so that faint ones count for little
-CANDIDATES = 250
+CANDIDATES, CANDIDATES_A_HIT = 250, 4
 # What makes a document an answer, with no word in common. With a word, less will do.
 ANSWERING = {PASSAGES: 0.38, CONCEPTS: 0.45, ENTITIES: 0.5}
 _ROWS_AT_ONCE = 1000
@@ -40,10 +41,19 @@ _ROWS_AT_ONCE = 1000
 class Ranking:
     """One query against one corpus. A document's score does not depend on which others are scored."""
 
-    def __init__(self, index: Index, snapshot: Snapshot, inverted: InvertedIndex, query: Analysis) -> None:
+    def __init__(
+        self,
+        index: Index,
+        snapshot: Snapshot,
+        inverted: InvertedIndex,
+        query: Analysis,
+        barred: Array | None = None,
+    ) -> None:
+        """`barred` marks the rows that must lend neither words nor scores to others."""
         self._index, self._snapshot, self.inverted, self.query = index, snapshot, inverted, query.profile
         self._identical = inverted.holding(query.search_fields.text_key)
         self._others = inverted.live & ~self._identical  # the query itself has nothing to add
+        self._sources = self._others if barred is None else self._others & ~barred
         self.meaning = Meaning.of(index, self.query) if inverted.has_vectors else None
         weights = WEIGHTS_WITH_ENCODER if self.meaning else WEIGHTS
         self._weights = weights / weights.sum()
@@ -61,38 +71,61 @@ class Ranking:
 
         by_both = (self._by_words + self._by_feedback) / 2
         so_far = by_both if self._by_signs is None else by_both + self._by_signs
-        self.seeds = best(so_far, self._others & (so_far > 0), SEEDS)
+        self.seeds = best(so_far, self._sources & (so_far > 0), SEEDS)
         seeds = snapshot.analyses(self.seeds)
         self._seed_words, self._seed_scores = TfIdf.of(inverted, seeds), by_both[self.seeds]
         if self.meaning:
             profiles = [text.profile for text in seeds]
             self._seed_vectors = self.meaning.text_vectors(profiles)
             self._seed_scores = (self._seed_scores + self.meaning.of_texts(profiles).mean(axis=1)) / 2
-        self._is_answered = self._identical.any() or self._answers(self._leading, leading).any()
+        self._by_entities = self._products(ENTITY, unit_vector(self.query.features["entities"]))
+        self._by_concepts = self._products(CONCEPT, self.query.features["concepts"])
+        self.hits = self._hits(leading, seeds)  # a mask of the rows
 
     def _leading_rows(self) -> Array:
         """The best documents before any feedback."""
         first = self._by_words if self._by_signs is None else self._by_words + self._by_signs
-        return best(first, self._others & (first > 0), FEEDBACK_DOCUMENTS)
+        return best(first, self._sources & (first > 0), FEEDBACK_DOCUMENTS)
+
+    def _hits(self, leading: list[Analysis], seeds: list[Analysis]) -> Array:
+        """The seeds are judged by their parts, and all other rows by what the inverted index knows."""
+        is_answered = self._identical.any() or self._answers(self._leading, leading).any()
+        share = 0.5 if is_answered else 1
+        hits = self._identical | (self._by_entities >= share * ANSWERING[ENTITIES])
+        hits |= self._by_concepts >= share * ANSWERING[CONCEPTS]
+        if is_answered:
+            hits |= self._by_words > 0
+            if self._by_signs is not None:  # too rough to be trusted at half the value
+                hits |= self._by_signs >= ANSWERING[PASSAGES]
+            unsure = np.flatnonzero(~hits[self.seeds])
+            if len(unsure):
+                evidence = self._evidence(self.seeds[unsure], [seeds[at] for at in unsure])
+                hits[self.seeds[unsure]] = _reaching(evidence, share)
+        else:
+            hits |= self.inverted.count_held(self._word_keys) >= max((len(self._word_keys) + 1) // 2, 1)
+            hits[self.seeds] |= self._answers(self.seeds, seeds)
+        return np.asarray(hits & self.inverted.live)
+
+    def _products(self, kind: np.uint64, vector: SparseVector) -> Array:
+        products = np.zeros(len(self.inverted.live), np.float32)
+        self.inverted.add_products(keys_of(kind, vector.ids), vector.weights, products)
+        return products
 
     def candidates(self, allowed: Array, top: int) -> Array:
-        """The rows that are best by what the inverted index knows of their scores."""
-        query, weights = self.query.features, self._weights
+        """The rows that are best by what the inverted index knows of their scores, the likeliest first."""
+        weights = self._weights
         # A document's neighbours score much as it does itself.
         lent = weights[NEIGHBOURS] / (4 if self.meaning else 2)
         estimates = (weights[FEEDBACK] + lent) * self._by_feedback + (weights[WORDS] + lent) * self._by_words
         estimates[self._identical] += 1
         if self._by_signs is not None:
             estimates += (weights[PASSAGES] + weights[MEANING] + 2 * lent) * self._by_signs
-        for kind, vector, weight in (
-            (ENTITY, unit_vector(query["entities"]), weights[ENTITIES] + weights[CONTEXT]),
-            (CONCEPT, query["concepts"], weights[CONCEPTS] + weights[THEME]),
-        ):
-            self.inverted.add_products(keys_of(kind, vector.ids), weight * vector.weights, estimates)
-        return best(estimates, allowed, max(CANDIDATES, 2 * top))
+        estimates += (weights[ENTITIES] + weights[CONTEXT]) * self._by_entities
+        estimates += (weights[CONCEPTS] + weights[THEME]) * self._by_concepts
+        return best(estimates, allowed, candidates_for(top))
 
     def scores(self, rows: Array) -> Array:
-        """The full score of each row, or 0 if it is no hit."""
+        """The full score of each row."""
         starts = range(0, len(rows), _ROWS_AT_ONCE)
         sums = [self.parts(rows[start : start + _ROWS_AT_ONCE]).sum(axis=1) for start in starts]
         return np.where(self._identical[rows], 1, np.concatenate([np.empty(0), *sums]))
@@ -101,13 +134,9 @@ class Ranking:
         """What each part adds to each row's score. `identical` makes that of the query's own text up to 1."""
         texts = self._snapshot.analyses(rows)
         found = self._evidence(rows, texts)
-        if self._is_answered:
-            is_hit = (found[:, WORDS] > 0) | _reaching(found, 0.5)
-        else:
-            is_hit = self._answers(rows, texts)
         found[:, FEEDBACK] = self._by_feedback[rows]
         found[:, NEIGHBOURS] = self._support(rows, texts).sum(axis=1)
-        found[:, :IDENTICAL] = found[:, :IDENTICAL].clip(0, 1) * self._weights * is_hit[:, None]
+        found[:, :IDENTICAL] = found[:, :IDENTICAL].clip(0, 1) * self._weights
         found[:, IDENTICAL] = self._identical[rows] * (1 - found.sum(axis=1))
         return found
 
@@ -157,6 +186,11 @@ class Ranking:
         scores *= self._others
         scores /= np.sqrt(scores.max()) or 1
         return scores
+
+
+def candidates_for(top: int) -> int:
+    """How many documents get their full score, to find the best `top`."""
+    return max(CANDIDATES, CANDIDATES_A_HIT * top)
 
 
 def _reaching(evidence: Array, share: float) -> Array:

@@ -27,9 +27,10 @@ from .postings import FULL
 from .ranking import PARTS, Ranking
 
 
-def explain(index: Index, snapshot: Snapshot, ranking: Ranking, row: int) -> Explanation:
-    """The parts of a row's score, and the matches behind each."""
-    parts = tuple(map(Part, PARTS, ranking.parts(np.array([row]))[0].tolist()))
+def explain(index: Index, snapshot: Snapshot, ranking: Ranking, row: int, score: float) -> Explanation:
+    """Share out the `score` of a row's hit among the parts, and each part among its matches."""
+    shares = ranking.parts(np.array([row]))[0]
+    parts = tuple(map(Part, PARTS, (shares * (score / (shares.sum() or 1))).tolist()))
     if not ranking.meaning:
         parts = tuple(part for part in parts if part.name not in ("passages", "meaning"))
     saturation = float(ranking.inverted.saturation[row])

@@ -1,30 +1,42 @@
 """Answer queries on a corpus."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from math import sqrt
 
 import numpy as np
 
-from kbindex.errors import DocumentError
+from kbindex.errors import DocumentError, QueryError
+from kbindex.util.arrays import Array
 
 from ...documents.records import Analysed, Failure, Identifier, Record
 from ...documents.tasks import Task, analyse
-from ...options.search import SearchOptions
-from ...results.search import Hit
+from ...options.search import EVERYTHING, SearchOptions
+from ...results.display import Hits
+from ...results.search import Hit, Passage
 from ...text.pipeline import Pipeline
 from ..storage.entries import STEPS, Analysis, analysis_of
-from .bags import best
-from .filters import allowed_rows
-from .passages import best_passage
+from .conditions import rows_meeting, rows_with_stems
+from .filters import selection
+from .listing import listed
+from .paging import in_order
+from .passages import HitText, Sought
+from .phrases import Phrase
 from .ranking import Ranking
 from .reasons import explain
+from .syntax import ParsedQuery, parse
+from .titles import title_of
 from .views import CorpusView, Viewer
+
+PASSAGE_SOURCES = 100  # the best documents, from which passages are taken when they are the hits
 
 
 class Searcher:
     """Each call sees the corpus as it is at that moment."""
 
-    def __init__(self, viewer: Viewer, *, passages: bool = True) -> None:
-        self._viewer, self.index, self._passages = viewer, viewer.index, passages
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer, self.index = viewer, viewer.index
 
     def analyse(
         self, queries: Iterable[Record | Failure], workers: int | None = 1, scheduler: str | None = None
@@ -33,50 +45,120 @@ class Searcher:
         return analyse(self.index, pipeline, task, queries, workers, scheduler)
 
     def each(
-        self, queries: Iterable[Analysed[Analysis] | Failure], options: SearchOptions
-    ) -> Iterator[Analysed[tuple[Hit, ...]] | Failure]:
+        self,
+        queries: Iterable[Record | Failure],
+        options: SearchOptions,
+        workers: int | None = 1,
+        scheduler: str | None = None,
+    ) -> Iterator[Analysed[Hits[Hit]] | Failure]:
         """No view is held between queries, so that a stream of them follows the corpus as it changes."""
-        with self._viewer.open() as view:
-            allowed_rows(view, options.only)  # a wrong filter is an error even with no query
-        for query in queries:
+        if options.only != EVERYTHING:
+            with self._viewer.open() as view:
+                selection(view, options.only)  # a wrong filter is an error even with no query
+        waiting: deque[ParsedQuery] = deque()
+
+        def to_rank(query: Record | Failure) -> Record | Failure:
+            parsed = ParsedQuery("")
+            if isinstance(query, Record):
+                try:
+                    parsed = ParsedQuery(query.text) if options.plain else parse(query.text)
+                    query = replace(query, text=parsed.text)
+                except QueryError as error:
+                    query = Failure(query.id, str(error))
+            waiting.append(parsed)
+            return query
+
+        for query in self.analyse(map(to_rank, queries), workers, scheduler):
+            parsed = waiting.popleft()
             if isinstance(query, Failure):
                 yield query
                 continue
+            is_listing = not parsed.text.strip() and (parsed.condition or options.only != EVERYTHING)
             with self._viewer.open() as view:
-                hits = self._hits(view, query.result, options)
-            yield Analysed(query.id, hits)
+                hits = Search(view, options, None if is_listing else query.result, parsed).hits()
+            yield Analysed(query.id, hits, query.fields)
 
-    def by_id(self, name: Identifier, options: SearchOptions) -> tuple[Hit, ...]:
+    def by_id(self, name: Identifier, options: SearchOptions) -> Hits[Hit]:
         with self._viewer.open() as view:
             if (row := view.snapshot.row_of(name)) is None:
                 raise DocumentError(
                     f"{name!r} is not in {view.snapshot.root}; `kbindex corpus show` lists the ids"
                 )
-            query = view.snapshot.analysis(row)
-            return self._hits(view, query, options, row)
+            return Search(view, options, view.snapshot.analysis(row), own_row=row).hits()
 
-    def _hits(
-        self, view: CorpusView, query: Analysis, options: SearchOptions, own_row: int = 0
-    ) -> tuple[Hit, ...]:
-        """Of equal scores, the query's own row comes first, and then the earliest."""
-        snapshot, allowed = view.snapshot, allowed_rows(view, options.only)
-        ranking = Ranking(self.index, snapshot, view.inverted, query)
-        if options.exhaustive:
-            rows = np.flatnonzero(allowed)
-        else:
-            rows = np.sort(ranking.candidates(allowed, options.top))
-        if allowed[own_row]:
-            rows = np.append(own_row, rows[rows != own_row])
-        scores = ranking.scores(rows)
-        kept = best(scores, scores > 0, options.top)
-        return tuple(
-            Hit(
-                name,
-                score,
-                explain(self.index, snapshot, ranking, row) if options.explain else None,
-                best_passage(self.index, snapshot, ranking, row) if self._passages else None,
-            )
-            for name, score, row in zip(
-                snapshot.ids(rows[kept]), scores[kept].tolist(), rows[kept].tolist(), strict=True
-            )
-        )
+    def by_filter(self, options: SearchOptions) -> Hits[Hit]:
+        with self._viewer.open() as view:
+            return Search(view, options, None).hits()
+
+
+class Search:
+    """One query, or only a filter, against one view of a corpus."""
+
+    def __init__(
+        self,
+        view: CorpusView,
+        options: SearchOptions,
+        query: Analysis | None,
+        parsed: ParsedQuery | None = None,
+        own_row: int = 0,
+    ) -> None:
+        self._view, self._options, self._query, self._own_row = view, options, query, own_row
+        self._parsed = parsed = parsed or ParsedQuery("")
+        self._chosen = chosen = selection(view, options.only)
+        self._ranking, self._is_hit = None, chosen.allowed
+        if query is not None:
+            barred = rows_with_stems(view, parsed.excluded) if parsed.excluded else None
+            self._ranking = Ranking(view.index, view.snapshot, view.inverted, query, barred)
+        if condition := parsed.condition:  # kept, so that the next page reads no texts
+            key = condition, options.only
+            self._is_hit = view.kept("meeting", lambda: rows_meeting(view, condition, chosen.allowed), key)
+        elif self._ranking:
+            self._is_hit = self._ranking.hits & chosen.allowed
+
+    def documents(self, count: int) -> list[tuple[int, float]]:
+        """The rows and scores of the first hits."""
+        if self._ranking is None:
+            return listed(self._view, self._chosen, self._is_hit, count)
+        exhaustive, own = self._options.exhaustive, self._own_row
+        rows = np.flatnonzero(self._is_hit) if exhaustive else self._ranking.candidates(self._is_hit, count)
+        if self._is_hit[own]:
+            rows = np.append(own, rows[rows != own])
+        return in_order(rows, self._ranking.scores(rows), count, own, exhaustive)
+
+    def hits(self) -> Hits[Hit]:
+        """The page that the options ask for."""
+        skip, end, sought = self._options.skip, self._options.skip + self._options.top, self._sought()
+        index, snapshot = self._view.index, self._view.snapshot
+        if self._options.unit == "passage":
+            found = []
+            for row, score in self.documents(PASSAGE_SOURCES):
+                text = HitText(index, snapshot, sought, row)
+                found += [(sqrt(score * own), row, text, at) for at, own in text.matching_passages()]
+            found.sort(key=lambda each: -each[0])
+            page = [self._hit(row, score, text, text.passage(at)) for score, row, text, at in found[skip:end]]
+            return Hits(page, total=len(found))
+        total, page = int(np.count_nonzero(self._is_hit)), []
+        for row, score in self.documents(end)[skip:] if skip < total else ():
+            text = HitText(index, snapshot, sought, row)
+            page.append(self._hit(row, score, text, text.best_passage()))
+        return Hits(page, total=total)
+
+    def _hit(self, row: int, score: float, text: HitText, passage: Passage | None) -> Hit:
+        view, record, explanation = self._view, text.record, None
+        if self._options.explain and self._ranking:
+            explanation = explain(view.index, view.snapshot, self._ranking, row, score)
+        return Hit(record.id, score, explanation, passage, title_of(record), dict(record.fields))
+
+    def _sought(self) -> Sought:
+        index, chosen = self._view.index, self._chosen
+        wanted = [Phrase.of(index, wording.text, wording.quoted) for wording in self._parsed.wanted]
+        phrases = [phrase for phrase in wanted if phrase.is_exact and phrase.is_telling]
+        phrases += [Phrase.of(index, name, quoted=True) for name in chosen.unknown]
+        entities: list[Array] = [np.empty(0, np.int64), *chosen.named, *chosen.kinds]
+        keys = self._ranking.words.keys if self._ranking else np.empty(0, np.uint64)
+        if wanted:
+            stems = (each for phrase in wanted if not phrase.is_exact for each in phrase.keys)
+            keys = np.unique(np.concatenate([keys[:0], *stems]))
+        if self._query:
+            entities.append(self._query.search_fields.entities)
+        return Sought(self._ranking, phrases, np.unique(np.concatenate(entities)), keys)

@@ -13,11 +13,11 @@ from ...options.base import Options
 from ...options.entities import MeasureOptions
 from ...options.search import SearchOptions
 from ...options.similarity import SimilarityOptions
-from ...queries import QUERIES, SEARCH, DocumentQuery, IndexQuery
+from ...queries import CORPUS_QUERIES, QUERIES, SEARCH, DocumentQuery, IndexQuery
 from ...results.json_lines import json_line
 from ...similarity.pairs import Compared
 from .following import Indexes
-from .settings import MAX_ANSWER, MAX_PAIRS, NO_CORPUS
+from .settings import MAX_ANSWER, MAX_PAIRS, NO_CORPUS, RefusedError
 
 Documents = Sequence[Record | Failure]
 Rows = Iterator[dict[str, Any] | Failure]
@@ -93,7 +93,32 @@ def search(engine: Engine, documents: Documents, options: SearchOptions) -> Rows
 
 
 def search_by_id(engine: Engine, name: Identifier, options: SearchOptions) -> str:
-    return json_line(SEARCH.row(options, name, open_corpus(engine).search_by_id(name, **options.keywords())))
+    hits = open_corpus(engine).search_by_id(name, **options.for_stored())
+    return json_line(SEARCH.row(options, name, hits))
+
+
+def search_by_filter(engine: Engine, name: Identifier, options: SearchOptions) -> str:
+    return json_line(SEARCH.row(options, name, open_corpus(engine).search(**options.keywords())))
+
+
+def from_corpus(engine: Engine, name: str, options: Options) -> str:
+    query = CORPUS_QUERIES[name]
+    return json_line({query.key: query.answer(open_corpus(engine), options)})
+
+
+def corpus_info(engine: Engine) -> str:
+    return json_line(open_corpus(engine).info())
+
+
+def stored_text(engine: Engine, name: str) -> str:
+    (record,) = open_corpus(engine).show_many([name])
+    if isinstance(record, Failure):
+        raise RefusedError(404, f"{name!r} is not in the corpus; a search gives the ids of its hits")
+    return json_line({"id": record.id, "text": record.text, "pages": record.pages, "fields": record.fields})
+
+
+def duplicates(engine: Engine, threshold: float, exact: bool) -> str:
+    return json_line({"groups": open_corpus(engine).duplicates(threshold=threshold, exact=exact)})
 
 
 def similarity(

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, model_validator
 
+from ...corpus.methods.comparing import DUPLICATE_THRESHOLD
 from ...documents.records import Record
 from .settings import MAX_BATCH, MAX_NAME, MAX_PAIRS
 
@@ -104,3 +105,13 @@ class EntityPairs(Body):
 
 class StoredDocument(Body):
     id: Id
+
+
+class SearchText(Body):
+    text: Text | None = Field(None, description="Without it, the hits are all that pass the filters.")
+    id: Id | None = Field(None, description="What to call the query. By default 0.")
+
+
+class DuplicateSettings(Body):
+    threshold: float = Field(DUPLICATE_THRESHOLD, gt=0, le=1, description="The least similarity of two.")
+    exact: bool = Field(False, description="Score all pairs, not just those that share many words.")

@@ -1,7 +1,7 @@
 """What the API gives: the shapes that OpenAPI declares, and the reply to an error."""
 
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from fastapi import Response
 from pydantic import BaseModel
@@ -39,6 +39,19 @@ class Health:
     problems: list[str]  # each with its fix
     index: str | None  # the fingerprint of the one that answers
     corpus_index: str | None  # that of the one that search uses
+
+
+@dataclass(frozen=True)
+class StoredText:
+    id: str | int
+    text: str
+    pages: tuple[int, ...]  # the offset at which each starts
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class DuplicateGroups:
+    groups: tuple[results.DuplicateGroup, ...]
 
 
 class Results(BaseModel, Generic[Row]):
