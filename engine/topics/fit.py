@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kbindex import Index
 from kbindex.names.flags import Shape
 from kbindex.names.tokens import tokenise
 from kbindex.util.arrays import Array, unit_rows
 
+from ..relatedness.caching import cached_on_owner
 from ..text.document import Document
 
 ENCODED = 1000  # characters of the opening
@@ -17,14 +19,28 @@ ENCODER_SCALE = 1.25  # a name of a few words is never as near to a text as anot
 COMMON = 0.05  # a name in such a share of all texts, as American is, goes without saying
 LEAST_LINKS, LOWER_SHARE = 5, 0.03  # a word with so many links, and so few in lower case, is a proper name
 
+_MOST_REMEMBERED = 10_000  # names of one index; the same categories come up for text after text
 _QUALIFIER = re.compile(r" \(.*\)$")
 
 
 class Fit(NamedTuple):
     nearness: float  # in meaning, from 0 to 1
     presence: float  # the share of its words that the text has
-    # Pages that resemble a text are often about the same kind of thing in another year or place.
-    is_foreign: bool  # it has a number or a proper name that the text lacks
+    lacking: list[tuple[str, int, bool]]  # the other words, each with its term and whether it comes first
+
+
+class _Name(NamedTuple):
+    """What a category's name is made of, whatever the document."""
+
+    keys: list[int]
+    vectors: Array
+    whole: Array
+    words: list[tuple[int, tuple[str, int, bool]]]  # each with its row of the above
+
+
+@cached_on_owner
+def _names(index: Index) -> dict[str, _Name]:
+    return {}
 
 
 def unqualified(name: str) -> str:
@@ -37,22 +53,39 @@ def fits(document: Document, vector: Array, names: list[str], titles: list[str])
     titled = terms.of_tokens(tokenise(" ".join(titles).replace("_", " ")))
     present = {*document.terms.keys.tolist(), *titled.keys.tolist()}
     found = []
-    for name in map(unqualified, names):
-        tokens = tokenise(name)
-        if not len(words := terms.of_tokens(tokens)):
-            found.append(Fit(0, 0, False))
+    for name in (_analysed(document.index, name) for name in names):
+        if not name.keys:
+            found.append(Fit(0, 0, []))
             continue
-        vectors, has = terms.vectors(words.ids), np.array([key in present for key in words.keys.tolist()])
+        has = [key in present for key in name.keys]
         # Each word must fit, so that "Rivers of Peru" does not suit the Elbe.
-        each = np.maximum(vectors @ vector, 0)
-        each += (1 - each) * has / 2
-        whole = max(unit_rows((words.rarity @ vectors)[None])[0] @ vector, 0)
-        is_foreign = any(
-            _is_particular(document, name[start:end], int(words.ids[row]), start == 0)
-            for start, end, row in zip(tokens.starts, tokens.ends, words.of_token, strict=True)
-            if row >= 0 and not has[row]
-        )
-        found.append(Fit(float(whole + each.mean() + each.min()) / 3, float(has.mean()), is_foreign))
+        each = np.maximum(name.vectors @ vector, 0)
+        each += (1 - each) * np.array(has) / 2
+        nearness = float(max(name.whole @ vector, 0) + each.sum() / len(each) + each.min()) / 3
+        found.append(Fit(nearness, sum(has) / len(has), [word for row, word in name.words if not has[row]]))
+    return found
+
+
+def is_foreign(document: Document, fit: Fit) -> bool:
+    """Whether a name has a number or a proper name that the text lacks.
+
+    Pages that resemble a text are often about the same kind of thing in another year or place.
+    """
+    return any(_is_particular(document, *word) for word in fit.lacking)
+
+
+def _analysed(index: Index, label: str) -> _Name:
+    known = _names(index)
+    if (found := known.get(label)) is None:
+        if len(known) >= _MOST_REMEMBERED:
+            known.clear()
+        tokens = tokenise(name := unqualified(label))
+        terms = index.terms.of_tokens(tokens)
+        vectors = index.terms.vectors(terms.ids)
+        spans = zip(tokens.starts.tolist(), tokens.ends.tolist(), terms.of_token.tolist(), strict=True)
+        words = [(row, (name[a:b], int(terms.ids[row]), a == 0)) for a, b, row in spans if row >= 0]
+        whole = unit_rows((terms.rarity @ vectors)[None])[0]
+        known[label] = found = _Name(terms.keys.tolist(), vectors, whole, words)
     return found
 
 

@@ -23,10 +23,11 @@ UNCHECKED, ALLOWED, REFUSED = range(3)
 
 Place = tuple[int, tuple[int, ...]]  # an entity's concept, and its other categories
 
+_MOST_REMEMBERED = 50_000  # places of entities
 _STRIDE = 256  # every 256th category name is kept in memory, to narrow each binary search
 
 _administrative = cache(administrative)
-_known: WeakKeyDictionary[Index, tuple[Array, list[str]]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Index, tuple[Array, list[str], dict[int, Place]]] = WeakKeyDictionary()
 
 
 class Taxonomy:
@@ -41,13 +42,16 @@ class Taxonomy:
             _known[index] = (
                 np.zeros(count, np.uint8),
                 self._categories.names.take(np.arange(0, count, _STRIDE)),
+                {},
             )
-        self.statuses, self._sampled_names = _known[index]  # shared by all documents of an index
+        # Shared by all documents of an index.
+        self.statuses, self._sampled_names, self._places = _known[index]
+        if len(self._places) > _MOST_REMEMBERED:
+            _known[index] = self.statuses, self._sampled_names, {}
         if excluded:
-            self.statuses = self.statuses.copy()
+            self.statuses, self._places = self.statuses.copy(), {}
             self.statuses[list(excluded)] = REFUSED
         self._status = self.statuses.data  # a memoryview reads single items faster than NumPy
-        self._places: dict[int, Place] = {}
         self.ancestries: dict[Place, dict[int, int]] = {}  # the cache of `ancestry.ancestries`
 
     def check(self, categories: Array) -> Array:

@@ -15,7 +15,7 @@ from kbindex.util.arrays import Array
 from ..text.document import Document
 from ..text.words import stem
 from .ancestry import ancestries
-from .fit import encoded_nearness, fits, unqualified
+from .fit import encoded_nearness, fits, is_foreign, unqualified
 from .gist import Gist, SimilarPage
 from .mentions import Mentioned
 from .taxonomy import Taxonomy
@@ -79,7 +79,7 @@ def _score(document: Document, gist: Gist, terms: dict[int, Mentioned], found: l
     titles = list(map(document.index.title, terms))
     fitting = []
     for each, fit in zip(found, fits(document, gist.vector, [c.label for c in found], titles), strict=True):
-        if fit.nearness >= LEAST_FIT and (each.is_direct or not fit.is_foreign):
+        if fit.nearness >= LEAST_FIT and (each.is_direct or not is_foreign(document, fit)):
             support = sum(terms[entity].weight for entity in each.starts)
             merit = each.votes**0.6 * (1 + 2 * fit.presence) / 3 * (1 + support) / 1.5
             fitting.append((merit * fit.nearness**0.6, fit.nearness, each))
