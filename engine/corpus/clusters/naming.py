@@ -1,0 +1,151 @@
+"""Name clusters by the noun phrases that many of their documents have and few others do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from kbindex import Index
+from kbindex.names.terms import NO_TERM
+from kbindex.names.tokens import tokenise
+from kbindex.util.arrays import Array, offsets_of, unit_rows
+
+from ...text.pipeline import Pipeline
+from ...text.words import Tag, Words
+from .phrases import PhraseTable, PhraseUse
+
+KEYPHRASES = 8
+MOST_WORDS = 5  # in a label
+NAMELESS = "Without words"
+_SHORTLIST = 20
+_EXAMPLES = 3  # uses of a phrase that the tagger sees
+_BY_LENGTH = np.array([0, 1, 1.9, 2, 1.8])  # a longer phrase is rarer, and says more
+_FRAGMENT = 0.7  # the share of a phrase's uses within one longer phrase, at which only that one counts
+_HEADS = (Tag.NOUN, Tag.PROPER_NOUN, Tag.UNKNOWN)
+
+
+@dataclass(frozen=True, slots=True)
+class _Phrase:
+    text: str
+    score: float
+    stems: frozenset[int]
+    holders: frozenset[int]
+    uses: list[PhraseUse]
+
+
+def names_of(
+    index: Index, texts: Sequence[Sequence[str]], centres: Sequence[Array]
+) -> list[tuple[str, tuple[str, ...]]]:
+    """A distinct label and some keyphrases for each cluster, from some of its texts and their mean vector."""
+    table = PhraseTable(index, [text for own in texts for text in own])
+    spans = [range(*each) for each in pairwise(offsets_of(list(map(len, texts))).tolist())]
+    everywhere = np.bincount(table.phrases, minlength=len(table.lengths))
+    shortlists = [_shortlist(index, table, own, everywhere) for own in spans]
+    pipeline, names = Pipeline(index.pipeline), []
+    taken: set[str] = set()
+    for shortlist, centre in zip(shortlists, centres, strict=True):
+        phrases = _by_meaning(index, _nouns(pipeline, shortlist) or shortlist, centre)
+        label = _label(phrases, taken)
+        taken.add(label.casefold())
+        names.append((label, _keyphrases(phrases)))
+    return names
+
+
+def _shortlist(index: Index, table: PhraseTable, own: range, everywhere: Array) -> list[_Phrase]:
+    is_own = (table.holders >= own.start) & (table.holders < own.stop)
+    phrases, inside = np.unique(table.phrases[is_own], return_counts=True)
+    others = max(int(table.holders.max(initial=0)) + 1 - len(own), 0)
+    share = inside / len(own)
+    # The index's texts stand in for other clusters where there are few.
+    expected = 0.3 * 1e-3 ** table.rarity[phrases]
+    outside = (everywhere[phrases] - inside + 20 * expected) / (others + 20)
+    scores = (inside - 0.8) / len(own) * np.log1p(share / (outside + 0.02)) * share / (share + outside)
+    scores *= np.where(inside > 1, _BY_LENGTH[table.lengths[phrases]], 1) * ~table.is_empty[phrases]
+    best = np.argsort(-scores, kind="stable")[: min(5 * _SHORTLIST, np.count_nonzero(scores))]
+    firsts = {int(phrase): table.firsts(phrase, own) for phrase in phrases[best]}
+    stems = {phrase: table.stems(phrase) for phrase in firsts}
+    found: list[_Phrase] = []
+    for phrase, score in zip(firsts, scores[best].tolist(), strict=True):
+        text, uses = table.wording(phrase, own, _EXAMPLES)
+        if (table.is_framed[phrase] or NO_TERM in stems[phrase]) and not _is_title(index, text):
+            continue
+        if not _is_fragment(table, phrase, firsts, stems):
+            holders = frozenset(each for each in table.holding(phrase).tolist() if each in own)
+            found.append(_Phrase(text, score, frozenset(stems[phrase]) - {NO_TERM}, holders, uses))
+        if len(found) == _SHORTLIST:
+            break
+    return found
+
+
+def _is_title(index: Index, text: str) -> bool:
+    """As New York and Bank of England are, though one begins with an empty word and one holds a stop word."""
+    entity = index.identify(text)
+    return entity is not None and index.title(entity).replace("_", " ").casefold() == text.casefold()
+
+
+def _is_fragment(
+    table: PhraseTable, phrase: int, firsts: dict[int, Array], stems: dict[int, list[int]]
+) -> bool:
+    own, uses = stems[phrase], len(firsts[phrase])
+    return uses > 1 and any(
+        len(firsts[other]) >= _FRAGMENT * uses and own in (longer[: len(own)], longer[-len(own) :])
+        for other, longer in stems.items()
+        if len(longer) > len(own) and NO_TERM not in longer and not table.is_framed[other]
+    )
+
+
+def _nouns(pipeline: Pipeline, phrases: list[_Phrase]) -> list[_Phrase]:
+    """Only a few uses of each phrase are tagged, which takes a fraction of the time that whole texts would."""
+    tagged = pipeline.tag(use.context for phrase in phrases for use in phrase.uses)
+    shares = [np.mean([_is_noun(next(tagged), use) for use in phrase.uses]) for phrase in phrases]
+    return [phrase for phrase, share in zip(phrases, shares, strict=True) if share > 0.5]
+
+
+def _is_noun(words: Words, use: PhraseUse) -> bool:
+    tags = words.tags[(words.ends > use.start) & (words.starts < use.end)].tolist()
+    return bool(tags) and tags[-1] in _HEADS and Tag.VERB not in tags[1:]
+
+
+def _by_meaning(index: Index, phrases: list[_Phrase], centre: Array) -> list[_Phrase]:
+    """Favour what means the same as the cluster as a whole, over the words of its style or of one story."""
+    if not phrases:
+        return []
+    if index.encoder is not None:
+        vectors = index.encoder.encode([phrase.text for phrase in phrases])
+    else:
+        terms = (index.terms.of_tokens(tokenise(phrase.text)) for phrase in phrases)
+        vectors = np.array([index.terms.vectors(each.ids).sum(axis=0) for each in terms])
+    cosines = (unit_rows(vectors.astype(np.float32)) @ centre).clip(0.1).tolist()
+    power = 1 if index.encoder is None else 2
+    weighed = [
+        replace(phrase, score=phrase.score * cosine**power)
+        for phrase, cosine in zip(phrases, cosines, strict=True)
+    ]
+    return sorted(weighed, key=lambda phrase: -phrase.score)
+
+
+def _label(phrases: list[_Phrase], taken: set[str]) -> str:
+    """The best phrase, with the best other that speaks for the documents that lack the first."""
+    labels = []
+    for first in phrases:
+        room = MOST_WORDS - len(first.text.split())
+        seconds = [
+            each for each in phrases if len(each.text.split()) <= room and not each.stems & first.stems
+        ]
+        seconds.sort(
+            key=lambda each: -each.score * (1 + len(each.holders - first.holders) / len(each.holders))
+        )
+        is_enough = " " in first.text and all(each.score < 0.3 * first.score for each in seconds)
+        labels += [first.text] * is_enough + [f"{first.text}, {each.text}" for each in seconds] + [first.text]
+    labels = [label[0].upper() + label[1:] if label.split()[0].islower() else label for label in labels]
+    numbered = (f"{labels[0] if labels else NAMELESS} ({number})" for number in range(2, len(taken) + 3))
+    return next(label for label in (*(labels or [NAMELESS]), *numbered) if label.casefold() not in taken)
+
+
+def _keyphrases(phrases: list[_Phrase]) -> tuple[str, ...]:
+    kept: list[_Phrase] = []
+    for phrase in phrases:
+        if not any(phrase.stems <= other.stems for other in kept):
+            kept.append(phrase)
+    return tuple(phrase.text for phrase in kept[:KEYPHRASES])
