@@ -48,7 +48,7 @@ class Refresh:
         """A file that several inputs hold is read as it was added by name, or else as it was added last."""
         with self._transaction():
             forget_unused(self.connection, only_missing=True)
-        inputs = sorted(remembered(self.connection)[::-1], key=lambda each: each.name is None)
+        inputs = sorted(remembered(self.connection), key=lambda each: each.name is not None)[::-1]
         totals = [Added(0, 0, 0, 0)]
         for prefix in dict.fromkeys(each.prefix for each in inputs):
             streams = []

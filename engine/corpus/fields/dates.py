@@ -24,6 +24,7 @@ _MONTH_NAMES = (
     "december dezember dez décembre déc diciembre dic",
 )
 _MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in (names[:3], *names.split())}
+_MONTH_STARTS = {name[:3] for name in _MONTHS}
 _ZONES = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _ZONES |= {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2}
 _WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
@@ -66,9 +67,12 @@ class Period(NamedTuple):
 
 def read_date(text: str) -> Period | None:
     """`text` must be in lower case, with single plain spaces."""
+    time = None
     if weekday := _WEEKDAY.match(text):
         text = text[weekday.end() :]
-    if time := _TIME.search(text):
+    if not (text[:1].isdigit() or text[:3] in _MONTH_STARTS):
+        return None
+    if ":" in text and (time := _TIME.search(text)):
         text = text[: time.start()] + (time["year"] or "")
     found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
     if found is None:
