@@ -21,7 +21,7 @@ OUTLIERS, OUTLIERS_LABEL = -1, "Outliers"
 ENTITIES, TYPICAL = 8, 3
 _TEXTS_READ = 1600  # in all, for the labels
 _CHARACTERS_READ = 2000  # of each
-_COPY = 0.6  # the share of their terms that two documents have in common
+_COPY = 0.7  # the share of their terms that two documents have in common
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -70,14 +70,14 @@ def _clustering(view: CorpusView, options: ClusterOptions) -> Clustering:
         names = _names(view, rows, labels, found, numbers) if numbers else []
     groups = np.full(len(allowed), -1)
     groups[rows] = np.maximum(labels - 1, -1)
-    entities = characteristic(view, groups, ENTITIES)
+    entities = characteristic(view, groups, 3 * ENTITIES)  # the index lacks some of them
     order = np.lexsort((np.array(list(map(str, ids)), object), found.text_keys, -found.typicality.round(5)))
     ordered, clusters = labels[order], []
     for number, (label, keyphrases), own in zip(numbers, names, entities, strict=True):
         members = order[ordered == number]
         documents = tuple(ids[at] for at in members.tolist())
-        typical = tuple(documents[at] for at in _unlike(view, rows[members[:100]]))
-        titles = tuple(each.entity for each in own)
+        typical = tuple(documents[at] for at in _unlike(view, rows[members[:100]], TYPICAL))
+        titles = tuple(each.entity for each in own if each.entity)[:ENTITIES]
         clusters.append(Cluster(number, label, documents, titles, keyphrases, typical))
     if outliers := order[ordered == OUTLIERS].tolist():
         clusters.append(Cluster(OUTLIERS, OUTLIERS_LABEL, tuple(ids[at] for at in outliers)))
@@ -98,7 +98,8 @@ def _names(
     for number in numbers:
         own = found.sample[labels[found.sample] == number]
         own = own[np.unique(found.text_keys[own], return_index=True)[1]]
-        chosen = rows[own[: max(_TEXTS_READ // len(numbers), 20)]]
+        chosen = rows[own[: np.clip(_TEXTS_READ // len(numbers), 20, 200)]]
+        chosen = chosen[_unlike(view, chosen, len(chosen))]
         texts.append([_opening(view.snapshot.record(row).text) for row in chosen.tolist()])
         analyses = view.snapshot.analyses(chosen)
         vectors = themes_of(analyses) if encoder is None else meanings_of(analyses, encoder.dimensions)
@@ -111,13 +112,13 @@ def _opening(text: str) -> str:
     return text if len(text) <= _CHARACTERS_READ else text[:_CHARACTERS_READ].rsplit(maxsplit=1)[0]
 
 
-def _unlike(view: CorpusView, rows: Array) -> list[int]:
+def _unlike(view: CorpusView, rows: Array, most: int) -> list[int]:
     """The positions of the first few rows of which no two are copies, or nearly."""
     kept: dict[int, set[int]] = {}
     for at, analysis in enumerate(view.snapshot.analyses(rows)):
         terms = set(analysis.search_fields.terms.tolist())
-        if all(len(terms & other) < _COPY * len(terms | other) for other in kept.values()):
+        if all(len(terms & other) < _COPY * max(len(terms), len(other)) for other in kept.values()):
             kept[at] = terms
-        if len(kept) == TYPICAL:
+        if len(kept) == most:
             break
     return list(kept)

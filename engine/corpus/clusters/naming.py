@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -20,8 +21,12 @@ MOST_WORDS = 5  # in a label
 NAMELESS = "Without words"
 _SHORTLIST = 20
 _EXAMPLES = 3  # uses of a phrase that the tagger sees
-_BY_LENGTH = np.array([0, 1, 1.9, 2, 1.8])  # a longer phrase is rarer, and says more
+_BY_LENGTH = np.array([0, 1, 1.9, 2, 1.8, 1.8])  # a longer phrase is rarer, and says more
 _FRAGMENT = 0.7  # the share of a phrase's uses within one longer phrase, at which only that one counts
+_TITLE = 1.5  # the gain of several words that are the title of an entity
+_HEADING = 0.2  # that of several words in capitals
+_SPECIFIC = 0.3  # a phrase with this share of the score of its last word stands in for that word
+_AND = {"en": " and "}
 _HEADS = (Tag.NOUN, Tag.PROPER_NOUN, Tag.UNKNOWN)
 
 
@@ -30,6 +35,7 @@ class _Phrase:
     text: str
     score: float
     stems: frozenset[int]
+    head: int  # the last of those
     holders: frozenset[int]
     uses: list[PhraseUse]
 
@@ -46,7 +52,7 @@ def names_of(
     taken: set[str] = set()
     for shortlist, centre in zip(shortlists, centres, strict=True):
         phrases = _by_meaning(index, _nouns(pipeline, shortlist) or shortlist, centre)
-        label = _label(phrases, taken)
+        label = _label(phrases, taken, _AND.get(index.manifest.language, ", "))
         taken.add(label.casefold())
         names.append((label, _keyphrases(phrases)))
     return names
@@ -66,13 +72,15 @@ def _shortlist(index: Index, table: PhraseTable, own: range, everywhere: Array) 
     firsts = {int(phrase): table.firsts(phrase, own) for phrase in phrases[best]}
     stems = {phrase: table.stems(phrase) for phrase in firsts}
     found: list[_Phrase] = []
+    stands_alone = cache(partial(_stands_alone, index, table, own))
     for phrase, score in zip(firsts, scores[best].tolist(), strict=True):
-        text, uses = table.wording(phrase, own, _EXAMPLES)
-        if (table.is_framed[phrase] or NO_TERM in stems[phrase]) and not _is_title(index, text):
-            continue
-        if not _is_fragment(table, phrase, firsts, stems):
+        wholes = (other for other in firsts if _is_fragment(phrase, other, firsts, stems))
+        if stands_alone(phrase) and not any(map(stands_alone, wholes)):
+            text, uses = table.wording(phrase, own, _EXAMPLES)
+            gain = 1 if " " not in text else _HEADING if text.isupper() else _TITLE ** _is_title(index, text)
             holders = frozenset(each for each in table.holding(phrase).tolist() if each in own)
-            found.append(_Phrase(text, score, frozenset(stems[phrase]) - {NO_TERM}, holders, uses))
+            terms = frozenset(stems[phrase]) - {NO_TERM}
+            found.append(_Phrase(text, score * gain, terms, stems[phrase][-1], holders, uses))
         if len(found) == _SHORTLIST:
             break
     return found
@@ -84,15 +92,16 @@ def _is_title(index: Index, text: str) -> bool:
     return entity is not None and index.title(entity).replace("_", " ").casefold() == text.casefold()
 
 
-def _is_fragment(
-    table: PhraseTable, phrase: int, firsts: dict[int, Array], stems: dict[int, list[int]]
-) -> bool:
-    own, uses = stems[phrase], len(firsts[phrase])
-    return uses > 1 and any(
-        len(firsts[other]) >= _FRAGMENT * uses and own in (longer[: len(own)], longer[-len(own) :])
-        for other, longer in stems.items()
-        if len(longer) > len(own) and NO_TERM not in longer and not table.is_framed[other]
-    )
+def _stands_alone(index: Index, table: PhraseTable, own: range, phrase: int) -> bool:
+    is_plain = not table.is_framed[phrase] and NO_TERM not in table.stems(phrase)
+    return is_plain or _is_title(index, table.wording(phrase, own, 1)[0])
+
+
+def _is_fragment(phrase: int, other: int, firsts: dict[int, Array], stems: dict[int, list[int]]) -> bool:
+    """Whether a phrase is mostly just the start or the end of another."""
+    own, longer, uses = stems[phrase], stems[other], len(firsts[phrase])
+    is_inside = len(longer) > len(own) and own in (longer[: len(own)], longer[-len(own) :])
+    return is_inside and uses > 1 and len(firsts[other]) >= _FRAGMENT * uses
 
 
 def _nouns(pipeline: Pipeline, phrases: list[_Phrase]) -> list[_Phrase]:
@@ -125,22 +134,40 @@ def _by_meaning(index: Index, phrases: list[_Phrase], centre: Array) -> list[_Ph
     return sorted(weighed, key=lambda phrase: -phrase.score)
 
 
-def _label(phrases: list[_Phrase], taken: set[str]) -> str:
-    """The best phrase, with the best other that speaks for the documents that lack the first."""
-    labels = []
-    for first in phrases:
-        room = MOST_WORDS - len(first.text.split())
-        seconds = [
-            each for each in phrases if len(each.text.split()) <= room and not each.stems & first.stems
-        ]
-        seconds.sort(
-            key=lambda each: -each.score * (1 + len(each.holders - first.holders) / len(each.holders))
-        )
-        is_enough = " " in first.text and all(each.score < 0.3 * first.score for each in seconds)
-        labels += [first.text] * is_enough + [f"{first.text}, {each.text}" for each in seconds] + [first.text]
+def _label(phrases: list[_Phrase], taken: set[str], joiner: str) -> str:
+    labels = [label for first in phrases for label in _labels(_specific(first, phrases), phrases, joiner)]
     labels = [label[0].upper() + label[1:] if label.split()[0].islower() else label for label in labels]
     numbered = (f"{labels[0] if labels else NAMELESS} ({number})" for number in range(2, len(taken) + 3))
     return next(label for label in (*(labels or [NAMELESS]), *numbered) if label.casefold() not in taken)
+
+
+def _specific(phrase: _Phrase, phrases: list[_Phrase]) -> _Phrase:
+    """Channel Tunnel in place of tunnel, if most texts that have the one have the other."""
+    for other in phrases:
+        is_common = (
+            len(other.holders) >= 0.6 * len(phrase.holders) and other.score >= _SPECIFIC * phrase.score
+        )
+        if len(other.stems) > 1 and phrase.stems == {other.head} and is_common:
+            return other
+    return phrase
+
+
+def _labels(first: _Phrase, phrases: list[_Phrase], joiner: str) -> list[str]:
+    """From the best down: a phrase with another that adds to it, or by itself if it says enough."""
+
+    def worth(second: _Phrase) -> float:
+        return second.score * (1 + len(second.holders - first.holders) / len(second.holders))
+
+    beginnings = {word[:5] for word in first.text.casefold().split()}
+    pairs = [
+        (worth(second), label)
+        for second in phrases
+        if len((label := first.text + joiner + second.text).split()) <= MOST_WORDS
+        and not second.stems & first.stems
+        and beginnings.isdisjoint(word[:5] for word in second.text.casefold().split())
+    ]
+    pairs.append((0.35 * first.score if " " in first.text else 0, first.text))
+    return [label for _, label in sorted(pairs, key=lambda pair: -pair[0])]
 
 
 def _keyphrases(phrases: list[_Phrase]) -> tuple[str, ...]:

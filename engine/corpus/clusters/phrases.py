@@ -26,7 +26,7 @@ from ...text.document import Document
 from ...text.pipeline import Pipeline
 from ...text.segmentation import as_read
 
-LONGEST = 4  # tokens
+LONGEST = 5  # tokens
 _LONGEST_WORD = 30
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _CONTEXT = 5  # tokens on each side
@@ -111,6 +111,8 @@ class PhraseTable:
             is_forced = flags & FIRST_UPPER and flags & (OPENS_SENTENCE | IN_HEADLINE)
             votes[spelling] += (4 if flags & HAS_LOWER else 3) * (1 if is_forced else 10)
         best = votes.most_common(1)[0][0]
+        if best.islower() and 3 * votes[f"{best}s"] >= votes[best]:  # a plural suits a group
+            best += "s"
         chosen = [first for first, spelling in zip(firsts, spellings, strict=True) if spelling == best]
         return best, [self._use(first, length) for first in chosen[:: -(-len(chosen) // examples)]]
 
