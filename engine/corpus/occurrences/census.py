@@ -1,7 +1,7 @@
 """All that a corpus mentions, numbered, and the counts of it in any documents."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -9,9 +9,19 @@ from kbindex.util.arrays import Array, offsets_of, positions
 from kbindex.util.jit import leaf
 
 from ...linking import NO_ENTITY
-from ..search.segments import Segment
-from .joining import Joiner, commonest_kinds
-from .recording import KINDS, NAME, Form
+from ...linking.types import PERSON
+from .forms import SEVERAL_WORDS, FormTable
+from .joining import Joiner, commonest_kinds, inverted_names
+from .recording import KINDS, NAME, SECOND_HALF, Form
+
+
+class Filed(Protocol):
+    """What a census needs of a segment."""
+
+    @property
+    def rows(self) -> Array: ...
+    @property
+    def forms(self) -> FormTable: ...
 
 
 class Tally(NamedTuple):
@@ -26,39 +36,82 @@ class Tally(NamedTuple):
 class Census:
     """A referent is an entity or an unknown name, with all its variants. The entities come first.
 
-    Forms are numbered through all segments. Those that no live document has belong to the last referent,
-    which so has no documents; nor has an unknown name that joined another.
+    Forms are numbered through all segments. Those that count for nothing, as when no live document has them,
+    belong to the last referent. That has no documents, and nor has an unknown name that joined another.
     """
 
-    def __init__(self, segments: list[Segment], live: Array) -> None:
+    ARRAYS = (
+        "inverted",
+        "entities",
+        "spellings",
+        "heads",
+        "referents",
+        "joined",
+        "documents",
+        "mentions",
+        "form_mentions",
+        "kinds",
+        "is_name",
+    )
+
+    def __init__(
+        self, segments: Sequence[Filed], live: Array, arrays: dict[str, Array] | None = None
+    ) -> None:
         self._segments, self._live = segments, live
         self._bounds = offsets_of([len(segment.forms) for segment in segments])
-        size = int(self._bounds[-1])
-        uses = self._tally(live, np.arange(size, dtype=np.int32), size).documents
+        self._inverted = np.zeros(0, np.int64)  # the forms that stand for the whole of "Smith, John"
+        self.arrays = arrays = arrays or self._taken()
+        self._inverted, self.entities = arrays["inverted"], arrays["entities"]
+        self.referents = arrays["referents"]  # of each form
+        self.joined = arrays["joined"]  # the entities that have unlinked variants
+        self.kinds, self.is_name = arrays["kinds"], arrays["is_name"]  # by referent
+        self.size = len(self.kinds)
+        self.whole = Tally(int(np.count_nonzero(live)), *(arrays[name] for name in Tally._fields[1:]))
+        self.lines = self.column("line")  # the same for a form in any segment
+
+    def _taken(self) -> dict[str, Array]:
+        by_segment = (segment.forms.uses(self._live[segment.rows]) for segment in self._segments)
+        uses = np.concatenate([np.zeros(0, np.int64), *by_segment])
+        halves = inverted_names(self.column, uses)
+        is_second = self.column("flags")[halves] & SECOND_HALF > 0
+        self._inverted, uses[halves[is_second]] = halves[~is_second], 0
         used = slice(None) if uses.all() else np.flatnonzero(uses)
         joiner = Joiner(lambda name: self.column(name)[used], uses[used])
-        self.entities, self._spellings, self._heads = joiner.entities, joiner.spellings, joiner.heads
-        self.size = len(joiner.heads) + 1
-        self.referents = np.full(size, self.size - 1, np.int32)  # of each form
-        self.referents[used] = joiner.heads[joiner.nodes]
-        self.lines = self.column("line")  # the same for a form in any segment
-        is_joined = (self.referents < len(self.entities)) & (self.column("entity") == NO_ENTITY)
-        self.joined = self.entities[
-            np.unique(self.referents[is_joined])
-        ]  # the entities with unlinked variants
-        self.whole = self.tally(live)
-        flags, mentions = self.column("flags"), self.whole.form_mentions
-        self.kinds = commonest_kinds(self.referents, flags & KINDS, uses, self.size)
-        as_name = np.bincount(self.referents, mentions * (flags & NAME > 0), self.size)
-        self.is_name: Array = 2 * as_name >= self.whole.mentions
+        self.size, entities, flags = len(joiner.heads) + 1, joiner.entities, self.column("flags")
+        self.referents = referents = np.full(len(uses), self.size - 1, np.int32)
+        referents[used] = joiner.heads[joiner.nodes]
+        is_joined = (referents < len(entities)) & (self.column("entity") == NO_ENTITY)
+        _, documents, mentions, form_mentions = self.tally(self._live)
+        as_name = np.bincount(referents, form_mentions * (flags & NAME > 0), self.size)
+        return {
+            "inverted": self._inverted,
+            "entities": entities,
+            "spellings": joiner.spellings.keys,
+            "heads": joiner.heads,
+            "referents": referents,
+            "joined": entities[np.unique(referents[is_joined])],
+            "documents": documents,
+            "mentions": mentions,
+            "form_mentions": form_mentions,
+            "kinds": commonest_kinds(referents, flags & KINDS, uses, self.size),
+            "is_name": 2 * as_name >= mentions,
+        }
 
     def column(self, name: str) -> Array:
         columns = [segment.forms.columns[name] for segment in self._segments]
-        return np.concatenate(columns) if columns else np.zeros(0, np.uint16)
+        column: Array = np.concatenate(columns) if columns else np.zeros(0, np.uint16)
+        if len(self._inverted) and name not in ("entity", "inverted", "line", "opening", "ending"):
+            is_spelling = name in ("whole", "core", "written")
+            flags = (NAME | PERSON | SEVERAL_WORDS) * (name == "flags")
+            column[self._inverted] = self.column("inverted")[self._inverted] if is_spelling else flags
+        return column
 
     def form(self, number: int) -> Form:
         at = int(self._bounds.searchsorted(number, "right")) - 1
-        return self._segments[at].forms.form(number - int(self._bounds[at]))
+        form = self._segments[at].forms.form(number - int(self._bounds[at]))
+        if form.inverted and number in self._inverted:
+            return form._replace(written=form.inverted, name=form.inverted)
+        return form
 
     def of_entities(self, entities: Array) -> Array:
         """The referents of those entities that the corpus mentions."""
@@ -67,12 +120,23 @@ class Census:
 
     def of_spelling(self, key: int) -> int | None:
         """The referent of an unknown name, by the hash of its whole spelling."""
-        (at,) = positions(self._spellings, np.array([key], np.uint64))
-        return int(self._heads[len(self.entities) + at]) if at < len(self._spellings) else None
+        spellings = self.arrays["spellings"]
+        (at,) = positions(spellings, np.array([key], np.uint64))
+        return int(self.arrays["heads"][len(self.entities) + at]) if at < len(spellings) else None
 
     def tally(self, rows: Array) -> Tally:
         """Count in a mask of live rows."""
-        return self._tally(rows, self.referents, self.size)
+        allowed = rows.copy()
+        counts, by_form = np.zeros((self.size, 3), np.uint32), np.zeros(len(self.referents), np.uint32)
+        for segment, forms in self._spans():
+            used = segment.forms.used
+            if len(used.values):
+                lists = segment.rows, used.offsets, used.values, segment.forms.counts
+                # Copies are writable even if their sources are not, so that one compiled kernel serves.
+                _count(*lists, allowed, self.referents[forms].copy(), counts, by_form[forms])
+        counts[-1] = 0
+        documents, mentions = (counts[:, at].astype(np.int64) for at in (0, 1))
+        return Tally(int(np.count_nonzero(rows)), documents, mentions, by_form)
 
     def mentioning(self, referents: Array) -> tuple[Array, Array]:
         """Pairs of a live row and a place in `referents`. A pair comes once for each form."""
@@ -93,18 +157,8 @@ class Census:
         mask[self.mentioning(referents)[0]] = True
         return mask
 
-    def _spans(self) -> Iterator[tuple[Segment, slice]]:
+    def _spans(self) -> Iterator[tuple[Filed, slice]]:
         return zip(self._segments, map(slice, self._bounds[:-1], self._bounds[1:]), strict=True)
-
-    def _tally(self, rows: Array, referents: Array, size: int) -> Tally:
-        counts, by_form = np.zeros((size, 3), np.uint32), np.zeros(len(referents), np.uint32)
-        for segment, forms in self._spans():
-            used = segment.forms.used
-            lists = segment.rows, used.offsets, used.values, segment.forms.counts
-            if len(used.values):
-                _count(*lists, rows, referents[forms], counts, by_form[forms])
-        documents, mentions = counts.T[:2].astype(np.int64)
-        return Tally(int(np.count_nonzero(rows)), documents, mentions, by_form)
 
 
 @leaf

@@ -14,11 +14,23 @@ from ...linking.types import PERSON
 from .recording import KINDS, NAME, Form, counted_lines
 from .spelling import hash_of, prefix_of, spelling_of
 
-SEVERAL_WORDS, CAPITALS, COMPANY = 64, 128, 256  # of the name, beside the flags of `recording`
+SEVERAL_WORDS, CAPITALS, COMPANY = 128, 256, 512  # of the name, beside the flags of `recording`
+ACRONYM, LONG_ACRONYM = 1024, 2048  # of what was written. Some papers print a long one as a word: Nafta
 SHORTENINGS = tuple(f"shortening{at}" for at in range(4))
 # Hashes of the line, of the spellings of the name and of what was written, and of a person's name's parts.
 # The last two are the name's and its last word's first bytes. A key that does not apply is 0.
-_KEYS = ("line", "whole", "core", "written", "given", "surname", *SHORTENINGS, "opening", "ending")
+_KEYS = (
+    "line",
+    "whole",
+    "core",
+    "written",
+    "inverted",
+    "given",
+    "surname",
+    *SHORTENINGS,
+    "opening",
+    "ending",
+)
 _COLUMNS = {"entity": np.int32, "flags": np.uint16, **dict.fromkeys(_KEYS, np.uint64)}
 
 
@@ -66,6 +78,13 @@ class FormTable:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def uses(self, kept: Array) -> Array:
+        """For each form, how many documents in a mask have it."""
+        return np.bincount(
+            self.used.values if kept.all() else self.used.values[kept.repeat(self.used.lengths())],
+            minlength=len(self),
+        )
+
     def form(self, number: int) -> Form:
         return Form.of(Strings(self.lines)[number])
 
@@ -96,13 +115,17 @@ def write_forms(writer: ColumnWriter, sources: Sequence[tuple[FormTable, Array]]
 
 
 def _columns_of(line: str) -> tuple[int, ...]:
-    entity, flags, written, name = Form.of(line)
+    entity, flags, written, name, inverted = Form.of(line)
+    letters = written.replace(".", "")
+    is_acronym = letters.isupper() and letters.isalpha()
     if not flags & NAME:  # a concept takes part in joins only as an acronym
-        key = hash_of(spelling_of(written).whole) if written.isupper() else 0
-        return entity, flags, hash_of(line), 0, 0, key, *(0,) * 8
+        key = hash_of(spelling_of(written).whole) if is_acronym else 0
+        return entity, flags | ACRONYM * is_acronym, hash_of(line), 0, 0, key, *(0,) * 9
     spelling = spelling_of(name)
     words, kind = spelling.words, flags & KINDS
     flags |= SEVERAL_WORDS * (len(words) > 1) | CAPITALS * name.isupper() | COMPANY * spelling.is_company
+    if is_acronym and letters.lower() not in spelling.core:
+        flags |= ACRONYM | LONG_ACRONYM * (len(letters) > 3)
     spellings = spelling.whole, spelling.core, (spelling if written == name else spelling_of(written)).whole
     parts = [0] * 6
     if spelling.may_be_personal and (kind == PERSON or (not kind and entity == NO_ENTITY)):
@@ -112,6 +135,7 @@ def _columns_of(line: str) -> tuple[int, ...]:
         flags,
         hash_of(line),
         *map(hash_of, spellings),
+        hash_of(spelling_of(inverted).whole) if inverted else 0,
         *parts,
         prefix_of(spelling.core),
         prefix_of(words[-1]),

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kbindex.util.arrays import Array, positions, run_starts
+from kbindex.util.arrays import Array, run_starts
 
 from ...linking import NO_ENTITY
 from ...linking.types import ORGANISATION, PERSON, PLACE, WORK
-from .forms import CAPITALS, COMPANY, SEVERAL_WORDS, SHORTENINGS
+from .forms import ACRONYM, CAPITALS, COMPANY, LONG_ACRONYM, SEVERAL_WORDS, SHORTENINGS
+from .keys import KeySet
 from .recording import FAMILIAR, KINDS
 
 USUAL_SHARE = 0.8  # of the linked uses of a spelling, which makes an entity its usual sense in the corpus
@@ -27,6 +28,19 @@ def commonest_kinds(owners: Array, kinds: Array, weights: Array, size: int) -> A
     return best
 
 
+def inverted_names(column: Callable[[str], Array], uses: Array) -> Array:
+    """The halves of pairs such as "Smith, John", where some document has that person the other way round."""
+    inverted = column("inverted")
+    halves = np.flatnonzero(inverted)
+    if not len(halves):
+        return halves
+    people = np.flatnonzero((column("flags") & KINDS == PERSON) & (uses > 0))
+    pairs = KeySet(inverted[halves])
+    is_known = np.zeros(len(pairs) + 1, np.bool_)
+    is_known[pairs.find(column(SHORTENINGS[1])[people])] = True
+    return np.asarray(halves[is_known[pairs.find(inverted[halves])]])
+
+
 class Joiner:
     """Numbers the entities, and after them the distinct spellings of unknown names. Each is a node.
 
@@ -38,10 +52,13 @@ class Joiner:
         entities = column("entity")
         self._linked, unknown = np.flatnonzero(entities != NO_ENTITY), np.flatnonzero(entities == NO_ENTITY)
         self.nodes = np.zeros(len(uses), np.int32)  # of each form
-        self.entities, self.nodes[self._linked] = np.unique(entities[self._linked], return_inverse=True)
-        self.spellings, numbers = np.unique(column("whole")[unknown], return_inverse=True)
+        linked, self._whole = entities[self._linked], column("whole")
+        is_linked = np.zeros(int(linked.max(initial=0)) + 1, np.bool_)
+        is_linked[linked] = True
+        self.entities, self.nodes[self._linked] = np.flatnonzero(is_linked), is_linked.cumsum()[linked] - 1
+        self.spellings = KeySet(self._whole[unknown])
         self._first = len(self.entities)
-        self.nodes[unknown] = self._first + numbers
+        self.nodes[unknown] = self._first + self.spellings.find(self._whole[unknown])
         size = self._first + len(self.spellings)
         self.heads = np.arange(size, dtype=np.int32)  # the node that each has joined, or itself
         self._kinds = commonest_kinds(self.nodes, self._flags & KINDS, uses, size)
@@ -57,22 +74,29 @@ class Joiner:
 
     def _join_entities(self, unknown: Array, written: Array) -> None:
         """A spelling that the corpus mostly links to one entity. One word is too weak for a person."""
-        whole, linked = self._column("whole"), self._linked[written[self._linked] > 0]
+        whole, linked = self._whole, self._linked[written[self._linked] > 0]
         titled = linked[(self._flags[linked] & SEVERAL_WORDS > 0) & (whole[linked] != written[linked])]
-        forms = np.concatenate((linked, titled))
-        keys, senses, uses = _usual(
-            np.concatenate((written[linked], whole[titled])), self.nodes[forms], self._uses[forms]
-        )
-        at = positions(keys, self.spellings)
+        # Each spelling looks for itself, and a company's for its core too.
         companies = unknown[self._flags[unknown] & COMPANY > 0]
-        companies = companies[at[self.nodes[companies] - self._first] == len(keys)]
-        at[self.nodes[companies] - self._first] = positions(keys, self._column("core")[companies])
-        found = np.flatnonzero(at < len(keys))
+        cores = self._column("core")[companies]
+        forms, keys = np.concatenate((linked, titled)), np.concatenate((written[linked], whole[titled]))
+        sought = (self.spellings.find(keys) >= 0) | (KeySet(cores).find(keys) >= 0)
+        keys, senses, uses = _usual(keys[sought], self.nodes[forms[sought]], self._uses[forms[sought]])
+        at, places = np.full(len(self.spellings), _NONE), self.spellings.find(keys)
+        at[self.nodes[companies] - self._first] = KeySet(keys).find(cores)
+        at[places[places >= 0]] = np.flatnonzero(places >= 0)
+        found = np.flatnonzero(at >= 0)
         nodes, senses, uses = found + self._first, senses[at[found]], uses[at[found]]
         own, theirs, flags = self._kinds[nodes], self._kinds[senses], self._node_flags[nodes]
         agrees = (own == theirs) | (own == 0) | (theirs == 0)
-        is_usual = agrees & (theirs != PERSON) & ((uses >= self._node_uses[nodes]) | (flags & CAPITALS > 0))
-        fits = np.where(flags & COMPANY > 0, agrees, (flags & SEVERAL_WORDS > 0) | is_usual)
+        short, long = (
+            np.isin(keys[at[found]], written[self._flags & each > 0]) for each in (ACRONYM, LONG_ACRONYM)
+        )
+        is_acronym, lead = long | (short & (flags & CAPITALS > 0)), uses - self._node_uses[nodes]
+        is_usual = (theirs != PERSON) & (is_acronym | (agrees & (lead >= 0)))
+        # Where the entity has namesakes, the linker may have been right to leave the name alone.
+        is_same = (flags & self._node_flags[senses] & FAMILIAR == 0) | (lead > 0)
+        fits = np.select([flags & COMPANY > 0, flags & SEVERAL_WORDS > 0], [agrees, is_same], is_usual)
         self.heads[nodes[fits]] = senses[fits]
 
     def _join_people(self, shortening: str) -> None:
@@ -80,9 +104,11 @@ class Joiner:
         keys = self._column(shortening)
         people = np.flatnonzero(keys)
         keys, nodes = keys[people], self.nodes[people]
-        is_short = (keys == self._column("whole")[people]) & (nodes >= self._first)
+        is_short = (keys == self._whole[people]) & (nodes >= self._first)
         nodes, keys = nodes[~is_short], keys[~is_short]
-        seekers, heads = self._only_bearers(keys, nodes, np.ones(len(keys), np.bool_))
+        # Without initials, a name of no known type might be the World Junior Championship.
+        takes = (self._kinds[nodes] == PERSON) | (shortening in SHORTENINGS[2:])
+        seekers, heads = self._only_bearers(keys, nodes, takes)
         fits = (self._node_flags[seekers] & SEVERAL_WORDS > 0) & (self._kinds[seekers] <= PERSON)
         self._join(seekers[fits], heads[fits])
 
@@ -94,7 +120,7 @@ class Joiner:
         surnames, kinds = self._column("surname"), self._kinds[self.nodes]
         is_unknown, people = self.nodes >= self._first, np.flatnonzero(surnames)
         companies = np.flatnonzero(is_unknown & (self._flags & COMPANY > 0))
-        short = np.flatnonzero((written > 0) & (~is_unknown | (written != self._column("whole"))))
+        short = np.flatnonzero((written > 0) & (~is_unknown | (written != self._whole)))
         bearers = (
             (surnames[people], people, kinds[people] == PERSON),
             (self._column("given")[people], people, np.zeros(len(people), np.bool_)),
@@ -112,8 +138,8 @@ class Joiner:
 
     def _only_bearers(self, keys: Array, nodes: Array, takes: Array) -> tuple[Array, Array]:
         """The unjoined spellings that are the key of just one other group, which takes them, and its head."""
-        at = positions(self.spellings, keys)
-        found = np.flatnonzero(at < len(self.spellings))
+        at = self.spellings.find(keys)
+        found = np.flatnonzero(at >= 0)
         seekers, heads, takes = at[found] + self._first, self.heads[nodes[found]], takes[found]
         free = (self.heads[seekers] == seekers) & (heads != seekers)
         seekers, heads, takes = seekers[free], heads[free], takes[free]

@@ -7,10 +7,13 @@ from kbindex.util.arrays import Array
 from ..search.views import CorpusView
 from .census import Tally
 from .forms import SEVERAL_WORDS
+from .recording import FAMILIAR
 
-CONCEPT_WEIGHT = 0.45
-WORD_WEIGHT = 0.6  # of an unknown name of one word and no type, which is often no name
-RAREST = 1e-4  # share of the knowledge base's pages. Anything rarer, or absent, counts as this rare
+CONCEPT_WEIGHT = 0.5
+# Of an unknown name that may be none: one word of no type, or what the index knows but did not link.
+DOUBTFUL_WEIGHT = 0.6
+# Shares of the knowledge base's pages. Links understate a concept, since few pages link "spokesman".
+RAREST_NAME, RAREST_CONCEPT = 2e-4, 3e-3
 MOST_REPEATS = 4  # mentions to a document; more come from one long text
 
 
@@ -32,9 +35,11 @@ def characteristic_scores(view: CorpusView, tally: Tally, referents: Array) -> A
 
 def _priors(view: CorpusView) -> tuple[Array, Array]:
     index, census = view.index, view.inverted.census
-    usual = np.full(census.size, RAREST)
+    usual, flags = np.where(census.is_name, RAREST_NAME, RAREST_CONCEPT), census.column("flags")
     usual[: len(census.entities)] += index.indegree[census.entities] / max(index.linking_pages, 1)
     is_sure = census.kinds > 0
+    is_sure[census.referents[flags & SEVERAL_WORDS > 0]] = True
+    as_familiar = census.whole.form_mentions * (flags & FAMILIAR > 0)
+    is_sure &= 2 * np.bincount(census.referents, as_familiar, census.size) < census.whole.mentions
     is_sure[: len(census.entities)] = True
-    is_sure[census.referents[census.column("flags") & SEVERAL_WORDS > 0]] = True
-    return usual, np.where(census.is_name, np.where(is_sure, 1, WORD_WEIGHT), CONCEPT_WEIGHT)
+    return usual, np.where(census.is_name, np.where(is_sure, 1, DOUBTFUL_WEIGHT), CONCEPT_WEIGHT)

@@ -1,6 +1,8 @@
 """The mentions of one document, as they are stored: a line for each way in which it writes each thing."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,7 +12,7 @@ from kbindex.util.arrays import Array
 
 from ...linking import LEAST_SCORE, NO_ENTITY, Links, are_names, link, unknown_names, without_doubtful_names
 from ...linking.names import find_names
-from ...linking.types import class_kinds
+from ...linking.types import PERSON, class_kinds
 from ...options.text import DEFAULT_LINKER
 from ...relatedness.caching import cached_on_owner
 from ...similarity.blend.profile import LEAST_CONFIDENCE
@@ -18,7 +20,13 @@ from ...text.document import Document
 from .spelling import spelling_of
 
 KINDS = 15  # the bits of `PERSON`, `PLACE`, `ORGANISATION` and `WORK`
-NAME, FAMILIAR = 16, 32  # not a concept; an unknown name of one word, by which the index knows other things
+NAME = 16  # and not a concept
+FAMILIAR = 32  # an unknown name by which the index knows other things, or a title that others share
+SECOND_HALF = 64  # of a name that may have its surname first, whose first half is recorded too
+
+_INVERTED = re.compile(r"([\w'\u2019-]+), ([\w-]+)(?: \w\.)?")
+_LONGEST_WORD = 40
+_MOST_REMEMBERED = 100_000  # titles
 
 
 class Form(NamedTuple):
@@ -28,11 +36,12 @@ class Form(NamedTuple):
     flags: int
     written: str
     name: str  # a linked name's title, or the document's fullest form of an unknown name
+    inverted: str = ""  # "Smith, John", which the linker took for two names, of which this is one
 
     @classmethod
     def of(cls, line: str) -> Self:
-        entity, flags, written, name = line.split("\t")
-        return cls(int(entity), int(flags), written, name or written)
+        entity, flags, written, name, inverted = line.split("\t")
+        return cls(int(entity), int(flags), written, name or written, inverted)
 
 
 def default_links(document: Document) -> Links:
@@ -45,8 +54,8 @@ def recorded(document: Document, links: Links) -> bytes:
     """Each line is a count, a tab, and what `Form.of` reads."""
     counts = Counter(_linked(document, links) + _unknown(document, links))
     lines = (
-        f"{count}\t{entity}\t{flags}\t{written}\t{'' if name == written else name}"
-        for (entity, flags, written, name), count in counts.items()
+        f"{count}\t{entity}\t{flags}\t{written}\t{'' if name == written else name}\t{inverted}"
+        for (entity, flags, written, name, inverted), count in counts.items()
     )
     return "\n".join(lines).replace("\0", " ").encode(errors="replace")
 
@@ -56,8 +65,8 @@ def counted_lines(data: bytes) -> list[list[str]]:
     return [line.split("\t", 1) for line in data.decode().split("\n")] if data else []
 
 
-def _linked(document: Document, links: Links) -> list[tuple[int, int, str, str]]:
-    index, found = document.index, []
+def _linked(document: Document, links: Links) -> list[Form]:
+    titles, found = _titles(document.index), []
     rows = zip(
         links.entities.tolist(),
         _texts(document, links.starts, links.ends),
@@ -67,13 +76,30 @@ def _linked(document: Document, links: Links) -> list[tuple[int, int, str, str]]
     )
     for entity, written, is_name, guess in rows:
         if is_name:
-            classes = index.classes.of_entity[entity]
-            kind = int(class_kinds(index)[classes[0]]) if len(classes) else guess
-            title = index.title(entity).partition("_(")[0].replace("_", " ")
-            found.append((entity, NAME | kind, written, " ".join(title.split())))
+            if len(titles) >= _MOST_REMEMBERED:
+                titles.clear()
+            title, flags, kind = titles.get(entity) or titles.setdefault(
+                entity, _title(document.index, entity)
+            )
+            if kind is None:  # few people are known by one word, but many things are spoken of as people are
+                kind = 0 if guess == PERSON and " " not in title else guess
+            found.append(Form(entity, flags | kind, written, title))
         else:
-            found.append((entity, 0, written, written))
+            found.append(Form(entity, 0, written, written))
     return found
+
+
+def _title(index: Index, entity: int) -> tuple[str, int, int | None]:
+    """An entity's title without its qualifier, its flags, and its type if it has a class."""
+    title, qualifier, _ = index.title(entity).replace("_", " ").partition(" (")
+    classes = index.classes.of_entity[entity]
+    kind = int(class_kinds(index)[classes[0]]) if len(classes) else None
+    return " ".join(title.split()), NAME | FAMILIAR * bool(qualifier), kind
+
+
+@cached_on_owner
+def _titles(index: Index) -> dict[int, tuple[str, int, int | None]]:
+    return {}
 
 
 def _guessed_kinds(document: Document, links: Links) -> list[int]:
@@ -86,24 +112,52 @@ def _guessed_kinds(document: Document, links: Links) -> list[int]:
     return [kinds.get(span, 0) for span in zip(links.starts.tolist(), links.ends.tolist(), strict=True)]
 
 
-def _unknown(document: Document, links: Links) -> list[tuple[int, int, str, str]]:
+def _unknown(document: Document, links: Links) -> list[Form]:
     unknown, index, found = unknown_names(document, links), document.index, []
     if (guesses := unknown.guesses) is None or not len(unknown):
         return []
-    blocked = _blocked(index)
+    blocked, matches = _blocked(index), document.matches
+    known = set((matches.starts.astype(np.int64) << 32 | matches.ends).tolist())
     rows = zip(
         _texts(document, unknown.starts, unknown.ends),
         _texts(document, guesses["full_start"], guesses["full_end"]),
         guesses["type"].tolist(),
+        (guesses["full_start"] << 32 | guesses["full_end"]).tolist(),
+        _inversions(document.text, unknown),
         strict=True,
     )
-    for written, fullest, kind in rows:
+    for written, fullest, kind, span, (inverted, half) in rows:
         if blocked and not blocked.isdisjoint(spelling_of(each).core for each in (written, fullest)):
             continue
         name = written if _are_namesakes(written, fullest) else fullest
-        is_familiar = " " not in name and index.names.find(name) is not None
-        found.append((NO_ENTITY, NAME | kind | FAMILIAR * is_familiar, written, name))
+        found.append(
+            Form(NO_ENTITY, NAME | kind | FAMILIAR * (span in known) | half, written, name, inverted)
+        )
     return found
+
+
+def _inversions(text: str, unknown: Links) -> Iterator[tuple[str, int]]:
+    """For each name, any pair of words around a comma that it is half of, and `SECOND_HALF` or 0."""
+    opened = -1  # where the latest first half starts
+    for start, end in zip(unknown.starts.tolist(), unknown.ends.tolist(), strict=True):
+        if text[max(start - 2, 0) : start] == ", ":
+            first = start - 1 - len(text[max(start - _LONGEST_WORD, 0) : start].split()[-1])
+            if (pair := _pair_at(text, first)) and pair.start(2) == start and end <= pair.end():
+                yield f"{pair[1]}, {pair[2]}", SECOND_HALF * (first == opened)
+                continue
+        if (pair := _pair_at(text, start)) and pair.end(1) == end:
+            opened = start
+            yield f"{pair[1]}, {pair[2]}", 0
+        else:
+            yield "", 0
+
+
+def _pair_at(text: str, start: int) -> re.Match[str] | None:
+    """Two capitalised words around a comma, unless the second begins a longer name."""
+    if not (pair := _INVERTED.match(text, start)) or not (pair[1][0].isupper() and pair[2][0].isupper()):
+        return None
+    after = text[pair.end() : pair.end() + 2]
+    return None if after[:1] == " " and after[1:].isupper() else pair
 
 
 def _are_namesakes(written: str, fullest: str) -> bool:
@@ -118,7 +172,9 @@ def _are_namesakes(written: str, fullest: str) -> bool:
 
 def _texts(document: Document, starts: Array, ends: Array) -> list[str]:
     text = document.text
-    return [" ".join(text[start:end].split()) for start, end in np.array([starts, ends]).T.tolist()]
+    return [
+        " ".join(text[start:end].split()) for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+    ]
 
 
 @cached_on_owner

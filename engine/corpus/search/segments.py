@@ -14,6 +14,7 @@ from kbindex.util.arrays import Array, Ragged, offsets_of, run_starts
 from kbindex.util.files import sync_tree
 
 from ..occurrences.forms import FormTable, write_forms
+from ..occurrences.keeping import census_folder, keep_census
 from ..storage.snapshot import Snapshot
 from .postings import postings_of
 from .signs import signs_of
@@ -77,14 +78,18 @@ def update_segments(snapshot: Snapshot, *, erase: bool = False) -> None:
     """
     folder = snapshot.folder / FOLDER
     segments = open_segments(snapshot)
-    for stale in set(folder.glob("*")) - {segment.folder for segment in segments}:
+    live, indexed = snapshot.live_mask(), covered(segments)
+    current = {segment.folder for segment in segments}
+    if not erase and any(folder.glob("census.*")):
+        current.add(census_folder(folder, segments, live))
+    for stale in set(folder.glob("*")) - current:
         shutil.rmtree(stale, ignore_errors=True)
-    live = snapshot.live_mask()
     segments = _tidied(segments, live)
     if erase:
         segments = [each if live[each.rows].all() else _merged([each], live) for each in segments]
     for segment in write_segments(snapshot, covered(segments), folder):
         segments = _tidied([*segments, segment], live)
+    keep_census(folder, segments, live, covered(segments) - indexed)
 
 
 def covered(segments: Sequence[Segment]) -> int:

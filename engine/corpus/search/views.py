@@ -13,8 +13,10 @@ from kbindex.util.arrays import Array
 from kbindex.util.locks import cached_property
 
 from ..occurrences.census import Census
+from ..occurrences.keeping import open_census
 from ..storage.snapshot import Snapshot, reading
 from .inverted import InvertedIndex
+from .segments import FOLDER
 
 Kept = TypeVar("Kept")
 
@@ -22,9 +24,13 @@ Kept = TypeVar("Kept")
 class CorpusIndex(InvertedIndex):
     """The inverted index, with the variants of each name joined across its documents."""
 
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot)
+        self._folder = snapshot.folder / FOLDER
+
     @cached_property
     def census(self) -> Census:
-        return Census(self.segments, self.live)
+        return open_census(self._folder, self.segments, self.live)
 
     def linking_to(self, entities: Array) -> Array:
         """The rows with a variant that the linker missed count too, as they do in `corpus entities`."""

@@ -1,0 +1,49 @@
+"""Keep a large corpus's census beside its segments, so that a command need not join the names anew."""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from kbindex.store.columns import Columns, ColumnWriter
+from kbindex.util.arrays import Array
+from kbindex.util.files import sync_tree
+
+from .census import Census, Filed
+
+LEAST_DOCUMENTS = 20_000  # with fewer, the work is not noticed
+LEAST_NEW = 0.01  # share of the documents that a write must have added, so that it is not slowed much
+
+
+def census_folder(folder: Path, segments: Sequence[Filed], live: Array) -> Path:
+    """Its name changes with the documents, and with the numbering of their forms."""
+    numbering = 0
+    for segment in segments:
+        numbering = crc32(segment.forms.columns["line"].tobytes(), numbering)
+    return folder / f"census.{len(live)}.{np.count_nonzero(live)}.{numbering}"
+
+
+def open_census(folder: Path, segments: Sequence[Filed], live: Array) -> Census:
+    """The kept one if it is current and whole, or else a new one."""
+    with suppress(OSError, KeyError, ValueError):
+        columns = Columns(census_folder(folder, segments, live))
+        arrays = {name: columns[name] for name in Census.ARRAYS}
+        if list(map(len, arrays.values())) == columns["sizes"].tolist():
+            return Census(segments, live, arrays)
+    return Census(segments, live)
+
+
+def keep_census(folder: Path, segments: Sequence[Filed], live: Array, new: int) -> None:
+    size = np.count_nonzero(live)
+    if size < LEAST_DOCUMENTS or new < LEAST_NEW * size:
+        return
+    shutil.rmtree(kept := census_folder(folder, segments, live), ignore_errors=True)
+    arrays, writer = Census(segments, live).arrays, ColumnWriter(folder / "unfinished")
+    for name, array in arrays.items():
+        writer.append(name, array)
+    writer.append("sizes", np.array([len(arrays[name]) for name in Census.ARRAYS]))
+    sync_tree(writer.folder)
+    writer.folder.rename(kept)
