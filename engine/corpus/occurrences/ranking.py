@@ -14,6 +14,7 @@ CONCEPT_WEIGHT = 0.5
 DOUBTFUL_WEIGHT = 0.6
 # Shares of the knowledge base's pages. Links understate a concept, since few pages link "spokesman".
 RAREST_NAME, RAREST_CONCEPT = 2e-4, 3e-3
+BOILERPLATE_WEIGHT, LEAST_REPEATS = 0.3, 1.1
 MOST_REPEATS = 4  # mentions to a document; more come from one long text
 
 
@@ -42,4 +43,8 @@ def _priors(view: CorpusView) -> tuple[Array, Array]:
     as_familiar = census.whole.form_mentions * (flags & FAMILIAR > 0)
     is_sure &= 2 * np.bincount(census.referents, as_familiar, census.size) < census.whole.mentions
     is_sure[: len(census.entities)] = True
-    return usual, np.where(census.is_name, np.where(is_sure, 1, DOUBTFUL_WEIGHT), CONCEPT_WEIGHT)
+    weights = np.where(census.is_name, np.where(is_sure, 1, DOUBTFUL_WEIGHT), CONCEPT_WEIGHT)
+    # A name of no type that documents hardly ever repeat is most often a heading or other boilerplate.
+    is_stock = (census.kinds == 0) & (census.whole.mentions < LEAST_REPEATS * census.whole.documents)
+    weights[len(census.entities) :][is_stock[len(census.entities) :]] = BOILERPLATE_WEIGHT
+    return usual, weights

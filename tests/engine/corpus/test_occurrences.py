@@ -251,3 +251,10 @@ def test_a_kept_census_serves_only_while_it_is_current_and_whole(corpus_of, engi
     corpus.remove([0])
     assert not list(corpus.folder.rglob("census.*"))
     assert counts(corpus) == scanned(engine, SENTENCES[1:])
+
+
+def test_boilerplate_ranks_below_a_name_that_is_dwelt_on(corpus_of):
+    told = "Then Dr Henrik Zorblat said that Zorblat had won. "
+    corpus = corpus_of(*(told * (at < 4) + "Sent from the Quenwick Mailer today." for at in range(8)))
+    assert [each.name for each in corpus.entities(rank="documents")] == ["Quenwick Mailer", "Henrik Zorblat"]
+    assert [each.name for each in corpus.entities()] == ["Henrik Zorblat", "Quenwick Mailer"]
