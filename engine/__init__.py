@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .corpus.corpus import Corpus
     from .documents import Analysed, Failure, Record, read_documents, read_pairs
+    from .documents.outcomes import tabulate
     from .engine import Engine
     from .evaluation import evaluate
+    from .interfaces.sklearn.vectorizer import DocumentVectorizer
     from .interfaces.standalone import extract_keyphrases, extract_keyphrases_many
     from .options.search import SearchFilter
     from .options.similarity import GraphSettings
@@ -17,6 +19,7 @@ __all__ = [
     "Analysed",
     "Compared",
     "Corpus",
+    "DocumentVectorizer",
     "Engine",
     "Failure",
     "GraphSettings",
@@ -27,6 +30,7 @@ __all__ = [
     "extract_keyphrases_many",
     "read_documents",
     "read_pairs",
+    "tabulate",
 ]
 
 _MODULE_OF = {
@@ -38,6 +42,8 @@ _MODULE_OF = {
     "Record": ".documents",
     "read_documents": ".documents",
     "read_pairs": ".documents",
+    "tabulate": ".documents.outcomes",
+    "DocumentVectorizer": ".interfaces.sklearn.vectorizer",
     "Engine": ".engine",
     "evaluate": ".evaluation",
     "GraphSettings": ".options.similarity",

@@ -10,6 +10,7 @@ from kbindex.errors import DocumentError
 from kbindex.store.index import Index, IndexPath
 from kbindex.store.leases import is_replaced
 from kbindex.store.overlay import Files
+from kbindex.util.arrays import Array
 
 from . import queries, similarity
 from .corpus.corpus import Corpus
@@ -18,7 +19,7 @@ from .documents.records import Failure, Identifier
 from .documents.texts import Texts, as_pairs, as_records
 from .options.base import DEFAULT_TOP, Options
 from .options.entities import EntityOptions, MeasureOptions, NearestOptions, RelatedOptions
-from .options.search import EVERYTHING, SearchFilter
+from .options.search import EVERYTHING, UNITS, SearchFilter
 from .options.similarity import DEFAULT_METHOD, DEFAULT_SETTINGS, GraphSettings, SimilarityOptions
 from .options.subjects import SubjectOptions
 from .options.text import KeyphraseOptions, LinkOptions, TopicOptions
@@ -39,7 +40,8 @@ from .results import (
     Topics,
     Trained,
 )
-from .results.display import Keyphrases, Mentions
+from .results.arrays import DocumentArray
+from .results.display import Hits, Keyphrases, Mentions, Rows
 from .similarity.kgm.background import Background
 from .similarity.pairs import Compared, Progress, compare_documents
 from .text.document import Document
@@ -154,7 +156,7 @@ class Engine(Analyser):
 
     def nearest(
         self, a: str, *, measure: str = MeasureOptions.measure, top: int = DEFAULT_TOP
-    ) -> tuple[Relatedness, ...]:
+    ) -> Rows[Relatedness]:
         """Find the entities most related to one.
 
         Args:
@@ -169,7 +171,7 @@ class Engine(Analyser):
             >>> "Dresden" in [pair.b for pair in engine.nearest("Elbe")]
             True
         """
-        return by_name.nearest(self.index, NearestOptions(a, top=top, measure=measure))
+        return Rows(by_name.nearest(self.index, NearestOptions(a, top=top, measure=measure)), Relatedness)
 
     def sparql(self, query: str) -> dict[str, Any]:
         """Query the index's graph.
@@ -188,7 +190,7 @@ class Engine(Analyser):
 
         return sparql.query(self.index, query)
 
-    def lookup(self, text: str) -> tuple[LookupMention, ...]:
+    def lookup(self, text: str) -> Rows[LookupMention]:
         """Find the names of entities, without using context (Lookup Entity).
 
         Args:
@@ -201,7 +203,7 @@ class Engine(Analyser):
             >>> [mention.entity for mention in engine.lookup("Dresden lies on the Elbe.")]
             ['Dresden', 'Elbe']
         """
-        return self.run(queries.LOOKUP.task(self.index, Options()), text)
+        return Rows(self.run(queries.LOOKUP.task(self.index, Options()), text), LookupMention)
 
     def lookup_many(
         self, documents: Texts, *, workers: int | None = 1, scheduler: str | None = None
@@ -225,7 +227,7 @@ class Engine(Analyser):
         exclude_types: Sequence[str] = (),
         only: str | None = None,
         unknown: bool = False,
-    ) -> tuple[Mention, ...]:
+    ) -> Mentions[Mention]:
         """Link the phrases of a text to entities.
 
         Args:
@@ -277,7 +279,7 @@ class Engine(Analyser):
         method: str = KeyphraseOptions.method,
         top: int = DEFAULT_TOP,
         linker: str | None = None,
-    ) -> tuple[Keyphrase, ...]:
+    ) -> Keyphrases[Keyphrase]:
         """Find a text's keyphrases.
 
         Args:
@@ -322,7 +324,7 @@ class Engine(Analyser):
         top: int = DEFAULT_TOP,
         threshold: float = SubjectOptions.threshold,
         model: str | os.PathLike[str] | None = None,
-    ) -> tuple[Subject, ...]:
+    ) -> Rows[Subject]:
         """Say which of the index's entities or concepts a text is about.
 
         Args:
@@ -339,7 +341,7 @@ class Engine(Analyser):
             'Elbe'
         """
         options = SubjectOptions(top, threshold, None if model is None else os.fspath(model))
-        return self.run(queries.SUBJECTS.task(self.index, options), text)
+        return Rows(self.run(queries.SUBJECTS.task(self.index, options), text), Subject)
 
     def subjects_many(
         self,
@@ -550,6 +552,43 @@ class Engine(Analyser):
         options = SimilarityOptions(method, explain, settings)
         return compare_documents(self, documents, options, against, pairs, workers, scheduler, progress)
 
+    def vector(self, text: str) -> Array:
+        """Turn a text into a dense vector. The dot product of two tracks their `similarity`.
+
+        Args:
+            text: Any text.
+
+        Returns:
+            A `float32` vector of unit length, or of zeros if the text has no words. Its size is the index's.
+
+        Example:
+            >>> flood = engine.vector("The Elbe flooded Dresden.")
+            >>> bool(flood @ engine.vector("The Elbe rose.") > flood @ engine.vector("A probe reached Mars."))
+            True
+        """
+        from .similarity.blend.vectors import VECTOR_TASK  # which loads Numba
+
+        return self.run(VECTOR_TASK, text)
+
+    def vectors(
+        self, documents: Texts, *, workers: int | None = 1, scheduler: str | None = None
+    ) -> DocumentArray:
+        """As `vector` for each document, all of which must be readable.
+
+        Args:
+            documents: As for the `..._many` methods, like `workers` and `scheduler`.
+
+        Returns:
+            An array with a row for each document, in the order of its attribute `ids`.
+
+        Example:
+            >>> engine.vectors({"a": "The Elbe rose.", "b": "A probe reached Mars."}).ids
+            ('a', 'b')
+        """
+        from .similarity.blend.vectors import vectors_of
+
+        return vectors_of(self, documents, workers, scheduler)
+
     def corpus(self, folder: str | os.PathLike[str]) -> Corpus:
         """Open a stored corpus with this index.
 
@@ -567,20 +606,25 @@ class Engine(Analyser):
 
     def search(
         self,
-        text: str,
+        text: str | None = None,
         *,
         corpus: str | os.PathLike[str],
         top: int = DEFAULT_TOP,
+        skip: int = 0,
+        unit: str = UNITS[0],
         only: SearchFilter = EVERYTHING,
         explain: bool = False,
-    ) -> tuple[Hit, ...]:
+        plain: bool = False,
+    ) -> Hits[Hit]:
         """As `Corpus.search` in the folder `corpus`, which it opens each time.
 
         Example:
             >>> engine.search("floods on the Elbe", corpus="library")[0].id
             'elbe-flood'
         """
-        return self.corpus(corpus).search(text, top=top, only=only, explain=explain)
+        return self.corpus(corpus).search(
+            text, top=top, skip=skip, unit=unit, only=only, explain=explain, plain=plain
+        )
 
     def eval(
         self,
@@ -592,7 +636,7 @@ class Engine(Analyser):
         settings: GraphSettings | None = None,
         workers: int | None = 1,
         scheduler: str | None = None,
-    ) -> tuple[Evaluation, ...]:
+    ) -> Rows[Evaluation]:
         """Score methods on a labelled set, as `kbengine.evaluate` does with this engine.
 
         Example:
@@ -602,4 +646,4 @@ class Engine(Analyser):
         from .evaluation import evaluate  # which loads SciPy
 
         where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
-        return evaluate(self, task, folder, methods=methods, split=split, settings=settings, **where)
+        return Rows(evaluate(self, task, folder, methods=methods, split=split, settings=settings, **where))

@@ -1,11 +1,12 @@
 """Analyse a stream of documents, in this process or in several, with the same results in the same order."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from kbindex.errors import EncoderError, KbindexError, PipelineError, QueryError, StoreError
 from kbindex.store import Index
@@ -33,7 +34,10 @@ MIN_BATCHES_UNTAGGED = 25
 
 @dataclass(frozen=True)
 class Task(Generic[Result]):
-    """What to do with each document. `analyse` and its results must pickle."""
+    """What to do with each document. `analyse` and its results must pickle.
+
+    A record comes to it without its fields, which wait for the result in the calling process.
+    """
 
     analyse: Callable[[Document, Record], Result]
     needs_words: bool = True
@@ -115,16 +119,29 @@ def analyse(
 ) -> Iterator[Analysed[Result] | Failure]:
     """Run a task on each record. `workers=None` means all cores, if the input is large enough to gain."""
     tagged = task.needs_words and not str(pipeline.source).startswith("blank:")
+    waiting: deque[Mapping[str, Any]] = deque()  # the fields of the records in flight
+
+    def sent() -> Iterator[Record | Failure]:
+        for record in records:
+            waiting.append(record.fields if isinstance(record, Record) else {})
+            yield replace(record, fields={}) if isinstance(record, Record) and record.fields else record
+
     for outcomes in parallel_map(
         index,
         partial(task.run, pipeline),
-        batches(records, _size, BATCH_CHARACTERS),
+        batches(sent(), _size, BATCH_CHARACTERS),
         workers,
         scheduler,
         min_items=MIN_BATCHES_TAGGED if tagged else MIN_BATCHES_UNTAGGED,
         rescue=_one_by_one,
     ):
-        yield from outcomes
+        for outcome in outcomes:
+            own = waiting.popleft()
+            yield (
+                Analysed(outcome.id, outcome.result, own)
+                if own and isinstance(outcome, Analysed)
+                else outcome
+            )
 
 
 def _one_by_one(batch: Batch, attempt: Callable[[Batch], Outcomes[Result] | None]) -> Outcomes[Result]:

@@ -17,6 +17,7 @@ from ..options.base import DEFAULT_TOP
 from ..options.text import STANDALONE_METHODS, KeyphraseOptions
 from ..queries import keyphrases_task
 from ..results import Keyphrase
+from ..results.display import Keyphrases
 from ..text.document import Document
 from ..text.pipeline import Pipeline
 
@@ -25,7 +26,7 @@ DEFAULT_PIPELINE = "en_core_web_sm"
 
 def extract_keyphrases(
     text: str, method: str, *, top: int = DEFAULT_TOP, pipeline: str = DEFAULT_PIPELINE
-) -> tuple[Keyphrase, ...]:
+) -> Keyphrases[Keyphrase]:
     """Find the keyphrases of a text without an index.
 
     Args:
@@ -46,7 +47,7 @@ def extract_keyphrases(
     (outcome,) = extract_keyphrases_many([text], method, top=top, pipeline=pipeline)
     if isinstance(outcome, Failure):
         raise DocumentError(outcome.error)
-    return outcome.result
+    return Keyphrases.of(outcome.result, text)
 
 
 def extract_keyphrases_many(
@@ -95,7 +96,7 @@ def extract_keyphrases_many(
             if isinstance(outcome, Failure):
                 yield outcome
             else:
-                yield Analysed(outcome.id, with_pages(next(ranked), outcome.result[2]))
+                yield Analysed(outcome.id, with_pages(next(ranked), outcome.result[2]), outcome.fields)
 
     return within_collection()
 

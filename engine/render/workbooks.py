@@ -40,7 +40,7 @@ def write_sheet(book: Any, name: str, columns: Sequence[str], read: Callable[[],
         headings += [(label, min(max(width, len(label) + _FILTER_BUTTON), _WIDEST)) for label in labels]
     if len(headings) > MOST_COLUMNS:
         raise QueryError(
-            f"{len(headings):,} columns are more than Excel's {MOST_COLUMNS:,}; write .csv or .parquet instead"
+            f"{len(headings):,} columns are more than Excel's {MOST_COLUMNS:,}; write .csv or .parquet"
         )
     bold = book.add_format({"bold": True, "bottom": 1, "num_format": "@"})
     text = book.add_format({"quote_prefix": True})  # so that it stays text when it is edited, too

@@ -43,6 +43,10 @@ class FlatTable:
                         settled.add(name)
             yield row
 
+    def kept(self) -> "FlatTable":
+        """The same table in memory, where it can be read any number of times."""
+        return FlatTable(list(self._rows), self._declared, self._optional)
+
     def types(self) -> dict[str, Any]:
         """Of all columns, in order. Ask once the rows have been read."""
         kinds = {n: k for n, k in self._declared.items() if n in self._seen or n not in self._optional}

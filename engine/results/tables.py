@@ -31,6 +31,7 @@ LAYOUTS = {
     "Cluster": TableLayout(each=("documents",), names={"documents": "id"}),
     "Compared": TableLayout(names={"result": ""}),
     "DuplicateGroup": TableLayout(each=("duplicates",), names={"id": "group", "duplicates": ""}),
+    "Edge": TableLayout(names={"source": "source_node", "target": "target_node"}),
     "Entity": TableLayout(each=("facts",), names={"facts": ""}),
     "Explanation": TableLayout(without=("matches",)),
     "Fact": TableLayout(names={"uri": "value_uri"}),

@@ -15,15 +15,30 @@ from ...documents.records import Identifier
 from ...options.base import Option
 from ...render.drafts import replacing
 from ...render.plots import check_plot
+from ...results.arrays import DocumentArray
 from ...results.corpus import Matrix
 from .heat_map import HeatMap
 from .matrix_files import Scored, write_csv, write_parquet, write_square
 from .scoring import Scorer, Tile
 
 MOST_NEAREST = 50_000_000  # documents times `top`; these are held in memory, at 12 bytes each
+MOST_IN_MEMORY = 20_000  # documents, whose square takes 3.2 GB
 _TABLES = {".csv": write_csv, ".parquet": write_parquet}
 _ROWS_AT_ONCE = 500_000
 _TOP = Option("How many nearest documents to keep.", name="top", kind=int, least=1)
+
+
+def square(scorer: Scorer) -> DocumentArray:
+    """All scores, in memory."""
+    if (size := len(scorer)) > MOST_IN_MEMORY:
+        raise QueryError(
+            f"{scorer.snapshot.root}: a matrix of {size:,} documents is too large to hold (the limit is "
+            f"{MOST_IN_MEMORY:,}); write it to a file with `out=`, perhaps with `top=`"
+        )
+    found = np.empty((size, size))
+    for a, b, scores in scorer.tiles():
+        found[a, b], found[b, a] = scores, scores.T
+    return DocumentArray.of(found, scorer.snapshot.ids(scorer.rows))
 
 
 def write_matrix(scorer: Scorer, out: Path | None, top: int | None, picture: Path | None) -> Matrix:

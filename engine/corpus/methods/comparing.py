@@ -1,8 +1,11 @@
 """Compare the documents of a corpus with each other."""
 
 from pathlib import Path
+from typing import overload
 
+from ...results.arrays import DocumentArray
 from ...results.corpus import DuplicateGroup, Matrix
+from ...results.display import Rows
 from .base import CorpusFolder, File, Progress, quiet
 
 DUPLICATE_THRESHOLD = 0.9
@@ -17,7 +20,7 @@ class Comparing(CorpusFolder):
         workers: int | None = 1,
         scheduler: str | None = None,
         progress: Progress | None = None,
-    ) -> tuple[DuplicateGroup, ...]:
+    ) -> Rows[DuplicateGroup]:
         """Find documents that are nearly the same.
 
         Args:
@@ -41,7 +44,40 @@ class Comparing(CorpusFolder):
 
         with self._reading(index := self._matching()) as snapshot:
             scorer = Scorer(snapshot, index, workers, scheduler, progress or quiet)
-            return duplicates(scorer, threshold, exact)
+            return Rows(duplicates(scorer, threshold, exact), DuplicateGroup)
+
+    def vectors(self) -> DocumentArray:
+        """Give each stored document's vector, the same as `Engine.vector` gives for its text.
+
+        Returns:
+            An array with a row for each document, in the order of its attribute `ids`.
+
+        Example:
+            >>> vectors = corpus.vectors()
+            >>> len(vectors), vectors.ids == tuple(corpus.ids())
+            (6, True)
+        """
+        from ..comparing.vectors import stored_vectors
+
+        with self._reading(index := self._matching()) as snapshot:
+            return stored_vectors(snapshot, index)
+
+    @overload
+    def matrix(
+        self, *, workers: int | None = 1, scheduler: str | None = None, progress: Progress | None = None
+    ) -> DocumentArray: ...
+
+    @overload
+    def matrix(
+        self,
+        out: File | None = None,
+        *,
+        top: int | None = None,
+        heat_map: File | None = None,
+        workers: int | None = 1,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> Matrix: ...
 
     def matrix(
         self,
@@ -52,8 +88,8 @@ class Comparing(CorpusFolder):
         workers: int | None = 1,
         scheduler: str | None = None,
         progress: Progress | None = None,
-    ) -> Matrix:
-        """Write the similarity of all pairs of documents to a file.
+    ) -> Matrix | DocumentArray:
+        """Score the similarity of all pairs of documents.
 
         Args:
             out: A file whose name ends in .npy, .parquet or .csv.
@@ -64,15 +100,20 @@ class Comparing(CorpusFolder):
             progress: Called with how much is done, and how much there is.
 
         Returns:
-            The numbers of documents and of scores, and the files that were written.
+            The numbers of documents and of scores, and the files that were written. With no file to write,
+            the square array itself, for up to 20,000 documents, in the order of its attribute `ids`.
 
         Example:
             >>> corpus.matrix("nearest.csv", top=2).scores
             12
+            >>> corpus.matrix().shape
+            (6, 6)
         """
-        from ..comparing.matrix import write_matrix
+        from ..comparing.matrix import square, write_matrix
         from ..comparing.scoring import Scorer
 
         with self._reading(index := self._matching()) as snapshot:
             scorer = Scorer(snapshot, index, workers, scheduler, progress or quiet)
+            if out is None and top is None and heat_map is None:
+                return square(scorer)
             return write_matrix(scorer, Path(out) if out else None, top, Path(heat_map) if heat_map else None)

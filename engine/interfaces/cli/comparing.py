@@ -1,13 +1,18 @@
 """`corpus duplicates` and `corpus matrix`."""
 
 from functools import partial
+from pathlib import Path
 
 import click
 
+from kbindex.errors import QueryError
+
 from ...corpus.methods.comparing import DUPLICATE_THRESHOLD
+from ...results import DuplicateGroup
 from .options import Work, corpus_options, work_options
 from .output import print_json, print_table, say
 from .progress import Progress
+from .tables import out_option, refuse_inputs, write_results
 
 
 @click.command()
@@ -21,15 +26,18 @@ from .progress import Progress
     help="The least similarity of two duplicates.",
 )
 @click.option("--exact", is_flag=True, help="Score all pairs, not just those that share many words. Slow.")
+@out_option
 @work_options
 def duplicates(
-    work: Work, threshold: float, exact: bool, folder: str, index: str | None, as_json: bool
+    work: Work, threshold: float, exact: bool, out: Path | None, folder: str, index: str | None, as_json: bool
 ) -> None:
     """Find groups of documents that are copies, or nearly so."""
     with work.engine(index) as engine, Progress() as line:
         groups = engine.corpus(folder).duplicates(
             threshold=threshold, exact=exact, progress=partial(line.report, "pairs"), **work.where
         )
+    if out:
+        return write_results(out, groups, DuplicateGroup, as_json)
     if as_json:
         for group in groups:
             print_json(group)
@@ -58,6 +66,10 @@ def matrix(
     as_json: bool,
 ) -> None:
     """Write the similarity of all pairs of documents."""
+    if out:
+        refuse_inputs(Path(out))
+    elif not heat_map:
+        raise QueryError("nowhere to write the scores; give `out=`")
     with work.engine(index) as engine, Progress() as line:
         written = engine.corpus(folder).matrix(
             out, top=top, heat_map=heat_map, progress=partial(line.report, "pairs"), **work.where

@@ -14,10 +14,11 @@ from ...documents.side_files import read_list
 from ...engine import Engine
 from ...options.base import Option, Options
 from ...queries import DocumentQuery, IndexQuery, Query
-from ...results.json_lines import as_fields, json_line
+from ...results.json_lines import as_fields, json_line, with_fields
 from .documents import Documents, document_options
 from .options import Command, Decorator, index_option, json_option
-from .output import for_each, print_each, print_facts, print_json, print_table, write
+from .output import Failures, print_each, print_facts, print_json, print_table, write
+from .tables import LISTS_READ, out_option, write_documents, write_results
 
 _NO_CHOICE = "none"
 
@@ -75,6 +76,7 @@ def _values(
 
 def _parts(option: Option, value: str) -> Iterator[str]:
     if option.from_file and os.path.isfile(value):  # noqa: PTH113 (Path raises on a name that is too long)
+        click.get_current_context().meta.setdefault(LISTS_READ, []).append(value)
         return iter(read_list(Path(value)))
     return filter(None, map(str.strip, value.split(","))) if option.commas else iter([value])
 
@@ -104,12 +106,19 @@ def print_results(
     as_json: bool,
     show: Callable[[Any], None],
     given_spans: bool = False,
+    out: Path | None = None,
 ) -> None:
     """Run a query on each document. Workers write the JSON, or else this process would hold them up."""
     task, row_of = query.task(engine.index, options), partial(query.row, options)
-    if as_json:
+    if out:
+        outcomes = documents.through(partial(engine.run_many, task), given_spans)
+        write_documents(out, outcomes, query.result, as_json, row_of)
+    elif as_json:
         lines = documents.through(partial(engine.run_many, task.then(partial(_json, row_of))), given_spans)
-        for_each(lines, as_json, lambda name, line: write(line))
+        failures = Failures(as_json)
+        for line in failures.without(lines):
+            write(with_fields(line.result, line.fields))
+        failures.exit_if_any()
     else:
         print_each(documents.through(partial(engine.run_many, task), given_spans), as_json, row_of, show)
 
@@ -130,18 +139,22 @@ def plain_command(query: Query[Any]) -> click.Command:
                 (name, fact) for name, fact in as_fields(found).items() if isinstance(fact, str | int | float)
             )
 
-    def on_documents(documents: Documents, options: Options, index: str | None, as_json: bool) -> None:
+    def on_documents(
+        documents: Documents, options: Options, out: Path | None, index: str | None, as_json: bool
+    ) -> None:
         assert isinstance(query, DocumentQuery)
         with documents.engine(index) as engine:
-            print_results(query, engine, documents, options, as_json, show)
+            print_results(query, engine, documents, options, as_json, show, out=out)
 
-    def on_the_index(options: Options, index: str | None, as_json: bool) -> None:
+    def on_the_index(options: Options, out: Path | None, index: str | None, as_json: bool) -> None:
         assert isinstance(query, IndexQuery)
         with Engine.open(index) as engine:
             found = query.answer(engine.index, options)
+        if out:
+            return write_results(out, found if query.key else [found], query.result, as_json)
         if not as_json:
             return show(found)
         for item in found if query.key else [found]:
             print_json(item)
 
-    return query_command(query)(on_the_index if isinstance(query, IndexQuery) else on_documents)
+    return query_command(query)(out_option(on_the_index if isinstance(query, IndexQuery) else on_documents))

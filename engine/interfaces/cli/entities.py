@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,17 +13,22 @@ from ...documents import Failure, read_pairs
 from ...engine import Engine
 from ...options.entities import EntityOptions, RankingOptions
 from ...queries import ENTITY
-from ...results import Part, Relatedness
+from ...results import Entity, Part, Relatedness
+from ...results.bindings import table_of_answer
 from .declared import declared_options, query_command
 from .options import index_option, json_option
 from .output import Cell, Failures, print_facts, print_json, print_table, say, styled
+from .tables import out_option, write_flat, write_results
 
 
 @query_command(ENTITY)
-def entity(options: EntityOptions, index: str | None, as_json: bool) -> None:
+@out_option
+def entity(options: EntityOptions, out: Path | None, index: str | None, as_json: bool) -> None:
     """NAME is a title, a redirect, a Wikidata id, or a DBpedia, Wikipedia or Wikidata URL."""
     with Engine.open(index) as engine:
         found = engine.entity(options.name)
+    if out:
+        return write_results(out, [found], Entity, as_json)
     if as_json:
         print_json(found)
         return
@@ -54,10 +61,17 @@ def entity(options: EntityOptions, index: str | None, as_json: bool) -> None:
 @click.argument("b", required=False)
 @click.option("--pairs", metavar="TSV", help="Score the pairs in this table's columns a and b.")
 @declared_options(RankingOptions)
+@out_option
 @index_option
 @json_option
 def related(
-    a: str | None, b: str | None, pairs: str | None, options: RankingOptions, index: str | None, as_json: bool
+    a: str | None,
+    b: str | None,
+    pairs: str | None,
+    options: RankingOptions,
+    out: Path | None,
+    index: str | None,
+    as_json: bool,
 ) -> None:
     """Score how related A and B are, or list the nearest to A."""
     if (a is None) == (pairs is None):
@@ -73,6 +87,8 @@ def related(
         else:
             outcomes = [found := engine.related(a, b, measure=measure)]
             parts = found.parts
+        if out:
+            return write_results(out, outcomes, Relatedness, as_json)
         if as_json:
             for pair in failures.without(outcomes):
                 print_json(pair)
@@ -88,9 +104,10 @@ def related(
 
 @click.command()
 @click.argument("query")
+@out_option
 @index_option
 @click.option("--json", "as_json", is_flag=True, help="Print SPARQL results JSON.")
-def sparql(query: str, index: str | None, as_json: bool) -> None:
+def sparql(query: str, out: Path | None, index: str | None, as_json: bool) -> None:
     """Query facts, the ontology, types, redirects and categories. A QUERY of - is read from standard input.
 
     The prefixes dbo, dbp, dbr, dbc, dct, geo, owl, rdf, rdfs, skos, wd, wdt and xsd are declared.
@@ -103,7 +120,14 @@ def sparql(query: str, index: str | None, as_json: bool) -> None:
         answer = engine.sparql(query)
     if as_json:
         print_json(answer)
-    elif "boolean" in answer:
+    if out:
+        write_flat(out, table_of_answer(answer))
+    elif not as_json:
+        _show_answer(answer)
+
+
+def _show_answer(answer: dict[str, Any]) -> None:
+    if "boolean" in answer:
         say(str(answer["boolean"]).lower())
     else:
         names = answer["head"]["vars"]

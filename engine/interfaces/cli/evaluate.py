@@ -14,10 +14,12 @@ from ...options.text import KeyphraseOptions
 from ...render.plots import check_plot
 from ...results import Evaluation
 from ...results.json_lines import as_fields
+from ...results.tables import table_of
 from .declared import declared_options
 from .documents import background_option, with_background
 from .options import WORK_OPTIONS, Command, Decorator, Work, gathered, index_option, json_option
 from .output import Cell, print_json, print_table, say, styled
+from .tables import OUT_PARAMETER, check_out, write_flat
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,12 @@ class Scoring(Work):
     methods: tuple[str, ...]
     split: str | None
     plot: Path | None
+    out: Path | None
     index: str | None
     as_json: bool
 
     def run(self, task: str, settings: Callable[[Engine], GraphSettings] | None = None) -> None:
+        check_out(self.out)
         if self.plot:
             check_plot(self.plot)
         with self.engine(self.index) as engine:
@@ -48,8 +52,10 @@ class Scoring(Work):
                 fields = as_fields(row)
                 metrics, intervals = fields.pop("metrics"), fields.pop("intervals")
                 print_json({**fields, **metrics, "intervals": intervals})
-        else:
+        elif not self.out:
             _show(rows)
+        if self.out:
+            write_flat(self.out, table_of(rows, Evaluation))
         if self.plot:
             plot(rows, self.plot)
 
@@ -74,6 +80,7 @@ def _task(name: str, flag: str) -> Decorator:
         ),
         click.option("--split", metavar="NAMES", help="Some joined by commas, or all.  [default: test]"),
         click.option("--plot", metavar="FILE", type=Path, help="Also draw a .png, .svg or .pdf."),
+        OUT_PARAMETER,
         *WORK_OPTIONS,
         index_option,
         json_option,

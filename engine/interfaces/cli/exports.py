@@ -13,11 +13,11 @@ format_option = click.option(
 )
 
 
-def is_export(form: str | None, **json_flags: bool) -> bool:
-    """Whether a format is neither tables nor JSON. No flag that asks for JSON may then be set."""
+def is_export(form: str | None, **rivals: bool) -> bool:
+    """Whether a format is neither tables nor JSON. None of the flags `rivals` may then be set."""
     if form in (None, "json"):
         return False
-    if flags := [flag for flag, is_set in json_flags.items() if is_set]:
+    if flags := [flag for flag, is_set in rivals.items() if is_set]:
         raise click.UsageError(f"--{flags[0]} and --format {form} contradict each other.")
     return True
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import click
 
@@ -11,7 +12,9 @@ from ...queries import GRAPH
 from ...results import KeyphraseGraph
 from .declared import query_command
 from .documents import Documents, background_option, with_background
+from .exports import is_export
 from .output import export_each, print_each, print_table, say, styled
+from .tables import out_option, write_documents
 
 
 @query_command(GRAPH)
@@ -19,16 +22,17 @@ from .output import export_each, print_each, print_table, say, styled
     "--format", "form", type=click.Choice(["json", "graphml", "turtle", "html"]), help="[default: tables]"
 )
 @background_option
+@out_option
 def graph(
     documents: Documents,
     options: GraphSettings,
     form: str | None,
     background: tuple[str, ...],
+    out: Path | None,
     index: str | None,
     as_json: bool,
 ) -> None:
-    if as_json and form not in (None, "json"):
-        raise click.UsageError(f"--json and --format {form} contradict each other.")
+    exported = is_export(form, json=as_json, out=bool(out))
     documents.check_standard_input(*background)
     with documents.engine(index) as engine:
         settings = with_background(options, engine, background, documents)
@@ -42,10 +46,13 @@ def graph(
             outcomes = engine.graph_many(records, settings=settings, **documents.where)
         else:
             outcomes = documents.through(engine.graph_many, settings=settings)
-        if form in (None, "json"):
-            print_each(outcomes, as_json or form == "json", partial(GRAPH.row, options), _show)
-        else:
+        as_json, row_of = as_json or form == "json", partial(GRAPH.row, options)
+        if exported:
             export_each(outcomes, partial(_exported, form))
+        elif out:
+            write_documents(out, outcomes, KeyphraseGraph, as_json, row_of)
+        else:
+            print_each(outcomes, as_json, row_of, _show)
 
 
 def _exported(form: str | None, name: Identifier, found: KeyphraseGraph) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from pathlib import Path
 
 import click
 
@@ -17,6 +18,7 @@ from ..standalone import DEFAULT_PIPELINE, extract_keyphrases_many
 from .declared import print_results, query_command
 from .documents import Documents
 from .output import Cell, print_each, print_table, styled
+from .tables import out_option, write_documents
 
 _PIPELINE_HELP = (
     f"Use no index, and this spaCy pipeline or blank:xx. For {', '.join(STANDALONE_METHODS)}.  "
@@ -26,8 +28,14 @@ _PIPELINE_HELP = (
 
 @query_command(KEYPHRASES)
 @click.option("--pipeline", metavar="NAME", help=_PIPELINE_HELP)
+@out_option
 def keyphrases(
-    documents: Documents, options: KeyphraseOptions, pipeline: str | None, index: str | None, as_json: bool
+    documents: Documents,
+    options: KeyphraseOptions,
+    pipeline: str | None,
+    out: Path | None,
+    index: str | None,
+    as_json: bool,
 ) -> None:
     asks_for_index = index or documents.names or documents.block
     if pipeline and asks_for_index:
@@ -38,7 +46,7 @@ def keyphrases(
     has_index = asks_for_index or os.environ.get("KBINDEX") or index_folder(None).exists()
     if has_index and not pipeline:
         with documents.engine(index) as engine:
-            print_results(KEYPHRASES, engine, documents, options, as_json, _show)
+            print_results(KEYPHRASES, engine, documents, options, as_json, _show, out=out)
     else:
         outcomes = extract_keyphrases_many(
             documents.read(),
@@ -47,7 +55,10 @@ def keyphrases(
             pipeline=pipeline or DEFAULT_PIPELINE,
             **documents.where,
         )
-        print_each(outcomes, as_json, partial(KEYPHRASES.row, options), _show)
+        row_of = partial(KEYPHRASES.row, options)
+        if out:
+            return write_documents(out, outcomes, Keyphrase, as_json, row_of)
+        print_each(outcomes, as_json, row_of, _show)
 
 
 def _show(phrases: tuple[Keyphrase, ...]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, fields
+from pathlib import Path
 
 import click
 
@@ -12,30 +13,43 @@ from ...results import Evidence, LookupMention, Mention
 from .declared import print_results, query_command
 from .documents import Documents
 from .output import Cell, print_table, styled
+from .tables import out_option
 
 _CANDIDATES_SHOWN = 3
 
 
 @query_command(LOOKUP)
-def lookup(documents: Documents, options: Options, index: str | None, as_json: bool) -> None:
+@out_option
+def lookup(
+    documents: Documents, options: Options, out: Path | None, index: str | None, as_json: bool
+) -> None:
     with documents.engine(index) as engine:
-        print_results(LOOKUP, engine, documents, options, as_json, _show_lookup)
+        print_results(LOOKUP, engine, documents, options, as_json, _show_lookup, out=out)
 
 
 @query_command(LINK)
 @click.option("--given-spans", is_flag=True, help="Link only the spans in each row's `mentions`.")
 @click.option("--explain", is_flag=True, help="Show the parts of each score, and the alternatives.")
+@out_option
 def link(
     documents: Documents,
     options: LinkOptions,
     given_spans: bool,
     explain: bool,
+    out: Path | None,
     index: str | None,
     as_json: bool,
 ) -> None:
     with documents.engine(index) as engine:
         print_results(
-            LINK, engine, documents, options, as_json, _explain_links if explain else _show_links, given_spans
+            LINK,
+            engine,
+            documents,
+            options,
+            as_json,
+            _explain_links if explain else _show_links,
+            given_spans,
+            out,
         )
 
 

@@ -21,6 +21,7 @@ from .documents import Documents, background_option, with_background
 from .explain import print_explanation
 from .output import Failures, print_json, print_table
 from .progress import Progress
+from .tables import out_option, write_results
 
 
 @query_command(SIMILARITY)
@@ -31,6 +32,7 @@ from .progress import Progress
 @click.option("--html", "page", metavar="FILE", help="Write the explanation of two documents as a web page.")
 @click.option("--explain-all", is_flag=True, help="As --explain, and list every match after the reasons.")
 @background_option
+@out_option
 def similarity(
     documents: Documents,
     options: SimilarityOptions,
@@ -39,6 +41,7 @@ def similarity(
     background: tuple[str, ...],
     page: str | None,
     explain_all: bool,
+    out: Path | None,
     index: str | None,
     as_json: bool,
 ) -> None:
@@ -63,6 +66,8 @@ def similarity(
             a, b = _only_pair(chain(records, others or ()), listed=pairs is not None)
             result = _write_page(engine, page, a, b, method, settings)
             outcomes = [Compared(a.id, b.id, result if explain else replace(result, explanation=None))]
+        if out:
+            return write_results(out, outcomes, Compared, as_json, Compared.row)
         compared: Iterable[Compared] = failures.without(outcomes)
         if as_json:
             for pair in compared:

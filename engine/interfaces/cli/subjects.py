@@ -17,6 +17,7 @@ from .exports import export, format_option, is_export
 from .options import index_option, json_option
 from .output import print_facts, print_json, print_table, styled
 from .progress import with_progress
+from .tables import out_option
 
 _MOST_SHOWN = 10  # of the records at fault
 
@@ -24,18 +25,20 @@ _MOST_SHOWN = 10  # of the records at fault
 @query_command(SUBJECTS)
 @click.option("--model", metavar="DIR", help="The folder that train-subjects wrote.  [default: no training]")
 @format_option
+@out_option
 def subjects(
     documents: Documents,
     options: SubjectOptions,
     model: str | None,
     form: str | None,
+    out: Path | None,
     index: str | None,
     as_json: bool,
 ) -> None:
-    options, exported = replace(options, model=model), is_export(form, json=as_json)
+    options, exported = replace(options, model=model), is_export(form, json=as_json, out=bool(out))
     with documents.engine(index) as engine:
         if not exported:
-            return print_results(SUBJECTS, engine, documents, options, as_json or bool(form), _show)
+            return print_results(SUBJECTS, engine, documents, options, as_json or bool(form), _show, out=out)
         outcomes = documents.through(partial(engine.run_many, SUBJECTS.task(engine.index, options)))
         export(outcomes, form, subjects_to_turtle, subjects_to_annif)
 

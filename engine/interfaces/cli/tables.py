@@ -28,23 +28,30 @@ from ...documents.sources import STANDARD_INPUT
 from ...render.tables import check_table_file, write_table
 from ...results.flat import FlatTable
 from ...results.tables import table_of, table_of_documents
-from .options import Command
+from .options import Command, Decorator
 from .output import Failures, console, print_document, print_json, styled
 
 LISTS_READ = "kbindex.lists"  # in click's `meta`: the files from which options took their values
 _INPUTS = ("docs", "against", "background", "pairs", "names", "block")
 
+OUT_PARAMETER: Decorator = click.option(
+    "--out", metavar="FILE", type=Path, help="Write a table instead: .csv, .xlsx or .parquet."
+)
+
 
 def out_option(command: Command) -> Command:
     @wraps(command)
     def call(out: Path | None, **given: Any) -> None:
-        if out:
-            check_table_file(out)
-            refuse_inputs(out)
+        check_out(out)
         command(out=out, **given)
 
-    words = "Write a table instead: .csv, .xlsx or .parquet."
-    return click.option("--out", metavar="FILE", type=Path, help=words)(call)
+    return OUT_PARAMETER(call)
+
+
+def check_out(out: Path | None) -> None:
+    if out:
+        check_table_file(out)
+        refuse_inputs(out)
 
 
 def refuse_inputs(out: Path) -> None:

@@ -1,6 +1,7 @@
 """`topics`: conceptual indexing."""
 
 from functools import partial
+from pathlib import Path
 
 from ...options.text import TopicOptions
 from ...queries import TOPICS
@@ -9,20 +10,27 @@ from .declared import print_results, query_command
 from .documents import Documents
 from .exports import export, format_option, is_export
 from .output import print_table, say, styled
+from .tables import out_option
 
 _PATHS_SHOWN = 3
 
 
 @query_command(TOPICS)
 @format_option
+@out_option
 def topics(
-    documents: Documents, options: TopicOptions, form: str | None, index: str | None, as_json: bool
+    documents: Documents,
+    options: TopicOptions,
+    form: str | None,
+    out: Path | None,
+    index: str | None,
+    as_json: bool,
 ) -> None:
-    exported = is_export(form, json=as_json, graph=options.graph)
+    exported = is_export(form, json=as_json, graph=options.graph, out=bool(out))
     with documents.engine(index) as engine:
         if not exported:
             return print_results(
-                TOPICS, engine, documents, options, as_json or options.graph or bool(form), _show
+                TOPICS, engine, documents, options, as_json or options.graph or bool(form), _show, out=out
             )
         outcomes = documents.through(partial(engine.run_many, TOPICS.task(engine.index, options)))
         export(outcomes, form, Topics.to_turtle, Topics.to_annif)
