@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from kbindex import Index
-from kbindex.errors import AmbiguousNameError, QueryError, UnknownEntityError
+from kbindex.errors import QueryError, UnknownEntityError
 from kbindex.store.hierarchy import Hierarchy
 from kbindex.util.arrays import Array
 
@@ -14,6 +14,7 @@ from ...linking.types import find_classes
 from ...options.search import SearchFilter
 from ...relatedness.naming import entity_named
 from ...topics.taxonomy import category_named
+from ..occurrences.naming import rows_naming
 from .views import CorpusView
 
 
@@ -49,19 +50,30 @@ def _selection(view: CorpusView, only: SearchFilter) -> Selection:
 
         allowed &= rows_where(view, only.where)
     for name in only.entities:
-        try:
-            named.append(_called(view.index, name))
-        except (UnknownEntityError, AmbiguousNameError):
-            from ..occurrences.naming import rows_naming
-
-            if (naming := rows_naming(view, name)) is None:
-                raise
-            allowed &= naming
+        entities, rows = _mentioning(view, name)
+        allowed &= rows
+        if entities is not None:
+            named.append(entities)
+        else:
             unknown.append(name)
     kinds = _kinds(view, only)
-    for entities in (*named, *kinds):
+    for entities in kinds:
         allowed &= view.inverted.linking_to(entities)
     return Selection(allowed, named, kinds, unknown)
+
+
+def _mentioning(view: CorpusView, name: str) -> tuple[Array | None, Array]:
+    """A name's entities and their rows. If those are in no document, the corpus's own name is meant."""
+    try:
+        entities = _called(view.index, name)
+    except UnknownEntityError:
+        if (naming := rows_naming(view, name)) is None:
+            raise
+        return None, naming
+    rows = view.inverted.linking_to(entities)
+    if not rows.any() and (naming := rows_naming(view, name)) is not None:
+        return None, naming
+    return entities, rows
 
 
 def _kinds(view: CorpusView, only: SearchFilter) -> list[Array]:

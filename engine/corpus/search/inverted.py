@@ -32,7 +32,8 @@ class InvertedIndex:
         self.has_vectors = any(len(segment.signs.values) for segment in self.segments)
         self.size = int(self.live.sum())
         mean_length = max(lengths[self.live].sum(), 1) / max(self.size, 1)
-        self.saturation: Array = K1 * (1 - B + B * lengths / mean_length)  # the count that scores a half
+        # The count that scores a half. Single precision makes the passes over all rows quicker.
+        self.saturation: Array = (K1 * (1 - B + B * lengths / mean_length)).astype(np.float32)
         # Where rows were freed, a key's live postings are counted when it is first asked for.
         self._counted = [
             None if self.live[segment.rows].all() else np.zeros(len(segment.keys), np.int32)
@@ -140,8 +141,10 @@ def _add_saturated(
     scores: Array,
 ) -> None:
     for at in range(len(places)):
-        for entry in range(offsets[places[at]], offsets[places[at] + 1]):
-            scores[rows[entry]] += weights[at] * counts[entry] / (counts[entry] + saturation[rows[entry]])
+        weight = np.float32(weights[at])
+        for entry in range(np.uint64(offsets[places[at]]), np.uint64(offsets[places[at] + 1])):
+            row, count = rows[entry], np.float32(counts[entry])
+            scores[row] += weight * count / (count + saturation[row])
 
 
 @leaf
@@ -149,5 +152,6 @@ def _add_products(
     offsets: Array, rows: Array, factors: Array, places: Array, weights: Array, scores: Array
 ) -> None:
     for at in range(len(places)):
-        for entry in range(offsets[places[at]], offsets[places[at] + 1]):
-            scores[rows[entry]] += weights[at] * factors[entry]
+        weight = np.float32(weights[at])
+        for entry in range(np.uint64(offsets[places[at]]), np.uint64(offsets[places[at] + 1])):
+            scores[rows[entry]] += weight * np.float32(factors[entry])

@@ -17,7 +17,7 @@ def listed(view: CorpusView, chosen: Selection, hits: Array, count: int) -> list
     groups = [*chosen.named, *chosen.kinds]
     if not groups and not chosen.unknown:
         return [(row, 0.0) for row in _newest(view, hits, count).tolist()]
-    scores = np.zeros(len(hits))
+    scores = np.zeros(len(hits), np.float32)
     for entities in groups:
         share = np.zeros(len(hits), np.float32)
         view.inverted.add_products(keys_of(ENTITY, entities), np.ones(len(entities)), share)
@@ -39,9 +39,9 @@ def _newest(view: CorpusView, hits: Array, count: int) -> Array:
 def _dates(view: CorpusView) -> Array | None:
     """Each row's field `date`, with the undated lowest. None if that field is missing or ambiguous."""
     from ..fields.column import DATE
-    from ..fields.columns import columns_of
+    from ..fields.columns import _columns
 
-    column = columns_of(view.snapshot).get("date")
+    column = _columns(view).get("date")
     if column is None or not column.has(DATE):
         return None
     dates = np.full(len(view.inverted.live), -np.inf)

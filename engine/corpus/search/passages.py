@@ -10,13 +10,8 @@ from kbindex.names.tokens import tokenise
 from kbindex.util.arrays import Array, positions
 from kbindex.util.locks import cached_property
 
-from ...linking import LEAST_SCORE
-from ...options.text import DEFAULT_LINKER
 from ...results.search import Passage
-from ...similarity.blend.profile import document_links
-from ...text.document import Document
 from ...text.passages import passages_of
-from ...text.pipeline import Pipeline
 from ...text.segmentation import segment
 from ..storage.accents import plain_keys, token_keys
 from ..storage.entries import profile_from, spans_from
@@ -26,7 +21,8 @@ from .phrases import Phrase, Spellings
 from .ranking import ANSWERING, PASSAGES, Ranking
 
 _FEEDBACK, _MENTIONS, _PHRASES = 0.2, 0.5, 2  # beside 1 for the query's own words and 1 for its meaning
-_LINKED_CHARACTERS = 10_000  # of a longer text, only so much around its likeliest passage is linked
+_SENSES, _LEAST_SHARE = 20, 0.1  # a name is marked if so many of its links go to the entity
+_LEAST_LINKED = 0.02  # of its occurrences, or else it is an everyday word
 _NO_SPANS = np.empty((0, 2), np.int64)
 
 
@@ -116,22 +112,21 @@ class HitText:
 
     @cached_property
     def _mentions(self) -> Array:
-        """A corpus keeps no offsets of links, so a text that has one of the entities is linked again."""
-        entities, text = self._sought.entities, self.record.text
+        """The names of those sought entities that the text links to. A corpus keeps no offsets of links."""
+        entities, names = self._sought.entities, self._index.names
+        if len(entities):
+            linked = self._snapshot.analyses([self._row])[0].search_fields.entities
+            entities = linked[positions(entities, linked) < len(entities)]
         if not len(entities):
             return _NO_SPANS
-        linked = self._snapshot.analyses([self._row])[0].search_fields.entities
-        if not len(entities := linked[positions(entities, linked) < len(entities)]):
-            return _NO_SPANS
-        start, end = 0, len(text)
-        if end > _LINKED_CHARACTERS:
-            middle = self._spans[self._scores.argmax()].mean()
-            start = self._spans[self._spans[:, 0].searchsorted(middle - _LINKED_CHARACTERS / 2), 0]
-            end = self._spans[self._spans[:, 0].searchsorted(start + _LINKED_CHARACTERS) - 1, 1]
-        document = Document(self._index, text[start:end], Pipeline(self._index.pipeline))
-        links = document_links(document, DEFAULT_LINKER)
-        found = np.isin(links.entities, entities) & (links.scores >= LEAST_SCORE)
-        return np.column_stack((links.starts[found], links.ends[found])) + start
+        matches = names.match(self._tokens)
+        senses = names.senses(matches.names, _SENSES)
+        owners = senses.owners()
+        links = senses.links[np.arange(len(owners)), matches.shapes[owners]]
+        is_usual = links >= _LEAST_SHARE * np.bincount(owners, links)[owners]
+        is_usual &= names.link_probability(matches.names, matches.shapes)[owners] >= _LEAST_LINKED
+        found = owners[is_usual & (positions(entities, senses.entities) < len(entities))]
+        return np.column_stack((matches.starts[found], matches.ends[found]))
 
     def _owners(self, starts: Array) -> Array:
         return self._spans[1:, 0].searchsorted(starts, "right")

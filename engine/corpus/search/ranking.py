@@ -3,19 +3,22 @@
 The settings were chosen on tasks made from training splits; tools/fit/search.py scores them there.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from kbindex import Index
 from kbindex.util.arrays import Array, positions
+from kbindex.util.jit import leaf
 
-from ...relatedness.vectors import SparseVector
+from ...relatedness.top_k import top_k
 from ..storage.entries import Analysis
 from ..storage.snapshot import Snapshot
 from .bags import TfIdf, WeightedWords, best, query_words
 from .inverted import InvertedIndex
 from .meaning import Meaning
 from .parts import SEARCH_PARTS, unit_vector
-from .postings import CONCEPT, ENTITY, keys_of
+from .postings import CONCEPT, CONCEPTS_INDEXED, ENTITY, keys_of
 
 PARTS = (
     *("words", "feedback", "neighbours"),
@@ -35,7 +38,10 @@ SMOOTHING = 0.5  # added to the neighbours' cosines in their mean, so that faint
 CANDIDATES, CANDIDATES_A_HIT = 250, 4
 # What makes a document an answer, with no word in common. With a word, less will do.
 ANSWERING = {PASSAGES: 0.38, CONCEPTS: 0.45, ENTITIES: 0.5}
-_ROWS_AT_ONCE = 1000
+NEARLY = 0.7  # of those values
+_ROWS_AT_ONCE, _BLOCK = 1000, 4096
+_SIGNS = 4
+_SIGNS_ERROR = 0.08  # the standard error of a cosine that is estimated from 384 signs
 
 
 class Ranking:
@@ -52,76 +58,94 @@ class Ranking:
         """`barred` marks the rows that must lend neither words nor scores to others."""
         self._index, self._snapshot, self.inverted, self.query = index, snapshot, inverted, query.profile
         self._identical = inverted.holding(query.search_fields.text_key)
-        self._others = inverted.live & ~self._identical  # the query itself has nothing to add
-        self._sources = self._others if barred is None else self._others & ~barred
+        others = inverted.live & ~self._identical  # the query itself has nothing to add
+        self._left_out = np.flatnonzero(~others)
+        self._sources = others if barred is None else others & ~barred
         self.meaning = Meaning.of(index, self.query) if inverted.has_vectors else None
         weights = WEIGHTS_WITH_ENCODER if self.meaning else WEIGHTS
         self._weights = weights / weights.sum()
 
         self.words, self._word_keys = query_words(index, inverted, query)
-        self._by_words = self._bm25(self.words)
-        self._by_signs = self.meaning.estimates(inverted) if self.meaning else None
-        self._leading = self._leading_rows()
-        leading = snapshot.analyses(self._leading)
-        shares = self._by_words[self._leading]
+        # All that the inverted index knows of every row. The last is filled only with an encoder.
+        self._known = np.zeros((5 if self.meaning else 4, len(inverted.live)), np.float32)
+        self._by_words, self._by_feedback, self._by_entities, self._by_concepts = self._known[:4]
+        self._mixed = np.empty(len(inverted.live), np.float32)
+        self._texts: dict[int, Analysis] = {}  # of the leading documents and the seeds
+        if self.meaning:
+            self._known[_SIGNS] = self.meaning.estimates(inverted)
+
+        self._fill_bm25(self.words, self._by_words)
+        leading_rows, leading = self._best_sources((1, 0, 0, 0, 1), FEEDBACK_DOCUMENTS)
+        shares = self._by_words[leading_rows].astype(np.float64)
         if self.meaning:
             shares = shares + self.meaning.of_texts([text.profile for text in leading])[:, 1]
         self.feedback = TfIdf.of(inverted, leading).sum(shares**FEEDBACK_POWER, FEEDBACK_WORDS)
-        self._by_feedback = self._bm25(self.feedback)
+        self._fill_bm25(self.feedback, self._by_feedback)
 
-        by_both = (self._by_words + self._by_feedback) / 2
-        so_far = by_both if self._by_signs is None else by_both + self._by_signs
-        self.seeds = best(so_far, self._sources & (so_far > 0), SEEDS)
-        seeds = snapshot.analyses(self.seeds)
-        self._seed_words, self._seed_scores = TfIdf.of(inverted, seeds), by_both[self.seeds]
+        self.seeds, seeds = self._best_sources((0.5, 0.5, 0, 0, 1), SEEDS)
+        self._seed_words = TfIdf.of(inverted, seeds)
+        self._seed_scores = (self._by_words[self.seeds] + self._by_feedback[self.seeds]) / 2
         if self.meaning:
             profiles = [text.profile for text in seeds]
             self._seed_vectors = self.meaning.text_vectors(profiles)
             self._seed_scores = (self._seed_scores + self.meaning.of_texts(profiles).mean(axis=1)) / 2
-        self._by_entities = self._products(ENTITY, unit_vector(self.query.features["entities"]))
-        self._by_concepts = self._products(CONCEPT, self.query.features["concepts"])
-        self.hits = self._hits(leading, seeds)  # a mask of the rows
 
-    def _leading_rows(self) -> Array:
-        """The best documents before any feedback."""
-        first = self._by_words if self._by_signs is None else self._by_words + self._by_signs
-        return best(first, self._sources & (first > 0), FEEDBACK_DOCUMENTS)
+        entities, concepts = unit_vector(self.query.features["entities"]), self.query.features["concepts"]
+        inverted.add_products(keys_of(ENTITY, entities.ids), entities.weights, self._by_entities)
+        kept = top_k(concepts.weights, CONCEPTS_INDEXED)
+        inverted.add_products(keys_of(CONCEPT, concepts.ids[kept]), concepts.weights[kept], self._by_concepts)
+        is_answered = self._identical.any() or self._answers(leading_rows, leading).any()
+        self.hits = self._hits(bool(is_answered), seeds)  # a mask of the rows
 
-    def _hits(self, leading: list[Analysis], seeds: list[Analysis]) -> Array:
+    def _mix(self, weights: Sequence[float]) -> Array:
+        """A weighted sum of what is known of each row. The next call writes over it."""
+        _weighted_sum(self._known, np.array(weights[: len(self._known)], np.float32), self._mixed)
+        return self._mixed
+
+    def _best_sources(self, weights: Sequence[float], top: int) -> tuple[Array, list[Analysis]]:
+        scores = self._mix(weights)
+        rows = best(scores, self._sources & (scores > 0), top)
+        texts = self._analyses(rows)
+        self._texts.update(zip(rows.tolist(), texts, strict=True))
+        return rows, texts
+
+    def _analyses(self, rows: Array) -> list[Analysis]:
+        wanted = rows.tolist()
+        read = iter(self._snapshot.analyses([row for row in wanted if row not in self._texts]))
+        return [self._texts.get(row) or next(read) for row in wanted]
+
+    def _hits(self, is_answered: bool, seeds: list[Analysis]) -> Array:
         """The seeds are judged by their parts, and all other rows by what the inverted index knows."""
-        is_answered = self._identical.any() or self._answers(self._leading, leading).any()
-        share = 0.5 if is_answered else 1
+        share = NEARLY if is_answered else 1
         hits = self._identical | (self._by_entities >= share * ANSWERING[ENTITIES])
         hits |= self._by_concepts >= share * ANSWERING[CONCEPTS]
         if is_answered:
             hits |= self._by_words > 0
-            if self._by_signs is not None:  # too rough to be trusted at half the value
-                hits |= self._by_signs >= ANSWERING[PASSAGES]
-            unsure = np.flatnonzero(~hits[self.seeds])
-            if len(unsure):
-                evidence = self._evidence(self.seeds[unsure], [seeds[at] for at in unsure])
-                hits[self.seeds[unsure]] = _reaching(evidence, share)
+            if self.meaning:
+                hits |= self._known[_SIGNS] >= ANSWERING[PASSAGES] + _SIGNS_ERROR
+            if len(unsure := self.seeds[~hits[self.seeds]]):
+                hits[unsure] = _reaching(self._evidence(unsure, self._analyses(unsure)), NEARLY)
         else:
             hits |= self.inverted.count_held(self._word_keys) >= max((len(self._word_keys) + 1) // 2, 1)
             hits[self.seeds] |= self._answers(self.seeds, seeds)
-        return np.asarray(hits & self.inverted.live)
-
-    def _products(self, kind: np.uint64, vector: SparseVector) -> Array:
-        products = np.zeros(len(self.inverted.live), np.float32)
-        self.inverted.add_products(keys_of(kind, vector.ids), vector.weights, products)
-        return products
+        hits &= self.inverted.live
+        return np.asarray(hits)
 
     def candidates(self, allowed: Array, top: int) -> Array:
         """The rows that are best by what the inverted index knows of their scores, the likeliest first."""
         weights = self._weights
         # A document's neighbours score much as it does itself.
         lent = weights[NEIGHBOURS] / (4 if self.meaning else 2)
-        estimates = (weights[FEEDBACK] + lent) * self._by_feedback + (weights[WORDS] + lent) * self._by_words
-        estimates[self._identical] += 1
-        if self._by_signs is not None:
-            estimates += (weights[PASSAGES] + weights[MEANING] + 2 * lent) * self._by_signs
-        estimates += (weights[ENTITIES] + weights[CONTEXT]) * self._by_entities
-        estimates += (weights[CONCEPTS] + weights[THEME]) * self._by_concepts
+        estimates = self._mix(
+            (
+                weights[WORDS] + lent,
+                weights[FEEDBACK] + lent,
+                weights[ENTITIES] + weights[CONTEXT],
+                weights[CONCEPTS] + weights[THEME],
+                weights[PASSAGES] + weights[MEANING] + 2 * lent,
+            )
+        )
+        estimates[np.flatnonzero(self._identical)] += 1
         return best(estimates, allowed, candidates_for(top))
 
     def scores(self, rows: Array) -> Array:
@@ -132,7 +156,7 @@ class Ranking:
 
     def parts(self, rows: Array) -> Array:
         """What each part adds to each row's score. `identical` makes that of the query's own text up to 1."""
-        texts = self._snapshot.analyses(rows)
+        texts = self._analyses(rows)
         found = self._evidence(rows, texts)
         found[:, FEEDBACK] = self._by_feedback[rows]
         found[:, NEIGHBOURS] = self._support(rows, texts).sum(axis=1)
@@ -161,13 +185,13 @@ class Ranking:
         several = held >= 2
         if self.meaning:
             several &= found[:, PASSAGES] >= ANSWERING[PASSAGES] / 2
-        by_words = several | ((held >= 1) & ((held >= len(keys) / 2) | _reaching(found, 0.7)))
+        by_words = several | ((held >= 1) & ((held >= len(keys) / 2) | _reaching(found, NEARLY)))
         return np.asarray(by_words | _reaching(found, 1))
 
     def support(self, row: int) -> Array:
         """What each seed gives to a row's `neighbours`."""
         rows = np.array([row])
-        return np.asarray(self._support(rows, self._snapshot.analyses(rows))[0])
+        return np.asarray(self._support(rows, self._analyses(rows))[0])
 
     def _support(self, rows: Array, texts: list[Analysis]) -> Array:
         """Similar documents tend to answer the same queries, so each gains from its nearest seeds' scores."""
@@ -179,13 +203,24 @@ class Ranking:
         np.put_along_axis(alike, np.argsort(-alike, axis=1, kind="stable")[:, NEAREST:], 0, axis=1)
         return np.asarray(alike * self._seed_scores / (alike.sum(axis=1, keepdims=True) + SMOOTHING))
 
-    def _bm25(self, bag: WeightedWords) -> Array:
+    def _fill_bm25(self, bag: WeightedWords, scores: Array) -> None:
         """Over the root of the best document's, since the raw scores fall with the length of a query."""
-        scores = np.zeros(len(self.inverted.live))
         self.inverted.add_bm25(bag.keys, bag.weights, scores)
-        scores *= self._others
-        scores /= np.sqrt(scores.max()) or 1
-        return scores
+        scores[self._left_out] = 0
+        scores *= 1 / (np.sqrt(scores.max()) or np.float32(1))
+
+
+@leaf
+def _weighted_sum(parts: Array, weights: Array, out: Array) -> None:
+    """A block at a time, which stays in the processor's cache."""
+    for start in range(0, len(out), _BLOCK):
+        sums = out[start : start + _BLOCK]
+        sums[:] = 0
+        for part in range(len(weights)):
+            weight, values = weights[part], parts[part, start : start + _BLOCK]
+            if weight != 0:
+                for row in range(len(sums)):
+                    sums[row] += weight * values[row]
 
 
 def candidates_for(top: int) -> int:

@@ -120,7 +120,7 @@ def plain_scores(index, query):
         near = heaviest({a: dot(tfidf(name), tfidf(a)) for a in heaviest(both, 50) if a != name}, 5)
         known = [max(dot(a, b), 0) for a, b in zip(knowledge(None), knowledge(name), strict=True)]
         parts = [words[name], feedback[name], dot(near, both) / (sum(near.values()) + 0.5), *known, 0, 0]
-        if words[name] or any(parts[part] >= least / 2 for part, least in ranking.ANSWERING.items()):
+        if words[name] or any(parts[part] >= least * 0.7 for part, least in ranking.ANSWERING.items()):
             scores[name] = np.average(parts, weights=ranking.WEIGHTS)
     return scores
 
@@ -185,12 +185,16 @@ def test_parts_and_matches_add_up(corpus):
 )
 def test_filters_come_before_the_cut(engine, corpus, monkeypatch, only, groups):
     linked = {record.id: {mention.entity for mention in engine.link(record.text)} for record in RECORDS}
-    every = corpus.search(QUERIES[0], top=100)
-    passing = [hit for hit in every if all(linked[hit.id] & set(group.split()) for group in groups)]
+
+    def found(**options):
+        return [(hit.id, hit.score) for hit in corpus.search(QUERIES[0], **options)]
+
+    every = found(top=100)
+    passing = [hit for hit in every if all(linked[hit[0]] & set(group.split()) for group in groups)]
     assert 0 < len(passing) < len(every)
     monkeypatch.setattr(ranking, "CANDIDATES", len(passing))
-    assert list(corpus.search(QUERIES[0], top=len(passing) // 2, only=only)) == passing[: len(passing) // 2]
-    assert list(corpus.search(QUERIES[0], top=100, only=only)) == passing
+    assert found(top=len(passing) // 2, only=only) == passing[: len(passing) // 2]
+    assert found(top=100, only=only) == passing
 
 
 def test_results_do_not_depend_on_a_corpus_s_history(engine, corpus, tmp_path, monkeypatch):
