@@ -1,13 +1,17 @@
 """Get an overview of a corpus: its fields, who and what it mentions, and its clusters."""
 
+from pathlib import Path
+
 from ...options.base import DEFAULT_TOP
 from ...options.clusters import ClusterOptions
 from ...options.fields import FieldOptions
 from ...options.occurrences import DEFAULT_ENTITIES, RANKINGS, OccurrenceOptions
+from ...options.report import ReportOptions
 from ...options.search import EVERYTHING, SearchFilter
 from ...results import Cluster, FieldSummary, Occurrences
 from ...results.display import Rows
-from .base import CorpusFolder
+from ...results.overview import Overview
+from .base import CorpusFolder, File
 
 
 class Surveying(CorpusFolder):
@@ -84,3 +88,38 @@ class Surveying(CorpusFolder):
 
         with self._viewer().open() as view:
             return Rows(clustering(view, options).clusters)
+
+    def report(
+        self,
+        out: File | None = None,
+        *,
+        title: str | None = None,
+        count: int | None = None,
+        only: SearchFilter = EVERYTHING,
+    ) -> Overview:
+        """Give an overview: the clusters and their map, the leading entities, a timeline and the duplicates.
+
+        Args:
+            out: A file to write it to, whose name ends in .html or .xlsx.
+            title: The heading. Without it, the corpus's name.
+            count: How many clusters to make. Without it, that is found.
+            only: Filters that each document must pass.
+
+        Returns:
+            What the report shows. A notebook draws it.
+
+        Example:
+            >>> corpus.report("library.html").documents
+            6
+        """
+        options = ReportOptions.of(locals())
+        from ...render.reports import check_report_file, write_report
+        from ..overview import document_rows, overview
+
+        if out is not None:
+            check_report_file(Path(out))
+        with self._viewer().open() as view:
+            found = overview(view, options)
+            if out is not None:
+                write_report(Path(out), found, lambda: document_rows(view, options))
+        return found

@@ -2,12 +2,14 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from . import graphs, highlights, topic_graph
+from ...results import DuplicateGroup, FieldSummary
+from . import charts, graphs, highlights, topic_graph
 
 _NOT_IN_HTML = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _WEB_ADDRESS = re.compile("https?://", re.IGNORECASE)
@@ -51,7 +53,21 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(graphs=graphs, highlights=highlights, topic_graph=topic_graph)
+    environment.globals.update(charts=charts, graphs=graphs, highlights=highlights, topic_graph=topic_graph)
     environment.filters.update(score="{:.3f}".format, spaced=lambda title: title.replace("_", " "))
-    environment.tests["web_address"] = _WEB_ADDRESS.match
+    environment.filters.update(thousands="{:,}".format, counting=_counting, largest_groups=_largest_groups)
+    environment.tests.update(web_address=_WEB_ADDRESS.match, facet=_is_facet)
     return environment
+
+
+def _counting(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _largest_groups(groups: Iterable[DuplicateGroup]) -> list[DuplicateGroup]:
+    return sorted(groups, key=lambda group: -len(group.duplicates))
+
+
+def _is_facet(field: FieldSummary) -> bool:
+    """Whether a field sorts documents into groups, as a source does and a title does not."""
+    return field.kind != "date" and 0 < 2 * field.distinct <= field.documents
