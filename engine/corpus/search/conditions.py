@@ -8,8 +8,8 @@ from kbindex.names.tokens import tokenise_many
 from kbindex.util.arrays import Array
 
 from ..storage.entries import decoded
-from .phrases import Phrase, Spellings
-from .syntax import AllOf, Clause, PlainWords, Without, Wording
+from .phrases import QueryPhrase, Spellings
+from .syntax import AllOf, Clause, PlainWords, QueryWords, Without
 from .views import CorpusView
 
 _WORDS_AT_ONCE = 20_000
@@ -17,7 +17,7 @@ _WORDS_AT_ONCE = 20_000
 
 def rows_meeting(view: CorpusView, clause: Clause, among: Array) -> Array:
     """A mask of those of some rows for which a clause holds."""
-    if isinstance(clause, Wording):
+    if isinstance(clause, QueryWords):
         phrase = _phrase(view, clause)
         likely = among & _with_stems(view, phrase)
         return _with_phrase(view, phrase, likely) if phrase.is_exact else likely
@@ -38,7 +38,7 @@ def rows_meeting(view: CorpusView, clause: Clause, among: Array) -> Array:
     return found
 
 
-def rows_with_stems(view: CorpusView, wordings: Iterable[Wording]) -> Array:
+def rows_with_stems(view: CorpusView, wordings: Iterable[QueryWords]) -> Array:
     """A mask of the rows that have every stem of some word or phrase."""
     found = np.zeros_like(view.inverted.live)
     for wording in wordings:
@@ -47,12 +47,12 @@ def rows_with_stems(view: CorpusView, wordings: Iterable[Wording]) -> Array:
     return found
 
 
-def _phrase(view: CorpusView, wording: Wording) -> Phrase:
-    return Phrase.of(view.index, wording.text, wording.quoted)
+def _phrase(view: CorpusView, wording: QueryWords) -> QueryPhrase:
+    return QueryPhrase.of(view.index, wording.text, wording.quoted)
 
 
 def _reads_texts(view: CorpusView, clause: Clause) -> bool:
-    if isinstance(clause, Wording):
+    if isinstance(clause, QueryWords):
         return _phrase(view, clause).is_exact
     clauses = [clause.clause] if isinstance(clause, Without) else clause.clauses
     return any(_reads_texts(view, each) for each in clauses)
@@ -60,7 +60,7 @@ def _reads_texts(view: CorpusView, clause: Clause) -> bool:
 
 def _possible(view: CorpusView, clause: Clause) -> Array:
     """A mask of rows outside which a clause cannot hold, found without reading a text."""
-    if isinstance(clause, Wording):
+    if isinstance(clause, QueryWords):
         return _with_stems(view, _phrase(view, clause))
     if isinstance(clause, Without):
         return view.inverted.live
@@ -68,14 +68,14 @@ def _possible(view: CorpusView, clause: Clause) -> Array:
     return np.asarray(join.reduce([_possible(view, each) for each in clause.clauses]))
 
 
-def _with_stems(view: CorpusView, phrase: Phrase) -> Array:
+def _with_stems(view: CorpusView, phrase: QueryPhrase) -> Array:
     found = view.inverted.live
     for keys in phrase.keys:
         found = found & view.inverted.holding(np.unique(keys))
     return found
 
 
-def _with_phrase(view: CorpusView, phrase: Phrase, among: Array) -> Array:
+def _with_phrase(view: CorpusView, phrase: QueryPhrase, among: Array) -> Array:
     found, rows = np.zeros_like(among), np.flatnonzero(among)
     batches = (view.inverted.lengths[rows] + 1).cumsum() // _WORDS_AT_ONCE
     for some in np.split(rows, np.flatnonzero(np.diff(batches)) + 1):

@@ -7,7 +7,7 @@ from kbindex.util.arrays import Array
 
 from .bags import best
 from .filters import Selection
-from .phrases import Phrase
+from .phrases import QueryPhrase
 from .postings import ENTITY, keys_of
 from .views import CorpusView
 
@@ -23,7 +23,7 @@ def listed(view: CorpusView, chosen: Selection, hits: Array, count: int) -> list
         view.inverted.add_products(keys_of(ENTITY, entities), np.ones(len(entities)), share)
         scores += share / (1 + share)
     for name in chosen.unknown:
-        keys = np.array([own for own, _ in Phrase.of(view.index, name, quoted=True).keys], np.uint64)
+        keys = np.array([own for own, _ in QueryPhrase.of(view.index, name, quoted=True).keys], np.uint64)
         view.inverted.add_bm25(keys, np.ones(len(keys)) / max(len(keys), 1), scores)
     rows = best(scores, hits, count)
     return list(

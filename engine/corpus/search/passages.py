@@ -17,10 +17,10 @@ from ..storage.accents import plain_keys, token_keys
 from ..storage.entries import profile_from, spans_from
 from ..storage.snapshot import Snapshot
 from .bags import WeightedWords
-from .phrases import Phrase, Spellings
+from .phrases import QueryPhrase, Spellings
 from .ranking import ANSWERING, PASSAGES, Ranking
 
-_FEEDBACK, _MENTIONS, _PHRASES = 0.2, 0.5, 2  # beside 1 for the query's own words and 1 for its meaning
+_FEEDBACK, _MENTIONS, _PHRASES = 0.2, 0.5, 2.0  # beside 1 for the query's own words and 1 for its meaning
 _SENSES, _LEAST_SHARE = 20, 0.1  # a name is marked if so many of its links go to the entity
 _LEAST_LINKED = 0.02  # of its occurrences, or else it is an everyday word
 _NO_SPANS = np.empty((0, 2), np.int64)
@@ -31,7 +31,7 @@ class Sought:
     """What a hit's passage should show."""
 
     ranking: Ranking | None  # without a query there is none
-    phrases: list[Phrase]
+    phrases: list[QueryPhrase]
     entities: Array
     marked_keys: Array  # the stems of the query, apart from those that only count in a phrase
 

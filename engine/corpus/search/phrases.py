@@ -48,7 +48,7 @@ def _plain_hashes(tokens: Tokens) -> Array:
 
 
 @dataclass(frozen=True, slots=True)
-class Phrase:
+class QueryPhrase:
     """One or more words in a row."""
 
     hashes: Array

@@ -22,7 +22,7 @@ from .filters import selection
 from .listing import listed
 from .paging import in_order
 from .passages import HitText, Sought
-from .phrases import Phrase
+from .phrases import QueryPhrase
 from .ranking import Ranking
 from .reasons import explain
 from .syntax import ParsedQuery, parse
@@ -151,9 +151,9 @@ class Search:
 
     def _sought(self) -> Sought:
         index, chosen = self._view.index, self._chosen
-        wanted = [Phrase.of(index, wording.text, wording.quoted) for wording in self._parsed.wanted]
+        wanted = [QueryPhrase.of(index, wording.text, wording.quoted) for wording in self._parsed.wanted]
         phrases = [phrase for phrase in wanted if phrase.is_exact and phrase.is_telling]
-        phrases += [Phrase.of(index, name, quoted=True) for name in chosen.unknown]
+        phrases += [QueryPhrase.of(index, name, quoted=True) for name in chosen.unknown]
         entities: list[Array] = [np.empty(0, np.int64), *chosen.named, *chosen.kinds]
         keys = self._ranking.words.keys if self._ranking else np.empty(0, np.uint64)
         if wanted:

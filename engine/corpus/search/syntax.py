@@ -30,7 +30,7 @@ _CLOSING_DASH = re.compile(r"\w-(?:\s|$)|\s-\s")
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class QueryWords:
     """A word or a phrase of a query."""
 
     text: str
@@ -57,18 +57,18 @@ class AnyOf:
 class PlainWords:
     """Words with no operator. A hit needs one of them, unless the query requires something else."""
 
-    clauses: tuple[Wording, ...]
+    clauses: tuple[QueryWords, ...]
 
 
-Clause = Wording | Without | AllOf | AnyOf | PlainWords
+Clause = QueryWords | Without | AllOf | AnyOf | PlainWords
 
 
 @dataclass(frozen=True, slots=True)
 class ParsedQuery:
     text: str  # what ranks the hits: the query with spaces over its operators and all that it excludes
     condition: Clause | None = None
-    wanted: tuple[Wording, ...] = ()
-    excluded: tuple[Wording, ...] = ()
+    wanted: tuple[QueryWords, ...] = ()
+    excluded: tuple[QueryWords, ...] = ()
 
 
 class _Piece(NamedTuple):
@@ -124,8 +124,8 @@ class _Parser:
     def __init__(self, pieces: list[_Piece]) -> None:
         self._left = [_Piece("", "", 0), *reversed(pieces)]
         self._depth, self._is_negated = 0, False
-        self.wanted: list[Wording] = []
-        self.excluded: list[Wording] = []
+        self.wanted: list[QueryWords] = []
+        self.excluded: list[QueryWords] = []
 
     def query(self) -> Clause:
         if any(piece.kind == "quote" for piece in self._left):
@@ -139,11 +139,11 @@ class _Parser:
         return self._left.pop() if self._left[-1].kind in kinds else None
 
     def _sequence(self) -> Clause:
-        plain: list[Wording] = []
+        plain: list[QueryWords] = []
         clauses: list[Clause] = []
         while (kind := self._left[-1].kind) not in ("", ")"):
             clause = self._any()
-            if kind == "word" and isinstance(clause, Wording):
+            if kind == "word" and isinstance(clause, QueryWords):
                 plain.append(clause)
             else:
                 clauses.append(clause)
@@ -169,7 +169,7 @@ class _Parser:
         if piece := self._take("word", "phrase"):
             if not _HAS_WORD.search(piece.text):
                 _refuse("a pair of quotation marks holds no word; remove it")
-            wording = Wording(piece.text, piece.start, piece.kind == "phrase")
+            wording = QueryWords(piece.text, piece.start, piece.kind == "phrase")
             (self.excluded if self._is_negated else self.wanted).append(wording)
             return wording
         if piece := self._take("NOT", "-", "+", "("):

@@ -32,7 +32,7 @@ STORIES = {
     "virus": "Tuberculosis spreads among people with AIDS.",
     "british": "Aids and tuberculosis, said the clinic.",
     "money": "Tuberculosis clinics ask for aid. Help us, they say.",
-    "spill": f"An oil-spill hit the US coast. {FILLER}Oil was cheap. {FILLER}A second oil\nspill cost 3.5 million.",
+    "spill": f"An oil-spill hit the US coast. {FILLER}Oil was cheap. {FILLER}An oil\nspill cost 3.5 bn.",
     "apart": "They spill oil on the Économie Générale. To be or not to be.",
     "river": f"{FILLER}The Elbe flooded Dresden in 2002. {FILLER}",
 }
