@@ -48,15 +48,19 @@ def write_table(path: Path, table: FlatTable, sheet: str = "Results") -> int:
 
 def write_workbook(path: Path, sheets: Mapping[str, FlatTable]) -> int:
     """Write a sheet for each table, under a name of up to 26 characters, and give the number of rows."""
-    from .workbooks import workbook, write_sheet
+    from .workbooks import workbook
 
-    size = 0
     with replacing([path]) as (draft,), workbook(draft) as book:
-        for name, table in sheets.items():
-            spool = _Spool(table, draft.with_name("rows"))
-            write_sheet(book, name, list(table.types()), spool.rows)
-            size += spool.size
-    return size
+        return sum(add_sheet(book, name, table, draft.with_name("rows")) for name, table in sheets.items())
+
+
+def add_sheet(book: Any, name: str, table: FlatTable, scratch: Path) -> int:
+    """Add a table to an open workbook, and give the number of rows. They wait in the file `scratch`."""
+    from .workbooks import write_sheet
+
+    spool = _Spool(table, scratch)
+    write_sheet(book, name, list(table.types()), spool.rows)
+    return spool.size
 
 
 def inert(text: str) -> str:

@@ -112,7 +112,7 @@ def _kind(value: Any) -> Any:
     if isinstance(value, bool):
         return bool
     if isinstance(value, Integral):
-        return int if abs(value) <= 2**53 else _LARGE if abs(value) < 2**63 else str
+        return int if (size := abs(int(value))) <= 2**53 else _LARGE if size < 2**63 else str
     return float if isinstance(value, Real) else list[str] if isinstance(value, list | tuple) else str
 
 

@@ -121,7 +121,7 @@ class _Plan:
         return self._given[owner, heading]
 
     def _dataclass(self, kind: type, prefix: str, optional: bool) -> Fill:
-        layout, fills = _layout(kind), []
+        layout, fills = _layout(kind), list[tuple[str, Fill]]()
         if len(layout.each) > 1:
             self.columns["item"] = str
         hints = [(name, hint) for name, hint in _hints(kind).items() if name not in layout.without]
