@@ -5,7 +5,9 @@ import json
 import os
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,11 +22,11 @@ from .storage.entries import decoded, encoded
 SETTLED_SECONDS = 2.0
 
 
-class Input(NamedTuple):
+class CorpusInput(NamedTuple):
     path: str  # a real one
     prefix: str
     name: str | None  # a file's name as it was given, from which its ids are made; None for a folder
-    mount: str  # the mount point that held it
+    mounts: list[str]  # the mount points of the disks that held its files
     reading: dict[str, Any]  # options of `read_documents`
 
     def open(self) -> DocumentStream:
@@ -43,7 +45,7 @@ class Input(NamedTuple):
         return stream
 
     def check_mount(self) -> None:
-        if not os.path.ismount(self.mount):
+        if not all(map(os.path.ismount, self.mounts)):
             raise self._missing()
 
     def _missing(self) -> DocumentError:
@@ -53,31 +55,36 @@ class Input(NamedTuple):
         )
 
 
-def inputs_of(sources: Iterable[Source], prefix: str) -> list[Input]:
+def inputs_of(sources: Iterable[Source], prefix: str) -> list[CorpusInput]:
     """What was named to give these sources. A pipe cannot be read again."""
-    named = {source.folder or source.file: source for source in sources if source.file}
+    named, mounts, mount = {}, defaultdict(set), cache(_mount)
+    for source in sources:
+        if source.file:
+            named[path := source.folder or source.file] = source
+            mounts[path].add(mount(Path(source.file).parent))
     return [
-        Input(path, prefix, None if source.folder else source.name, _mount(path), dict(source.reading))
+        CorpusInput(
+            path, prefix, None if source.folder else source.name, sorted(mounts[path]), dict(source.reading)
+        )
         for path, source in named.items()
-        if path
     ]
 
 
-def _mount(path: str) -> str:
-    return next(str(each) for each in (Path(path), *Path(path).parents) if os.path.ismount(each))
+def _mount(folder: Path) -> str:
+    return next(str(each) for each in (folder, *folder.parents) if os.path.ismount(each))
 
 
-def remember(connection: sqlite3.Connection, inputs: Iterable[Input]) -> None:
+def remember(connection: sqlite3.Connection, inputs: Iterable[CorpusInput]) -> None:
     connection.executemany(
         "INSERT OR REPLACE INTO inputs (path, prefix, settings) VALUES (?, ?, ?)",
         ((encoded(each.path), encoded(each.prefix), json.dumps(each[2:])) for each in inputs),
     )
 
 
-def remembered(connection: sqlite3.Connection) -> list[Input]:
+def remembered(connection: sqlite3.Connection) -> list[CorpusInput]:
     """The one that was added last comes last."""
     rows = connection.execute("SELECT path, prefix, settings FROM inputs ORDER BY rowid")
-    return [Input(decoded(path), decoded(prefix), *json.loads(how)) for path, prefix, how in rows]
+    return [CorpusInput(decoded(path), decoded(prefix), *json.loads(how)) for path, prefix, how in rows]
 
 
 def forget_unused(connection: sqlite3.Connection, *, only_missing: bool = False) -> None:
@@ -109,14 +116,17 @@ def is_deleted(file: str, folder: str | None = None) -> bool:
     return False
 
 
-def deleted_files(connection: sqlite3.Connection, given: Input, listed: set[str | None]) -> Iterator[bytes]:
+def deleted_files(
+    connection: sqlite3.Connection, given: CorpusInput, listed: set[str | None]
+) -> Iterator[bytes]:
     """The files of an input that have stored documents, and are gone."""
     path, prefix = encoded(given.path), encoded(given.prefix)
     if given.name is not None:
         files = [path]
     else:  # with those in it that were added by name
         query = (
-            "SELECT DISTINCT file FROM origins WHERE prefix = ? AND (folder = ? OR substr(file, 1, ?) = ?)"
+            "SELECT DISTINCT file FROM origins WHERE prefix = ? "
+            "AND (folder = ? OR folder IS NULL AND substr(file, 1, ?) = ?)"
         )
         inside = path + os.sep.encode()
         files = [file for (file,) in connection.execute(query, (prefix, path, len(inside), inside))]

@@ -11,7 +11,7 @@ from kbindex.errors import DocumentError
 
 from ..documents.records import Failure, Record, Source
 from ..results.corpus import Added
-from .inputs import Input, Stamps, deleted_files, forget_unused, inputs_of, remember, remembered
+from .inputs import CorpusInput, Stamps, deleted_files, forget_unused, inputs_of, remember, remembered
 from .storage.entries import encoded
 from .updating import Analyse, OnFailure, Records, Update
 
@@ -69,7 +69,12 @@ class Refresh:
         return _sum(totals)
 
     def _read(
-        self, records: Records, sources: Sequence[Source], prefix: str, inputs: list[Input], skipping: bool
+        self,
+        records: Records,
+        sources: Sequence[Source],
+        prefix: str,
+        inputs: list[CorpusInput],
+        skipping: bool,
     ) -> Added:
         update, stamps = Update(self.connection, prefix, self.prune), Stamps(self.connection, prefix)
         with self._transaction():
@@ -94,7 +99,7 @@ class Refresh:
             forget_unused(self.connection, only_missing=True)
         return _sum(totals)
 
-    def _keeps_some(self, folder: Input, gone: list[bytes]) -> bool:
+    def _keeps_some(self, folder: CorpusInput, gone: list[bytes]) -> bool:
         query = "SELECT DISTINCT file FROM origins WHERE folder = ? AND prefix = ?"
         stored = self.connection.execute(query, (encoded(folder.path), encoded(folder.prefix)))
         return not {file for (file,) in stored} <= set(gone)
@@ -106,7 +111,7 @@ class Refresh:
         query = "DELETE FROM documents WHERE row IN (SELECT row FROM origins WHERE file = ? AND prefix = ?)"
         return self.connection.executemany(query, [(file, encoded(prefix)) for file in files]).rowcount
 
-    def _failed(self, given: Input, cause: str) -> Added:
+    def _failed(self, given: CorpusInput, cause: str) -> Added:
         self.on_failure(Failure(given.path, cause))
         return Added(0, 0, 0, failed=1)
 

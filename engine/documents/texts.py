@@ -104,7 +104,7 @@ def _values(column: Any) -> Iterable[object]:
     """With None for each of the ways in which pandas marks a missing value."""
     if _is(column, "pandas", "Series"):
         return (None if missing else value for value, missing in zip(column, column.isna(), strict=True))
-    return (int(each) if isinstance(each, Integral) and type(each) is not bool else each for each in column)
+    return (each if isinstance(each, int) or not isinstance(each, Integral) else int(each) for each in column)
 
 
 def _is(value: object, library: str, *classes: str) -> bool:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from io import BytesIO
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,6 +19,7 @@ from kbindex.util.files import replace_durably
 
 from ..storage.snapshot import Snapshot
 from .cells import Cell, cell_of, leaves, printable
+from .dates import names_dates
 
 if TYPE_CHECKING:
     import polars as pl
@@ -121,12 +121,13 @@ def _read(snapshot: Snapshot, after: int, last: int) -> "pl.LazyFrame":
     by_field = defaultdict(list)
     for row, fields in snapshot.scan_fields(after, last):
         for name, value in leaves(fields):
-            by_field[name].append((row, remembered(value)))
-    rows, cells = [], []
-    for row, cell in chain.from_iterable(by_field.values()):
-        rows.append(row)
-        cells.append(cell)
-    names = [name for name, found in by_field.items() for name in [printable(name)] * len(found)]
+            by_field[name].append((row, value))
+    names, rows, cells = [], [], []
+    for name, found in by_field.items():
+        dated = names_dates(name)
+        names += [printable(name)] * len(found)
+        rows += [row for row, _ in found]
+        cells += [remembered(value, dated) for _, value in found]
     kinds = {str: pl.String, int: pl.Int64, bool: pl.Boolean, float: pl.Float64}
     members = [
         pl.Series(name, [cell[at] for cell in cells], kinds[kind])

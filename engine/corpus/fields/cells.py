@@ -8,10 +8,11 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from .dates import DAY, read_date
+from .dates import DAY, counted_date, read_date
 from .numbers import is_code, read_number
 
 _LONGEST_TYPED = 80  # characters
+_FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 _DIGIT = re.compile(r"\d")
 
 
@@ -30,11 +31,15 @@ class Cell(NamedTuple):
 
 
 def folded(text: str) -> str:
-    return normalize("NFC", " ".join(text.split()).casefold())
+    return normalize("NFC", _plain(text).casefold())
 
 
-def cell_of(value: str | float) -> Cell:
-    """A value that has a time is an instant."""
+def _plain(text: str) -> str:
+    return " ".join((text if text.isascii() else text.translate(_FULL_WIDTH)).split())
+
+
+def cell_of(value: str | float, dated: bool = False) -> Cell:
+    """A value that has a time is an instant. `dated` says that the field is named as one of dates."""
     text = printable(value.strip()) if isinstance(value, str) else json.dumps(value)
     plain = folded(text)
     key = int.from_bytes(blake2b(plain.encode(), digest_size=8).digest(), "little", signed=True)
@@ -42,8 +47,11 @@ def cell_of(value: str | float) -> Cell:
         return Cell(text, key)
     if is_code(plain):
         return Cell(text, key, code=True)
-    point, comma = read_number(" ".join(text.split())) if isinstance(value, str) else (float(value),) * 2
-    if (period := read_date(plain)) is None:
+    point, comma = read_number(_plain(text)) if isinstance(value, str) else (float(value),) * 2
+    period = read_date(plain)
+    if period is None and dated and (period := counted_date(comma if math.isnan(point) else point)):
+        point = comma = math.nan
+    if period is None:
         return Cell(text, key, False, point, comma)
     seconds = period.seconds if period.seconds >= DAY else 1
     return Cell(text, key, False, point, comma, *period[:2], seconds, period.zone or 0)

@@ -30,7 +30,7 @@ _DOUBTS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Scale:
+class Measures:
     """A column as numbers or as dates."""
 
     values: Array  # NaN for a cell that is something else
@@ -44,7 +44,7 @@ class FieldColumn:
     def __init__(self, name: str, cells: "pl.LazyFrame") -> None:
         self.name, self._cells = name, cells
         self._arrays: dict[str, Array] = {}
-        self._scales: dict[tuple[str, str | None], Scale] = {}
+        self._scales: dict[tuple[str, str | None], Measures] = {}
 
     def __getitem__(self, member: str) -> Array:
         """`row`, or a member of `Cell`."""
@@ -94,14 +94,14 @@ class FieldColumn:
             return kind
         return self.kind
 
-    def scale(self, kind: str, qualifiers: Collection[str] = ()) -> Scale:
+    def scale(self, kind: str, qualifiers: Collection[str] = ()) -> Measures:
         """A spelling among the qualifiers is taken for the values that could have either."""
         chosen = next((each for each in SPELLINGS[kind] if each in qualifiers), None)
         if (kind, chosen) not in self._scales:
             self._scales[kind, chosen] = self._settled(kind, chosen)
         return self._scales[kind, chosen]
 
-    def _settled(self, kind: str, chosen: str | None) -> Scale:
+    def _settled(self, kind: str, chosen: str | None) -> Measures:
         names = SPELLINGS[kind]
         self._load(*names)
         first, second = (self[name] for name in names)
@@ -116,4 +116,4 @@ class FieldColumn:
         values = (
             np.where(not_second, first, second) if chosen == names[1] else np.where(not_first, second, first)
         )
-        return Scale(values, chosen, np.flatnonzero(not_first & not_second))
+        return Measures(values, chosen, np.flatnonzero(not_first & not_second))

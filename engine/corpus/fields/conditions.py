@@ -11,7 +11,7 @@ from kbindex.errors import QueryError
 from kbindex.util.arrays import Array
 
 from .cells import Cell, cell_of, folded
-from .column import DATE, NUMBER, TEXT, FieldColumn, Scale
+from .column import DATE, NUMBER, TEXT, FieldColumn, Measures
 from .dates import read_date
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -44,7 +44,7 @@ def meeting(column: FieldColumn, qualifiers: Collection[str], sign: str, value: 
     )
 
 
-def warn_of_others(column: FieldColumn, scale: Scale, kind: str) -> None:
+def warn_of_others(column: FieldColumn, scale: Measures, kind: str) -> None:
     if len(scale.others):
         logging.getLogger(__name__).warning(
             "The field %r has values that are not %ss, such as %r. These were passed over (%s in all)",
@@ -70,7 +70,7 @@ def _kind(column: FieldColumn, qualifiers: Collection[str], sign: str, wanted: C
     return next(filter(column.has, possible), TEXT)
 
 
-def _in_period(column: FieldColumn, scale: Scale, sign: str, wanted: Cell) -> Array:
+def _in_period(column: FieldColumn, scale: Measures, sign: str, wanted: Cell) -> Array:
     """A date that is itself a period, such as 2024, must meet the condition from its start to its end."""
     period = read_date(folded(wanted.value))
     assert period is not None

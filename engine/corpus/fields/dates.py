@@ -8,6 +8,11 @@ from typing import NamedTuple
 
 DAY = 86_400
 _EPOCH = date(1970, 1, 1).toordinal()
+_SPREADSHEET_EPOCH = 25_569  # their number for 1970-01-01
+# "Sales to date" holds none.
+_DATE_HEADING = re.compile(
+    r"(?i)(?:.*[\W_])?(?<!to.)(?:date|datetime|timestamp|datum|fecha)|date[ _]of[ _].*"
+)
 _NEXT_CENTURY = 50  # a year of two digits below this is after 2000
 _MONTH_NAMES = (
     "january januar janvier janv enero ene jän",
@@ -86,6 +91,19 @@ def read_date(text: str) -> Period | None:
         return None
     period = Period(start * DAY, other * DAY, days * DAY)
     return period if time is None else _at_time(period, time) if day else None
+
+
+def names_dates(field: str) -> bool:
+    return _DATE_HEADING.fullmatch(field) is not None
+
+
+def counted_date(count: float) -> Period | None:
+    """A spreadsheet's count of days from 1954 to 2064, or Unix time from 1973 to 2096 in s or ms."""
+    if 20_000 <= count < 60_000:
+        start = round((count - _SPREADSHEET_EPOCH) * DAY)
+        return Period(start, start, 1 if count % 1 else DAY)
+    seconds = count // (1000 if count >= 1e11 else 1)
+    return Period(seconds, seconds, 1, 0) if 1e8 <= seconds < 4e9 else None
 
 
 def _days(year: int, month: str | None, day: str | None) -> tuple[float, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from kbindex.errors import QueryError
 from kbindex.util.arrays import Array, Ragged, offsets_of, run_starts
 
-from .column import DATE, NUMBER, UNITS, FieldColumn, Scale
+from .column import DATE, NUMBER, UNITS, FieldColumn, Measures
 from .dates import DAY
 
 MOST_PERIODS = 100_000
@@ -66,7 +66,7 @@ def _by_text(column: FieldColumn, cells: Array) -> tuple[Array, int, _Labeller]:
     return order.argsort()[groups], len(order), lambda some: column.texts.gather(examples[some]).to_list()
 
 
-def _by_number(column: FieldColumn, scale: Scale, cells: Array) -> tuple[Array, Array, int, _Labeller]:
+def _by_number(column: FieldColumn, scale: Measures, cells: Array) -> tuple[Array, Array, int, _Labeller]:
     """The values that are not numbers come last."""
     is_text = np.isnan(scale.values[cells])
     numbers, groups = np.unique(scale.values[cells[~is_text]], return_inverse=True)
@@ -81,7 +81,7 @@ def _by_number(column: FieldColumn, scale: Scale, cells: Array) -> tuple[Array, 
     return cells, np.append(groups, text_groups + len(numbers)), len(numbers) + texts, labels
 
 
-def _number_label(number: float, scale: Scale) -> str:
+def _number_label(number: float, scale: Measures) -> str:
     if abs(number) >= 1e15:  # so many digits would be read back as a code
         return np.format_float_scientific(number, trim="-")
     label = repr(float(number)).removesuffix(".0")
@@ -90,7 +90,7 @@ def _number_label(number: float, scale: Scale) -> str:
 
 
 def _by_period(
-    column: FieldColumn, scale: Scale, qualifiers: Collection[str], cells: Array
+    column: FieldColumn, scale: Measures, qualifiers: Collection[str], cells: Array
 ) -> tuple[Array, Array, int, _Labeller]:
     """A date that is vaguer than the unit, as 2024 is among months, is in no period."""
     cells = cells[~np.isnan(scale.values[cells])]

@@ -194,6 +194,13 @@ def test_times_periods_codes_and_odd_values(corpus, caplog):
     assert where(corpus, " Meta.by.name = ann ") == [0]
 
 
+def test_counts_of_days_or_seconds_are_dates_only_under_such_a_heading(corpus):
+    counts = ["45360", "45360,5", 1709978400, 1709978400000]
+    fill(corpus, **{"Due date": counts, "sales to date": counts})
+    assert groups(corpus, "due date") == {"2024-03-09": 4}
+    assert where(corpus, "sales to date=\uff14\uff15360") == [0]
+
+
 def test_a_broken_condition_is_named(corpus):
     corpus.add(["Elbe"])
     with pytest.raises(QueryError, match="has no fields"):

@@ -110,6 +110,16 @@ def test_a_folder_that_is_not_there_keeps_its_documents(corpus, fault, monkeypat
         assert texts(corpus) == before
 
 
+def test_a_disk_inside_the_folder_may_be_unmounted(corpus, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "ismount", lambda path: Path(path).name in ("", "old"))
+        corpus.add(read_documents("docs"))
+    Path("docs/old/quokka.txt").unlink()
+    with pytest.raises(DocumentError, match="not mounted"):
+        corpus.update(prune=True)
+    assert "old/quokka.txt" in corpus.ids()
+
+
 def test_a_row_that_cannot_be_read_is_not_pruned(corpus):
     write({"docs/t.csv": "id,text\n1,Elbe\n2,Rhine,too many"})
     assert corpus.update(prune=True, on_failure=lambda failure: None).removed == 0
