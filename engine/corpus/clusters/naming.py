@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -19,24 +18,27 @@ from .phrases import PhraseTable, PhraseUse
 KEYPHRASES = 8
 MOST_WORDS = 5  # in a label
 NAMELESS = "Without words"
-_SHORTLIST = 20
+_SHORTLIST = 20  # phrases for each cluster, and up to three times as many if clusters are few
 _EXAMPLES = 3  # uses of a phrase that the tagger sees
 _BY_LENGTH = np.array([0, 1, 1.9, 2, 1.8, 1.8])  # a longer phrase is rarer, and says more
 _FRAGMENT = 0.7  # the share of a phrase's uses within one longer phrase, at which only that one counts
-_TITLE = 1.5  # the gain of several words that are the title of an entity
+_TITLE = 1.5  # the gain of several words that are an entity's title, and the loss of any other name
 _HEADING = 0.2  # that of several words in capitals
 _SPECIFIC = 0.3  # a phrase with this share of the score of its last word stands in for that word
+_CONTRAST = 1.2  # a phrase that is not this much commoner than in the other clusters is boilerplate
 _AND = {"en": " and "}
 _HEADS = (Tag.NOUN, Tag.PROPER_NOUN, Tag.UNKNOWN)
 
 
 @dataclass(frozen=True, slots=True)
 class _Phrase:
+    number: int
     text: str
     score: float
     stems: frozenset[int]
     head: int  # the last of those
     holders: frozenset[int]
+    wholes: frozenset[int]  # the longer phrases that it is a fragment of
     uses: list[PhraseUse]
 
 
@@ -47,18 +49,23 @@ def names_of(
     table = PhraseTable(index, [text for own in texts for text in own])
     spans = [range(*each) for each in pairwise(offsets_of(list(map(len, texts))).tolist())]
     everywhere = np.bincount(table.phrases, minlength=len(table.lengths))
-    shortlists = [_shortlist(index, table, own, everywhere) for own in spans]
+    size = int(np.clip(20 * _SHORTLIST // len(spans), _SHORTLIST, 3 * _SHORTLIST))
+    shortlists = [_shortlist(index, table, own, everywhere, size) for own in spans]
+    # Part of what all clusters mean is taken out, so that a name tells one from the others.
+    directions = unit_rows(np.array(centres) - 0.5 * np.mean(centres, axis=0))
     pipeline, names = Pipeline(index.pipeline), []
     taken: set[str] = set()
-    for shortlist, centre in zip(shortlists, centres, strict=True):
-        phrases = _by_meaning(index, _nouns(pipeline, shortlist) or shortlist, centre)
+    for shortlist, centre in zip(shortlists, directions, strict=True):
+        nouns = _nouns(pipeline, shortlist) or shortlist
+        numbers = {each.number for each in nouns}
+        phrases = _by_meaning(index, [each for each in nouns if not each.wholes & numbers], centre)
         label = _label(phrases, taken, _AND.get(index.manifest.language, ", "))
         taken.add(label.casefold())
         names.append((label, _keyphrases(phrases)))
     return names
 
 
-def _shortlist(index: Index, table: PhraseTable, own: range, everywhere: Array) -> list[_Phrase]:
+def _shortlist(index: Index, table: PhraseTable, own: range, everywhere: Array, size: int) -> list[_Phrase]:
     is_own = (table.holders >= own.start) & (table.holders < own.stop)
     phrases, inside = np.unique(table.phrases[is_own], return_counts=True)
     others = max(int(table.holders.max(initial=0)) + 1 - len(own), 0)
@@ -68,33 +75,36 @@ def _shortlist(index: Index, table: PhraseTable, own: range, everywhere: Array) 
     outside = (everywhere[phrases] - inside + 20 * expected) / (others + 20)
     scores = (inside - 0.8) / len(own) * np.log1p(share / (outside + 0.02)) * share / (share + outside)
     scores *= np.where(inside > 1, _BY_LENGTH[table.lengths[phrases]], 1) * ~table.is_empty[phrases]
-    best = np.argsort(-scores, kind="stable")[: min(5 * _SHORTLIST, np.count_nonzero(scores))]
+    scores *= share * others >= _CONTRAST * (everywhere[phrases] - inside)
+    best = np.argsort(-scores, kind="stable")[: min(4 * size, np.count_nonzero(scores))]
     firsts = {int(phrase): table.firsts(phrase, own) for phrase in phrases[best]}
     stems = {phrase: table.stems(phrase) for phrase in firsts}
     found: list[_Phrase] = []
-    stands_alone = cache(partial(_stands_alone, index, table, own))
     for phrase, score in zip(firsts, scores[best].tolist(), strict=True):
-        wholes = (other for other in firsts if _is_fragment(phrase, other, firsts, stems))
-        if stands_alone(phrase) and not any(map(stands_alone, wholes)):
-            text, uses = table.wording(phrase, own, _EXAMPLES)
-            gain = 1 if " " not in text else _HEADING if text.isupper() else _TITLE ** _is_title(index, text)
-            holders = frozenset(each for each in table.holding(phrase).tolist() if each in own)
-            terms = frozenset(stems[phrase]) - {NO_TERM}
-            found.append(_Phrase(text, score * gain, terms, stems[phrase][-1], holders, uses))
-        if len(found) == _SHORTLIST:
+        text, uses = table.wording(phrase, own, _EXAMPLES)
+        if (table.is_framed[phrase] or NO_TERM in stems[phrase]) and not _is_title(index, text):
+            continue
+        wholes = frozenset(other for other in firsts if _is_fragment(phrase, other, firsts, stems))
+        holders = frozenset(each for each in table.holding(phrase).tolist() if each in own)
+        terms, head = frozenset(stems[phrase]) - {NO_TERM}, stems[phrase][-1]
+        found.append(_Phrase(phrase, text, score * _gain(index, text), terms, head, holders, wholes, uses))
+        if sum(not each.wholes for each in found) == size:
             break
     return found
+
+
+def _gain(index: Index, text: str) -> float:
+    if " " not in text:
+        return 1
+    if text.isupper():
+        return _HEADING
+    return _TITLE if _is_title(index, text) else 1 / _TITLE if text.istitle() else 1
 
 
 def _is_title(index: Index, text: str) -> bool:
     """As New York and Bank of England are, though one begins with an empty word and one holds a stop word."""
     entity = index.identify(text)
     return entity is not None and index.title(entity).replace("_", " ").casefold() == text.casefold()
-
-
-def _stands_alone(index: Index, table: PhraseTable, own: range, phrase: int) -> bool:
-    is_plain = not table.is_framed[phrase] and NO_TERM not in table.stems(phrase)
-    return is_plain or _is_title(index, table.wording(phrase, own, 1)[0])
 
 
 def _is_fragment(phrase: int, other: int, firsts: dict[int, Array], stems: dict[int, list[int]]) -> bool:
@@ -105,15 +115,19 @@ def _is_fragment(phrase: int, other: int, firsts: dict[int, Array], stems: dict[
 
 
 def _nouns(pipeline: Pipeline, phrases: list[_Phrase]) -> list[_Phrase]:
-    """Only a few uses of each phrase are tagged, which takes a fraction of the time that whole texts would."""
+    """Only a few uses of each phrase are tagged, since whole texts would take far longer."""
     tagged = pipeline.tag(use.context for phrase in phrases for use in phrase.uses)
-    shares = [np.mean([_is_noun(next(tagged), use) for use in phrase.uses]) for phrase in phrases]
-    return [phrase for phrase, share in zip(phrases, shares, strict=True) if share > 0.5]
+    shares = [np.mean([_nouniness(next(tagged), use) for use in phrase.uses]) for phrase in phrases]
+    pairs = zip(phrases, shares, strict=True)
+    return [replace(phrase, score=phrase.score * float(share)) for phrase, share in pairs if share > 0.35]
 
 
-def _is_noun(words: Words, use: PhraseUse) -> bool:
+def _nouniness(words: Words, use: PhraseUse) -> float:
+    """A verb at the start may be a participle, as in flowering plants."""
     tags = words.tags[(words.ends > use.start) & (words.starts < use.end)].tolist()
-    return bool(tags) and tags[-1] in _HEADS and Tag.VERB not in tags[1:]
+    if not tags or tags[-1] not in _HEADS or Tag.VERB in tags[1:]:
+        return 0
+    return 0.5 if tags[0] == Tag.VERB else 1
 
 
 def _by_meaning(index: Index, phrases: list[_Phrase], centre: Array) -> list[_Phrase]:
@@ -125,10 +139,10 @@ def _by_meaning(index: Index, phrases: list[_Phrase], centre: Array) -> list[_Ph
     else:
         terms = (index.terms.of_tokens(tokenise(phrase.text)) for phrase in phrases)
         vectors = np.array([index.terms.vectors(each.ids).sum(axis=0) for each in terms])
-    cosines = (unit_rows(vectors.astype(np.float32)) @ centre).clip(0.1).tolist()
-    power = 1 if index.encoder is None else 2
+    cosines = (unit_rows(vectors.astype(np.float32)) @ centre).clip(0.05).tolist()
+    power = 1 if index.encoder is None else 2.5
     weighed = [
-        replace(phrase, score=phrase.score * cosine**power)
+        replace(phrase, score=phrase.score * cosine**power * len(phrase.holders) ** 0.4)
         for phrase, cosine in zip(phrases, cosines, strict=True)
     ]
     return sorted(weighed, key=lambda phrase: -phrase.score)

@@ -95,7 +95,7 @@ def _members(groups: Array) -> csr_matrix:
 
 def _modularity(graph: csr_matrix, groups: Array) -> float:
     """Plain modularity joins small subjects in a large graph, so the resolution grows with its size."""
-    members, resolution = _members(groups), np.clip(len(groups) ** 0.5 / 8, 1, 3)
+    members, resolution = _members(groups), np.interp(len(groups) ** 0.5, (7, 22), (0.6, 3))
     between = (members @ graph @ members.T).toarray() / max(graph.sum(), 1e-9)
     return float(between.trace() - resolution * (between.sum(axis=0) ** 2).sum())
 

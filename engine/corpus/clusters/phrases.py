@@ -101,7 +101,7 @@ class PhraseTable:
         return np.asarray(firsts[slice(*firsts.searchsorted(self._bounds[[texts.start, texts.stop]]))])
 
     def wording(self, phrase: int, texts: range, examples: int) -> tuple[str, list[PhraseUse]]:
-        """The commonest spelling, and some of its uses. Capitals that open a sentence or fill a headline lose."""
+        """The commonest spelling, and some uses. Capitals of a sentence or headline count less."""
         firsts, length = self.firsts(phrase, texts), int(self.lengths[phrase])
         firsts = firsts[:: len(firsts) // 40 + 1].tolist()
         spellings = [self._written(first, first + length) for first in firsts]
