@@ -75,7 +75,8 @@ def _sample(
     keys = list(map(key_of, ids))
     hashes = np.fromiter(map(crc32, keys), np.uint64, len(keys)) * np.uint64(0x9E3779B97F4A7C15)
     order = hashes.argsort(kind="stable")
-    positions, analyses, read = [order[:0]], [], 0
+    positions, read = [order[:0]], 0
+    analyses: list[Analysis] = []
     texts: set[int] = set()
     # Copies and empty texts do not fill the sample, up to a bound on its memory.
     while read < len(order) and len(texts) < SAMPLE and len(analyses) < 5 * SAMPLE:
