@@ -1,11 +1,13 @@
 """Groups of documents that are copies, or nearly so. The choice of pairs is approximate; no score is."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
 from kbindex.errors import QueryError
+from kbindex.names.tokens import tokenise
 from kbindex.util.arrays import Array, run_starts
 
 from ...results.corpus import Duplicate, DuplicateGroup
@@ -14,6 +16,8 @@ from .scoring import Scorer
 
 FEW = 500  # documents, of which all pairs are scored
 LEAST_THRESHOLD = 0.8  # texts can score less than this with few words in common, and MinHash misses those
+LEAST_WORDING = 0.25  # the share of the shorter text that a copy repeats
+_TEXTS_KEPT = 64
 _SLACK = 0.6  # how far under the threshold the share of a candidate's agreeing hashes may lie
 _ROUND = 20_000  # the fewest candidates that are scored together
 
@@ -22,7 +26,8 @@ def duplicates(scorer: Scorer, threshold: float, exact: bool) -> tuple[Duplicate
     """The groups in which each document scores `threshold` or more with another."""
     if not 0 < threshold <= 1:
         raise QueryError(f"the threshold is {threshold}; give a number above 0, up to 1")
-    forest = _Forest(len(scorer))
+    is_copy = _SharedWording(scorer) if threshold >= LEAST_THRESHOLD else lambda a, b: True
+    forest = _Forest(len(scorer), is_copy)
     if exact or len(scorer) <= FEW:
         scorer.check_all_pairs("drop `exact=True`")
         for a, b, scores in scorer.tiles():
@@ -61,11 +66,28 @@ def _merged(ordered: Array, others: Array) -> Array:
     return both[run_starts(both)]
 
 
+class _SharedWording:
+    """Whether two documents have enough runs of three words in common. Two reports of one event do not."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer, self._runs = scorer, lru_cache(_TEXTS_KEPT)(self._runs_of)
+
+    def __call__(self, a: int, b: int) -> bool:
+        first, second = self._runs(a), self._runs(b)
+        return len(first & second) >= LEAST_WORDING * min(len(first), len(second))
+
+    def _runs_of(self, position: int) -> set[int]:
+        words = (
+            tokenise(self._scorer.snapshot.record(int(self._scorer.rows[position])).text).normalised().split()
+        )
+        return set(map(hash, zip(words, words[1:], words[2:], strict=False)))
+
+
 class _Forest:
     """Kruskal's algorithm: of the pairs that it is given, it keeps the best that join two groups."""
 
-    def __init__(self, size: int) -> None:
-        self._parents = np.arange(size)
+    def __init__(self, size: int, may_join: Callable[[int, int], bool]) -> None:
+        self._parents, self._may_join = np.arange(size), may_join
         self.edges: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
 
     def apart(self, pairs: Array) -> Array:
@@ -81,7 +103,7 @@ class _Forest:
         order = useful[np.argsort(-scores[useful], kind="stable")]
         for (a, b), score in zip(pairs[order].tolist(), scores[order].tolist(), strict=True):
             low, high = sorted((self._root(a), self._root(b)))
-            if low != high:
+            if low != high and self._may_join(a, b):
                 self._parents[high] = low
                 self.edges[a].append((b, score))
                 self.edges[b].append((a, score))

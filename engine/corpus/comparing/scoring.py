@@ -33,9 +33,10 @@ class Scorer:
         workers: int | None,
         scheduler: str | None,
         progress: Callable[[int, int], None],
+        rows: Array | None = None,
     ) -> None:
         self.snapshot = snapshot
-        self.rows = snapshot.live_rows()
+        self.rows = snapshot.live_rows() if rows is None else rows
         self.progress = progress
         self._index, self._workers, self._scheduler = index, workers, scheduler
 

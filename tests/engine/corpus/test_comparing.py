@@ -160,3 +160,12 @@ def test_an_empty_corpus(demo_index, tmp_path):
     assert corpus.duplicates() == ()
     with pytest.raises(QueryError, match="two documents"):
         corpus.matrix(tmp_path / "m.csv")
+
+
+def test_another_report_of_the_same_event_is_no_duplicate(demo_index, tmp_path):
+    story = "The Elbe flooded Dresden on Monday, and NASA sent a rocket to Mars from Florida."
+    retold = "From Florida, NASA sent to Mars a rocket; on Monday Dresden the Elbe flooded."
+    corpus = stored(demo_index, tmp_path, [story, retold, f"{story} More follows."])
+    assert corpus.matrix()[0, 1] > 0.9
+    assert members(corpus.duplicates(threshold=0.8)) == [[0, 2]]
+    assert members(corpus.duplicates(threshold=0.79, exact=True)) == [[0, 1, 2]]
