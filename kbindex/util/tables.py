@@ -1,6 +1,7 @@
 """Rows of CSV and TSV files, as spreadsheets and scripts save them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.util import find_spec, module_from_spec
 from itertools import accumulate, chain, islice, takewhile
@@ -69,6 +70,7 @@ def read_table(
         raise DocumentError(why_not_text("".join(top)) or str(error)) from error
     above, separator, header = at + 1, separators[chosen], readings[at][chosen]
     needed = max(header.index(column_key(name)) for name in required) + 1
+    names = [key(name) for name in numbered(next(_csv.reader([top[at]], delimiter=separator)))]
     spaced = f"{separator} " in top[above - 1]
     for number, cells in _split(chain(top[above:], lines), separator, len(header), spaced):
         if cells is None:
@@ -79,7 +81,17 @@ def read_table(
             fault = f"{len(header)} cells expected, {len(cells)} found; quote those that hold {separator!r}"
         else:
             fault = why_not_text("".join(cells))
-        yield above + number, fault or dict(zip(header, cells or [], strict=False))
+        yield above + number, fault or dict(zip(names, cells or [], strict=False))
+
+
+def numbered(headings: list[str]) -> list[str]:
+    """A heading that comes again is `Label 2`, `Label 3` and so on."""
+    counts: Counter[str] = Counter()
+    names = []
+    for heading in headings:
+        counts[key := column_key(heading)] += 1
+        names.append(f"{heading} {counts[key]}" if key and counts[key] > 1 else heading)
+    return names
 
 
 def find_header(rows: Sequence[list[str]], required: Sequence[str]) -> int:

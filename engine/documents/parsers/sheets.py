@@ -1,13 +1,12 @@
 """Tables whose cells have types: workbooks and Parquet."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from kbindex.errors import DocumentError
-from kbindex.util.tables import LINES_ABOVE_HEADER, column_key, find_header
+from kbindex.util.tables import LINES_ABOVE_HEADER, column_key, find_header, numbered
 
 from ..records import Failure, Record, Records
 from ..rows import EXACT_BELOW, Fields, record_of
@@ -47,7 +46,7 @@ def _read_sheet(cells: Iterator[Sequence[Any]], place: str, fields: Fields) -> R
     top = list(islice(rows, LINES_ABOVE_HEADER))
     at = find_header([keys for *_, keys in top], fields.required)
     _, headings, header = top[at]
-    names = _numbered([str(_shown(heading)).strip() for heading in headings])
+    names = numbered([str(_shown(heading)).strip() for heading in headings])
     readers = [_shown if key in fields.taken else _typed for key in header]
     for number, row, keys in chain(top[at + 1 :], rows):
         if keys != header:
@@ -72,16 +71,6 @@ def _typed(cell: Any) -> Any:
 
 def _key(cell: Any) -> str:
     return column_key(str(_shown(cell)))
-
-
-def _numbered(headings: list[str]) -> list[str]:
-    """A heading that comes again is `Label 2`, `Label 3` and so on."""
-    counts: Counter[str] = Counter()
-    names = []
-    for heading in headings:
-        counts[key := column_key(heading)] += 1
-        names.append(f"{heading} {counts[key]}" if key and counts[key] > 1 else heading)
-    return names
 
 
 def read_parquet(path: Path, request: ParseRequest) -> Records:
