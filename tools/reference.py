@@ -13,6 +13,7 @@ import click
 
 import kbengine
 import kbindex
+from kbengine.documents.analyser import Analyser
 from kbengine.interfaces.cli import main
 from kbengine.interfaces.cli.documents import document_options
 from kbengine.interfaces.cli.options import index_option, json_option
@@ -39,7 +40,7 @@ def public_functions() -> Iterator[tuple[str, Callable[..., Any]]]:
             if inspect.isfunction(found := getattr(package, name)):
                 yield f"{package.__name__}.{name}", found
     for owner in (kbengine.Engine, kbengine.Corpus):
-        for name in (name for base in owner.__mro__[:-1] for name in vars(base)):
+        for name in (name for base in owner.__mro__[:-1] if base is not Analyser for name in vars(base)):
             if not name.startswith("_") and callable(found := getattr(owner, name)):
                 yield f"{owner.__name__}.{name}", found
 

@@ -16,11 +16,12 @@ from ..options.report import ReportOptions
 from ..options.search import SearchFilter
 from ..results import FieldSummary, Occurrences
 from ..results.flat import FlatRow
-from ..results.overview import MapPoint, Overview
+from ..results.overview import CLASS_HEADINGS, MapPoint, Overview
 from .clusters.clustering import Clustering, clustering, map_of
 from .comparing.duplicates import duplicates as find_duplicates
 from .comparing.scoring import Scorer
 from .fields.columns import grouped, summaries
+from .methods.base import quiet
 from .methods.comparing import DUPLICATE_THRESHOLD
 from .occurrences.counting import occurrences
 from .search.filters import allowed_rows
@@ -29,7 +30,6 @@ from .search.views import CorpusView
 
 LEADING = 12  # entities under each heading
 VALUES = 8  # of each field
-CLASSES = {"People": "Person", "Organisations": "Organisation", "Places": "Place"}
 
 
 def overview(view: CorpusView, options: ReportOptions) -> Overview:
@@ -37,13 +37,13 @@ def overview(view: CorpusView, options: ReportOptions) -> Overview:
     fields = tuple(summaries(view, allowed, VALUES))
     timeline = timeline_among(fields)
     points = map_points(view, found)
-    scorer = Scorer(view.snapshot, view.index, 1, None, lambda done, total: None)
-    scorer.rows = np.flatnonzero(allowed)
+    scorer = Scorer(view.snapshot, view.index, 1, None, quiet, np.flatnonzero(allowed))
     duplicates = find_duplicates(scorer, DUPLICATE_THRESHOLD, exact=False)
     named = [
         *(name for cluster in found.clusters for name in cluster.typical),
         *(point.id for point in points),
-        *(each.id for group in duplicates for each in (group, *group.duplicates)),
+        *(group.id for group in duplicates),
+        *(copy.id for group in duplicates for copy in group.duplicates),
     ]
     return Overview(
         title=options.title or view.snapshot.root.absolute().name,
@@ -85,12 +85,12 @@ def map_points(view: CorpusView, found: Clustering) -> tuple[MapPoint, ...]:
 def leading_entities(view: CorpusView, only: SearchFilter) -> dict[str, tuple[Occurrences, ...]]:
     """The most characteristic of each class, and then of the rest."""
     lists: dict[str, tuple[Occurrences, ...]] = {}
-    for heading, name in () if only.types else CLASSES.items():
+    for heading, name in () if only.types else CLASS_HEADINGS.items():
         with suppress(QueryError):  # an index may have other classes, or none
             options = OccurrenceOptions(top=LEADING, only=replace(only, types=(name,)))
             lists[heading] = tuple(occurrences(view, options))
     shown = {each.name for some in lists.values() for each in some}
-    classed = set(CLASSES.values()) if lists else set()
+    classed = set(CLASS_HEADINGS.values()) if lists else set()
     others = (
         each
         for each in occurrences(view, OccurrenceOptions(top=8 * LEADING, only=only))
@@ -126,5 +126,7 @@ def _in_words(only: SearchFilter) -> Iterator[str]:
     yield from (f"mentions {name.replace('_', ' ')}" for name in only.entities)
     yield from (f"class {name}" for name in only.types)
     yield from (f"category {name.replace('_', ' ')}" for name in only.categories)
+    if only.cluster is not None:
+        yield f"cluster {only.cluster}"
     if only.sparql is not None:
         yield f"SPARQL: {only.sparql}"

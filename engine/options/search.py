@@ -18,6 +18,7 @@ class SearchFilter(Options):
         depth: How many levels of subcategories to take in.
         where: Conditions on fields, such as `"date>=2024-03"`.
         sparql: A SELECT query. A hit links to some entity that it returns.
+        cluster: The number of a cluster, among those that `Corpus.clusters()` gives with no options.
 
     Example:
         >>> SearchFilter(types="River").types
@@ -36,6 +37,9 @@ class SearchFilter(Options):
     )
     sparql: str | None = option(
         None, "Only documents with an entity that this SELECT query returns.", metavar="QUERY"
+    )
+    cluster: int | None = option(
+        None, "Only documents in this cluster of a plain `corpus clusters`.", least=-1, metavar="N"
     )
 
 

@@ -11,7 +11,7 @@ from kbindex.util.arrays import Array, quantised, run_starts, unit_rows
 from kbindex.util.locks import cached_property
 
 from .clues import Clues
-from .labels import Labels, Occurrences
+from .labels import LabelMatches, Labels
 from .vectors import Vectors, highest
 
 Features = dict[str, Array]
@@ -153,7 +153,7 @@ def _title_vector(encoder: Encoder, title: str) -> Array:
     return vector
 
 
-def _counted(found: Occurrences, characters: int) -> tuple[Array, Features]:
+def _counted(found: LabelMatches, characters: int) -> tuple[Array, Features]:
     """The distinct entities, and the features that are 0 for any other."""
     found = found.take(np.argsort(found.entities, kind="stable"))
     opens = run_starts(found.entities)

@@ -11,7 +11,7 @@ from ..linking import link
 from ..options.text import DEFAULT_LINKER
 from ..text.document import Document
 from ..text.segmentation import as_read
-from .labels import Labels, Occurrences
+from .labels import LabelMatches, Labels
 
 # A long text is encoded from its first passages, which tend to sum it up, and an even sample of the rest.
 # With a model, similar records tell what more passages would.
@@ -23,7 +23,7 @@ _NO_VECTORS = np.zeros((0, 0), np.int8)
 @dataclass(frozen=True, slots=True)
 class Clues:
     characters: int
-    occurrences: Occurrences  # in text order for each entity
+    occurrences: LabelMatches  # in text order for each entity
     stems: Array  # sorted
     counts: Array  # of each stem
     vectors: Array  # `int8` rows for the whole and for its opening; no rows without an encoder
@@ -49,17 +49,17 @@ def clues_of(document: Document, labels: Labels, passages: int = PASSAGES_UNTRAI
     return Clues(len(document.text), occurrences, distinct, counts, vectors, theme)
 
 
-def _linked(document: Document, concepts: range) -> Occurrences:
+def _linked(document: Document, concepts: range) -> LabelMatches:
     links = link(document, DEFAULT_LINKER)
     links = links.take((links.entities < concepts.start) | (links.entities >= concepts.stop))
     starts = document.tokens.starts
     words = starts.searchsorted(links.ends) - starts.searchsorted(links.starts)
     sense, worth = (links.scores if links.verdicts is None else links.verdicts[x] for x in ("sense", "worth"))
     nested = np.zeros(len(links), np.bool_)
-    return Occurrences(links.entities, links.starts, links.ends, words, links.scores, worth, sense, nested)
+    return LabelMatches(links.entities, links.starts, links.ends, words, links.scores, worth, sense, nested)
 
 
-def _unblocked(document: Document, found: Occurrences) -> Array:
+def _unblocked(document: Document, found: LabelMatches) -> Array:
     names = document.index.names
     places = zip(found.starts.tolist(), found.ends.tolist(), found.entities[:, None], strict=True)
     return np.array([len(names.unblocked(document.text[a:b], entity)) for a, b, entity in places], np.bool_)

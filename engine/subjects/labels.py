@@ -30,7 +30,7 @@ _BREAKS = OPENS_PARAGRAPH | OPENS_SENTENCE | OPENS_UNIT
 
 
 @dataclass(frozen=True, slots=True)
-class Occurrences:
+class LabelMatches:
     """The places where a text names entities, as parallel arrays."""
 
     entities: Array
@@ -95,7 +95,7 @@ class Labels:
             is_content &= nearest != tokens.hashes
         return is_content
 
-    def find(self, tokens: Tokens, stems: Array) -> Occurrences:
+    def find(self, tokens: Tokens, stems: Array) -> LabelMatches:
         is_content = self._is_content(tokens, stems)
         units = np.cumsum(tokens.flags & _BREAKS > 0)
         strict = self._in_order(_symbols(tokens, stems), units)
@@ -126,7 +126,7 @@ class Labels:
         places = np.cumsum(opens) - 1
         reach = ends[rows][opens]
         nested = np.append(0, np.maximum.accumulate(reach))[:-1] >= reach
-        return Occurrences(
+        return LabelMatches(
             entities[rows],
             tokens.starts[firsts[rows]],
             tokens.ends[ends[rows] - 1],

@@ -57,3 +57,8 @@ class CorpusFolder:
 
 def quiet(done: int, total: int) -> None:
     pass
+
+
+def viewer_of(corpus: CorpusFolder) -> "Viewer":
+    """For the web page, which asks several questions of one view."""
+    return corpus._viewer()

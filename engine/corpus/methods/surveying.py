@@ -36,7 +36,7 @@ class Surveying(CorpusFolder):
         from ..search.filters import allowed_rows
 
         with self._viewer().open() as view:
-            return Rows(summaries(view, allowed_rows(view, options.only), options.top))
+            return Rows(summaries(view, allowed_rows(view, options.only), options.top), FieldSummary)
 
     def entities(
         self,
@@ -67,7 +67,7 @@ class Surveying(CorpusFolder):
         from ..occurrences.counting import occurrences
 
         with self._viewer().open() as view:
-            return Rows(occurrences(view, options))
+            return Rows(occurrences(view, options), Occurrences)
 
     def clusters(self, *, count: int | None = None, only: SearchFilter = EVERYTHING) -> Rows[Cluster]:
         """Group the documents, and name each group. The same corpus always gives the same groups.
@@ -87,7 +87,7 @@ class Surveying(CorpusFolder):
         from ..clusters.clustering import clustering
 
         with self._viewer().open() as view:
-            return Rows(clustering(view, options).clusters)
+            return Rows(clustering(view, options).clusters, Cluster)
 
     def report(
         self,

@@ -30,7 +30,9 @@ def occurrences(view: CorpusView, options: OccurrenceOptions) -> list[Occurrence
     census, only = view.inverted.census, options.only
     companions = () if options.together_with is None else (options.together_with,)
     listed = _listed(view, only)
-    chosen = selection(view, SearchFilter(entities=(*only.entities, *companions), where=only.where))
+    chosen = selection(
+        view, replace(only, entities=(*only.entities, *companions), types=(), categories=(), sparql=None)
+    )
     if companions:
         if options.together_with in chosen.unknown:
             listed[referent_named(census, companions[0])] = False

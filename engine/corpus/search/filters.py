@@ -49,6 +49,10 @@ def _selection(view: CorpusView, only: SearchFilter) -> Selection:
         from ..fields.columns import rows_where
 
         allowed &= rows_where(view, only.where)
+    if only.cluster is not None:
+        from ..clusters.membership import rows_in_cluster  # which loads scikit-learn
+
+        allowed &= rows_in_cluster(view, only.cluster)
     for name in only.entities:
         entities, rows = _mentioning(view, name)
         allowed &= rows
@@ -79,17 +83,17 @@ def _mentioning(view: CorpusView, name: str) -> tuple[Array | None, Array]:
 def _kinds(view: CorpusView, only: SearchFilter) -> list[Array]:
     index, kinds = view.index, []
     for name in only.types:
-        below = _below(index.classes, list(find_classes(index, [name])), len(index.classes))
+        below = nodes_below(index.classes, list(find_classes(index, [name])), len(index.classes))
         kinds.append(_members(view, "classes", below))
     for name in only.categories:
-        below = _below(index.categories, [category_named(index, name)], only.depth)
+        below = nodes_below(index.categories, [category_named(index, name)], only.depth)
         kinds.append(_members(view, "categories", below))
     if only.sparql is not None:
         kinds.append(view.kept("selected", lambda: _selected(index, str(only.sparql)), only.sparql))
     return kinds
 
 
-def _below(hierarchy: Hierarchy, roots: list[int], depth: int) -> Array:
+def nodes_below(hierarchy: Hierarchy, roots: list[int], depth: int) -> Array:
     """A mask of the nodes at most `depth` levels below a root."""
     inside, children = np.zeros(len(hierarchy), np.bool_), hierarchy.parents.rows()
     inside[roots] = True

@@ -30,6 +30,7 @@ from .titles import title_of
 from .views import CorpusView, Viewer
 
 PASSAGE_SOURCES = 100  # the best documents, from which passages are taken when they are the hits
+_ANALYSE = Task(analysis_of, needs_words=False, steps=STEPS)
 
 
 class Searcher:
@@ -41,8 +42,7 @@ class Searcher:
     def analyse(
         self, queries: Iterable[Record | Failure], workers: int | None = 1, scheduler: str | None = None
     ) -> Iterator[Analysed[Analysis] | Failure]:
-        task, pipeline = Task(analysis_of, needs_words=False, steps=STEPS), Pipeline(self.index.pipeline)
-        return analyse(self.index, pipeline, task, queries, workers, scheduler)
+        return analyse(self.index, Pipeline(self.index.pipeline), _ANALYSE, queries, workers, scheduler)
 
     def each(
         self,
@@ -61,7 +61,7 @@ class Searcher:
             parsed = ParsedQuery("")
             if isinstance(query, Record):
                 try:
-                    parsed = ParsedQuery(query.text) if options.plain else parse(query.text)
+                    parsed = _parsed(query.text, options)
                     query = replace(query, text=parsed.text)
                 except QueryError as error:
                     query = Failure(query.id, str(error))
@@ -73,22 +73,40 @@ class Searcher:
             if isinstance(query, Failure):
                 yield query
                 continue
-            is_listing = not parsed.text.strip() and (parsed.condition or options.only != EVERYTHING)
             with self._viewer.open() as view:
-                hits = Search(view, options, None if is_listing else query.result, parsed).hits()
+                hits = Search(view, options, query.result, parsed).hits()
             yield Analysed(query.id, hits, query.fields)
 
     def by_id(self, name: Identifier, options: SearchOptions) -> Hits[Hit]:
         with self._viewer.open() as view:
-            if (row := view.snapshot.row_of(name)) is None:
-                raise DocumentError(
-                    f"{name!r} is not in {view.snapshot.root}; `kbindex corpus show` lists the ids"
-                )
-            return Search(view, options, view.snapshot.analysis(row), own_row=row).hits()
+            return search_for(view, options, name=name).hits()
 
     def by_filter(self, options: SearchOptions) -> Hits[Hit]:
         with self._viewer.open() as view:
-            return Search(view, options, None).hits()
+            return search_for(view, options).hits()
+
+
+def search_for(
+    view: CorpusView, options: SearchOptions, text: str | None = None, name: Identifier | None = None
+) -> "Search":
+    """One search: with the stored document `name`, or else with a text, or else with the filters alone."""
+    if name is not None:
+        if (row := view.snapshot.row_of(name)) is None:
+            raise DocumentError(
+                f"{name!r} is not in {view.snapshot.root}; `kbindex corpus show` lists the ids"
+            )
+        return Search(view, options, view.snapshot.analysis(row), own_row=row)
+    if text is None:
+        return Search(view, options, None)
+    parsed = _parsed(text, options)
+    (query,) = _ANALYSE.run(Pipeline(view.index.pipeline), view.index, [Record(0, parsed.text)])
+    if isinstance(query, Failure):
+        raise DocumentError(f"the query: {query.error}")
+    return Search(view, options, query.result, parsed)
+
+
+def _parsed(text: str, options: SearchOptions) -> ParsedQuery:
+    return ParsedQuery(text) if options.plain else parse(text)
 
 
 class Search:
@@ -102,26 +120,28 @@ class Search:
         parsed: ParsedQuery | None = None,
         own_row: int = 0,
     ) -> None:
+        if parsed and not parsed.text.strip() and (parsed.condition or options.only != EVERYTHING):
+            query = None  # there is nothing to rank by
         self._view, self._options, self._query, self._own_row = view, options, query, own_row
         self._parsed = parsed = parsed or ParsedQuery("")
         self._chosen = chosen = selection(view, options.only)
-        self._ranking, self._is_hit = None, chosen.allowed
+        self._ranking, self.is_hit = None, chosen.allowed
         if query is not None:
             barred = rows_with_stems(view, parsed.excluded) if parsed.excluded else None
             self._ranking = Ranking(view.index, view.snapshot, view.inverted, query, barred)
         if condition := parsed.condition:  # kept, so that the next page reads no texts
             key = condition, options.only
-            self._is_hit = view.kept("meeting", lambda: rows_meeting(view, condition, chosen.allowed), key)
+            self.is_hit = view.kept("meeting", lambda: rows_meeting(view, condition, chosen.allowed), key)
         elif self._ranking:
-            self._is_hit = self._ranking.hits & chosen.allowed
+            self.is_hit = self._ranking.hits & chosen.allowed
 
     def documents(self, count: int) -> list[tuple[int, float]]:
         """The rows and scores of the first hits."""
         if self._ranking is None:
-            return listed(self._view, self._chosen, self._is_hit, count)
+            return listed(self._view, self._chosen, self.is_hit, count)
         exhaustive, own = self._options.exhaustive, self._own_row
-        rows = np.flatnonzero(self._is_hit) if exhaustive else self._ranking.candidates(self._is_hit, count)
-        if self._is_hit[own]:
+        rows = np.flatnonzero(self.is_hit) if exhaustive else self._ranking.candidates(self.is_hit, count)
+        if self.is_hit[own]:
             rows = np.append(own, rows[rows != own])
         return in_order(rows, self._ranking.scores(rows), count, own, exhaustive)
 
@@ -137,7 +157,7 @@ class Search:
             found.sort(key=lambda each: -each[0])
             page = [self._hit(row, score, text, text.passage(at)) for score, row, text, at in found[skip:end]]
             return Hits(page, total=len(found))
-        total, page = int(np.count_nonzero(self._is_hit)), []
+        total, page = int(np.count_nonzero(self.is_hit)), []
         for row, score in self.documents(end)[skip:] if skip < total else ():
             text = HitText(index, snapshot, sought, row)
             page.append(self._hit(row, score, text, text.best_passage()))

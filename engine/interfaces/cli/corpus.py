@@ -15,6 +15,7 @@ from ...corpus.methods.storing import NOT_STORED
 from ...documents import Failure, Record
 from ...engine import Engine
 from ...results.corpus import Added
+from . import overview
 from .comparing import duplicates, matrix
 from .documents import Documents, document_options
 from .options import (
@@ -31,7 +32,7 @@ from .text import print_fields, print_record
 prune_option = click.option("--prune", is_flag=True, help="Erase the documents whose files or rows are gone.")
 
 
-@click.group(commands=[duplicates, matrix])
+@click.group(commands=[duplicates, matrix, *overview.COMMANDS])
 def corpus() -> None:
     """Store documents once analysed, to search and compare them."""
 

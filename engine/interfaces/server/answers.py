@@ -11,6 +11,7 @@ from ...documents.records import Analysed, Failure, Identifier, Record
 from ...engine import Engine
 from ...options.base import Options
 from ...options.entities import MeasureOptions
+from ...options.report import ReportOptions
 from ...options.search import SearchOptions
 from ...options.similarity import SimilarityOptions
 from ...queries import CORPUS_QUERIES, QUERIES, SEARCH, DocumentQuery, IndexQuery
@@ -39,7 +40,6 @@ class ServedEngine(Engine):
         super().__init__(indexes.main)
         # Kept, as it holds the inverted index open between searches.
         self.served_corpus = None if corpus is None else Corpus(corpus, indexes.of_corpus)
-        self.examples: dict[str, list[tuple[str, dict[str, str]]]] = {}  # of the web page, by tab
 
 
 def open_corpus(engine: Engine) -> Corpus:
@@ -119,6 +119,12 @@ def stored_text(engine: Engine, name: str) -> str:
 
 def duplicates(engine: Engine, threshold: float, exact: bool) -> str:
     return json_line({"groups": open_corpus(engine).duplicates(threshold=threshold, exact=exact)})
+
+
+def report(engine: Engine, options: ReportOptions) -> str:
+    from ...render.reports import report_page
+
+    return report_page(open_corpus(engine).report(**options.keywords()))
 
 
 def similarity(

@@ -7,9 +7,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
 from fastapi import Query as InAddress
+from fastapi.responses import HTMLResponse
 
 from ...documents.records import Failure, Identifier, Record
 from ...options.entities import MeasureOptions
+from ...options.report import ReportOptions
 from ...options.search import EVERYTHING, SearchOptions
 from ...options.similarity import SimilarityOptions
 from ...queries import (
@@ -107,6 +109,7 @@ for _corpus_query in CORPUS_QUERIES.values():
     add_corpus_route(_corpus_query)
 
 Compared = reply_model(SIMILARITY, a=Identifier, b=Identifier)
+ReportBody = body_model("CorpusReport", ReportOptions, bodies.Body)
 RelatedBatch = body_model("RelatedBatch", MeasureOptions, bodies.EntityPairs)
 SimilarityOne = body_model("SimilarityOne", SimilarityOptions, bodies.TwoTexts)
 SimilarityBatch = body_model("SimilarityBatch", SimilarityOptions, bodies.PairedBatch)
@@ -185,14 +188,22 @@ async def corpus_duplicates(pool: Served, body: bodies.DuplicateSettings) -> Res
     return json_reply(await pool.run(answers.duplicates, body.threshold, body.exact, unbounded=True))
 
 
+@router.post("/corpus/report", response_class=HTMLResponse)
+async def corpus_report(pool: Served, body: ReportBody) -> Response:
+    """The overview of the corpus, as a page that needs no server."""
+    _check_corpus(pool)
+    page = await pool.run(answers.report, ReportOptions.of(dict(body)), unbounded=True)
+    return HTMLResponse(page, headers={"Content-Disposition": 'attachment; filename="report.html"'})
+
+
 def _check_corpus(pool: QueryPool) -> None:
     if pool.settings.corpus is None:
         raise RefusedError(404, NO_CORPUS)
 
 
 def _is_open(options: object) -> bool:
-    """Whether they hold SPARQL, whose cost does not follow from its size."""
-    return isinstance(options, SearchOptions) and options.only.sparql is not None
+    """Whether they hold SPARQL or a cluster, whose cost does not follow from its size."""
+    return isinstance(options, SearchOptions) and (options.only.sparql, options.only.cluster) != (None, None)
 
 
 def _options(pool: QueryPool, query: Query[Any], body: bodies.Body) -> Any:
