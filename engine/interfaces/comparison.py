@@ -1,10 +1,10 @@
 """Everything that the HTML view of two texts shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from ..engine import Engine
-from ..options.similarity import PARTS, GraphSettings
+from ..options.similarity import GraphSettings
 from ..results import KeyphraseGraph, Similarity
 from ..similarity import compare, describe_graph
 
@@ -14,8 +14,7 @@ class Comparison:
     names: tuple[str, str]
     texts: tuple[str, str]
     result: Similarity
-    graphs: tuple[KeyphraseGraph, KeyphraseGraph]
-    matching: Similarity  # of the graphs, whatever method gave the result
+    graphs: tuple[KeyphraseGraph, ...]  # both, if their matching gave the score
 
     @classmethod
     def of(
@@ -28,7 +27,5 @@ class Comparison:
     ) -> Self:
         a, b = map(engine.document, texts)
         result = compare(a, b, method, settings)
-        settings = replace(settings, parts=PARTS)  # graph matching refuses a choice of parts
-        matching = result if method == "kgm" else compare(a, b, "kgm", settings)
-        graphs = describe_graph(a, settings), describe_graph(b, settings)
-        return cls(names, texts, result, graphs, matching)
+        graphs = (describe_graph(a, settings), describe_graph(b, settings)) if method == "kgm" else ()
+        return cls(names, texts, result, graphs)

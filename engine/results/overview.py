@@ -8,6 +8,8 @@ from .display import as_html
 from .fields import FieldSummary
 from .occurrences import Occurrences
 
+CLASS_HEADINGS = {"People": "Person", "Organisations": "Organisation", "Places": "Place"}
+
 
 @dataclass(frozen=True, slots=True)
 class MapPoint:

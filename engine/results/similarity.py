@@ -36,6 +36,7 @@ class Match:
     part: str  # the name of the part that it counts towards
     a_offsets: Offsets
     b_offsets: Offsets
+    details: tuple["Match", ...] = ()  # of a sum of small matches: the largest, if they were asked for
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,12 +9,14 @@ from starlette.middleware.cors import CORSMiddleware
 
 from kbindex.errors import KbindexError, UnknownEntityError
 
-from . import api, page, sparql
+from . import api, sparql
 from .compat.routes import ROUTERS
 from .guard import Guard
 from .pool import QueryPool
 from .replies import Error, Health, error_reply
 from .settings import RefusedError
+from .web import routes as web
+from .web.held import HeldTexts
 
 
 def create_app(pool: QueryPool) -> FastAPI:
@@ -29,10 +31,10 @@ def create_app(pool: QueryPool) -> FastAPI:
         responses={"4XX": {"model": Error, "description": "The cause and the fix, in one line."}},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.pool = pool
+    app.state.pool, app.state.held = pool, HeldTexts()
     app.include_router(api.router)
     app.include_router(sparql.router)
-    app.include_router(page.router)
+    app.include_router(web.router)
     for router in ROUTERS:
         app.include_router(router)
 
@@ -84,6 +86,9 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:
+    message = "there is no such page; choose one above" if error.status_code == 404 else error.detail
+    if page := web.refusal_page(request, request.app.state.pool.settings, error.status_code, message):
+        return page
     reply = error_reply(error.status_code, f"{error.detail}; /openapi.json describes each route")
     reply.headers.update(error.headers or {})
     return reply

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from .media import FORM, media_type
 from .replies import error_reply
 from .settings import BUSY, RefusedError, Settings, is_loopback
+from .web.routes import refusal_page
 
 _PUBLIC = ("/health",)  # these need no token
 _BODIES_HELD = 32  # how many of the largest size fit in memory at once
@@ -57,7 +58,8 @@ class Guard:
         try:
             await self._admit(Request(scope, receive), body)
         except RefusedError as error:
-            await error_reply(error.status, str(error))(scope, receive, send_with_headers)
+            page = refusal_page(Request(scope), self._settings, error.status, str(error))
+            await (page or error_reply(error.status, str(error)))(scope, receive, send_with_headers)
         except ClientDisconnect:
             pass
         else:

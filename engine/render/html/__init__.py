@@ -1,4 +1,4 @@
-"""Results as HTML: the same views serve the web page, files and notebooks. None of them has a script."""
+"""Results as HTML: the same views serve the web page, files and notebooks."""
 
 from .rendering import document, fragment, page, policy
 

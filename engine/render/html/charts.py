@@ -11,7 +11,6 @@ from .drawing import box_width, fitted
 COLOURS = 12  # the style sheet has a class for each
 MAP_WIDTH, MAP_HEIGHT = 700, 520  # pixels, on a wide screen
 _BADGE = 24
-_TICKS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,11 +65,11 @@ def bars(counts: Sequence[int]) -> Iterator[tuple[float, float, float]]:
         yield round((at + 0.08) * step, 3), round(0.84 * step, 3), round(100 * count / highest, 2)
 
 
-def ticks(labels: Sequence[str]) -> list[tuple[float, str, str]]:
-    """The place, anchor and text of a few labels, among them the first and the last."""
+def ticks(labels: Sequence[str], count: int) -> list[tuple[float, str, str]]:
+    """The place, anchor and text of `count` labels, among them the first and the last."""
     last = len(labels) - 1
-    if last < _TICKS:
+    if last < count:
         return [(round(100 * (at + 0.5) / len(labels), 2), "middle", text) for at, text in enumerate(labels)]
-    inner = (round(last * step / (_TICKS - 1)) for step in range(1, _TICKS - 1))
+    inner = (round(last * step / (count - 1)) for step in range(1, count - 1))
     middle = [(round(100 * (at + 0.5) / len(labels), 2), "middle", labels[at]) for at in inner]
     return [(0, "start", labels[0]), *middle, (100, "end", labels[-1])]

@@ -19,6 +19,7 @@ class Box:
     label: str
     title: str  # the label in full, and what else is known
     classes: str
+    entity: str | None = None  # that it leads to
 
     @property
     def left(self) -> Point:

@@ -40,9 +40,9 @@ def heaviest(graph: KeyphraseGraph) -> list[Node]:
     return sorted(graph.nodes, key=lambda node: -node.weight)
 
 
-def matching(a: KeyphraseGraph, b: KeyphraseGraph, explanation: Explanation, first: int) -> Drawing:
-    """Mapped nodes face each other. The matches light up under the numbers from `first`."""
-    matches = list(enumerate(placed(explanation), first))[len(explanation.reasons) :]
+def matching(a: KeyphraseGraph, b: KeyphraseGraph, explanation: Explanation) -> Drawing:
+    """Mapped nodes face each other."""
+    matches = list(enumerate(placed(explanation)))[len(explanation.reasons) :]
     mapped = [(number, match) for number, match in matches if match.part == "nodes"][:MOST_NODES]
     sides = (
         (a, {match.a_offsets: number for number, match in mapped}, {m.a_offsets: n for n, m in matches}),
@@ -86,7 +86,7 @@ def star(nearest: Sequence[Relatedness]) -> Drawing:
     x = centre.right[0] + _SPOKE
     boxes, lines = [centre], []
     for row, (label, other) in enumerate(zip(others, nearest, strict=True)):
-        boxes.append(Box(x, row_middle(row, spacing), width, fitted(label), label, f"m{row}"))
+        boxes.append(Box(x, row_middle(row, spacing), width, fitted(label), label, f"m{row}", other.b))
         path = curve(centre.right, boxes[-1].left)
         lines.append(Stroke(path, f"{other.score:.3f}", f"edge m{row}", round(0.5 + 3 * other.score, 2)))
     return Drawing(x + width + MARGIN, boxes, lines)

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ...results.keyphrases import Offsets
-from ...results.mentions import Mention
 from ...results.similarity import Explanation, Match
+from ...text.lines import lines_of
 
-MOST_LIT = 40  # in one table or drawing; the style sheet has a rule for each
+MOST_LIT = 40  # with no script, as in a notebook; the style sheet has a rule for each
+MOST_PLACED = 400  # matches of one explanation
 
 
 def lit(numbers: Iterable[int]) -> str:
@@ -17,6 +18,7 @@ def lit(numbers: Iterable[int]) -> str:
 
 def pieces(text: str, groups: Iterable[Offsets]) -> Iterator[tuple[str, str | None]]:
     """Each stretch of the text with the classes of the groups that cover it, or None if none does."""
+    text = reflowed(text)
     changes: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for number, offsets in enumerate(groups):
         for start, end in offsets:
@@ -25,23 +27,23 @@ def pieces(text: str, groups: Iterable[Offsets]) -> Iterator[tuple[str, str | No
     covering: Counter[int] = Counter()
     for start, end in pairwise(sorted({0, len(text), *changes})):
         covering += changes[start]
-        yield text[start:end], lit(number for number in covering if number < MOST_LIT) if covering else None
+        yield text[start:end], lit(covering) if covering else None
+
+
+def reflowed(text: str) -> str:
+    """The text at the same length, without the line breaks that only wrap it. A browser hides the spaces."""
+    characters = list(text)
+    for before, line in pairwise(lines_of(text)):
+        if not line.opens:
+            characters[before.end : line.start] = " " * (line.start - before.end)
+    return "".join(characters)
 
 
 def placed(explanation: Explanation) -> list[Match]:
-    """The reasons, and then the largest matches that have a place in either text."""
-    matches = [match for match in explanation.matches if match.a_offsets or match.b_offsets]
-    return [*explanation.reasons, *matches][:MOST_LIT]
+    """The reasons, the matches that have a place in either text, and those behind the summed ones."""
+    matches = (each for match in explanation.matches for each in (match, *match.details))
+    return [*explanation.reasons, *(m for m in matches if m.a_offsets or m.b_offsets)][:MOST_PLACED]
 
 
-def unplaced(explanation: Explanation) -> list[tuple[str, float]]:
-    """All the other matches, so that a table still adds up to the score."""
-    rows = [(m.via, m.contribution) for m in explanation.matches if not (m.a_offsets or m.b_offsets)]
-    shown = MOST_LIT - len(explanation.reasons)
-    if rest := [m.contribution for m in explanation.matches if m.a_offsets or m.b_offsets][shown:]:
-        rows.append((f"{len(rest):,} smaller matches", sum(rest)))
-    return rows
-
-
-def spans(mentions: Iterable[Mention]) -> list[Offsets]:
-    return [((mention.start, mention.end),) for mention in mentions]
+def numbers_of(matches: Iterable[Match]) -> dict[Match, int]:
+    return {match: number for number, match in reversed(list(enumerate(matches)))}

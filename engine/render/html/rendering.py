@@ -2,14 +2,15 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...results import DuplicateGroup, FieldSummary
-from . import charts, graphs, highlights, topic_graph
+from ...results.similarity import READINGS
+from . import charts, graphs, highlights, mention_groups, topic_graph, wording
 
 _NOT_IN_HTML = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _WEB_ADDRESS = re.compile("https?://", re.IGNORECASE)
@@ -25,17 +26,22 @@ def document(title: str, view: str, *results: object) -> str:
     return _render("document.html", title=title, view=view, results=results, policy=policy())
 
 
-def page(**fields: object) -> str:
-    """A view under the server's menu and its form."""
-    return _render("page.html", **fields)
+def page(template: str, title: str, site: object | None, error: str, fields: Mapping[str, object]) -> str:
+    """One of `pages/` under the server's menu, or with no `site` as a file."""
+    layout = "document.html" if site is None else "page.html"
+    given = {"layout": layout, "title": title, "site": site, "error": error, "policy": policy()}
+    return _render(f"pages/{template}.html", **fields, **given)
 
 
 @cache
 def policy() -> str:
-    """A Content-Security-Policy that admits our own style sheet, and nothing from anywhere."""
-    digest = b64encode(sha256(_render("page.css").encode()).digest()).decode()
+    """A Content-Security-Policy that admits our own style sheet and script, and nothing from elsewhere."""
+    style, script = (
+        b64encode(sha256(_render(name).encode()).digest()).decode() for name in ("page.css", "page.js")
+    )
     return (
-        f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; form-action 'self'; base-uri 'none'"
+        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'"
     )
 
 
@@ -54,6 +60,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.globals.update(charts=charts, graphs=graphs, highlights=highlights, topic_graph=topic_graph)
+    environment.globals.update(mention_groups=mention_groups, wording=wording, readings=READINGS)
     environment.filters.update(score="{:.3f}".format, spaced=lambda title: title.replace("_", " "))
     environment.filters.update(thousands="{:,}".format, counting=_counting, largest_groups=_largest_groups)
     environment.tests.update(web_address=_WEB_ADDRESS.match, facet=_is_facet)
