@@ -9,7 +9,7 @@ from typing import Self
 
 from ..errors import StoreError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # it only adds files to version 1, such as an encoder, so both are read alike
 MANIFEST, NEXT_MANIFEST = "manifest.json", ".manifest.json.next"
 DATA_FOLDER = re.compile(r"data-[0-9a-f]{16}(-again[0-9]*)?")
 
@@ -71,10 +71,10 @@ class Manifest:
         """`path` is where the content came from, for errors to name."""
         try:
             fields = json.loads(content)
-            if fields["format_version"] != FORMAT_VERSION:
+            if fields["format_version"] not in range(1, FORMAT_VERSION + 1):
                 raise StoreError(
                     f"{path}: format version {fields['format_version']} is unknown to this kbindex, "
-                    f"which reads version {FORMAT_VERSION}; upgrade kbindex or rebuild the index"
+                    f"which reads up to {FORMAT_VERSION}; upgrade kbindex or rebuild the index"
                 )
             fields["inputs"] = [Input(**row) for row in fields["inputs"]]
             fields["files"] = {name: StoredFile(**row) for name, row in fields["files"].items()}
