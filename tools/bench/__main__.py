@@ -5,9 +5,10 @@ one, else a multiple of a peer's speed in the same run, else a budget that the b
 a request may take a stated allowance more than the same call in Python.
 
 A row is named "feature / input / index / interface". The indexes are the sample with the `tagger` and with
-`blank`:en, a `large` generated one, and one of 2 million generated `categories`. Texts are drawn from their
-abstracts, and no process gets one twice until nine tenths have been used. A first call, which is not timed,
-loads the pipeline and fills Numba's cache. The exit status is 1 if a row failed.
+`blank`:en, a `large` generated one, and one of 2 million generated `categories`. The sample gets real news
+and papers from --shared, and a generated index its own abstracts. No process gets a text twice until nine
+tenths have been used. A first call, which is not timed, loads the pipeline and fills Numba's cache.
+The exit status is 1 if a row failed.
 """
 
 import argparse
@@ -40,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--scale", type=float, default=1, help="multiplies the inputs' sizes; limits are meant for 1")
     add("--shared", type=Path, default="../shared", metavar="DIR", help="real data (default: %(default)s)")
     add("--sample", type=Path, metavar="DIR", help="DBpedia dumps (default: kb/dbpedia-en in --shared)")
-    add("--texts", type=Path, metavar="DOCS", help="documents to use in place of the sample's abstracts")
+    add("--texts", type=Path, metavar="DOCS", help="documents to use with the sample, in place of those")
     add("--large", type=float, default=0.1, metavar="SHARE", help="of English DBpedia (default: %(default)s)")
     add("--ready", nargs=2, action="append", default=[], metavar=("NAME", "DIR"), help=READY)
     add("--peers", type=Path, metavar="PYTHON", help="an interpreter with tools/bench/requirements.txt")

@@ -280,7 +280,8 @@ def _texts() -> Iterator[Feature]:
             walks_hubs="tagme" in linker,
         )
     for method in KEYPHRASE_METHODS:
-        keyphrases = analysis("keyphrases", KEYPHRASE_GOAL, method=method)
+        goal = Goal(peers.YAKE) if method == "salience" else KEYPHRASE_GOAL
+        keyphrases = analysis("keyphrases", goal, method=method)
         main, variant = method == "salience", method not in ("salience", "wikirank")
         yield replace(keyphrases, main=main, variant=variant, walks_hubs=method == "wikirank")
     yield Feature(

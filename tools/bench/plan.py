@@ -10,6 +10,7 @@ from itertools import groupby
 from . import checks, load, needs, subjects, wikidata
 from .features import FEATURES
 from .measure import Trial
+from .overview import OVERVIEW
 from .rows import Row
 from .sites import BLANK, CATEGORIES, ENCODER, LARGE, NO_INDEX, TAGGER, Bench, MissingError, Site
 from .targets import TARGETS
@@ -57,7 +58,7 @@ def _checked(name: str, check: Check, site: Site) -> Iterator[Row]:
 
 
 def steps(site: Site) -> Iterator[Step]:
-    for feature in (*FEATURES, *TARGETS):
+    for feature in (*FEATURES, *OVERVIEW, *TARGETS):
         for shape in feature.shapes if site.label in feature.on else ():
             trial = Trial(feature, site, shape)
             for interface in feature.interfaces(site.label, shape, site.bench.full):

@@ -22,6 +22,9 @@ DEMO = Path(__file__).parents[2] / "dumps" / "sample"
 TAGGER, BLANK, LARGE, CATEGORIES, NO_INDEX = "tagger", "blank", "large", "categories", "no index"
 ENCODER = "encoder"  # the sample with the tagger and all-MiniLM-L6-v2; no other index has an encoder
 WORDS = 80  # in a short document, as in LP50's
+REAL_TEXTS = [
+    f"eval/{name}/documents.jsonl" for name in ("clustering/bbc", "retrieval/cisi", "keyphrases/duc2001")
+]
 ABSTRACTS, SEARCHED = 60_000, 5000
 
 
@@ -142,8 +145,9 @@ class Site:
     def texts(self) -> Pool:
         if self.label == CATEGORIES:
             return Pool(FewArticles().texts(1000))
-        if self.bench.texts and self.label != LARGE:
-            return Pool([getattr(record, "text", "") for record in read_documents(self.bench.texts)])
+        real = [path for name in REAL_TEXTS if (path := self.bench.shared / name).exists()]
+        if (files := self.bench.texts or real) and self.label != LARGE:  # whose names are all made up
+            return Pool([getattr(record, "text", "") for record in read_documents(files)])
         return Pool(abstracts(self.dumps))
 
     @cached_property

@@ -81,6 +81,11 @@ def _queries() -> Iterator[Feature]:
         yield replace(
             analysis("link", Goal(rate=rate)), name="target: link", on=[label], command=None, http=None
         )
+    wikirank = analysis("keyphrases", Goal(), method="wikirank")
+    at_full_size = (analysis("graph", Goal()), 10_000), (similarity("kgm"), 10_000), (wikirank, 10_000)
+    for feature, rate in (*at_full_size, (similarity("blend"), 30_000)):
+        name = f"target: {feature.name}"
+        yield replace(feature, name=name, goal=Goal(rate=rate), on=[LARGE], command=None, http=None)
     for method in KEYPHRASE_METHODS:
         keyphrases = analysis("keyphrases", Goal(), method=method)
         yield replace(
