@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import attrgetter
 from typing import Any, Generic, Self, TypeVar
 
 from kbindex.errors import EncoderError, KbindexError, PipelineError, QueryError, StoreError
@@ -13,7 +12,7 @@ from kbindex.store import Index
 
 from ..parallel.mapping import parallel_map
 from ..text.batches import batches
-from ..text.document import Document, match_together
+from ..text.document import Document, match_together, separate
 from ..text.pipeline import Pipeline
 from .records import MAX_CHARACTERS, TOO_LONG, Analysed, Failure, Identifier, Record, Result
 
@@ -70,9 +69,14 @@ class Task(Generic[Result]):
             with suppress(Exception):  # `analyse` meets the same fault, and that is reported
                 step(documents)
         ready = iter(documents)
-        return [self._attempt(next(ready), each) if isinstance(each, Record) else each for each in batch]
+        return [
+            self._attempt(next(ready), each, documents) if isinstance(each, Record) else each
+            for each in batch
+        ]
 
-    def _attempt(self, document: Document, record: Record) -> Analysed[Result] | Failure:
+    def _attempt(
+        self, document: Document, record: Record, batch: list[Document]
+    ) -> Analysed[Result] | Failure:
         try:
             return Analysed(record.id, self.analyse(document, record))
         except (EncoderError, PipelineError, QueryError, StoreError):  # these would fail every document alike
@@ -80,6 +84,9 @@ class Task(Generic[Result]):
         except KbindexError as error:
             return Failure(record.id, str(error))
         except Exception as error:  # one odd document must not cost a long run its other results
+            if len(document.batch.texts) > 1:  # the fault may be another text's
+                separate(batch)
+                return self._attempt(document, record, batch)
             return Failure(record.id, f"kbindex failed on this document ({error!r}); please report it")
 
 
@@ -93,7 +100,7 @@ def _for_each(analysis: Callable[[Document], object], documents: list[Document])
         analysis(document)
 
 
-NAME_STEPS = for_each(attrgetter("tokens")), match_together
+NAME_STEPS = (match_together,)
 
 
 def _of_text(analysis: Callable[[Document], Result], document: Document, record: Record) -> Result:

@@ -76,8 +76,9 @@ class Linker:
 
 def without_doubtful_names(document: Document, links: Links) -> Links:
     """Apply the higher cut for names. A capital that only opens a sentence misleads as much, and counts."""
-    capitalised = np.array([document.text[start].isupper() for start in links.starts.tolist()], np.bool_)
-    return links.take(~capitalised | (links.scores >= LEAST_NAME_SCORE))
+    rows = zip(links.starts.tolist(), links.scores.tolist(), strict=True)
+    kept = [score >= LEAST_NAME_SCORE or not document.text[start].isupper() for start, score in rows]
+    return links if all(kept) else links.take(np.array(kept))
 
 
 def link(

@@ -1,5 +1,6 @@
 """Turn links into the mentions that users get, each a name or a concept and with its classes."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -10,6 +11,7 @@ from kbindex.util.arrays import Array
 
 from ..results.mentions import Alternative, Confidence, Evidence, Mention
 from ..text.document import Document
+from ..text.joined import JoinedTexts
 from .links import NO_ENTITY, Links
 from .types import KIND_CLASSES, class_kinds
 
@@ -53,40 +55,52 @@ class _Descriptions(dict[int, _Description]):
 _descriptions: WeakKeyDictionary[Index, _Descriptions] = WeakKeyDictionary()
 
 
+def _known(index: Index) -> _Descriptions:
+    return _descriptions.get(index) or _descriptions.setdefault(index, _Descriptions())
+
+
 def _describe(index: Index, entities: list[int]) -> list[_Description | None]:
-    known = _descriptions.setdefault(index, _Descriptions())
+    known = _known(index)
     return [None if each == NO_ENTITY else known.get(each) or known.add(index, each) for each in entities]
 
 
 def are_names(document: Document, links: Links) -> Array:
     """Whether each link is a proper name, by its entity's class and title, or else by ending in a name."""
-    from .names import find_names  # loads Numba
+    return np.array(_are_names(document, links, _describe(document.index, links.entities.tolist())), np.bool_)
 
-    if not len(links):
-        return np.zeros(0, np.bool_)
-    names, tokens = find_names(document), document.tokens
-    proper = ~names.is_vague
-    starts, ends = tokens.starts[names.core_firsts[proper]], tokens.ends[names.end_tokens[proper] - 1]
-    reach = np.concatenate(([-1], ends + 1))  # a link may take the full stop of "Inc."
-    in_name = (reach[starts.searchsorted(links.ends)] >= links.ends).tolist()
-    entities = _describe(document.index, links.entities.tolist())
-    return np.array(
-        [
-            written if entity is None or entity.is_named is None else entity.is_named
-            for entity, written in zip(entities, in_name, strict=True)
-        ]
-    )
+
+def _are_names(document: Document, links: Links, entities: list[_Description | None]) -> list[bool]:
+    found = []
+    for entity, end in zip(entities, links.ends.tolist(), strict=True):
+        if entity is None or entity.is_named is None:
+            starts, reach = document.batch.once(_proper_names)
+            end += document.batch.origins[document.number]
+            found.append(reach[bisect_left(starts, end)] >= end)
+        else:
+            found.append(entity.is_named)
+    return found
+
+
+def _proper_names(batch: JoinedTexts) -> tuple[list[int], list[int]]:
+    """Where each starts, and how far the one before it reaches."""
+    from .names import joined_names  # loads Numba
+
+    joined, tokens = batch.once(joined_names), batch.tokens
+    proper = ~joined.names.is_vague
+    starts = tokens.starts[(joined.text_firsts + joined.names.core_firsts)[proper]]
+    ends = tokens.ends[(joined.text_firsts + joined.names.end_tokens)[proper] - 1]
+    return starts.tolist(), [-1, *(ends + 1).tolist()]  # a link may take the full stop of "Inc."
 
 
 def mentions(document: Document, links: Links) -> tuple[Mention, ...]:
     """Links as users get them."""
-    text = document.text
+    text, entities = document.text, _describe(document.index, links.entities.tolist())
     rows = zip(
         links.starts.tolist(),
         links.ends.tolist(),
         links.scores.tolist(),
-        _describe(document.index, links.entities.tolist()),
-        are_names(document, links).tolist(),
+        entities,
+        _are_names(document, links, entities),
         _explanations(document.index, links),
         [(0, 0, 0)] * len(links) if links.guesses is None else links.guesses.tolist(),
         strict=True,
@@ -125,15 +139,15 @@ def _explanations(index: Index, links: Links) -> list[tuple[Confidence | None, t
     """The parts of each score and the other candidates, which only the context linker gives."""
     if links.verdicts is None:
         return [(None, ())] * len(links)
-    known = _descriptions.setdefault(index, _Descriptions())
+    known = _known(index)
     fields = (links.verdicts[field].tolist() for field in ("worth", "evidence", "candidates", "senses"))
     explanations = []
     for entity, worth, evidence, candidates, senses in zip(links.entities.tolist(), *fields, strict=True):
-        others = [
-            Alternative(*(known.get(other) or known.add(index, other))[:2], sense * worth)
-            for other, sense in zip(candidates, senses, strict=True)
-            if sense and other != entity
-        ]
+        others = []
+        for rank, sense in enumerate(senses):
+            if sense and (other := candidates[rank]) != entity:
+                described = known.get(other) or known.add(index, other)
+                others.append(Alternative(described.title, described.uri, sense * worth))
         confidence = None if entity == NO_ENTITY else Confidence(senses[0], worth, Evidence(*evidence))
         explanations.append((confidence, tuple(others)))
     return explanations

@@ -40,9 +40,19 @@ class Links:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def take(self, rows: Array) -> "Links":
-        extras = (None if column is None else column[rows] for column in (self.verdicts, self.guesses))
-        return Links(self.starts[rows], self.ends[rows], self.entities[rows], self.scores[rows], *extras)
+    def take(self, rows: Array | slice) -> "Links":
+        if not isinstance(rows, slice) and rows.dtype == np.bool_:
+            rows = rows.nonzero()[0]
+        verdicts, guesses = _taken(self.verdicts, rows), _taken(self.guesses, rows)
+        return Links(
+            self.starts[rows], self.ends[rows], self.entities[rows], self.scores[rows], verdicts, guesses
+        )
+
+
+def _taken(records: Array | None, rows: Array | slice) -> Array | None:
+    if records is None:
+        return None
+    return records[rows] if isinstance(rows, slice) else records.take(rows)  # faster than indexing
 
 
 def union(*answers: Links) -> Links:

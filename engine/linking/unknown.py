@@ -1,10 +1,10 @@
 """The whole names of a text that got no link."""
 
+from bisect import bisect_left
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
-
-from kbindex.util.arrays import Array
 
 from ..text.document import Document
 from .links import GUESS, NO_ENTITY, Links
@@ -15,24 +15,28 @@ def unknown_names(document: Document, links: Links) -> Links:
     from .names import find_names  # loads Numba
 
     names, tokens = find_names(document), document.tokens
-    starts, ends = tokens.starts[names.core_firsts].astype(np.int64), tokens.ends[names.bare_ends - 1]
-    linked = links.take(links.entities != NO_ENTITY)
-    is_linked = _touched(linked, starts, tokens.ends[names.core_ends - 1])
-    rows = np.flatnonzero(~(is_linked | is_linked[names.groups] | names.is_vague))
-    starts, ends, groups = starts[rows], ends[rows].astype(np.int64), names.groups[rows]
+    starts, ends = tokens.starts[names.core_firsts].tolist(), tokens.ends[names.bare_ends - 1].tolist()
+    linked, groups = links.entities != NO_ENTITY, names.groups.tolist()
+    core_ends = tokens.ends[names.core_ends - 1].tolist()
+    is_linked = _touched(links.starts[linked].tolist(), links.ends[linked].tolist(), starts, core_ends)
+    rows = [
+        row
+        for row, is_vague in enumerate(names.is_vague.tolist())
+        if not (is_vague or is_linked[row] or is_linked[groups[row]])
+    ]
 
     # A group is called by its longest form, and by one in ordinary case rather than a headline's.
-    spans = zip(starts.tolist(), ends.tolist(), strict=True)
-    shouts = np.array([document.text[start:end].isupper() for start, end in spans], np.bool_)
-    order = np.lexsort((shouts, starts - ends, groups))
-    fullest = order[groups[order].searchsorted(groups)]
-    guesses = np.zeros(len(rows), GUESS)
-    guesses["type"], guesses["full_start"], guesses["full_end"] = (
-        names.types[rows],
-        starts[fullest],
-        ends[fullest],
+    fullest: dict[int, tuple[int, int]] = {}
+    for row in sorted(
+        rows, key=lambda at: (starts[at] - ends[at], document.text[starts[at] : ends[at]].isupper())
+    ):
+        fullest.setdefault(groups[row], (starts[row], ends[row]))
+    types = names.types.tolist()
+    guesses = np.array([(types[row], *fullest[groups[row]]) for row in rows], GUESS)
+    columns = np.array(
+        [[starts[row] for row in rows], [ends[row] for row in rows], [NO_ENTITY] * len(rows)], np.int64
     )
-    return Links(starts, ends, np.full(len(rows), NO_ENTITY), np.zeros(len(rows)), None, guesses)
+    return Links(columns[0], columns[1], columns[2], np.zeros(len(rows)), None, guesses)
 
 
 def with_unknown(links: Links, unknown: Links, is_given: bool) -> Links:
@@ -42,7 +46,8 @@ def with_unknown(links: Links, unknown: Links, is_given: bool) -> Links:
         return links
     if is_given:
         rows = np.minimum(unknown.ends.searchsorted(links.starts, "right"), len(unknown) - 1)
-        holds = _touched(unknown, links.starts, links.ends)
+        columns = unknown.starts, unknown.ends, links.starts, links.ends
+        holds = np.array(_touched(*(column.tolist() for column in columns)), np.bool_)
         guesses[holds] = unknown.guesses[rows[holds]]
         return replace(links, guesses=guesses)
     verdicts = links.verdicts
@@ -57,8 +62,7 @@ def with_unknown(links: Links, unknown: Links, is_given: bool) -> Links:
     return both.take(np.lexsort((-both.ends, both.starts)))
 
 
-def _touched(links: Links, starts: Array, ends: Array) -> Array:
+def _touched(link_starts: list[int], link_ends: list[int], starts: list[int], ends: list[int]) -> list[bool]:
     """Whether any of the links overlaps each span."""
-    reach = np.maximum.accumulate(np.concatenate(([0], links.ends)))
-    touched: Array = reach[links.starts.searchsorted(ends)] > starts
-    return touched
+    reach = [0, *accumulate(link_ends, max)]
+    return [reach[bisect_left(link_starts, end)] > start for start, end in zip(starts, ends, strict=True)]

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kbindex.util.arrays import Array
-from kbindex.util.jit import kernel
+from kbindex.util.jit import kernel, leaf
 
 # The right child follows the left. A leaf is its own left child, so that every walk can take as many steps.
 _NODE = np.dtype([("feature", "u4"), ("threshold", "f4"), ("left", "u4"), ("value", "f4")])
-_BLOCK = 64  # rows that walk a tree side by side, which hides the wait for each node
+_BLOCK, _LANES = 160, 32  # rows that go down a tree side by side, and those of one vectorised step
 
 
 class Trees(NamedTuple):
@@ -25,6 +25,8 @@ class Trees(NamedTuple):
     roots: Array
     depths: Array
     nodes: Array
+    splits: Array  # the inner nodes, each after its parent
+    first_splits: Array  # where each tree's begin among those
 
 
 def read_trees(stored: Mapping[str, Any], features: tuple[str, ...]) -> Trees:
@@ -45,35 +47,53 @@ def read_trees(stored: Mapping[str, Any], features: tuple[str, ...]) -> Trees:
                 nodes.append((0, np.inf, len(nodes), value))
         roots.append(root)
         depths.append(queue[-1][1])
+    splits = np.array([at for at, node in enumerate(nodes) if node[2] != at], np.int32)
     return Trees(
         float(stored["bias"]),
         slopes,
         np.array(roots, np.uint32),
         np.array(depths, np.int64),
         np.array(nodes, _NODE),
+        splits,
+        splits.searchsorted([*roots, len(nodes)]),
     )
 
 
 @kernel
 def evaluate(model: Trees, rows: Array) -> Array:
     """The model's output for each row of a matrix."""
-    bias, slopes, roots, depths, nodes = model
-    outputs, places = np.full(len(rows), bias), np.zeros(_BLOCK, np.uint32)
+    outputs, nodes = np.full(len(rows), model.bias), model.nodes
+    columns, places = np.zeros((len(model.slopes), _BLOCK), np.float32), np.empty(_BLOCK, np.int32)
     for first in range(0, len(rows), _BLOCK):
-        block, sums = rows[first : first + _BLOCK], outputs[first : first + _BLOCK]
-        for row in range(len(block)):
-            for column in range(len(slopes)):
-                sums[row] += slopes[column] * block[row, column]
-        for tree in range(len(roots)):
-            for row in range(len(block)):
-                places[row] = roots[tree]
-            for _ in range(depths[tree]):
-                for row in range(len(block)):
-                    node = nodes[places[row]]
-                    places[row] = node["left"] + (block[row, node["feature"]] > node["threshold"])
-            for row in range(len(block)):
-                sums[row] += nodes[places[row]]["value"]
+        count, sums = min(len(rows) - first, _BLOCK), outputs[first:]
+        for row in range(count):
+            for column in range(len(columns)):
+                columns[column, row] = rows[first + row, column]
+        for column, slope in enumerate(model.slopes):
+            for row in range(count):
+                sums[row] += slope * columns[column, row]
+        for tree in range(len(model.roots)):
+            _find_leaves(model, tree, columns, places, count)
+            for row in range(count):
+                sums[row] += nodes[np.uint32(places[row])]["value"]
     return outputs
+
+
+@leaf
+def _find_leaves(model: Trees, tree: int, columns: Array, places: Array, count: int) -> None:
+    """Trees are small, so trying each split on all rows without a branch is faster than walking them down."""
+    nodes, root, count = model.nodes, model.roots[tree], -(-count // _LANES) * _LANES
+    for row in range(count):
+        places[row] = root
+    for split in range(model.first_splits[tree], model.first_splits[tree + 1]):
+        at = model.splits[split]
+        feature, threshold, step = (
+            nodes[at]["feature"],
+            nodes[at]["threshold"],
+            np.int32(nodes[at]["left"] - at),
+        )
+        for row in range(count):
+            places[row] += np.int32(places[row] == at) * np.int32(step + (columns[feature, row] > threshold))
 
 
 @kernel
@@ -82,7 +102,7 @@ def attribute(model: Trees, rows: Array, part_of: Array, parts: int) -> Array:
 
     Each step down a tree is credited to the feature that decided it.
     """
-    bias, slopes, roots, depths, nodes = model
+    bias, slopes, roots, depths, nodes, _, _ = model
     shares = np.zeros((len(rows), parts))
     for row in range(len(rows)):
         shares[row, 0] = bias

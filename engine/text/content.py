@@ -13,6 +13,7 @@ from kbindex import Index
 from kbindex.names.terms import NO_TERM, Terms
 from kbindex.names.tokens import FIRST_UPPER, HAS_LETTER, INSIDE_WORD, Tokens
 from kbindex.util.arrays import Array
+from kbindex.util.jit import leaf
 
 from .languages import other_language, stop_hashes
 from .segmentation import Span
@@ -61,7 +62,7 @@ def content_of(index: Index, tokens: Tokens, terms: Terms, markup: list[Span]) -
     is_word = prose.flags & HAS_LETTER > 0
     is_figure = (keys != NO_TERM) & ~is_word
     digits = tokens.ends - tokens.starts
-    is_joined = _join_numbers(tokens, keys, is_figure, digits)
+    is_joined = _join_numbers(tokens.flags, tokens.folded, tokens.positions, keys, is_figure, digits)
     if language:
         readable = (keys != NO_TERM) & (tokens.flags & FIRST_UPPER > 0)
     elif np.count_nonzero(is_figure) >= max(int(np.count_nonzero(is_word)), _LEAST_FIGURES):
@@ -76,13 +77,15 @@ def content_of(index: Index, tokens: Tokens, terms: Terms, markup: list[Span]) -
     return Content(terms or index.terms.of_every_token(tokens), language, readable)
 
 
-def _join_numbers(tokens: Tokens, keys: Array, is_figure: Array, digits: Array) -> bool:
+@leaf
+def _join_numbers(
+    flags: Array, folded: Array, positions: Array, keys: Array, is_figure: Array, digits: Array
+) -> bool:
     """Make one term of 0.25 or 12,500, which would else share 0 or 500 with others. Tells if any was."""
-    is_inside = tokens.flags & INSIDE_WORD > 0
-    later = (is_figure[2:] & is_inside[2:] & is_inside[1:-1] & is_figure[:-2]).nonzero()[0][::-1] + 2
-    with np.errstate(over="ignore"):
-        for token in later.tolist():
+    joined = False
+    for token in range(len(keys) - 1, 1, -1):
+        if is_figure[token] and is_figure[token - 2] and flags[token] & flags[token - 1] & INSIDE_WORD:
             keys[token - 2], keys[token] = (keys[token - 2] * _MIXER + keys[token]) * _MIXER, NO_TERM
-            is_zero = tokens.folded[tokens.positions[token - 2] + 1] == ord("0")
-            digits[token - 2] += digits[token] - is_zero
-    return len(later) > 0
+            digits[token - 2] += digits[token] - (folded[positions[token - 2] + 1] == ord("0"))
+            joined = True
+    return joined

@@ -1,19 +1,18 @@
 """A text with its analyses, each made once and only if it is asked for."""
 
-from dataclasses import replace
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kbindex import Index
-from kbindex.errors import QueryError
 from kbindex.util.arrays import Array
 from kbindex.util.locks import cached_property
 
+from .joined import JoinedTexts
 from .passages import passages_of
 from .pipeline import Pipeline
-from .segmentation import Segmentation, Span, as_read, overwritten, segment
+from .segmentation import Segmentation, Span, as_read, overwritten
 from .words import Words
 
 if TYPE_CHECKING:
@@ -32,6 +31,7 @@ class Document:
         self, index: Index | None, text: str, pipeline: Pipeline, words: Words | None = None
     ) -> None:
         self._index = index
+        self.batch, self.number = JoinedTexts(index, [text]), 0  # see `match_together`
         self.has_index = index is not None
         self.text = text
         self.pipeline = pipeline
@@ -42,32 +42,23 @@ class Document:
 
     @property
     def index(self) -> Index:
-        if self._index is None:
-            raise QueryError("this needs an index; make one with `kbindex build DUMPS`")
-        return self._index
+        return self.batch.index
 
-    @cached_property
+    @property
     def segmentation(self) -> Segmentation:
-        return segment(self.text)
+        return self.batch.segmentations[self.number]
 
     @cached_property
     def tokens(self) -> "Tokens":
-        from .name_tokens import tokens_of  # loads Numba
-
-        return tokens_of(self.segmentation)
+        return self.batch.tokens_in(self.number)
 
     @cached_property
     def matches(self) -> "Matches":
-        return self._allowed(self.index.names.match(self.tokens))
-
-    def _allowed(self, matches: "Matches") -> "Matches":
-        from .name_tokens import allowed
-
-        return allowed(self.index, self.tokens, matches)
+        return self.batch.matches_in(self.number)
 
     @cached_property
     def content_terms(self) -> "Terms":
-        return self.index.terms.of_tokens(self.tokens)
+        return self.batch.terms_in(self.number)
 
     @cached_property
     def markup(self) -> list[Span]:
@@ -137,17 +128,14 @@ def _encoded(encoder: "Encoder", documents: list[Document]) -> list[Array]:
 
 
 def match_together(documents: list[Document]) -> None:
-    """Find the names of many texts in one search, which looks up the words that they share only once."""
-    if len(documents) < 2 or not documents[0].has_index:
-        return
-    from kbindex.names.tokens import tokenise
+    """Put documents in one batch. When one is asked for its tokens, names or links, all get theirs."""
+    if len(documents) > 1:
+        batch = JoinedTexts(documents[0]._index, [each.text for each in documents])
+        for number, document in enumerate(documents):
+            document.batch, document.number = batch, number
 
-    gap = "\n\n"  # no name spans two paragraphs
-    whole = gap.join(document.segmentation.mended for document in documents)
-    found = documents[0].index.names.match(tokenise(whole))
-    starts = [0, *accumulate(len(document.text) + len(gap) for document in documents)]
-    firsts = found.starts.searchsorted(starts).tolist()
-    for at, document in enumerate(documents):
-        own = found.take(slice(firsts[at], firsts[at + 1]))
-        own = replace(own, starts=own.starts - starts[at], ends=own.ends - starts[at])
-        document.matches = document._allowed(own)
+
+def separate(documents: list[Document]) -> None:
+    """Undo `match_together`."""
+    for document in documents:
+        document.batch, document.number = JoinedTexts(document._index, [document.text]), 0

@@ -5,8 +5,10 @@ import re
 import numpy as np
 
 from kbindex import Index
+from kbindex.names.characters import code_points
 from kbindex.names.flags import Origin, Shape
 from kbindex.names.matcher import Matches
+from kbindex.names.terms import NO_TERM
 from kbindex.names.tokens import (
     AFTER_DASH,
     FIRST_UPPER,
@@ -18,85 +20,106 @@ from kbindex.names.tokens import (
     NOT_PROSE,
     OPENS_PARAGRAPH,
     OPENS_SENTENCE,
+    OPENS_TEXT,
     OPENS_UNIT,
     POSSESSIVE,
     Tokens,
     tokenise,
 )
-from kbindex.util.arrays import Array, offsets_of
+from kbindex.util.arrays import Array
+from kbindex.util.jit import kernel, leaf
 
 from .segmentation import Segmentation
-from .words import within
 
+_ONE_TOKEN = OPENS_TEXT | OPENS_UNIT | OPENS_SENTENCE  # these flag only the first token of a span
+_FIRST_WORD_WITHIN = 4  # tokens of a sentence's start
 _TITLED = int(Origin.TITLE | Origin.QUALIFIED | Origin.OWN)
 _CLAUSE_DASH = re.compile("—|_[-–]_|--")
 _POSSESSIVE = re.compile(r"['’]s(?![^\W_])|s['’](?![^\W_])")
 
 
-def tokens_of(segmentation: Segmentation) -> Tokens:
-    """Tokens with all their flags."""
-    tokens = tokenise(segmentation.mended)
-    starts, flags = tokens.starts, tokens.flags
-
-    def mark(places: Array, flag: int) -> None:
-        flags[places[places < len(flags)]] |= flag
-
-    if segmentation.dashes:
-        mark(starts.searchsorted(segmentation.dashes), OPENS_UNIT | AFTER_DASH)
-    breaks = starts.searchsorted(segmentation.breaks)
-    breaks = breaks[breaks < len(flags)]
-    flags[breaks] = flags[breaks] & ~np.uint16(AFTER_DASH) | OPENS_UNIT
-    openers = starts.searchsorted(segmentation.sentences)
-    mark(openers, OPENS_SENTENCE)
-    mark(_first_words(segmentation, tokens, openers), OPENS_SENTENCE)
-    for spans, flag in (
-        (segmentation.headlines, IN_HEADLINE),
-        (segmentation.addresses, NOT_PROSE),
-        (segmentation.possessives, POSSESSIVE),
-        (segmentation.clitics, INSIDE_WORD),
-        ([(start + 1, end) for start, end in segmentation.whole], INSIDE_WORD),
-    ):
-        if spans:
-            flags[within(starts, spans)] |= flag
+def tokens_of(*segmentations: Segmentation, gap: str = "") -> Tokens:
+    """The tokens, with all their flags, of a text or of several that `gap` joins."""
+    tokens = tokenise(gap.join([each.mended for each in segmentations]))
+    rows: list[int] = []
+    origin = 0
+    for each in segmentations:
+        size = len(each.text)
+        for places, flag in (
+            ([0], OPENS_TEXT),
+            (each.dashes, OPENS_UNIT | AFTER_DASH),
+            (each.breaks, OPENS_UNIT),
+            (each.sentences, OPENS_SENTENCE),
+        ):
+            for place in places:
+                rows += origin + place, origin + size, flag
+        for spans, skipped, flag in (
+            (each.headlines, 0, IN_HEADLINE),
+            (each.addresses, 0, NOT_PROSE),
+            (each.possessives, 0, POSSESSIVE),
+            (each.clitics, 0, INSIDE_WORD),
+            (each.whole, 1, INSIDE_WORD),
+        ):
+            for start, end in spans:
+                rows += origin + start + skipped, origin + end, flag
+        origin += size + len(gap)
+    codes = code_points(gap.join([each.text for each in segmentations]))
+    is_word = np.strings.isalnum(codes[tokens.starts].view("U1"))
+    flagged = np.array(rows, np.int64).reshape(-1, 3)
+    firsts = tokens.starts.searchsorted(flagged[:, 0])
+    _add_flags(flagged, firsts, tokens.starts, tokens.ends, tokens.flags, is_word, codes)
     return tokens
 
 
-def _first_words(segmentation: Segmentation, tokens: Tokens, openers: Array) -> Array:
-    """The first word of each sentence, after any quotes, bullet or item number."""
-    text, found = segmentation.text, []
-    for first in openers.tolist():
-        for token in range(first, min(first + 4, len(tokens))):
-            following = text[tokens.ends[token] : tokens.ends[token] + 2]
-            is_item_number = following in (". ", ") ") and tokens.ends[token] - tokens.starts[token] <= 2
-            if text[tokens.starts[token]].isalnum() and not is_item_number:
-                found.append(token)
+@leaf
+def _add_flags(
+    spans: Array, firsts: Array, starts: Array, ends: Array, flags: Array, is_word: Array, codes: Array
+) -> None:
+    """A span is a row of its start, end and flag. A sentence's first word is flagged too."""
+    for span in range(len(spans)):
+        first, end, flag = firsts[span], spans[span, 1], spans[span, 2]
+        most = _FIRST_WORD_WITHIN if flag == OPENS_SENTENCE else 1 if flag & _ONE_TOKEN else len(flags)
+        for token in range(first, min(first + most, len(flags))):
+            if starts[token] >= end:
                 break
-    return np.array(found, np.int64)
+            if flag == OPENS_UNIT:
+                flags[token] &= ~AFTER_DASH
+            if token == first or flag != OPENS_SENTENCE:
+                flags[token] |= flag
+            if flag == OPENS_SENTENCE and is_word[token]:  # after any quotes, bullet or item number
+                after = ends[token]
+                is_numbered = after + 1 < end and codes[after] in (ord("."), ord(")"))
+                if not (is_numbered and codes[after + 1] == ord(" ") and after - starts[token] <= 2):
+                    flags[token] |= flag
+                    break
 
 
 def allowed(index: Index, tokens: Tokens, matches: Matches) -> Matches:
     """The matches that neither cross a unit's end nor split a word."""
-    flags = np.append(tokens.flags, np.uint16(0))
     firsts = tokens.starts.searchsorted(matches.starts)
-    ends = firsts + matches.lengths
-
-    def holds(marked: Array, skip: int = 0) -> Array:
-        before = offsets_of(marked)
-        held: Array = before[ends] > before[firsts + skip]
-        return held
-
-    is_break = flags & (OPENS_UNIT | AFTER_DASH) == OPENS_UNIT
-    kept = ~holds(is_break | (flags & OPENS_PARAGRAPH > 0), 1) & ~holds(flags & NOT_PROSE > 0)
-    kept &= (flags[firsts] & (INSIDE_WORD | POSSESSIVE) == 0) & (flags[ends] & INSIDE_WORD == 0)
-    for doubted, mark in (
-        (holds(flags & AFTER_DASH > 0, 1), _CLAUSE_DASH),
-        (flags[ends - 1] & POSSESSIVE > 0, _POSSESSIVE),
-    ):
+    kept, over_dash, possessive, in_headline = _fitting(tokens.flags, firsts, matches.lengths)
+    for doubted, mark in ((over_dash, _CLAUSE_DASH), (possessive, _POSSESSIVE)):
         if len(rows := (kept & doubted).nonzero()[0]):
             kept[rows] = _is_part_of_name(index, matches.take(rows), mark)
-    if (flags & IN_HEADLINE).any() and (flags & HAS_LOWER).any():
+    if in_headline.any():
         kept &= ~_shouted_stop_words(index, tokens, matches, firsts)
     return matches.take(kept)
+
+
+@kernel
+def _fitting(flags: Array, firsts: Array, lengths: Array) -> Array:
+    """Masks of the matches that fit, run over a dash, are possessive, and are in a headline."""
+    masks = np.empty((4, len(firsts)), np.bool_)
+    for at in range(len(firsts)):
+        first, end, over_dash = firsts[at], firsts[at] + lengths[at], False
+        fits = not flags[first] & (INSIDE_WORD | POSSESSIVE | NOT_PROSE)
+        for token in range(first + 1, end):
+            over_dash |= flags[token] & AFTER_DASH > 0
+            fits &= flags[token] & (OPENS_UNIT | AFTER_DASH) != OPENS_UNIT
+            fits &= not flags[token] & (OPENS_PARAGRAPH | NOT_PROSE)
+        masks[0, at], masks[1, at] = fits and not (end < len(flags) and flags[end] & INSIDE_WORD), over_dash
+        masks[2, at], masks[3, at] = flags[end - 1] & POSSESSIVE > 0, flags[first] & IN_HEADLINE > 0
+    return masks
 
 
 def _is_part_of_name(index: Index, matches: Matches, mark: re.Pattern[str]) -> Array:
@@ -120,8 +143,13 @@ def _shouted_stop_words(index: Index, tokens: Tokens, matches: Matches, firsts: 
     upper = (matches.lengths == 1) & (flags & case == case - HAS_LOWER)
     # An acronym in a title-case line has neighbours with small letters.
     lower = np.pad(tokens.flags & (HAS_LOWER | IN_HEADLINE) == HAS_LOWER | IN_HEADLINE, 1)
-    shouted: Array = upper & (flags & IN_HEADLINE > 0) & ~lower[firsts] & ~lower[firsts + 2]
+    opens = np.append(tokens.flags & OPENS_TEXT > 0, True)
+    beside_lower = (lower[firsts] & ~opens[firsts]) | (lower[firsts + 2] & ~opens[firsts + 1])
+    shouted: Array = upper & (flags & IN_HEADLINE > 0) & ~beside_lower
     if shouted.any():
-        shouted &= ~np.isin(matches.names, matches.names[upper & ~shouted])
-        shouted &= index.terms.of_tokens(tokens).of_token[firsts] < 0
+        texts = opens[:-1].cumsum()
+        uses = texts[firsts] << 32 | matches.names
+        shouted &= ~np.isin(uses, uses[upper & ~shouted])
+        shouted &= np.bincount(texts, tokens.flags & HAS_LOWER)[texts[firsts]] > 0
+        shouted &= index.terms.keys_of(tokens)[firsts] == NO_TERM
     return shouted

@@ -29,4 +29,7 @@ def passages_of(segmentation: Segmentation) -> list[Span]:
 def _sentences(segmentation: Segmentation) -> Iterator[Span]:
     """With a very long one cut between words."""
     for start, end in segmentation.sentence_spans():
-        yield from (part.span() for part in _PART.finditer(segmentation.text, start, end))
+        if 0 < end - start <= _LONGEST_SENTENCE and not segmentation.text[start].isspace():
+            yield start, end
+        else:
+            yield from (part.span() for part in _PART.finditer(segmentation.text, start, end))

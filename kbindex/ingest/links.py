@@ -9,8 +9,8 @@ import polars as pl
 from ..errors import DumpError
 from ..readers.mediawiki.xml_dump import SHARD
 from ..readers.records import RecordKind
-from ..store.index import INLINKS, entity_keys
-from ..store.inlink_samples import append_samples
+from ..store.index import INLINKS
+from ..store.inlink_samples import append_samples, entity_keys
 from ..store.tables import write_table
 from ..util.arrays import Array, Ragged
 from ..util.pagerank import pagerank

@@ -38,6 +38,12 @@ class Terms:
         weights: Array = (1 + np.log(self.counts, dtype=np.float32)) * self.rarity
         return weights
 
+    def between(self, first: int, end: int) -> "Terms":
+        """The terms of some consecutive tokens, with no new search of the index."""
+        of_token = self.of_token[first:end]
+        rows, counts, of_token = _renumber(of_token, of_token.argsort())
+        return Terms(self.keys[rows], counts, self.ids[rows], self.rarity[rows], of_token)
+
 
 def stop_tokens(stop_words: Iterable[str]) -> list[str]:
     """The stop words that are one token, in its normal form. A clitic such as 's loses its apostrophe."""
@@ -156,6 +162,19 @@ def _gather(
             counts[term] += 1
         of_token[token] = term
     return keys[: term + 1], counts[: term + 1], ids[: term + 1], rarity[: term + 1], of_token
+
+
+@kernel
+def _renumber(of_token: Array, order: Array) -> tuple[Array, Array, Array]:
+    rows, counts, renumbered = np.zeros((3, len(order)), np.int64)
+    term = -1
+    for token in order:
+        if of_token[token] >= 0:
+            if term < 0 or of_token[token] != rows[term]:
+                term += 1
+            rows[term], counts[term] = of_token[token], counts[term] + 1
+        renumbered[token] = term
+    return rows[: term + 1], counts[: term + 1], renumbered
 
 
 def gather_terms(token_keys: Array, known: Array, frequency: Array, texts: int) -> Terms:

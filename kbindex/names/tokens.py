@@ -24,10 +24,11 @@ POSSESSIVE = 256  # the apostrophe and the s
 NOT_PROSE = 512  # part of an address: in no name, and no term
 INSIDE_WORD = 1024  # no name starts here or ends just before: the .5 of 3.5, the 't of don't
 AFTER_DASH = 2048  # only a dash opens this unit, and a title with such a dash may run over it
+OPENS_TEXT = 4096  # where several are joined
 
 _LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
 _BLANK = ord(" ")
-_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # FNV-1a, over code points
+FNV_START, FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # FNV-1a, over code points
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,13 @@ class Tokens:
 
     def normalised(self) -> str:
         return self.folded.tobytes().decode("utf-32-le")
+
+    def between(self, first: int, end: int, origin: int) -> "Tokens":
+        """Some consecutive tokens, as those of a text that begins at the offset `origin`."""
+        rows, positions = slice(first, end), self.positions[first : end + 1]
+        starts, ends, low = self.starts[rows] - origin, self.ends[rows] - origin, positions[0]
+        folded = self.folded[low : positions[-1] + 1]
+        return Tokens(starts, ends, self.flags[rows], self.hashes[rows], folded, positions - low)
 
 
 def tokenise(text: str) -> Tokens:
@@ -120,7 +128,7 @@ def _tokenise(
     positions: Array,
 ) -> int:
     token, written, newlines, last = -1, 0, 0, ch.SPACE
-    bits, digest = 0, _FNV_START
+    bits, digest = 0, FNV_START
     for at in range(len(codes)):
         code = codes[at]
         info = int(np.int64(table[code, 0]))
@@ -139,14 +147,14 @@ def _tokenise(
             token += 1
             starts[token], positions[token], folded[written] = at, written, _BLANK
             bits = (FIRST_UPPER if info & ch.IS_UPPER else 0) | (OPENS_PARAGRAPH if newlines > 1 else 0)
-            written, newlines, digest = written + 1, 0, _FNV_START
+            written, newlines, digest = written + 1, 0, FNV_START
         bits |= (HAS_LOWER if info & ch.IS_LOWER else 0) | (HAS_LETTER if info & ch.IS_LETTER else 0)
         for column in range(1, 1 + ch.LONGEST_FOLD):
             part = table[code, column]
             if part == 0:
                 break
             folded[written] = part
-            written, digest = written + 1, (digest ^ np.uint64(part)) * _FNV_PRIME
+            written, digest = written + 1, (digest ^ np.uint64(part)) * FNV_PRIME
         ends[token], flags[token], hashes[token], last = at + 1, bits, digest, kind
     positions[token + 1], folded[written] = written, _BLANK
     return token + 1

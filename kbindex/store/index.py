@@ -17,7 +17,7 @@ from ..util.scale import growth_of
 from .columns import Columns
 from .facts import Facts
 from .hierarchy import Classes, Hierarchy
-from .inlink_samples import InlinkSamples
+from .inlink_samples import InlinkSamples, entity_keys
 from .leases import Lease, lease_current
 from .lexicon import Lexicon, Senses
 from .manifest import Manifest
@@ -40,11 +40,6 @@ IndexPath = str | os.PathLike[str] | None
 def index_folder(path: IndexPath) -> Path:
     """The folder given, else `$KBINDEX`, else `./kb`."""
     return Path(path or os.environ.get("KBINDEX") or "kb")
-
-
-def entity_keys(entities: Array) -> list[bytes]:
-    """The key of each entity in the table of inlinks."""
-    return entities.astype(">u4").view("V4").tolist()  # type: ignore[no-any-return]
 
 
 class Index:

@@ -13,10 +13,16 @@ from .tables import Table
 
 LARGEST_SAMPLE = 1024
 _LARGEST_CACHED = 128  # larger samples would fill the memory
+_PAGE_BYTES = 4
 _HUBS_CACHED = 4096
 _SCATTER = 0x9E3779B1  # odd, so that multiplying by it can be undone
 _GATHER = pow(_SCATTER, -1, 1 << 32)
 _HUBS, _SAMPLES = "sampled-entities", "inlink-samples"
+
+
+def entity_keys(entities: Array) -> list[bytes]:
+    """The key of each entity in the table of inlinks."""
+    return entities.astype(">u4").view("V4").tolist()  # type: ignore[no-any-return]
 
 
 def page_hashes(pages: Array) -> Array:
@@ -72,10 +78,13 @@ class InlinkSamples:
         return self._recent[limit].joined(entities)
 
     def _read(self, limit: int, entities: Array) -> Iterator[bytes]:
-        for entity in entities.tolist():
-            pages = _inlinks(self._table, entity)
-            if len(pages) > LARGEST_SAMPLE:
-                pages = self._stored[entity] if entity in self._stored else self._drawn(entity)
-            elif len(pages) > limit:
-                pages = lowest_hashes(pages, limit)
-            yield pages[:limit].tobytes()
+        lists = self._table.views(entity_keys(entities))
+        for entity, whole in zip(entities.tolist(), lists, strict=True):
+            if whole is None or len(whole) <= _PAGE_BYTES * limit:
+                yield bytes(whole or b"")
+            elif len(whole) <= _PAGE_BYTES * LARGEST_SAMPLE:
+                yield lowest_hashes(np.frombuffer(whole, np.uint32), limit).tobytes()
+            else:
+                yield (self._stored[entity] if entity in self._stored else self._drawn(entity))[
+                    :limit
+                ].tobytes()

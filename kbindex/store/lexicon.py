@@ -1,6 +1,5 @@
 """The names of an index, with their senses and counts."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -75,13 +74,11 @@ class Lexicon:
 
         return find_names(tokens, self._candidates(tokens))
 
-    def _candidates(self, tokens: "Tokens") -> Iterable[tuple[str, int]]:
+    def _candidates(self, tokens: "Tokens") -> str:
         from ..names.keys import token_and_pair_keys
 
         keys = np.sort(token_and_pair_keys(tokens.hashes), axis=None)
-        keys = keys[run_starts(keys)]
-        fields = self._names_by_key.joined(keys).decode().split("\t")
-        return zip(fields[:-1:2], map(int, fields[1::2]), strict=True)
+        return self._names_by_key.joined(keys[run_starts(keys)]).decode()
 
     def find(self, name: str) -> int | None:
         """The id of a name, in any letter case."""

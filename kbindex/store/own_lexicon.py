@@ -6,7 +6,6 @@ it has only the user's senses, and is likely to be a link.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import fields
 from itertools import chain, pairwise
 
@@ -17,7 +16,7 @@ from ..names.inflections import COLUMNS, Inflections
 from ..names.matcher import Matches
 from ..names.table import QUALIFIED_LABEL
 from ..names.titles import CONCEPT_MARK
-from ..names.tokens import OPENS_SENTENCE, Tokens, shapes_of, tokenise, tokenise_many
+from ..names.tokens import OPENS_SENTENCE, OPENS_TEXT, Tokens, shapes_of, tokenise, tokenise_many
 from ..util.arrays import Array, Ragged, offsets_of, spans
 from .columns import Columns
 from .lexicon import Lexicon, Senses, whole_name
@@ -37,7 +36,7 @@ class OwnLexicon(Lexicon):
         self._stored = Lexicon(table, columns)
         self._concepts = columns.strings("titles").starting_with(CONCEPT_MARK)
         self._unassignable = np.flatnonzero(~columns["assignable"] if "assignable" in columns else False)
-        self._new: dict[str, list[tuple[str, int]]] = defaultdict(list)  # by their longest word
+        self._new: dict[str, list[str]] = defaultdict(list)  # by their longest word
         blocked = [(name, entity) for name, entity in overlay.blocked if name]
         given = [(name, entity, Origin.TITLE) for name, entity in overlay.names]
         given += [
@@ -88,14 +87,14 @@ class OwnLexicon(Lexicon):
             names.append(name)
         for words, name in new.items():
             if words:
-                self._new[max(words.split(" "), key=len)].append((words, name))
+                self._new[max(words.split(" "), key=len)].append(f"{words}\t{name}\t")
         shapes, filled = np.zeros(len(names), np.uint8), np.diff(bounds) > 0
         shapes[filled] = shapes_of(tokens.flags, bounds[:-1][filled], bounds[1:][filled])
         return names, shapes.tolist()
 
-    def _candidates(self, tokens: Tokens) -> Iterable[tuple[str, int]]:
+    def _candidates(self, tokens: Tokens) -> str:
         words = filter(self._new.__contains__, set(tokens.normalised().split(" ")))
-        return chain(super()._candidates(tokens), *map(self._new.__getitem__, words))
+        return super()._candidates(tokens) + "".join(chain(*map(self._new.__getitem__, words)))
 
     def match(self, tokens: Tokens) -> Matches:
         """Names that are left with no sense are not found."""
@@ -122,11 +121,14 @@ class OwnLexicon(Lexicon):
         firsts = tokens.starts.searchsorted(matches.starts)
         is_stop = np.append(np.isin(tokens.hashes, self._stop_words), False)
         doubtful = is_stop[firsts] & (matches.lengths == 1) & (matches.shapes <= Shape.INITIAL)
-        if len(tokens) == 1 or not doubtful.any():
+        if not doubtful.any():
             return np.zeros(len(matches), np.bool_)
         capital, opens = matches.shapes == Shape.INITIAL, tokens.flags[firsts] & OPENS_SENTENCE > 0
-        named_elsewhere = np.isin(matches.names, matches.names[capital & ~opens])
-        is_name = capital & (named_elsewhere | ~is_stop[firsts + 1])
+        texts = np.cumsum(tokens.flags & OPENS_TEXT > 0)
+        uses = texts[firsts] << 32 | matches.names
+        is_last = np.diff(texts, append=-1)[firsts] != 0
+        is_name = capital & (np.isin(uses, uses[capital & ~opens]) | ~is_stop[firsts + 1] | is_last)
+        is_name |= np.bincount(texts)[texts[firsts]] == 1
         mask: Array = doubtful & ~is_name & self.is_own(matches.names, matches.shapes)
         return mask
 

@@ -28,9 +28,13 @@ class Table:
         """A value without a copy; empty if there is none."""
         return self._views.get(key, b"")
 
+    def views(self, keys: list[bytes]) -> Iterator[bytes | memoryview | None]:
+        """The value of each key, if it has one, without a copy."""
+        return map(self._views.get, keys)
+
     def joined(self, keys: list[bytes]) -> bytes:
         """The values of those keys that exist, end to end."""
-        return b"".join(filter(None, map(self._views.get, keys)))
+        return b"".join(filter(None, self.views(keys)))
 
     def copies(self, keys: list[bytes]) -> Iterator[bytes | None]:
         """The value of each key, if it has one. Of a short value, a copy costs less than a view."""

@@ -33,13 +33,14 @@ class TermIndex:
         self._text_rows = Padded(columns["vectors-by-entity"])
 
     @cached_property
-    def _keys_of(self) -> "TermKeys":
+    def keys_of(self) -> "TermKeys":
+        """Gives the key of each token's term."""
         from ..names.terms import TermKeys
 
         return TermKeys(self._language, self._stop_words)
 
     def of_tokens(self, tokens: "Tokens") -> "Terms":
-        return self.of_keys(self._keys_of(tokens))
+        return self.of_keys(self.keys_of(tokens))
 
     def of_every_token(self, tokens: "Tokens") -> "Terms":
         """Stop words and symbols too. The keys are not those of stems, so the index knows none of them."""
@@ -57,4 +58,9 @@ class TermIndex:
 
     def of_entity(self, entities: Array) -> Array:
         """The unit vector of each entity's own text, with zeros for one that has none."""
-        return unit_rows(self._text_vectors.take(self._text_rows[entities], axis=0).astype(np.float32))
+        return unit_rows(self.stored_of_entity(entities).astype(np.float32))
+
+    def stored_of_entity(self, entities: Array) -> Array:
+        """As `of_entity`, in 8 bits and not scaled."""
+        stored: Array = self._text_vectors.take(self._text_rows[entities], axis=0)
+        return stored

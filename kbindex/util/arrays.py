@@ -31,6 +31,13 @@ def run_starts(values: Array) -> Array:
     return first
 
 
+def distinct_places(values: Array) -> tuple[Array, Array]:
+    """The distinct values, sorted, and the place of each value among them. Faster than `np.unique` on few."""
+    ordered = np.sort(values)
+    distinct = ordered[run_starts(ordered)]
+    return distinct, distinct.searchsorted(values)
+
+
 def positions(ordered: Array, values: Array) -> Array:
     """Where each value stands in a sorted array; the array's length for those that are not in it."""
     found = np.full(len(values), len(ordered))

@@ -52,7 +52,7 @@ def coherence(engine, text):
     document = engine.document(text)
     return {
         engine.index.title(entity): float(value)
-        for section in sections(document, running_phrases(document))
+        for section in sections(document.batch, running_phrases(document.batch))
         for entity, value in zip(
             section.candidates.entities, section.candidates.features["most_shared_inlinks"], strict=True
         )

@@ -56,12 +56,12 @@ def labelled_sections(index, examples):
         again = number % 11 == 0 and example.source != "news" and len(lowered.text) == len(example.text)
         for version in (example, lowered) if again else (example,):
             document = Document(without, version.text, pipeline)
-            ways = [running_phrases(document)]
+            ways = [running_phrases(document.batch)]
             names = list(example.gold.keys() - example.no_names)
             if names and (number % 2 or example.source == "news"):
-                ways.append(given_phrases(document, given_spans(document, names)))
+                ways.append(given_phrases(document.batch, given_spans(document, names)))
             for given, phrases in enumerate(ways):
-                for section in sections(document, phrases):
+                for section in sections(document.batch, phrases):
                     if number % 5 == 0 and example.source != "news":
                         _forget(section.candidates.features)
                     rows = enumerate(section.phrases[["start", "end", "given"]].tolist())

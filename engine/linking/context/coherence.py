@@ -6,12 +6,11 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.store.inlink_samples import LARGEST_SAMPLE
-from kbindex.util.arrays import Array
+from kbindex.util.arrays import Array, distinct_places
 from kbindex.util.jit import kernel, leaf
 
 from .bits import ONE, lowest_bit
 from .candidates import EntityCandidates
-from .phrases import Phrases
 
 MOST_VOTERS = 32  # each is a bit of a mask
 LEAST_VOTE = 0.05
@@ -36,40 +35,53 @@ class _Samples(NamedTuple):
     offsets: Array
     pages: Array
     degrees: Array
+    places: Array  # the row of each entity that was asked for, since many recur
 
 
 class _Voters(NamedTuple):
-    """The likeliest distinct entities."""
+    """The likeliest distinct entities of each passage."""
 
+    bounds: Array
     rows: Array  # among the candidates
     phrases: Array
     weights: Array
     inlinks: _Samples
 
 
-def add_coherence(index: Index, phrases: Phrases, candidates: EntityCandidates, classes: Array) -> None:
+def add_coherence(
+    index: Index, phrases: Array, passages: Array, candidates: EntityCandidates, classes: Array
+) -> None:
     """Fill in the candidates' features of coherence. `classes` has a class of each, or -1."""
     entities = candidates.entities
-    rows, owners, votes = _voters(phrases.rows, candidates.offsets, entities, candidates.priors)
+    bounds, rows, owners, votes = _voters(phrases, passages, candidates.offsets, entities, candidates.priors)
     _vote(
-        phrases.rows,
+        phrases,
+        passages,
         candidates,
         _samples(index, entities, MOST_INLINKS),
-        _Voters(rows, owners, votes, _samples(index, entities[rows], MOST_VOTER_INLINKS)),
+        _Voters(bounds, rows, owners, votes, _samples(index, entities[rows], MOST_VOTER_INLINKS)),
         _Adjacency(index.outlinks.offsets, index.outlinks.values),
         classes,
         index.growth,
     )
 
 
+def links_between(index: Index, pairs: Array) -> Array:
+    """For each row of two entities, how many of them link to the other."""
+    return _links_between(_Adjacency(index.outlinks.offsets, index.outlinks.values), pairs)
+
+
 def _samples(index: Index, entities: Array, limit: int) -> _Samples:
-    inlinks = index.first_inlinks(entities, limit)
-    return _Samples(inlinks.offsets, inlinks.values, index.indegree[entities].astype(np.float64))
+    distinct, places = distinct_places(entities)
+    inlinks, degrees = index.first_inlinks(distinct, limit), index.indegree[distinct].astype(np.float64)
+    return _Samples(inlinks.offsets, inlinks.values, degrees, places)
 
 
 @kernel
-def _voters(phrases: Array, offsets: Array, entities: Array, priors: Array) -> tuple[Array, Array, Array]:
-    """The rows, phrases and weights of the likeliest distinct entities."""
+def _voters(
+    phrases: Array, passages: Array, offsets: Array, entities: Array, priors: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The fields of `_Voters`."""
     weights, owners = np.zeros(len(entities)), np.zeros(len(entities), np.int64)
     for at in range(len(phrases)):
         phrase = phrases[at]
@@ -77,18 +89,22 @@ def _voters(phrases: Array, offsets: Array, entities: Array, priors: Array) -> t
         worth *= 0.2 if phrase["outer_probability"] > worth / 2 else 1.0
         for row in range(offsets[at], offsets[at + 1]):
             weights[row], owners[row] = priors[row] * np.sqrt(worth), at
-    rows, votes, count = np.zeros(MOST_VOTERS, np.int64), np.zeros(MOST_VOTERS), 0
-    while count < MOST_VOTERS and len(weights):
-        best = 0
-        for row in range(len(weights)):
-            best = row if weights[row] > weights[best] else best
-        if weights[best] < LEAST_VOTE:
-            break
-        rows[count], votes[count] = best, weights[best]
-        count += 1
-        for row in range(len(weights)):
-            weights[row] *= entities[row] != entities[best]
-    return rows[:count], owners[rows[:count]], votes[:count]
+    rows, votes, count = np.zeros(len(entities), np.int64), np.zeros(len(entities)), 0
+    bounds = np.zeros(len(passages), np.int64)
+    for passage in range(len(passages) - 1):
+        first, end = offsets[passages[passage]], offsets[passages[passage + 1]]
+        while count < bounds[passage] + MOST_VOTERS and first < end:
+            best = first
+            for row in range(first, end):
+                best = row if weights[row] > weights[best] else best
+            if weights[best] < LEAST_VOTE:
+                break
+            rows[count], votes[count] = best, weights[best]
+            count += 1
+            for row in range(first, end):
+                weights[row] *= entities[row] != entities[best]
+        bounds[passage + 1] = count
+    return bounds, rows[:count], owners[rows[:count]], votes[:count]
 
 
 @leaf
@@ -120,9 +136,19 @@ def _links_to(outlinks: _Adjacency, page: int, target: int) -> bool:
 
 
 @kernel
-def _targets(outlinks: _Adjacency, page: int) -> Array:
-    offsets, targets = outlinks
-    return targets[offsets[page] : offsets[page + 1]] if page < len(offsets) - 1 else targets[:0]
+def _links_between(outlinks: _Adjacency, pairs: Array) -> Array:
+    links = np.zeros(len(pairs), np.int64)
+    for at in range(len(pairs)):
+        a, b = pairs[at, 0], pairs[at, 1]
+        links[at] = _links_to(outlinks, a, b) + _links_to(outlinks, b, a)
+    return links
+
+
+@leaf
+def _targets(outlinks: _Adjacency, page: int) -> range:
+    """Where a page's links stand."""
+    offsets = outlinks.offsets
+    return range(offsets[page], offsets[page + 1]) if page < len(offsets) - 1 else range(0)
 
 
 @leaf
@@ -138,6 +164,7 @@ def _is_rival(phrases: Array, offsets: Array, entities: Array, at: int, other: i
 @kernel
 def _vote(
     phrases: Array,
+    passages: Array,
     candidates: EntityCandidates,
     inlinks: _Samples,
     voting: _Voters,
@@ -146,48 +173,70 @@ def _vote(
     growth: float,
 ) -> None:
     offsets, entities, features = candidates.offsets, candidates.entities, candidates.features
-    voters, owners, votes, theirs = voting
-    size = 64
-    while size < 3 * len(theirs.pages):
+    theirs, shared, weights = voting.inlinks, np.zeros(MOST_VOTERS), np.zeros(MOST_VOTERS)
+    for passage in range(len(passages) - 1):
+        own = slice(voting.bounds[passage], voting.bounds[passage + 1])
+        voters, owners, votes, samples = (
+            voting.rows[own],
+            voting.phrases[own],
+            voting.weights[own],
+            theirs.places[own],
+        )
+        table = _voters_by_page(theirs, samples)
+        # For each bucket, the voters that are in it, and those that link into it.
+        within, leading_in = np.zeros((2, _BUCKETS), np.uint32)
+        for voter, row in enumerate(voters):
+            within[entities[row] % _BUCKETS] |= 1 << voter
+            for link in _targets(outlinks, entities[row]):
+                leading_in[outlinks.pages[link] % _BUCKETS] |= 1 << voter
+
+        for at in range(passages[passage], passages[passage + 1]):
+            total = 1.0
+            for voter in range(len(voters) if offsets[at] < offsets[at + 1] else 0):
+                weights[voter] = votes[voter] * (not _is_rival(phrases, offsets, entities, at, owners[voter]))
+                total += weights[voter]
+            for row in range(offsets[at], offsets[at + 1]):
+                entity, found, sample = entities[row], features[row], inlinks.places[row]
+                first, end = inlinks.offsets[sample], inlinks.offsets[sample + 1]
+                maybe_linked, cited, direct, alike = leading_in[entity % _BUCKETS], 0.0, 0.0, 0.0
+                for link in _targets(outlinks, entity):
+                    maybe_linked |= within[outlinks.pages[link] % _BUCKETS]
+                tied = _count_shared(table, inlinks.pages, first, end, shared)
+                tied |= np.uint64(maybe_linked | within[entity % _BUCKETS])
+                while tied:
+                    voter, tied = lowest_bit(tied), tied & (tied - ONE)
+                    other, weight = entities[voters[voter]], weights[voter]
+                    if other == entity:
+                        found["named_elsewhere"] = weight
+                    elif weight > 0:
+                        if shared[voter]:
+                            cosine = _cosine(shared[voter], inlinks, sample, theirs, samples[voter], growth)
+                            tie = weight * np.sqrt(cosine)
+                            cited += tie
+                            found["most_shared_inlinks"] = max(found["most_shared_inlinks"], tie)
+                        if maybe_linked >> voter & 1:
+                            direct += weight * _links_to(outlinks, entity, other)
+                            direct += weight * _links_to(outlinks, other, entity)
+                for voter in range(len(voters) if classes[row] >= 0 else 0):
+                    other = voters[voter]
+                    alike += weights[voter] * ((classes[other] == classes[row]) & (entities[other] != entity))
+                found["shared_inlinks"] = cited / np.sqrt(total)
+                found["direct_links"] = np.sqrt(direct / total)
+                found["same_class"] = np.sqrt(alike / total)
+
+
+@kernel
+def _voters_by_page(inlinks: _Samples, samples: Array) -> Array:
+    offsets, pages, size = inlinks.offsets, 0, 64
+    for sample in samples:
+        pages += offsets[sample + 1] - offsets[sample]
+    while size < 3 * pages:
         size *= 2
     table = np.zeros((size, 2), np.uint32)
-    # For each bucket, the voters that are in it, and those that link into it.
-    within, leading_in = np.zeros((2, _BUCKETS), np.uint32)
-    for voter, row in enumerate(voters):
-        within[entities[row] % _BUCKETS] |= 1 << voter
-        for target in _targets(outlinks, entities[row]):
-            leading_in[target % _BUCKETS] |= 1 << voter
-        for page in theirs.pages[theirs.offsets[voter] : theirs.offsets[voter + 1]]:
+    for voter, sample in enumerate(samples):
+        for page in inlinks.pages[offsets[sample] : offsets[sample + 1]]:
             _mark(table, page, voter)
-
-    shared, weights = np.zeros(MOST_VOTERS), np.zeros(MOST_VOTERS)
-    for at in range(len(phrases)):
-        total = 1.0
-        for voter in range(len(voters) if offsets[at] < offsets[at + 1] else 0):
-            weights[voter] = votes[voter] * (not _is_rival(phrases, offsets, entities, at, owners[voter]))
-            total += weights[voter]
-        for row in range(offsets[at], offsets[at + 1]):
-            _count_shared(table, inlinks.pages, inlinks.offsets[row], inlinks.offsets[row + 1], shared)
-            entity, found, cited, direct, alike = entities[row], features[row], 0.0, 0.0, 0.0
-            maybe_linked = leading_in[entity % _BUCKETS]
-            for target in _targets(outlinks, entity):
-                maybe_linked |= within[target % _BUCKETS]
-            for voter, other in enumerate(voters):
-                weight = weights[voter]
-                if entities[other] == entity:
-                    found["named_elsewhere"] = weight
-                elif weight > 0:
-                    if shared[voter]:
-                        tie = weight * np.sqrt(_cosine(shared[voter], inlinks, row, theirs, voter, growth))
-                        cited += tie
-                        found["most_shared_inlinks"] = max(found["most_shared_inlinks"], tie)
-                    if maybe_linked >> voter & 1:
-                        direct += weight * _links_to(outlinks, entity, entities[other])
-                        direct += weight * _links_to(outlinks, entities[other], entity)
-                    alike += weight * (classes[row] >= 0 and classes[row] == classes[other])
-            found["shared_inlinks"] = cited / np.sqrt(total)
-            found["direct_links"] = np.sqrt(direct / total)
-            found["same_class"] = np.sqrt(alike / total)
+    return table
 
 
 @leaf
@@ -202,11 +251,15 @@ def _cosine(shared: float, ours: _Samples, row: int, theirs: _Samples, voter: in
 
 
 @leaf
-def _count_shared(table: Array, pages: Array, first: int, end: int, shared: Array) -> None:
+def _count_shared(table: Array, pages: Array, first: int, end: int, shared: Array) -> np.uint64:
+    """Count the pages that link to each voter too, and give a mask of the voters that have any."""
+    met = np.uint64(0)
     for voter in range(MOST_VOTERS):
         shared[voter] = 0
     for at in range(first, end):
         mask = np.uint64(table[_slot(table, pages[at]), _VOTERS])
+        met |= mask
         while mask:
             shared[lowest_bit(mask)] += 1
             mask &= mask - ONE
+    return met

@@ -40,32 +40,33 @@ _HASHES, _CUES = np.array(
 _LEAST_SHOUTED_WORDS = 3
 
 
-def find_cues(tokens: Tokens) -> tuple[Array, bool]:
-    """The cues of each token, and whether the text is all in one case."""
+def find_cues(tokens: Tokens, bounds: Array) -> tuple[Array, Array]:
+    """The cues of each token, and whether each text, which has the tokens within `bounds`, is in one case."""
     places = np.minimum(_HASHES.searchsorted(tokens.hashes), len(_HASHES) - 1)
     cues = np.where(_HASHES[places] == tokens.hashes, _CUES[places], 0).astype(np.int64)
-    return cues, _add_cues(cues, tokens.flags, tokens.hashes, tokens.folded, tokens.positions)
+    return cues, _add_cues(bounds, cues, tokens.flags, tokens.hashes, tokens.folded, tokens.positions)
 
 
 @kernel
-def _add_cues(cues: Array, flags: Array, hashes: Array, folded: Array, positions: Array) -> bool:
-    uses, seen, words = {np.uint64(0): 0}, 0, 0
-    for token in range(len(flags)):
-        flag, end = flags[token], positions[token + 1]
-        seen, words = seen | flag, words + (flag & HAS_LETTER > 0)
-        if (
-            cues[token] & FULL_STOP
-            and token > 0
-            and cues[token - 1] & TITLE
-            and flags[token - 1] & FIRST_UPPER
-        ):
-            cues[token] |= TITLE  # as in "Mr. Smith"
-        if end - positions[token] > 4 and folded[end - 2] == ord("e") and folded[end - 1] == ord("d"):
-            cues[token] |= VERB_ENDING
-        if flag & HAS_LOWER and not flag & (OPENS_SENTENCE | IN_HEADLINE):
-            use = SEEN_CAPITALISED if flag & (FIRST_UPPER | LATER_UPPER) else SEEN_IN_LOWER_CASE
-            uses[hashes[token]] = uses.get(hashes[token], 0) | use
-    for token in range(len(flags)):
-        cues[token] |= uses.get(hashes[token], 0)
-    shouts = not seen & HAS_LOWER and words >= _LEAST_SHOUTED_WORDS
-    return bool(shouts or not seen & (FIRST_UPPER | LATER_UPPER))
+def _add_cues(
+    bounds: Array, cues: Array, flags: Array, hashes: Array, folded: Array, positions: Array
+) -> Array:
+    one_case = np.empty(len(bounds) - 1, np.bool_)
+    for text in range(len(one_case)):
+        uses, seen, words = {np.uint64(0): 0}, 0, 0
+        for token in range(bounds[text], bounds[text + 1]):
+            flag, end = flags[token], positions[token + 1]
+            seen, words = seen | flag, words + (flag & HAS_LETTER > 0)
+            after_title = token > bounds[text] and cues[token - 1] & TITLE and flags[token - 1] & FIRST_UPPER
+            if cues[token] & FULL_STOP and after_title:
+                cues[token] |= TITLE  # as in "Mr. Smith"
+            if end - positions[token] > 4 and folded[end - 2] == ord("e") and folded[end - 1] == ord("d"):
+                cues[token] |= VERB_ENDING
+            if flag & HAS_LOWER and not flag & (OPENS_SENTENCE | IN_HEADLINE):
+                use = SEEN_CAPITALISED if flag & (FIRST_UPPER | LATER_UPPER) else SEEN_IN_LOWER_CASE
+                uses[hashes[token]] = uses.get(hashes[token], 0) | use
+        for token in range(bounds[text], bounds[text + 1]):
+            cues[token] |= uses.get(hashes[token], 0)
+        shouts = not seen & HAS_LOWER and words >= _LEAST_SHOUTED_WORDS
+        one_case[text] = shouts or not seen & (FIRST_UPPER | LATER_UPPER)
+    return one_case

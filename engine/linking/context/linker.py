@@ -10,11 +10,13 @@ from kbindex.util.jit import kernel
 
 from ...models.trees import Trees, attribute, evaluate
 from ...text.document import Document
+from ...text.joined import JoinedTexts
 from ..links import LEAST_NAME_SCORE, NO_ENTITY, PREDICTION, Links
 from ..spans import GivenSpans
 from .features import PART_OF, PARTS, LinkerModel, load_model, matrix, model_name
 from .passages import Section, sections
 from .phrase_rules import LOWER
+from .phrases import Phrases
 from .rewording import given_phrases, running_phrases
 from .votes import agree, choose, pool_twins
 
@@ -34,27 +36,46 @@ class Judged(NamedTuple):
 
 def context_links(document: Document, given: GivenSpans | None, threshold: float) -> Links:
     """Links that score at least `threshold`: of the given spans, or else of phrases that do not overlap."""
-    index = document.index
-    if not len(document.tokens) or not len(index.names):
-        starts, ends = (given.starts, given.ends) if given else np.zeros((2, 0), np.int64)
-        return Links(starts, ends, np.full(len(starts), NO_ENTITY), np.zeros(len(starts)))
-    model = load_model(model_name(index))
-    phrases = given_phrases(document, given) if given else running_phrases(document)
-    predicted = []
-    for section in sections(document, phrases):
-        judged = judge(index, section, model)
+    if given is None:
+        linked, bounds = document.batch.once(_running_links, threshold)
+        return linked.take(slice(bounds[document.number], bounds[document.number + 1]))
+    if not len(document.tokens) or not len(document.index.names):
+        return Links(
+            given.starts, given.ends, np.full(len(given.starts), NO_ENTITY), np.zeros(len(given.starts))
+        )
+    alone = document.batch.only(document.number)
+    phrases = given_phrases(alone, given)
+    predictions = _predict(alone, phrases, threshold)[phrases.rows["given"]]
+    predictions["entity"][predictions["score"] < threshold] = NO_ENTITY
+    return _links(predictions)
+
+
+def _running_links(batch: JoinedTexts, threshold: float) -> tuple[Links, list[int]]:
+    """The links of all the texts, each with offsets into its own, and the bounds of each text's."""
+    if not len(batch.tokens) or not len(batch.index.names):
+        return _links(np.zeros(0, PREDICTION)), [0] * len(batch.origins)
+    phrases = running_phrases(batch)
+    predictions = _predict(batch, phrases, threshold)
+    predictions = _best_cover(
+        phrases.rows, predictions, _sizes(batch.index, phrases.rows, predictions), threshold
+    )
+    bounds = batch.bounds_in(predictions["start"])
+    origins = np.repeat(batch.origins[:-1], bounds[1:] - bounds[:-1])
+    predictions["start"] -= origins
+    predictions["end"] -= origins
+    return _links(predictions), bounds.tolist()
+
+
+def _predict(batch: JoinedTexts, phrases: Phrases, threshold: float) -> Array:
+    model, predicted = load_model(model_name(batch.index)), []
+    for section in sections(batch, phrases):
+        judged = judge(batch.index, section, model)
         _explain(judged, model.sense, threshold)
         predicted.append(judged.predictions)
-    predictions = (
-        predicted[0] if len(predicted) == 1 else np.concatenate([np.zeros(0, PREDICTION), *predicted])
-    )
-    if given:
-        predictions = predictions[phrases.rows["given"]]
-        predictions["entity"][predictions["score"] < threshold] = NO_ENTITY
-    else:
-        predictions = _best_cover(
-            phrases.rows, predictions, _sizes(index, phrases.rows, predictions), threshold
-        )
+    return predicted[0] if len(predicted) == 1 else np.concatenate([np.zeros(0, PREDICTION), *predicted])
+
+
+def _links(predictions: Array) -> Links:
     starts, ends, entities, scores = (
         predictions[field].copy() for field in ("start", "end", "entity", "score")
     )
@@ -116,6 +137,8 @@ def _best_cover(phrases: Array, predictions: Array, sizes: Array, threshold: flo
     gains, nexts = np.zeros(count + 1), np.zeros(count, np.int64)
     for at in range(count - 1, -1, -1):
         after = at + 1
+        if after < count and phrases[after]["text"] != phrases[at]["text"]:
+            gains[after] = 0  # so that rounding does not depend on the texts that follow
         while after < count and phrases[after]["start"] < phrases[at]["end"]:
             after += 1
         gain = predictions[at]["score"] ** _SURENESS * sizes[at] + gains[after]

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbindex import Index
-from kbindex.util.arrays import Array, offsets_of
+from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 
-from ...text.document import Document
+from ...text.joined import JoinedTexts
 from ..types import ORGANISATION, PERSON, PLACE, WORK, class_kinds
 from .candidates import EntityCandidates, find_candidates
 from .coherence import add_coherence
@@ -27,55 +26,49 @@ MARGIN = 20  # tokens on either side whose words count as context too
 
 
 class _TermColumns(NamedTuple):
+    token_bounds: Array
     of_token: Array
     rarity: Array
-    vectors: Array
 
 
 class Section(NamedTuple):
-    """Consecutive phrases, with all that the linker weighs. Only a very long text has several."""
+    """Consecutive phrases, with all that the linker weighs. Only a very long text is cut between several."""
 
     phrases: Array  # `PHRASE`
     candidates: EntityCandidates
 
 
-def sections(document: Document, phrases: Phrases) -> Iterator[Section]:
-    """Cut the phrases into passages of equal size, gather the features of each, and join them again."""
-    count = len(phrases.rows)
-    if not count:
-        return
-    index, terms = document.index, document.content_terms
-    words = _TermColumns(terms.of_token, terms.rarity, index.terms.vectors(terms.ids))
-    pieces = -(-count // PASSAGE)
-    bounds = [piece * count // pieces for piece in range(pieces + 1)]
-    for at in range(0, pieces, SECTION):
-        cuts = bounds[at : at + SECTION + 1]
-        found = [_passage(index, phrases.between(first, end), words) for first, end in pairwise(cuts)]
-        yield Section(phrases.rows[cuts[0] : cuts[-1]], _joined(found))
+def sections(batch: JoinedTexts, phrases: Phrases) -> Iterator[Section]:
+    """Cut each text's phrases into passages of equal size, and gather the features of some at a time."""
+    cuts = [0]
+    for first, end in pairwise(batch.bounds_in(phrases.rows["start"]).tolist()):
+        pieces = -(-(end - first) // PASSAGE)
+        for piece in range(pieces):
+            if piece % SECTION == 0 and len(cuts) > SECTION:
+                yield _section(batch, phrases, cuts)
+                cuts = cuts[-1:]
+            cuts.append(first + (piece + 1) * (end - first) // pieces)
+    if len(cuts) > 1:
+        yield _section(batch, phrases, cuts)
 
 
-def _passage(index: Index, phrases: Phrases, words: _TermColumns) -> EntityCandidates:
+def _section(batch: JoinedTexts, all_phrases: Phrases, cuts: list[int]) -> Section:
+    """Passage `i` has the phrases `cuts[i]:cuts[i + 1]`."""
+    index, terms, phrases = batch.index, batch.terms, all_phrases.between(cuts[0], cuts[-1])
+    passages, words = np.array(cuts) - cuts[0], _TermColumns(batch.token_bounds, terms.of_token, terms.rarity)
     found, typed = find_candidates(index, phrases), index.classes.of_entity
     classes = _add_types(phrases.rows, found, typed.offsets, typed.values, class_kinds(index))
-    add_coherence(index, phrases, found, classes)
-    described = _add_words(phrases.rows, found, words, index.terms.of_entity(found.entities))
+    add_coherence(index, phrases.rows, passages, found, classes)
+    vectors, texts = batch.once(_word_vectors), index.terms.stored_of_entity(found.entities)
+    described = _add_words(phrases.rows, passages, found, words, vectors, texts)
     _add_leads(found, described, index.outlinks.offsets)
-    wordings = matrix(_wordings(phrases.rows, found.anchors, words))
+    wordings = matrix(_wordings(phrases.rows, passages, found.anchors, words))
     matrix(found.features)[:, -wordings.shape[1] :] = wordings.repeat(np.diff(found.offsets), axis=0)
-    return found
+    return Section(phrases.rows, found)
 
 
-def _joined(passages: list[EntityCandidates]) -> EntityCandidates:
-    if len(passages) == 1:
-        return passages[0]
-    offsets, entities, priors, features, anchors = zip(*passages, strict=True)
-    return EntityCandidates(
-        offsets_of(np.concatenate([np.diff(each) for each in offsets])),
-        np.concatenate(entities),
-        np.concatenate(priors),
-        np.concatenate([matrix(each) for each in features]).view(features[0].dtype).ravel(),
-        np.concatenate(anchors),
-    )
+def _word_vectors(batch: JoinedTexts) -> Array:
+    return batch.index.terms.vectors(batch.terms.ids)
 
 
 @kernel
@@ -111,27 +104,49 @@ def _add_types(
 
 
 @kernel
-def _add_words(phrases: Array, candidates: EntityCandidates, words: _TermColumns, texts: Array) -> Array:
-    """Compare the passage with each candidate's own text. Gives a mask of those that have one."""
-    entities, features = candidates.entities, candidates.features
-    of_token, rarity, vectors = words
-    context = np.zeros(vectors.shape[1], np.float32)
-    for term in of_token[max(phrases[0]["first_token"] - MARGIN, 0) : phrases[-1]["end_token"] + MARGIN]:
-        if term >= 0:
-            weight = np.float32(rarity[term])
-            for axis in range(len(context)):
-                context[axis] += weight * vectors[term, axis]
-    length = np.float32(1e-9)
-    for value in context:
-        length += value * value
-    described = np.zeros(len(entities), np.bool_)
-    for row in range(len(entities)):
-        product = np.float32(0)
-        described[row] = texts.shape[1] > 0 and (texts[row, 0] != 0 or texts[row, -1] != 0)
-        for axis in range(len(context) * described[row]):
-            product += context[axis] * texts[row, axis]
-        features[row]["text_cosine"] = product / np.sqrt(length) if described[row] else USUAL_COSINE
+def _add_words(
+    phrases: Array,
+    passages: Array,
+    candidates: EntityCandidates,
+    words: _TermColumns,
+    vectors: Array,
+    texts: Array,
+) -> Array:
+    """Compare each passage with its candidates' own texts. Gives a mask of those that have one."""
+    offsets, features, (bounds, of_token, rarity) = candidates.offsets, candidates.features, words
+    described, products = np.zeros(len(features), np.bool_), np.empty(vectors.shape[1], np.float32)
+    for passage in range(len(passages) - 1):
+        first, last = phrases[passages[passage]], phrases[passages[passage + 1] - 1]
+        terms = of_token[bounds[first["text"]] : bounds[first["text"] + 1]]
+        context, length = np.zeros(vectors.shape[1], np.float32), np.float32(1e-9)
+        for term in terms[max(first["first_token"] - MARGIN, 0) : last["end_token"] + MARGIN]:
+            if term >= 0:
+                weight = np.float32(rarity[term])
+                for axis in range(len(context)):
+                    context[axis] += weight * vectors[term, axis]
+        for value in context:
+            length += value * value
+        for row in range(offsets[passages[passage]], offsets[passages[passage + 1]]):
+            described[row] = texts[row, 0] != 0 or texts[row, -1] != 0
+            cosine = (
+                _along(context, texts, row, products) / np.sqrt(length) if described[row] else USUAL_COSINE
+            )
+            features[row]["text_cosine"] = cosine
     return described
+
+
+@leaf
+def _along(vector: Array, stored: Array, row: int, products: Array) -> np.float32:
+    """The product with a stored row's unit vector. Only the last loop cannot be vectorised."""
+    squares, total = np.int32(0), np.float32(0)
+    for axis in range(len(vector)):
+        squares = np.int32(squares + stored[row, axis] * stored[row, axis])
+    length = np.sqrt(np.float32(squares))
+    for axis in range(len(vector)):
+        products[axis] = vector[axis] * (np.float32(stored[row, axis]) / length)
+    for axis in range(len(vector)):
+        total += products[axis]
+    return total
 
 
 @leaf
@@ -158,11 +173,13 @@ def _add_leads(candidates: EntityCandidates, described: Array, outlinks: Array) 
 
 
 @kernel
-def _wordings(phrases: Array, anchors: Array, words: _TermColumns) -> Array:
-    of_token, rarity = words.of_token, words.rarity
-    wordings = np.zeros(len(phrases), WORDING)
+def _wordings(phrases: Array, passages: Array, anchors: Array, words: _TermColumns) -> Array:
+    bounds, terms, rarity = words
+    wordings, passage = np.zeros(len(phrases), WORDING), 0
     for at in range(len(phrases)):
         phrase, found = phrases[at], wordings[at]
+        if at == passages[passage]:
+            of_token, passage = terms[bounds[phrase["text"]] : bounds[phrase["text"] + 1]], passage + 1
         probability, case = phrase["link_probability"], phrase["case"]
         first, end = phrase["first_token"], phrase["end_token"]
         found["link_probability"], found["log_link_probability"] = probability, np.log(probability + 0.01)
@@ -183,7 +200,8 @@ def _wordings(phrases: Array, anchors: Array, words: _TermColumns) -> Array:
         found["titled"], found["suffixed"] = phrase["cues"] & TITLE > 0, phrase["cues"] & SUFFIX > 0
         found["after_word"] = first > 0 and of_token[first - 1] >= 0
         found["before_word"] = end < len(of_token) and of_token[end] >= 0
-        found["brevity"] = 1 / np.sqrt(len(phrases))  # support is scarce in a short text
+        # Support is scarce in a short text.
+        found["brevity"] = 1 / np.sqrt(passages[passage] - passages[passage - 1])
         found["partial_name"], found["seen_in_lower_case"] = (
             phrase["partial_name"],
             phrase["seen_in_lower_case"],

@@ -17,7 +17,7 @@ from kbindex.names.tokens import (
 from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 
-from ..names import Names
+from ..names import JoinedNames
 from ..spans import MatchColumns
 from .cues import BRACKET, SEEN_CAPITALISED, SEEN_IN_LOWER_CASE, TITLE
 
@@ -37,7 +37,7 @@ class TokenColumns(NamedTuple):
 
 
 class NameColumns(NamedTuple):
-    """The whole names of a text, in a form that a kernel can take."""
+    """`JoinedNames` in a form that a kernel can take. The rules get the last two for one text only."""
 
     core_firsts: Array
     core_ends: Array
@@ -48,24 +48,49 @@ class NameColumns(NamedTuple):
     unlinkable: Array  # for each token, whether it is in a date, a title, a suffix or a set form
 
 
-def name_columns(names: Names) -> NameColumns:
+def name_columns(joined: JoinedNames) -> NameColumns:
+    names = joined.names
     unlinkable = names.is_date | names.is_title | names.is_formula
     firsts, ends = names.core_firsts, names.core_ends
-    of_token = _mark_names(names.first_tokens, names.end_tokens, firsts, ends, unlinkable)
+    of_token = _mark_names(joined.text_firsts, names.first_tokens, names.end_tokens, firsts, ends, unlinkable)
     titled = names.first_tokens < firsts
     return NameColumns(firsts, ends, names.bare_ends, titled, names.groups, of_token, unlinkable)
 
 
 @kernel
-def _mark_names(firsts: Array, ends: Array, core_firsts: Array, core_ends: Array, unlinkable: Array) -> Array:
+def _mark_names(
+    text_firsts: Array, firsts: Array, ends: Array, core_firsts: Array, core_ends: Array, unlinkable: Array
+) -> Array:
     of_token = np.full(len(unlinkable), -1)
     for name in range(len(firsts)):
         for token in range(firsts[name], ends[name]):
             if core_firsts[name] <= token < core_ends[name]:
-                of_token[token] = name
+                of_token[text_firsts[name] + token] = name
             else:
-                unlinkable[token] = True
+                unlinkable[text_firsts[name] + token] = True
     return of_token
+
+
+@kernel
+def in_one_text(tokens: TokenColumns, names: NameColumns, own: slice) -> tuple[TokenColumns, NameColumns]:
+    """The columns of the text that has the tokens `own`."""
+    starts, ends, flags, hashes, terms, cues, initials = tokens
+    core_firsts, core_ends, suffix_ends, titled, groups, of_token, unlinkable = names
+    return (
+        TokenColumns(starts[own], ends[own], flags[own], hashes[own], terms[own], cues[own], initials[own]),
+        NameColumns(core_firsts, core_ends, suffix_ends, titled, groups, of_token[own], unlinkable[own]),
+    )
+
+
+@leaf
+def tokens_under(tokens: TokenColumns, first: int, start: int, stop: int) -> tuple[int, int]:
+    """The first token of a span, which is sought from `first` on, and the end of its tokens."""
+    while first < len(tokens.ends) - 1 and tokens.ends[first] <= start:
+        first += 1
+    end = first + 1
+    while end < len(tokens.starts) and tokens.starts[end] < stop:
+        end += 1
+    return first, end
 
 
 @leaf

@@ -11,8 +11,8 @@ from kbindex.names.tokens import FIRST_UPPER, HAS_LETTER, OPENS_SENTENCE, shape_
 from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 
-from ...text.document import Document
-from ..names import find_names
+from ...text.joined import JoinedTexts
+from ..names import joined_names
 from ..spans import MatchColumns, columns_of
 from . import phrase_rules as rules
 from .cues import IN, SEEN_IN_LOWER_CASE, SUFFIX, THE, TITLE, VERB_ENDING, find_cues
@@ -25,7 +25,8 @@ EXACT, REWORDED, SHORTENED, ABBREVIATED = range(4)
 
 PHRASE = np.dtype(
     [
-        *((field, np.int64) for field in ("start", "end", "first_token", "end_token", "words", "case")),
+        *((field, np.int64) for field in ("text", "start", "end", "words", "case")),
+        *((field, np.int64) for field in ("first_token", "end_token")),  # counted from the start of its text
         *((field, np.float64) for field in ("link_probability", "lower_case_probability")),
         ("outer_probability", np.float64),  # that of the likeliest phrase around this one
         ("neighbours", np.int64),  # capitalised words beside it, which suggest a longer name
@@ -73,13 +74,15 @@ class Phrases:
         return Phrases(self.rows[first:end], readings, completions)
 
 
-def find_phrases(document: Document, matches: Matches, is_given: Array | None = None) -> Phrases:
+def find_phrases(batch: JoinedTexts, matches: Matches, is_given: Array | None = None) -> Phrases:
     """Keep the matches that may be links, and add later short forms. A given match may have name -1."""
-    names, tokens = document.index.names, document.tokens
-    whole = rules.name_columns(find_names(document))
+    names, tokens = batch.index.names, batch.tokens
+    whole = rules.name_columns(batch.once(joined_names))
     if is_given is None:
         matches = Matches(
-            *_with_unknown(columns_of(matches), tokens.starts, tokens.ends, tokens.flags, whole)
+            *_with_unknown(
+                columns_of(matches), tokens.starts, tokens.ends, tokens.flags, batch.text_firsts, whole
+            )
         )
         is_given = np.zeros(len(matches), np.bool_)
     known = np.maximum(matches.names, 0)
@@ -89,8 +92,10 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
         names.link_probability(known, np.full(len(known), LOWER)),
         names.link_probability(known, capitalised),
     )
-    cues, one_case = find_cues(tokens)
+    cues, one_case = find_cues(tokens, batch.token_bounds)
     rows, readings = _gather(
+        batch.token_bounds,
+        batch.bounds_in(matches.starts),
         columns_of(matches),
         names.is_own(known, matches.shapes),
         is_given,
@@ -100,7 +105,7 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
             tokens.ends,
             tokens.flags,
             tokens.hashes,
-            document.content_terms.of_token,
+            batch.terms.of_token,
             cues,
             tokens.folded[tokens.positions[:-1] + 1],
         ),
@@ -112,16 +117,16 @@ def find_phrases(document: Document, matches: Matches, is_given: Array | None = 
 
 @kernel
 def _with_unknown(
-    matches: MatchColumns, starts: Array, ends: Array, flags: Array, whole: NameColumns
+    matches: MatchColumns, starts: Array, ends: Array, flags: Array, text_firsts: Array, whole: NameColumns
 ) -> Array:
     """Add, with name -1, each whole name and other word that the index lacks: it may stand for one it has."""
     names, match_starts, match_ends, lengths, shapes = matches
     found = np.zeros((5, len(names) + len(starts)), np.int64)
     count = match = 0
     for token in range(len(starts)):
-        name = whole.of_token[token]
-        end = ends[token if name < 0 else whole.core_ends[name] - 1]
-        wanted = flags[token] & HAS_LETTER > 0 if name < 0 else whole.core_firsts[name] == token
+        name, first = whole.of_token[token], text_firsts[token]
+        end = ends[token if name < 0 else first + whole.core_ends[name] - 1]
+        wanted = flags[token] & HAS_LETTER > 0 if name < 0 else first + whole.core_firsts[name] == token
         while wanted or (match < len(names) and match_starts[match] <= starts[token]):
             here = match < len(names) and match_starts[match] <= starts[token]
             if here and (not wanted or match_ends[match] >= end):
@@ -140,29 +145,32 @@ def _with_unknown(
 
 @kernel
 def _gather(
+    token_bounds: Array,
+    match_bounds: Array,
     matches: MatchColumns,
     own: Array,
     is_given: Array,
     probabilities: _LinkProbabilities,
-    tokens: TokenColumns,
-    whole: NameColumns,
-    one_case: bool,
+    all_tokens: TokenColumns,
+    all_names: NameColumns,
+    in_one_case: Array,
 ) -> tuple[Array, Array]:
     names, starts, ends = matches.names, matches.starts, matches.ends
     as_written, in_lower_case, capitalised = probabilities
-    token_starts, token_ends, flags, hashes, terms, _, _ = tokens
     rows, readings = np.zeros(len(names), PHRASE), np.zeros(2 * len(names), READING)
     # A word -> the longer name that it stands for, its shape, and how: for what the groups of names miss.
     earlier = {np.uint64(0): (-1, 0, EXACT)}
     # The index's name for each whole name, and its shape. The last row is for none.
-    spelt = np.full((len(whole.groups) + 1, 2), -1)
-    count = read = first = reach = 0
+    spelt = np.full((len(all_names.groups) + 1, 2), -1)
+    text, count, read = -1, 0, 0
     for match, name in enumerate(names):
-        while first < len(flags) - 1 and token_ends[first] <= starts[match]:
-            first += 1
-        end = first + 1
-        while end < len(flags) and token_starts[end] < ends[match]:
-            end += 1
+        while match == match_bounds[text + 1]:
+            text, first, reach = text + 1, 0, 0
+            own_tokens, one_case = slice(token_bounds[text], token_bounds[text + 1]), in_one_case[text]
+            tokens, whole = rules.in_one_text(all_tokens, all_names, own_tokens)
+            _, token_ends, flags, hashes, terms, _, _ = tokens
+            earlier.clear()
+        first, end = rules.tokens_under(tokens, first, starts[match], ends[match])
         shape, is_own, given = shape_of(flags, first, end), own[match] and name >= 0, is_given[match]
         if not (given or is_own) and rules.is_piece(whole, first, end):
             continue
@@ -196,12 +204,8 @@ def _gather(
             continue
 
         row = rows[count]
-        row["start"], row["end"], row["first_token"], row["end_token"] = (
-            starts[match],
-            ends[match],
-            first,
-            end,
-        )
+        row["text"], row["start"], row["end"] = text, starts[match], ends[match]
+        row["first_token"], row["end_token"] = first, end
         row["case"], row["own"], row["given"], row["reworded"] = case, is_own, given, reworded
         row["link_probability"] = max(probability, _OTHER_FORM_PROBABILITY * (reworded or longer[0] >= 0))
         row["lower_case_probability"] = in_lower_case[match] * (name >= 0)
@@ -229,11 +233,12 @@ def _gather(
 
 @kernel
 def _count_repeats(rows: Array) -> None:
-    counts = {np.int64(-1): 1}
+    counts = {(np.int64(0), np.int64(-1)): 0}
     for at in range(len(rows)):
-        counts[rows[at]["usage"]] = counts.get(rows[at]["usage"], 0) + (rows[at]["usage"] >= 0)
+        key = rows[at]["text"], rows[at]["usage"]
+        counts[key] = counts.get(key, 0) + 1 if rows[at]["usage"] >= 0 else 1
     for at in range(len(rows)):
-        rows[at]["repeats"] = counts[rows[at]["usage"]]
+        rows[at]["repeats"] = counts[rows[at]["text"], rows[at]["usage"]]
 
 
 @leaf

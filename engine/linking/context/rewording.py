@@ -9,7 +9,7 @@ from kbindex import Index
 from kbindex.names.matcher import Matches
 from kbindex.util.arrays import Array
 
-from ...text.document import Document
+from ...text.joined import JoinedTexts
 from ..spans import GivenSpans, whole_names, with_given
 from .cues import SUFFIXES, TITLES
 from .phrase_rules import LOWER
@@ -31,27 +31,27 @@ _USUAL_SUFFIXES = ("Inc.", "Corporation", "Company", "Group", "Holdings", "(comp
 _PLURALS = (("ies", "y"), ("es", ""), ("s", ""), ("men", "man"))
 
 
-def running_phrases(document: Document) -> Phrases:
-    """The phrases of a text in which no spans are given."""
-    phrases = find_phrases(document, document.matches)
+def running_phrases(batch: JoinedTexts) -> Phrases:
+    """The phrases of texts in which no spans are given."""
+    phrases = find_phrases(batch, batch.matches)
     places = phrases.rows["reworded"].nonzero()[0]
     if not len(places):
         return phrases
     spans = zip(places.tolist(), phrases.rows[["start", "end"]][places].tolist(), strict=True)
-    texts = [(place, " ".join(document.text[start:end].split())) for place, (start, end) in spans]
+    texts = [(place, " ".join(batch.text[start:end].split())) for place, (start, end) in spans]
     short = [(place, text) for place, text in texts if len(text) <= LONGEST_REWORDED]
-    return Phrases(phrases.rows, _with_rewordings(document.index, short, phrases.readings), {})
+    return Phrases(phrases.rows, _with_rewordings(batch.index, short, phrases.readings), {})
 
 
-def given_phrases(document: Document, given: GivenSpans) -> Phrases:
-    """A phrase for each given span, and as context those of the rest of the text."""
-    index, count = document.index, len(given.starts)
-    texts = [document.text[start:end] for start, end in zip(given.starts, given.ends, strict=True)]
+def given_phrases(batch: JoinedTexts, given: GivenSpans) -> Phrases:
+    """For a batch of one text: a phrase for each given span, and as context those of the rest of the text."""
+    index, count = batch.index, len(given.starts)
+    texts = [batch.text[start:end] for start, end in zip(given.starts, given.ends, strict=True)]
     names, lengths, shapes = np.full(count, -1), np.ones(count, np.int64), np.zeros(count, np.int64)
     owners, found = whole_names(index, texts)
     names[owners], lengths[owners], shapes[owners] = found.names, found.lengths, found.shapes
 
-    rest = document.matches
+    rest = batch.matches
     before = given.starts.searchsorted(rest.starts, "right")
 
     def inside(ends: Array) -> Array:
@@ -61,7 +61,7 @@ def given_phrases(document: Document, given: GivenSpans) -> Phrases:
     # Names around a span stay, and longer ones within an unknown span: later mentions may shorten them.
     rest = rest.take(~np.where(rest.lengths > 1, inside(given.ends * (names >= 0)), inside(given.ends)))
     spans = Matches(names, given.starts, given.ends, lengths, shapes)
-    phrases = find_phrases(document, *with_given(rest, spans))
+    phrases = find_phrases(batch, *with_given(rest, spans))
 
     places = phrases.rows["given"].nonzero()[0]
     open_to_doubt = [
@@ -81,14 +81,15 @@ def given_phrases(document: Document, given: GivenSpans) -> Phrases:
 def _with_rewordings(index: Index, spans: list[tuple[int, str]], known: Array) -> Array:
     wordings = [(place, wording) for place, text in spans for wording in dict.fromkeys(_wordings(text))]
     owners, found = whole_names(index, [wording for _, wording in wordings])
-    seen = set(zip(known["phrase"].tolist(), known["name"].tolist(), strict=True))
+    seen = set((known["phrase"] << 32 | known["name"]).tolist())
     readings = []
     for owner, name, shape in zip(owners.tolist(), found.names.tolist(), found.shapes.tolist(), strict=True):
-        if (place := wordings[owner][0], name) not in seen:
-            seen.add((place, name))
+        place = wordings[owner][0]
+        if (reading := place << 32 | name) not in seen:
+            seen.add(reading)
             readings.append((place, name, shape, REWORDED))
     both = np.concatenate((known, np.array(readings, READING)))
-    return both[both["phrase"].argsort(kind="stable")]
+    return both.take(both["phrase"].argsort(kind="stable"))
 
 
 def _core(text: str) -> str:

@@ -10,6 +10,7 @@ from kbindex.util.jit import kernel
 
 from ..links import ALTERNATIVES, NO_ENTITY, PREDICTION
 from .candidates import EntityCandidates
+from .coherence import links_between
 
 LEAST_ALTERNATIVE = 0.001
 LEAST_TWIN_SENSE = 0.1  # a lesser rival takes too few votes to matter
@@ -25,11 +26,13 @@ class Choices(NamedTuple):
 
 @kernel
 def agree(phrases: Array, candidates: EntityCandidates, log_odds: Array) -> Array:
-    """Give each candidate its mean log odds over all the phrases that use a name in the same way."""
+    """Give each candidate its mean log odds over the phrases of a text that use a name in the same way."""
     offsets, entities = candidates.offsets, candidates.entities
     first_rows = {(np.int64(0), np.int64(NO_ENTITY)): 0}
     pools, sums, counts = np.arange(len(entities)), np.zeros(len(entities)), np.zeros(len(entities))
     for at in range(len(phrases)):
+        if at and phrases[at]["text"] != phrases[at - 1]["text"]:
+            first_rows.clear()
         for row in range(offsets[at], offsets[at + 1]):
             if phrases[at]["usage"] >= 0:
                 pools[row] = first_rows.setdefault((phrases[at]["usage"], entities[row]), row)
@@ -72,15 +75,17 @@ def pool_twins(index: Index, candidates: EntityCandidates, choices: Choices) -> 
     predictions, rows = choices
     close = (predictions["senses"][:, 1] >= LEAST_TWIN_SENSE).nonzero()[0]
     close = close[candidates.features["person"][rows[close]] == 0]  # people may have like lives
+    links = links_between(index, predictions["candidates"][close, :2])
+    close, links = close[links > 0], links[links > 0]
     if not len(close):
         return
-    pairs = predictions["candidates"][close, :2]
-    texts = index.terms.of_entity(pairs.ravel())
+    texts = index.terms.of_entity(predictions["candidates"][close, :2].ravel())
     cosines = np.einsum("ij,ij->i", texts[::2], texts[1::2])
-    doubtful = (cosines >= LEAST_TWIN_COSINE) | (cosines == 0)
+    # Pages with like texts must link to each other. Without texts, one title must begin the other.
+    doubtful = ((cosines >= LEAST_TWIN_COSINE) & (links == 2)) | (cosines == 0)
     for at, cosine in zip(close[doubtful].tolist(), cosines[doubtful].tolist(), strict=True):
         ranked, senses = predictions["candidates"][at], predictions["senses"][at]
-        if _are_twins(index, int(ranked[0]), int(ranked[1]), cosine > 0):
+        if cosine > 0 or _begin_alike(index, int(ranked[0]), int(ranked[1])):
             if _is_plainer(index, int(ranked[1]), int(ranked[0])):
                 predictions["entity"][at] = ranked[0] = ranked[1]
             predictions["sense"][at] = senses[0] = senses[0] + senses[1]
@@ -94,10 +99,6 @@ def _is_plainer(index: Index, a: int, b: int) -> bool:
     )
 
 
-def _are_twins(index: Index, a: int, b: int, alike: bool) -> bool:
-    """Pages with like texts must link to each other. Without texts, one title must begin the other."""
-    links = (a in index.outlinks[b]) + (b in index.outlinks[a])
-    if alike or not links:
-        return links == 2
+def _begin_alike(index: Index, a: int, b: int) -> bool:
     shorter, longer = sorted((index.title(a), index.title(b)), key=len)
     return longer.startswith(shorter + "_") and "(" not in longer

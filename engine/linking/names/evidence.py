@@ -22,10 +22,10 @@ from kbindex.names.tokens import (
 from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 
-from ...text.document import Document
+from ...text.joined import JoinedTexts
 from ..types import PLACE, class_kinds
 from .cues import CUE_BITS, find_cues
-from .given_names import TitleColumns, is_given_name
+from .given_names import TitleColumns, is_given_name, judged_words
 
 # A token's marks are its cues and these.
 (
@@ -79,13 +79,13 @@ _ADJECTIVE_ENDINGS = tuple(
 
 
 class Text(NamedTuple):
-    """A document's tokens, and the capitalised names that the index has, by first token and longest first."""
+    """The tokens of one or several texts, and the capitalised names that the index has, longest first."""
 
     marks: Array
     hashes: Array
     initials: Array  # the first letter of each token, folded
     offsets: Array  # token `i` begins the known names `offsets[i]:offsets[i + 1]`
-    known_ends: Array
+    known_ends: Array  # counted from the start of their own text
     known_kinds: Array  # of the likeliest sense
     known_anchors: Array  # how many pages link with the name in capitals
 
@@ -93,6 +93,7 @@ class Text(NamedTuple):
 class _Phrases(NamedTuple):
     firsts: Array
     lengths: Array
+    ends: Array  # as `Text.known_ends`
     lower_case: Array  # link probabilities
     capitalised: Array
     offsets: Array  # into the senses
@@ -102,24 +103,26 @@ class _Phrases(NamedTuple):
     spellings: Array
 
 
-def read_text(document: Document) -> Text:
-    index, tokens, matches, terms = document.index, document.tokens, document.matches, document.content_terms
-    codes, language = code_points(document.text), index.manifest.language
+def read_texts(batch: JoinedTexts) -> Text:
+    """Mark the tokens of all the texts."""
+    index, tokens, matches, terms = batch.index, batch.tokens, batch.matches, batch.terms
+    codes, language, bounds = code_points(batch.text), index.manifest.language, batch.token_bounds
     marks = find_cues(tokens, language)
     if language != "en":
         marks |= FOREIGN | CAPITAL_NOUN * (language in _CAPITALISE_NOUNS)
     if index.terms.texts < _ENOUGH_TEXTS:
         marks |= FEW_TEXTS
-    _mark_spelling(marks, tokens.flags, tokens.starts, tokens.ends, codes, terms.of_token, terms.ids)
-    _mark_repeats(marks, tokens.hashes)
+    _mark_spelling(bounds, marks, tokens.flags, tokens.starts, tokens.ends, codes, terms.of_token, terms.ids)
+    _mark_repeats(bounds, marks, tokens.hashes)
 
     firsts = tokens.starts.searchsorted(matches.starts)
     rows = (marks[firsts] & CAPITAL).nonzero()[0]
-    names, lengths = matches.names[rows], matches.lengths[rows]
+    names, firsts, lengths = matches.names[rows], firsts[rows], matches.lengths[rows]
     senses = index.names.senses(names, _SENSES_READ)
     phrases = _Phrases(
-        firsts[rows],
+        firsts,
         lengths,
+        firsts + lengths - batch.text_firsts[firsts],
         index.names.link_probability(names, np.full(len(rows), _LOWER)),
         index.names.link_probability(names, np.where(lengths > 1, _MIXED, _INITIAL)),
         senses.offsets,
@@ -132,8 +135,16 @@ def read_text(document: Document) -> Text:
     columns = TitleColumns(titles.offsets, titles.values, classes.offsets, classes.values, class_kinds(index))
     known = _known_names(marks, phrases, columns)
     text = Text(marks, tokens.hashes, tokens.folded[tokens.positions[:-1] + 1], *known)
-    _mark_people(text, tokens.starts, tokens.ends, codes, columns)
+    _mark_people(bounds, text, tokens.starts, tokens.ends, codes, columns, judged_words(index))
     return text
+
+
+@kernel
+def one_text(texts: Text, first: int, end: int) -> Text:
+    """That which has these tokens. The rules for names see only one text at a time."""
+    marks, hashes, initials, offsets, ends, kinds, anchors = texts
+    own = slice(first, end)
+    return Text(marks[own], hashes[own], initials[own], offsets[first : end + 1], ends, kinds, anchors)
 
 
 @leaf
@@ -158,15 +169,29 @@ def known_kind(text: Text, first: int, end: int) -> int:
 
 
 @leaf
-def _mark_spelling(
-    marks: Array, flags: Array, starts: Array, ends: Array, codes: Array, terms: Array, term_ids: Array
-) -> None:
+def _is_in_one_case(flags: Array, first: int, end: int) -> bool:
     seen = words = 0
-    for bits in flags:
-        seen, words = seen | bits, words + (bits & HAS_LETTER > 0)
+    for token in range(first, end):
+        seen, words = seen | flags[token], words + (flags[token] & HAS_LETTER > 0)
     shouts = not seen & HAS_LOWER and words >= _LEAST_SHOUTED_WORDS
-    one_case = (seen & HAS_LOWER > 0 and not seen & (FIRST_UPPER | LATER_UPPER)) or shouts
+    return (seen & HAS_LOWER > 0 and not seen & (FIRST_UPPER | LATER_UPPER)) or shouts
+
+
+@leaf
+def _mark_spelling(
+    bounds: Array,
+    marks: Array,
+    flags: Array,
+    starts: Array,
+    ends: Array,
+    codes: Array,
+    terms: Array,
+    term_ids: Array,
+) -> None:
+    text, first, one_case = 0, 0, False
     for token in range(len(marks)):
+        while token == bounds[text]:
+            text, first, one_case = text + 1, token, _is_in_one_case(flags, token, bounds[text + 1])
         bits, start, size = flags[token], starts[token], ends[token] - starts[token]
         mark = UNCASED if one_case or bits & IN_HEADLINE else 0
         if bits & NOT_PROSE:
@@ -181,9 +206,9 @@ def _mark_spelling(
             mark |= CAMEL_CASE * (bits & (LATER_UPPER | HAS_LOWER) == LATER_UPPER | HAS_LOWER)
             mark |= LETTER * (size == 1) | LETTER_S * (size == 1 and codes[start] | 32 == ord("s"))
             mark |= STOP_WORD if terms[token] < 0 else RARE * (term_ids[terms[token]] < 0)
-            mark |= OPENER * ((token == 0 or bits & OPENS_SENTENCE > 0) and not bits & LATER_UPPER)
-        mark |= APART * (token == 0 or bits & (OPENS_UNIT | OPENS_PARAGRAPH) > 0)
-        if token > 0:
+            mark |= OPENER * ((token == first or bits & OPENS_SENTENCE > 0) and not bits & LATER_UPPER)
+        mark |= APART * (token == first or bits & (OPENS_UNIT | OPENS_PARAGRAPH) > 0)
+        if token > first:
             gap = start - ends[token - 1]
             mark |= OPENS_LINE * (codes[start - 1] == 0x0A)
             mark |= TOUCHES * (gap == 0) | HYPHENED * (
@@ -193,29 +218,32 @@ def _mark_spelling(
 
 
 @kernel
-def _mark_repeats(marks: Array, hashes: Array) -> None:
-    seen = {np.uint64(0): 0}  # the marks of a capitalised word, or the count of a pair that it begins
-    for token in range(len(marks)):
-        if marks[token] & CAPITAL:
-            seen[hashes[token]] = 0
-    for token in range(len(marks)):
-        mark, word = marks[token], hashes[token]
-        if mark & UNCASED or word not in seen:
-            continue
-        seen[word] |= (0 if mark & OPENER else SEEN_CAPITALISED) if mark & CAPITAL else SEEN_LOWER
-        if mark & CAPITAL and marks_at(marks, token + 1) & (CAPITAL | NUMBER):
-            pair = extend_hash(word, hashes[token + 1])
-            seen[pair] = seen[pair] + 1 if pair in seen else 1
-    for token in range(len(marks)):
-        mark, word = marks[token], hashes[token]
-        if mark & CAPITAL:
-            marks[token] |= seen[word]
-            if token > 1 and extend_hash(word, hashes[token - 2]) in seen:
-                marks[token] |= SEEN_REVERSED
-        if token > 0 and mark & (CAPITAL | NUMBER):
-            pair = extend_hash(hashes[token - 1], word)
-            if pair in seen and seen[pair] > (0 if mark & UNCASED else 1):
-                marks[token] |= SEEN_PAIR
+def _mark_repeats(bounds: Array, all_marks: Array, all_hashes: Array) -> None:
+    for text in range(len(bounds) - 1):
+        own = slice(bounds[text], bounds[text + 1])
+        marks, hashes = all_marks[own], all_hashes[own]
+        seen = {np.uint64(0): 0}  # the marks of a capitalised word, or the count of a pair that it begins
+        for token in range(len(marks)):
+            if marks[token] & CAPITAL:
+                seen[hashes[token]] = 0
+        for token in range(len(marks)):
+            mark, word = marks[token], hashes[token]
+            if mark & UNCASED or word not in seen:
+                continue
+            seen[word] |= (0 if mark & OPENER else SEEN_CAPITALISED) if mark & CAPITAL else SEEN_LOWER
+            if mark & CAPITAL and marks_at(marks, token + 1) & (CAPITAL | NUMBER):
+                pair = extend_hash(word, hashes[token + 1])
+                seen[pair] = seen[pair] + 1 if pair in seen else 1
+        for token in range(len(marks)):
+            mark, word = marks[token], hashes[token]
+            if mark & CAPITAL:
+                marks[token] |= seen[word]
+                if token > 1 and extend_hash(word, hashes[token - 2]) in seen:
+                    marks[token] |= SEEN_REVERSED
+            if token > 0 and mark & (CAPITAL | NUMBER):
+                pair = extend_hash(hashes[token - 1], word)
+                if pair in seen and seen[pair] > (0 if mark & UNCASED else 1):
+                    marks[token] |= SEEN_PAIR
 
 
 @kernel
@@ -227,8 +255,8 @@ def _known_names(marks: Array, phrases: _Phrases, titles: TitleColumns) -> tuple
         0,
     )
     for at, first in enumerate(phrases.firsts):
-        end, low, high = first + phrases.lengths[at], phrases.offsets[at], phrases.offsets[at + 1]
-        is_word, lower, upper, kind, spelt = end - first == 1, 0, 0, 0, False
+        low, high = phrases.offsets[at], phrases.offsets[at + 1]
+        is_word, lower, upper, kind, spelt = phrases.lengths[at] == 1, 0, 0, 0, False
         for row in range(low, high):
             links = phrases.links[row]
             lower += links[_LOWER] + (0 if is_word else links[_INITIAL])
@@ -253,7 +281,7 @@ def _known_names(marks: Array, phrases: _Phrases, titles: TitleColumns) -> tuple
         else:
             proper |= upper > 1 and upper >= lower
         if proper:
-            found[0, count], found[1, count], found[2, count] = end, kind, upper
+            found[0, count], found[1, count], found[2, count] = phrases.ends[at], kind, upper
             offsets[first + 1] += 1
             count += 1
     for token in range(len(marks)):
@@ -262,18 +290,26 @@ def _known_names(marks: Array, phrases: _Phrases, titles: TitleColumns) -> tuple
 
 
 @kernel
-def _mark_people(text: Text, starts: Array, ends: Array, codes: Array, titles: TitleColumns) -> None:
+def _mark_people(
+    bounds: Array, texts: Text, starts: Array, ends: Array, codes: Array, titles: TitleColumns, judged: Array
+) -> None:
     """Mark given names and nationalities."""
-    marks, given, spelling = text.marks, {np.uint64(0): False}, np.empty(64, np.uint8)
-    for token in range(len(marks)):
-        mark, word, end = marks[token], text.hashes[token], ends[token]
-        if not mark & CAPITAL or mark & (LETTER | ACRONYM) or (mark & STOP_WORD and mark & UNCASED):
-            continue
-        if word not in given:
-            given[word] = is_given_name(codes[starts[token] : end], titles, spelling)
-        if given[word]:
-            marks[token] |= GIVEN_NAME
-        elif mark & PROPER and end - starts[token] > 4 and not known_kind(text, token, token + 1) & ~PLACE:
-            ending = (codes[end - 2] | 32) << 8 | codes[end - 1] | 32
-            if ending in _ADJECTIVE_ENDINGS and not mark & PLACE_TITLE:
-                marks[token] |= NATIONALITY
+    spelling = np.empty(64, np.uint8)
+    for number in range(len(bounds) - 1):
+        text, given = one_text(texts, bounds[number], bounds[number + 1]), {np.uint64(0): False}
+        for token, mark in enumerate(text.marks):
+            if not mark & CAPITAL or mark & (LETTER | ACRONYM) or (mark & STOP_WORD and mark & UNCASED):
+                continue
+            word, start, end = (
+                text.hashes[token],
+                starts[bounds[number] + token],
+                ends[bounds[number] + token],
+            )
+            if word not in given:
+                given[word] = is_given_name(codes[start:end], titles, spelling, judged)
+            if given[word]:
+                text.marks[token] |= GIVEN_NAME
+            elif mark & PROPER and end - start > 4 and not known_kind(text, token, token + 1) & ~PLACE:
+                ending = (codes[end - 2] | 32) << 8 | codes[end - 1] | 32
+                if ending in _ADJECTIVE_ENDINGS and not mark & PLACE_TITLE:
+                    text.marks[token] |= NATIONALITY

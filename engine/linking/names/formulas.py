@@ -1,10 +1,12 @@
 """Set forms whose words only look like names: the day of a date, units, paths and the ends of a letter."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbindex.util.arrays import Array
 
+from ...text.segmentation import Span
 from ...text.words import within
 
 _DAY = r"(?:Mon|Tues?|Wed|Thu(?:rs?)?|Fri|Sat|Sun)\b"
@@ -40,6 +42,11 @@ _SIGN_OFF = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 
+# The patterns above are slow to rule out, so each is tried only on a text that has a hint of it.
+_HINT_OF_DAY = re.compile(_DAY)
+_HINT_OF_GREETING = re.compile("Dear|Hi,? |Hello|Hey|Good ")
+_HINT_OF_SIGN_OFF = re.compile("Best|Kind |Warm |Many |Yours|Regards|Thank|Cheers|Sincerely|All the")
+
 
 class Formulas(NamedTuple):
     """Masks over a text's tokens."""
@@ -49,13 +56,25 @@ class Formulas(NamedTuple):
     correspondents: Array  # the one name by which a letter greets or is signed
 
 
-def find_formulas(text: str, starts: Array) -> Formulas:
-    """`starts` are those of the tokens."""
-    sign_offs = list(_SIGN_OFF.finditer(text))
-    no_names = [match.span(1) for match in (*_UNIT.finditer(text), *sign_offs)]
+def find_formulas(texts: Sequence[str], origins: Sequence[int], starts: Array) -> Formulas:
+    """Each text begins at its origin, and `starts` are those of all their tokens."""
+    found: tuple[list[Span], ...] = [], [], []
+    for text, origin in zip(texts, origins, strict=False):
+        for joined, spans in zip(found, _spans(text), strict=True):
+            for start, end in spans:
+                joined.append((origin + start, origin + end))
+    return Formulas(*(within(starts, spans) if spans else starts < 0 for spans in found))
+
+
+def _spans(text: str) -> tuple[list[Span], list[Span], list[Span]]:
+    days, no_names, people = [], [match.span(1) for match in _UNIT.finditer(text)], []
+    if _HINT_OF_DAY.search(text):
+        days = [match.span() for match in _SHORT_DAY.finditer(text)]
     if "/" in text or "\\" in text:
         no_names += [match.span() for match in _PATH.finditer(text)]
-    people = [match.span(1) for match in _GREETING.finditer(text)]
-    people += [match.span(2) for match in sign_offs if match[2]]
-    days = [match.span() for match in _SHORT_DAY.finditer(text)]
-    return Formulas(*(within(starts, spans) if spans else starts < 0 for spans in (days, no_names, people)))
+    if _HINT_OF_GREETING.search(text):
+        people = [match.span(1) for match in _GREETING.finditer(text)]
+    for match in _SIGN_OFF.finditer(text) if _HINT_OF_SIGN_OFF.search(text) else ():
+        no_names.append(match.span(1))
+        people += [match.span(2)] if match[2] else []
+    return days, no_names, people

@@ -1,13 +1,21 @@
 """A word is a given name if the titles that begin with it are mostly those of people."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from kbindex import Index
+from kbindex.names.tokens import extend_hash
 from kbindex.util.arrays import Array
 from kbindex.util.jit import leaf
 
 from ..types import PERSON
 
 _MOST_READ = 256  # titles, spread evenly over those that begin with the word
+_SLOTS, _IS_GIVEN = np.uint64(1 << 16), np.uint64(1)
+
+_judged: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
 
 
 class TitleColumns(NamedTuple):
@@ -20,12 +28,30 @@ class TitleColumns(NamedTuple):
     class_kinds: Array
 
 
+def judged_words(index: Index) -> Array:
+    """Recent answers: a word's hash, with the answer as its last bit. Threads may share them."""
+    if index not in _judged:
+        _judged[index] = np.zeros(_SLOTS, np.uint64)
+    return _judged[index]
+
+
 @leaf
-def is_given_name(word: Array, titles: TitleColumns, spelling: Array) -> bool:
-    """`word` is code points, and `spelling` is room for them as bytes."""
-    size = _spell(word, spelling)
+def is_given_name(word: Array, titles: TitleColumns, spelling: Array, judged: Array) -> bool:
+    """`word` is code points, `spelling` is room for them as bytes, and `judged` is from `judged_words`."""
+    size, key = _spell(word, spelling), np.uint64(0)
     if size == 0:
         return False
+    for at in range(size):
+        key = extend_hash(key, np.uint64(spelling[at]))
+    answer = judged[key % _SLOTS]
+    if answer | _IS_GIVEN != key | _IS_GIVEN:
+        answer = key & ~_IS_GIVEN | np.uint64(_mostly_people(titles, spelling, size))
+        judged[key % _SLOTS] = answer
+    return bool(answer & _IS_GIVEN)
+
+
+@leaf
+def _mostly_people(titles: TitleColumns, spelling: Array, size: int) -> bool:
     spelling[size] = ord("_")
     first = _first_from(titles, spelling, size + 1)
     spelling[size] += 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kbindex.names.tokens import extend_hash
+from kbindex.names.tokens import FNV_PRIME, FNV_START, extend_hash
 from kbindex.util.arrays import Array
 from kbindex.util.jit import kernel, leaf
 
@@ -35,7 +35,6 @@ from .evidence import (
 from .guessing import OTHER, guess_type, is_vague
 
 _INITIALS = np.uint64(1)  # the seed of the key of a person's first initial and surname
-_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # as for `Tokens.hashes`
 
 
 @kernel
@@ -151,10 +150,10 @@ def _acronyms(text: Text, spans: Array, row: int, keys: Array, count: int) -> in
         spans[CORE_END, row],
         spans[BARE_END, row],
     )
-    acronym, letters = _FNV_START, 0
+    acronym, letters = FNV_START, 0
     for token in range(first, bare_end):
         if marks[token] & CAPITAL and not marks[token] & STOP_WORD:
-            acronym, letters = (acronym ^ np.uint64(text.initials[token])) * _FNV_PRIME, letters + 1
+            acronym, letters = (acronym ^ np.uint64(text.initials[token])) * FNV_PRIME, letters + 1
             if letters > 1 and token >= end - 1 and count < len(keys) - 1:
                 keys[count] = acronym
                 count += 1

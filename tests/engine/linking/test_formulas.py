@@ -29,7 +29,9 @@ def sample(sample_folder):
 def test_formulas(text, days, no_names, correspondents):
     tokens = tokenise(text)
     words = [text[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)]
-    found = [" ".join(words[at] for at in mask.nonzero()[0]) for mask in find_formulas(text, tokens.starts)]
+    found = [
+        " ".join(words[at] for at in mask.nonzero()[0]) for mask in find_formulas([text], [0], tokens.starts)
+    ]
     assert found == [days, no_names, correspondents]
 
 

@@ -29,7 +29,8 @@ def rows(matches):
 def test_the_automaton_finds_what_ngram_lookup_finds(names, parts):
     ids = {normalise(" ".join(name)): number for number, name in enumerate(names)}
     text = "".join(word + gap for word, gap in parts)
-    assert rows(find_names(tokenise(text), ids.items())) == ngram_lookup(text, ids)
+    candidates = "".join(f"{name}\t{number}\t" for name, number in ids.items())
+    assert rows(find_names(tokenise(text), candidates)) == ngram_lookup(text, ids)
 
 
 def test_an_index_finds_every_ngram_that_is_one_of_its_titles(demo_index):

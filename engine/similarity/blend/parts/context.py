@@ -6,7 +6,7 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.store.inlink_samples import LARGEST_SAMPLE, page_hashes
-from kbindex.util.arrays import Array, Ragged, offsets_of
+from kbindex.util.arrays import Array, Ragged
 from kbindex.util.jit import kernel
 
 from ....relatedness.vectors import SparseVector, cosines, strongest_sum
@@ -60,11 +60,26 @@ def _counted_inlinks(index: Index, linked: Array) -> Ragged:
     If all pages counted, the strongest `MOST_PAGES` would cover less of a subject the larger the index.
     """
     inlinks = index.first_inlinks(linked, LARGEST_SAMPLE)
-    hashes, rows, lengths = page_hashes(inlinks.values), inlinks.rows(), inlinks.lengths()
-    lowest = np.minimum.reduceat(hashes, inlinks.offsets[:-1][lengths > 0]).repeat(lengths[lengths > 0])
-    kept = (hashes < 2**32 / index.growth) | (hashes == lowest)
-    pages = np.sort(rows[kept] << 32 | inlinks.values[kept]).astype(np.uint32)
-    return Ragged(offsets_of(kept)[inlinks.offsets], pages)
+    counted = Ragged(
+        *_hashed_under(inlinks.offsets, inlinks.values, page_hashes(inlinks.values), 2**32 / index.growth)
+    )
+    for hub in (index.indegree[linked] > LARGEST_SAMPLE).nonzero()[0].tolist():  # only samples are not sorted
+        counted[hub].sort()
+    return counted
+
+
+@kernel
+def _hashed_under(offsets: Array, pages: Array, hashes: Array, limit: float) -> tuple[Array, Array]:
+    kept, bounds, count = np.empty(len(pages), np.uint32), np.zeros(len(offsets), np.int64), 0
+    for row in range(len(offsets) - 1):
+        lowest = np.uint32(0xFFFFFFFF)
+        for at in range(offsets[row], offsets[row + 1]):
+            lowest = min(lowest, hashes[at])
+        for at in range(offsets[row], offsets[row + 1]):
+            kept[count] = pages[at]
+            count += (hashes[at] < limit) | (hashes[at] == lowest)
+        bounds[row + 1] = count
+    return bounds, kept[:count]
 
 
 def _linked_from(text: ProfiledText, pages: Array) -> list[Offsets]:

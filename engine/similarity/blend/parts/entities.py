@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbindex import Index
-from kbindex.util.arrays import Array, Ragged
+from kbindex.util.arrays import Array, Ragged, distinct_places
 from kbindex.util.jit import leaf
 
 from ....relatedness.milne_witten import milne_witten_matrix
@@ -42,7 +42,7 @@ class EntityMatching(BlendPart[SparseVector]):
     def profile(self, document: Document, earlier: Profile) -> SparseVector:
         """An entity weighs more the surer its links are, and the fewer pages link to it."""
         index, links = document.index, document_links(document, earlier.linker)
-        entities, places = np.unique(links.entities, return_inverse=True)
+        entities, places = distinct_places(links.entities)
         pages = index.linking_pages / index.growth + 2
         rarity = np.log(pages / (index.indegree[entities] / index.growth + 1.0)) / np.log(pages)
         weights = np.sqrt(np.bincount(places, links.scores + 1e-6, len(entities))) * rarity
