@@ -17,7 +17,7 @@ from ..options.search import SearchFilter
 from ..results import FieldSummary, Occurrences
 from ..results.flat import FlatRow
 from ..results.overview import CLASS_HEADINGS, MapPoint, Overview
-from .clusters.clustering import Clustering, clustering, map_of
+from .clusters.clustering import TYPICAL, Clustering, clustering, map_of
 from .comparing.duplicates import duplicates as find_duplicates
 from .comparing.scoring import Scorer
 from .fields.columns import grouped, summaries
@@ -40,7 +40,7 @@ def overview(view: CorpusView, options: ReportOptions) -> Overview:
     scorer = Scorer(view.snapshot, view.index, 1, None, quiet, np.flatnonzero(allowed))
     duplicates = find_duplicates(scorer, DUPLICATE_THRESHOLD, exact=False)
     named = [
-        *(name for cluster in found.clusters for name in cluster.typical),
+        *(name for cluster in found.clusters for name in cluster.typical or cluster.documents[:TYPICAL]),
         *(point.id for point in points),
         *(group.id for group in duplicates),
         *(copy.id for group in duplicates for copy in group.duplicates),
@@ -66,7 +66,9 @@ def document_rows(view: CorpusView, options: ReportOptions) -> Iterator[FlatRow]
         for name in cluster.documents:
             record = view.snapshot.record(view.snapshot.row_of(name) or 0)
             own = {"id": name, "title": title_of(record), "cluster": cluster.cluster, "label": cluster.label}
-            fields = {heading: value for heading, value in record.fields.items() if value != own["title"]}
+            fields = {
+                key: v for key, v in record.fields.items() if (key.lower(), v) != ("title", own["title"])
+            }
             yield own | {f"field_{key}" if key.lower() in own else key: v for key, v in fields.items()}
 
 
@@ -83,7 +85,7 @@ def map_points(view: CorpusView, found: Clustering) -> tuple[MapPoint, ...]:
 
 
 def leading_entities(view: CorpusView, only: SearchFilter) -> dict[str, tuple[Occurrences, ...]]:
-    """The most characteristic of each class, and then of the rest."""
+    """The most characteristic of each class, and then of the rest. Each list has the commonest first."""
     lists: dict[str, tuple[Occurrences, ...]] = {}
     for heading, name in () if only.types else CLASS_HEADINGS.items():
         with suppress(QueryError):  # an index may have other classes, or none
@@ -97,7 +99,11 @@ def leading_entities(view: CorpusView, only: SearchFilter) -> dict[str, tuple[Oc
         if each.name not in shown and classed.isdisjoint(each.types)
     )
     lists["Other names and concepts" if shown else "Names and concepts"] = tuple(others)[:LEADING]
-    return {heading: some for heading, some in lists.items() if some}
+    return {
+        heading: tuple(sorted(some, key=lambda each: -each.documents))
+        for heading, some in lists.items()
+        if some
+    }
 
 
 def titles_of(view: CorpusView, ids: Iterable[Identifier]) -> dict[Identifier, str]:

@@ -8,12 +8,13 @@ from typing import Any
 from kbindex.errors import QueryError
 
 from ..results.flat import FlatRow, FlatTable
-from ..results.overview import Overview
-from .drafts import check_place, replacing
+from ..results.overview import Overview, plain_name
 from . import tables
+from .drafts import check_place, replacing
 from .workbooks import workbook
 
 _MOST_SERIES = 255  # in one of Excel's charts
+_SHAPES = "circle", "square", "triangle", "diamond"  # for when the colours come round again
 
 
 def check_report_file(path: Path) -> None:
@@ -45,6 +46,9 @@ def _sheets(found: Overview, documents: Iterable[FlatRow]) -> dict[str, FlatTabl
         names = columns.split(", ")
         return FlatTable((dict(zip(names, row, strict=True)) for row in rows), dict.fromkeys(names, object))
 
+    def spaced(entities: Iterable[str]) -> list[str]:
+        return [title.replace("_", " ") for title in entities]
+
     titles, periods = found.titles, found.timeline.values if found.timeline else ()
     facts = [
         ("title", found.title),
@@ -54,11 +58,18 @@ def _sheets(found: Overview, documents: Iterable[FlatRow]) -> dict[str, FlatTabl
         ("duplicates", sum(len(group.duplicates) for group in found.duplicates)),
     ]
     clusters = (
-        (c.cluster, c.label, len(c.documents), c.keyphrases, c.entities, [titles[i] for i in c.typical])
+        (
+            c.cluster,
+            c.label,
+            len(c.documents),
+            c.keyphrases,
+            spaced(c.entities),
+            [titles[i] for i in c.typical],
+        )
         for c in found.clusters
     )
     entities = (
-        (heading, e.name, e.documents, e.mentions, e.variants, e.uri)
+        (heading, plain_name(e), e.documents, e.mentions, e.variants, e.uri)
         for heading, some in found.entities.items()
         for e in some
     )
@@ -83,6 +94,8 @@ def _sheets(found: Overview, documents: Iterable[FlatRow]) -> dict[str, FlatTabl
 
 def _add_charts(book: Any, found: Overview) -> None:
     """The map and the timeline, on the first sheet."""
+    from .html.charts import HUES, OUTLIER_HUE
+
     summary = book.get_worksheet_by_name("Summary")
     lines = {each.cluster: line for line, each in enumerate(found.clusters, 1)}
     if found.map:
@@ -90,19 +103,24 @@ def _add_charts(book: Any, found: Overview) -> None:
         sizes = [(n, len(list(own))) for n, own in groupby(sorted(point.cluster for point in found.map))]
         for number, size in sizes[:_MOST_SERIES]:
             xs, ys = (["Map", first, column, first + size - 1, column] for column in (1, 2))
-            name, marker = ["Clusters", lines[number], 1], {"type": "circle", "size": 4}
+            paint = {"color": HUES[(number - 1) % len(HUES)] if number > 0 else OUTLIER_HUE}
+            shape = _SHAPES[max(number - 1, 0) // len(HUES) % len(_SHAPES)]
+            name, marker = (
+                ["Clusters", lines[number], 1],
+                {"type": shape, "size": 5, "fill": paint, "border": paint},
+            )
             chart.add_series({"name": name, "categories": xs, "values": ys, "marker": marker})
             first += size
         hidden = {"visible": False, "major_gridlines": {"visible": False}, "min": 0, "max": 1}
         chart.set_x_axis(hidden)
-        chart.set_y_axis(hidden)
+        chart.set_y_axis(hidden | {"reverse": True})  # as on the page
         chart.set_title({"name": "Map of the clusters"})
         chart.set_size({"width": 900, "height": 560})
         summary.insert_chart("D2", chart)
     if found.timeline:
         chart, last = book.add_chart({"type": "column"}), len(found.timeline.values)
         periods, counts = (["Timeline", 1, column, last, column] for column in (0, 1))
-        chart.add_series({"categories": periods, "values": counts, "gap": 20})
+        chart.add_series({"categories": periods, "values": counts, "gap": 20, "fill": {"color": HUES[0]}})
         chart.set_title({"name": "Documents over time"})
         chart.set_legend({"none": True})
         chart.set_size({"width": 900, "height": 280})

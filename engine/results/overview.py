@@ -9,6 +9,12 @@ from .fields import FieldSummary
 from .occurrences import Occurrences
 
 CLASS_HEADINGS = {"People": "Person", "Organisations": "Organisation", "Places": "Place"}
+UNLINKED = " (unlinked)"  # ends a name that a filter would otherwise take for an entity of the index
+
+
+def plain_name(found: Occurrences) -> str:
+    """For people to read, where `name` is for filters too."""
+    return found.name if found.entity else found.name.removesuffix(UNLINKED)
 
 
 @dataclass(frozen=True, slots=True)

@@ -45,7 +45,7 @@ def test_a_new_query_gets_its_command(long_words, demo_folder):
 
 def test_a_new_query_gets_its_routes(long_words, engine, monkeypatch):
     monkeypatch.setattr(api, "router", APIRouter())
-    api.add_document_routes(long_words, answers.each_document)
+    api.add_document_routes(long_words)
     assert [route.path for route in api.router.routes] == ["/long-words", "/long-words/batch"]
     body = api.router.routes[0].dependant.body_params[0].field_info.annotation(text=TEXT, letters=9)
     (row,) = answers.each_document("long-words", engine, [body.record()], long_words.options.of(dict(body)))

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from kbindex.errors import QueryError
+
 from ...options.base import DEFAULT_TOP
 from ...options.clusters import ClusterOptions
 from ...options.fields import FieldOptions
@@ -100,7 +102,8 @@ class Surveying(CorpusFolder):
         """Give an overview: the clusters and their map, the leading entities, a timeline and the duplicates.
 
         Args:
-            out: A file to write it to, whose name ends in .html or .xlsx.
+            out: A file to write it to, whose name ends in .html or .xlsx. It must not be among the files
+                that the corpus is read from.
             title: The heading. Without it, the corpus's name.
             count: How many clusters to make. Without it, that is found.
             only: Filters that each document must pass.
@@ -118,8 +121,27 @@ class Surveying(CorpusFolder):
 
         if out is not None:
             check_report_file(Path(out))
+            refuse_sources(self, Path(out))
         with self._viewer().open() as view:
             found = overview(view, options)
             if out is not None:
                 write_report(Path(out), found, lambda: document_rows(view, options))
         return found
+
+
+def refuse_sources(corpus: CorpusFolder, out: Path) -> None:
+    """Refuse to write over a file that a corpus was read from, or where `update` would find a document."""
+    from ..storage.entries import decoded
+
+    with corpus._reading() as snapshot:
+        sources = [Path(decoded(path)) for path, _, _ in snapshot.inputs()]
+    for place in (out.resolve(), out.parent.resolve() / out.name):
+        for source in filter(place.is_relative_to, sources):
+            if place == source:
+                raise QueryError(f"{out}: the corpus is read from this file; write to another")
+            is_hidden = any(part.startswith(".") for part in place.relative_to(source).parts)
+            if not is_hidden and not place.is_relative_to(corpus.folder.resolve()):
+                raise QueryError(
+                    f"{out}: the corpus is read from {source}, so `kbindex corpus update` would store this "
+                    "file as a document; write it outside that folder"
+                )

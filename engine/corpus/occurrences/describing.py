@@ -12,12 +12,14 @@ from kbindex.util.arrays import Array
 from ...linking.types import KIND_CLASSES
 from ...relatedness.naming import weighed_senses
 from ...results import Occurrences
+from ...results.overview import UNLINKED
 from ..search.views import CorpusView
 from .census import Census, Tally
 from .recording import Form
 from .spelling import spelling_of
 
-UNLINKED = " (unlinked)"  # ends a name that a filter would otherwise take for an entity of the index
+__all__ = ["UNLINKED", "described"]
+
 MOST_VARIANTS = 10
 _MOST_READ = 50  # forms of one referent, the commonest
 

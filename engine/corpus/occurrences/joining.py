@@ -10,7 +10,7 @@ from ...linking import NO_ENTITY
 from ...linking.types import ORGANISATION, PERSON, PLACE, WORK
 from .forms import ACRONYM, CAPITALS, COMPANY, LONG_ACRONYM, SEVERAL_WORDS, SHORTENINGS
 from .keys import KeySet
-from .recording import FAMILIAR, KINDS
+from .recording import FAMILIAR, KINDS, SPELT_INITIALS
 
 USUAL_SHARE = 0.8  # of the linked uses of a spelling, which makes an entity its usual sense in the corpus
 LEAST_TYPED = 0.3  # share of a name's uses. The context gives no type for many
@@ -90,7 +90,8 @@ class Joiner:
         own, theirs, flags = self._kinds[nodes], self._kinds[senses], self._node_flags[nodes]
         agrees = (own == theirs) | (own == 0) | (theirs == 0)
         short, long = (
-            np.isin(keys[at[found]], written[self._flags & each > 0]) for each in (ACRONYM, LONG_ACRONYM)
+            np.isin(keys[at[found]], written[self._flags & each > 0])
+            for each in (ACRONYM, LONG_ACRONYM | SPELT_INITIALS)
         )
         is_acronym, lead = long | (short & (flags & CAPITALS > 0)), uses - self._node_uses[nodes]
         is_usual = (theirs != PERSON) & (is_acronym | (agrees & (lead >= 0)))

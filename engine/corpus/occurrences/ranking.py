@@ -12,10 +12,12 @@ from .recording import FAMILIAR
 CONCEPT_WEIGHT = 0.5
 # Of an unknown name that may be none: one word of no type, or what the index knows but did not link.
 DOUBTFUL_WEIGHT = 0.6
+UNRESOLVED_WEIGHT = 0.4  # of one word that the index knows: mostly what is left of several linked entities
 # Shares of the knowledge base's pages. Links understate a concept, since few pages link "spokesman".
 RAREST_NAME, RAREST_CONCEPT = 2e-4, 3e-3
 BOILERPLATE_WEIGHT, LEAST_REPEATS = 0.3, 1.1
 MOST_REPEATS = 4  # mentions to a document; more come from one long text
+_COMMON_CONCEPTS = 1000  # whose words are looked up. Those of the others are rare anyway
 
 
 def characteristic_scores(view: CorpusView, tally: Tally, referents: Array) -> Array:
@@ -38,13 +40,31 @@ def _priors(view: CorpusView) -> tuple[Array, Array]:
     index, census = view.index, view.inverted.census
     usual, flags = np.where(census.is_name, RAREST_NAME, RAREST_CONCEPT), census.column("flags")
     usual[: len(census.entities)] += index.indegree[census.entities] / max(index.linking_pages, 1)
-    is_sure = census.kinds > 0
-    is_sure[census.referents[flags & SEVERAL_WORDS > 0]] = True
+    concepts, shares = _worded_shares(view)
+    usual[concepts] = np.maximum(usual[concepts], shares)
+    is_long = np.zeros(census.size, np.bool_)
+    is_long[census.referents[flags & SEVERAL_WORDS > 0]] = True
     as_familiar = census.whole.form_mentions * (flags & FAMILIAR > 0)
-    is_sure &= 2 * np.bincount(census.referents, as_familiar, census.size) < census.whole.mentions
-    is_sure[: len(census.entities)] = True
-    weights = np.where(census.is_name, np.where(is_sure, 1, DOUBTFUL_WEIGHT), CONCEPT_WEIGHT)
+    is_familiar = 2 * np.bincount(census.referents, as_familiar, census.size) >= census.whole.mentions
+    is_doubtful = is_familiar | ~(is_long | (census.kinds > 0))
+    weights = np.select([is_familiar & ~is_long, is_doubtful], [UNRESOLVED_WEIGHT, DOUBTFUL_WEIGHT], 1.0)
+    weights[: len(census.entities)] = 1
+    weights[~census.is_name] = CONCEPT_WEIGHT
     # A name of no type that documents hardly ever repeat is most often a heading or other boilerplate.
     is_stock = (census.kinds == 0) & (census.whole.mentions < LEAST_REPEATS * census.whole.documents)
     weights[len(census.entities) :][is_stock[len(census.entities) :]] = BOILERPLATE_WEIGHT
     return usual, weights
+
+
+def _worded_shares(view: CorpusView) -> tuple[Array, Array]:
+    """The commonest concepts, and for each the share of the knowledge base's texts that have its title."""
+    index, census = view.index, view.inverted.census
+    concepts = np.flatnonzero(~census.is_name[: len(census.entities)])
+    order = np.lexsort((concepts, -census.whole.documents[concepts]))
+    concepts = concepts[order[:_COMMON_CONCEPTS]]
+    shares = np.zeros(len(concepts))
+    for at, entity in enumerate(census.entities[concepts].tolist()):
+        words = index.title(entity).replace("_", " ").partition(" (")[0]
+        if (name := index.names.find(words)) is not None:
+            shares[at] = index.names.frequency(np.array([name]))[0]
+    return concepts, shares / max(index.terms.texts, 1)

@@ -23,9 +23,11 @@ KINDS = 15  # the bits of `PERSON`, `PLACE`, `ORGANISATION` and `WORK`
 NAME = 16  # and not a concept
 FAMILIAR = 32  # an unknown name by which the index knows other things, or a title that others share
 SECOND_HALF = 64  # of a name that may have its surname first, whose first half is recorded too
+SPELT_INITIALS = 4096  # a title's initials, which some papers print as a word: Nafta
 
 _INVERTED = re.compile(r"([\w'\u2019-]+), ([\w-]+)(?: \w\.)?")
 _LONGEST_WORD = 40
+_FEWEST_INITIALS = 4  # fewer may spell a word by chance
 _MOST_REMEMBERED = 100_000  # titles
 
 
@@ -83,10 +85,17 @@ def _linked(document: Document, links: Links) -> list[Form]:
             )
             if kind is None:  # few people are known by one word, but many things are spoken of as people are
                 kind = 0 if guess == PERSON and " " not in title else guess
-            found.append(Form(entity, flags | kind, written, title))
+            flags |= kind | SPELT_INITIALS * _spells_initials(written, title)
+            found.append(Form(entity, flags, written, title))
         else:
             found.append(Form(entity, 0, written, written))
     return found
+
+
+def _spells_initials(written: str, title: str) -> bool:
+    if not _FEWEST_INITIALS <= len(written) <= title.count(" ") + 1 or written.isupper():
+        return False
+    return written.upper() == "".join(word[0] for word in title.split() if word[0].isupper())
 
 
 def _title(index: Index, entity: int) -> tuple[str, int, int | None]:

@@ -12,6 +12,7 @@ import click
 from rich.text import Text
 
 from ...corpus.corpus import Corpus
+from ...corpus.methods.surveying import refuse_sources
 from ...documents import Analysed, Failure
 from ...options.search import EVERYTHING, SearchOptions
 from ...queries import SEARCH
@@ -53,6 +54,8 @@ def search(
     if not (ids or has_texts or options.only != EVERYTHING):
         raise click.UsageError('Nothing to search for. Give --text "...", files, --id, or a filter.')
     with documents.engine(index) as engine:
+        if out:
+            refuse_sources(engine.corpus(folder), out)
         outcomes, row_of = (
             _outcomes(engine.corpus(folder), documents, ids, options),
             partial(SEARCH.row, options),

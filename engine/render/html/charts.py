@@ -1,16 +1,28 @@
 """Where the marks of a chart stand, in percentages, so that it fits any width with legible text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 from statistics import median
 
 from ...results.clusters import Cluster
-from ...results.overview import MapPoint
+from ...results.overview import MapPoint, plain_name
 from .drawing import box_width, fitted
 
-COLOURS = 12  # the style sheet has a class for each
-MAP_WIDTH, MAP_HEIGHT = 700, 520  # pixels, on a wide screen
-_BADGE = 24
+__all__ = ["HUES", "OUTLIER_HUE", "badges", "bars", "colour", "plain_name", "spread", "ticks"]
+
+HUES = (
+    *("#1f5fae", "#c2570c", "#1a7f5a", "#b5336d", "#6b4fbb", "#8a6d00"),
+    *("#0b7c8f", "#c03530", "#56761b", "#8a4f9e", "#7a5240", "#45607a"),
+)
+OUTLIER_HUE = "#b3bac5"
+MAP_WIDTH, MAP_HEIGHT = 1010, 540  # pixels, on the narrowest screen that shows the labels
+_MARGINS = 3, 4  # percent, across and down
+_BADGE, _LINE = 20, 13  # pixels
+_ONE_LINE = 130  # the widest label that is not broken in two
+_AXIS_WIDTH = 560
+
+_Area = tuple[float, float, float, float]  # the middle, the width and the height
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,42 +32,77 @@ class Badge:
     cluster: Cluster
     x: float
     y: float
-    label: str
+    lines: tuple[tuple[str, int, int], ...] = ()  # each with its middle and baseline, in pixels from there
 
 
 def colour(cluster: int) -> str:
-    return f"c{(cluster - 1) % COLOURS}" if cluster > 0 else "outlier"
+    return f"c{(cluster - 1) % len(HUES)}" if cluster > 0 else "outlier"
 
 
-def percent(share: float) -> float:
-    """A place on the map, with a margin."""
-    return round(5 + 90 * share, 2)
+def spread(points: Sequence[MapPoint]) -> list[MapPoint]:
+    """With their places in percent, so that they fill the map up to its margins."""
+
+    def scaled(values: list[float], margin: int) -> list[float]:
+        low, high = min(values, default=0), max(values, default=0)
+        scale = (100 - 2 * margin) / max(high - low, 1e-9)
+        return [round(50 + (value - (low + high) / 2) * scale, 2) for value in values]
+
+    xs, ys = map(scaled, ([point.x for point in points], [point.y for point in points]), _MARGINS)
+    return [replace(point, x=x, y=y) for point, x, y in zip(points, xs, ys, strict=True)]
 
 
 def badges(clusters: Sequence[Cluster], points: Sequence[MapPoint]) -> list[Badge]:
-    """Larger clusters choose first, and what would overlap is left out."""
-    taken: list[tuple[float, float, float]] = []  # the middle and the width of each
-
-    def claim(x: float, y: float, width: float) -> bool:
-        is_free = width / 2 < x < MAP_WIDTH - width / 2 and all(
-            abs(x - other_x) >= (width + other_width) / 2 or abs(y - other_y) >= _BADGE - 6
-            for other_x, other_y, other_width in taken
-        )
-        if is_free:
-            taken.append((x, y, width))
-        return is_free
-
+    """For points that are `spread`. Larger clusters choose first, and what fits nowhere is left out."""
+    taken: list[_Area] = []
     placed = []
     for cluster in clusters:
         if cluster.cluster > 0 and (own := [point for point in points if point.cluster == cluster.cluster]):
-            x, y = percent(median(point.x for point in own)), percent(median(point.y for point in own))
-            if claim(x * MAP_WIDTH / 100, y * MAP_HEIGHT / 100, _BADGE - 6):
-                placed.append((cluster, x, y))
-    found = []
-    for cluster, x, y in placed:
-        fits = claim(x * MAP_WIDTH / 100, y * MAP_HEIGHT / 100 + _BADGE - 4, box_width([cluster.label]) - 16)
-        found.append(Badge(cluster, x, y, fitted(cluster.label) if fits else ""))
-    return found
+            badge = Badge(
+                cluster, *(round(median(each), 2) for each in zip(*((p.x, p.y) for p in own), strict=True))
+            )
+            if _claim(taken, (*_pixels(badge), _BADGE, _BADGE)):
+                placed.append(badge)
+    return [_labelled(badge, taken) for badge in placed]
+
+
+def _pixels(badge: Badge) -> tuple[float, float]:
+    return badge.x * MAP_WIDTH / 100, badge.y * MAP_HEIGHT / 100
+
+
+def _labelled(badge: Badge, taken: list[_Area]) -> Badge:
+    """The label goes below, above, to the right or to the left."""
+    x, y = _pixels(badge)
+    lines = _broken(badge.cluster.label)
+    width, height = box_width(lines) - 12, _LINE * len(lines)
+    across, down = ceil((width + _BADGE) / 2) + 2, ceil((height + _BADGE) / 2) + 2
+    inwards = round(min(max(x, width / 2 + 1), MAP_WIDTH - width / 2 - 1) - x)
+    for right, lower in ((inwards, down), (inwards, -down), (across, 0), (-across, 0)):
+        if _claim(taken, (x + right, y + lower, width, height)):
+            top = lower - height // 2 - 3
+            return replace(
+                badge, lines=tuple((line, right, top + _LINE * at) for at, line in enumerate(lines, 1))
+            )
+    return badge
+
+
+def _broken(label: str) -> list[str]:
+    words = label.split()
+    if len(words) < 2 or box_width([label]) <= _ONE_LINE:
+        return [fitted(label)]
+    halves = ([" ".join(words[:at]), " ".join(words[at:])] for at in range(1, len(words)))
+    return list(map(fitted, min(halves, key=box_width)))
+
+
+def _claim(taken: list[_Area], area: _Area) -> bool:
+    x, y, width, height = area
+    is_inside = width / 2 <= x <= MAP_WIDTH - width / 2 and height / 2 <= y <= MAP_HEIGHT - height / 2
+    is_free = is_inside and all(
+        abs(x - other_x) >= (width + other_width) / 2 or abs(y - other_y) >= (height + other_height) / 2
+        for other_x, other_y, other_width, other_height in taken
+    )
+    if is_free:
+        taken.append(area)
+    return is_free
 
 
 def bars(counts: Sequence[int]) -> Iterator[tuple[float, float, float]]:
@@ -65,11 +112,8 @@ def bars(counts: Sequence[int]) -> Iterator[tuple[float, float, float]]:
         yield round((at + 0.08) * step, 3), round(0.84 * step, 3), round(100 * count / highest, 2)
 
 
-def ticks(labels: Sequence[str], count: int) -> list[tuple[float, str, str]]:
-    """The place, anchor and text of `count` labels, among them the first and the last."""
-    last = len(labels) - 1
-    if last < count:
-        return [(round(100 * (at + 0.5) / len(labels), 2), "middle", text) for at, text in enumerate(labels)]
-    inner = (round(last * step / (count - 1)) for step in range(1, count - 1))
-    middle = [(round(100 * (at + 0.5) / len(labels), 2), "middle", labels[at]) for at in inner]
-    return [(0, "start", labels[0]), *middle, (100, "end", labels[-1])]
+def ticks(labels: Sequence[str]) -> list[tuple[float, str]]:
+    """The place and text of as many labels as fit, at even steps. Half of them fit a phone."""
+    step = ceil(len(labels) * box_width(list(labels)) / _AXIS_WIDTH) or 1
+    shown = range(step // 2, len(labels) - step // 2, step)
+    return [(round(100 * (at + 0.5) / len(labels), 2), labels[at]) for at in shown]
