@@ -1,9 +1,10 @@
 """What every reader gives: batches of records, as Polars frames with the columns of their kind."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
+from typing import Self
 
 import polars as pl
 
@@ -90,6 +91,10 @@ class ReadOptions:
     language: str = "en"  # of the index, for files that hold several
     memory: int = 1 << 62  # the bytes that a reader may hold whole
     scratch: Path | None = None  # a folder for temporary files; by default the system's
+
+    def without_progress(self) -> Self:
+        """For reading that prepares for the file at hand. It can be stopped, but does not move the bar."""
+        return replace(self, advance=lambda _: self.advance(0))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """Wikimedia's SQL tables. They name pages by id, so a wiki's tables are read with each other's help."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import RLock
@@ -133,7 +132,7 @@ class _Wiki:
         return self._once("page", load_pages, options)
 
     def _targets(self, options: ReadOptions) -> Titles:
-        pages = self._pages(_aside(options))
+        pages = self._pages(options.without_progress())
         return self._once("linktarget", lambda table, how: load_targets(table, pages, how), options)
 
     def _properties(self, options: ReadOptions) -> pl.DataFrame:
@@ -156,7 +155,7 @@ class _Wiki:
         if "page_props" not in self._tables:
             return np.empty(0, np.uint32)
         ids = self._properties(options).filter(pp_propname=name)["pp_page"]
-        return self._pages(_aside(options)).rows[ids]
+        return self._pages(options.without_progress()).rows[ids]
 
     def _page_props(self, _: SqlTable, options: ReadOptions) -> Records:
         ids = self._properties(options).select(
@@ -165,7 +164,7 @@ class _Wiki:
         yield RecordBatch(RecordKind.PAGE_ITEMS, ids.drop_nulls().filter(pl.col("page_id") > 0))
         if self._only_items:
             return
-        pages = self._pages(_aside(options))
+        pages = self._pages(options.without_progress())
         ambiguous, hidden = self._having("disambiguation", options), self._having("hiddencat", options)
         yield RecordBatch(RecordKind.DISAMBIGUATIONS, _leading_nowhere(pages.of(ambiguous, ARTICLE)))
         yield RecordBatch(
@@ -174,7 +173,7 @@ class _Wiki:
         yield _dangling(np.append(ambiguous, hidden))
 
     def _redirect(self, table: SqlTable, options: ReadOptions) -> Records:
-        pages = self._pages(_aside(options))
+        pages = self._pages(options.without_progress())
         unlisted = pages.is_redirect.copy()
         wanted = _schema("rd_from rd_namespace", "rd_title rd_interwiki")
         for frame in in_threads(partial(table.rows, wanted=wanted), table.chunks(options)):
@@ -191,10 +190,10 @@ class _Wiki:
         yield RecordBatch(RecordKind.REDIRECTS, _leading_nowhere(pages.of(np.flatnonzero(unlisted), ARTICLE)))
 
     def _pagelinks(self, table: SqlTable, options: ReadOptions) -> Records:
-        pages, targets = self._pages(_aside(options)), self._targets_of(table, options)
+        pages, targets = self._pages(options.without_progress()), self._targets_of(table, options)
         is_article = (pages.namespaces == ARTICLE) & ~pages.is_redirect
         is_ambiguous = np.zeros_like(is_article)
-        is_ambiguous[self._having("disambiguation", _aside(options))] = True
+        is_ambiguous[self._having("disambiguation", options.without_progress())] = True
         wanted = _schema("pl_from pl_namespace pl_target_id", "pl_title")
 
         def parse(chunk: bytes) -> Records:
@@ -213,7 +212,7 @@ class _Wiki:
         return _parsed(parse, table.chunks(options))
 
     def _categorylinks(self, table: SqlTable, options: ReadOptions) -> Records:
-        pages, targets = self._pages(_aside(options)), self._targets_of(table, options)
+        pages, targets = self._pages(options.without_progress()), self._targets_of(table, options)
 
         def parse(chunk: bytes) -> Records:
             frame = table.rows(chunk, _schema("cl_from cl_target_id", "cl_to"))
@@ -230,12 +229,7 @@ class _Wiki:
 
     def _targets_of(self, table: SqlTable, options: ReadOptions) -> Titles | None:
         by_id = "linktarget" in self._tables and any(name.endswith("_target_id") for name in table.columns)
-        return self._targets(_aside(options)) if by_id else None
-
-
-def _aside(options: ReadOptions) -> ReadOptions:
-    """For reading a companion, which can be stopped but is no progress through the file at hand."""
-    return replace(options, advance=lambda _: options.advance(0))
+        return self._targets(options.without_progress()) if by_id else None
 
 
 def _schema(numbers: str, texts: str) -> dict[str, type[pl.DataType]]:

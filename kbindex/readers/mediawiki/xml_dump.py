@@ -113,7 +113,7 @@ def _site(header: str, language: str | None) -> Site:
 
 
 def _read(path: Path, site: Site, options: ReadOptions, *, wiki: WikiShards) -> Records:
-    known = wiki.background(site, options)
+    known = wiki.knowledge(site, options)
     site = replace(site, variants={key: titles.meant_by for key, titles in known.titles.items()})
 
     def parse(chunk: bytes) -> list[RecordBatch]:

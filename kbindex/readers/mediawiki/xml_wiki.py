@@ -37,17 +37,17 @@ class WikiShards:
         self._shards, self._page_props = shards, page_props
         # The English Wikipedia's templates are known by name, and its dump takes longest to unpack.
         self._needs_templates = page_props is None and name != "enwiki"
-        self._background: WikiKnowledge | None = None
+        self._knowledge: WikiKnowledge | None = None
         self._lock = Lock()
 
-    def background(self, site: Site, options: ReadOptions) -> WikiKnowledge:
+    def knowledge(self, site: Site, options: ReadOptions) -> WikiKnowledge:
         with self._lock:
-            if self._background is None:
-                self._background = self._learn(site, replace(options, advance=lambda _: None))
-            return self._background
+            if self._knowledge is None:
+                self._knowledge = self._learn(site, options.without_progress())
+            return self._knowledge
 
     def release(self) -> None:
-        self._background = None
+        self._knowledge = None
 
     def _learn(self, site: Site, options: ReadOptions) -> WikiKnowledge:
         known = WikiKnowledge()

@@ -107,3 +107,10 @@ def test_other_encodings(tmp_path, encoding):
     dump.write_bytes(dump.read_bytes()[:-3])
     with pytest.raises(DumpError, match=r"wiki\.xml.*copy it again"):
         rows(RecordKind.TEXTS, dump)
+
+
+def test_the_pass_for_templates_can_be_stopped_but_is_no_progress(tmp_path):
+    """A build learns of Ctrl-C only when its reader advances."""
+    dump, steps = write_xml(tmp_path / "wiki.xml", {"A": "[[B]]"}, wiki="frwiki"), []
+    list(survey([dump]).sources[0].read(ReadOptions(advance=steps.append)))
+    assert steps == [0, dump.stat().st_size]
