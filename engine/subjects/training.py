@@ -102,7 +102,8 @@ def train(
     model = _model(index, gathered, _record_vectors(index, gathered.subjects, examples), language)
     catalogue = model.catalogue(index, folder)
     if model.vectors.size:
-        model.about["rankers"][MEANING] = _ranker(index, catalogue, examples)
+        encoded = [text for text in examples if len(text.clues.vectors)]  # a text of no words has no vector
+        model.about["rankers"][MEANING] = _ranker(index, catalogue, encoded)
         examples = gathered.sampler.sample(examples, min(len(examples), _MOST_FALLBACK_EXAMPLES))
     model.about["rankers"][WORDS] = _ranker(index, catalogue, [text.without_vectors() for text in examples])
     model.save(folder)
@@ -224,7 +225,6 @@ def _ranker(index: Index, catalogue: Catalogue, examples: list[SubjectText]) -> 
     rows, right = [], []
     for text, found in zip(examples, describe(candidates_of(index), catalogue, examples), strict=True):
         names = names or list(found.features)
-        if len(found.features) == len(names):  # a text of no words has no vector
-            rows.append(found.rows(names))
-            right.append(np.isin(found.entities, catalogue.subjects_of(text.record or 0)))
+        rows.append(found.rows(names))
+        right.append(np.isin(found.entities, catalogue.subjects_of(text.record or 0)))
     return fit_ranker(names, np.concatenate(rows), np.concatenate(right))

@@ -195,6 +195,15 @@ def test_training_finds_what_no_label_says(encoded, model):
     assert all(int(record.id[1:]) % 3 == 0 for record in best.evidence.records) and best.evidence.records
 
 
+def test_a_first_record_without_words_does_not_cost_the_ranker_its_examples(encoded, model, tmp_path):
+    def features(folder):
+        with np.load(folder / "subjects.npz") as stored:
+            return json.loads(stored["about"].tobytes())["rankers"]["meaning"]["features"]
+
+    encoded.train_subjects([{"text": "> ", "subjects": [EX + "bees"]}, *catalogue()], model=tmp_path)
+    assert features(tmp_path) == features(model)
+
+
 def test_a_model_is_plain_data_and_the_same_each_time(encoded, model, tmp_path):
     encoded.train_subjects(pl.DataFrame(catalogue()), model=tmp_path)
     first, second = (np.load(folder / "subjects.npz", allow_pickle=False) for folder in (model, tmp_path))
