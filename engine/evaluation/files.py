@@ -47,11 +47,11 @@ def table_rows(path: Path, columns: Sequence[str]) -> list[Row]:
     lines = _lines(path, USUAL)
     with naming(path):
         found = list(read_table(iter(lines), columns, "\t"))
-    return _sound(path, found)
+    return _checked(path, found)
 
 
 def json_rows(path: Path) -> list[Row]:
-    return _sound(path, list(_objects(_lines(path, UNICODE))))
+    return _checked(path, list(_objects(_lines(path, UNICODE))))
 
 
 def in_split(rows: list[Row], split: str | None, path: Path) -> tuple[list[Row], str | None]:
@@ -83,7 +83,7 @@ def _objects(lines: list[str]) -> Iterator[tuple[int, Mapping[str, Any] | str]]:
             yield number, row if isinstance(row, str) else {column_key(key): row[key] for key in row}
 
 
-def _sound(path: Path, found: Sequence[tuple[int, Mapping[str, Any] | str]]) -> list[Row]:
+def _checked(path: Path, found: Sequence[tuple[int, Mapping[str, Any] | str]]) -> list[Row]:
     """One bad row stops the run, since a score on the rest would pass for the whole set's."""
     rows = []
     for number, fields in found:

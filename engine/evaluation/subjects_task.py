@@ -33,10 +33,8 @@ def trial(request: Request) -> Trial:
         scores = [score_subjects(*pair) for pair in zip(found, gold, strict=True)]
         return Run(name, mean_of(scores), baseline, missing)
 
-    runs, baselines = (
-        [],
-        [run("most mentioned", list(most_mentioned(request, "context", labelled.records)), True)],
-    )
+    runs = []
+    baselines = [run("most mentioned", list(most_mentioned(request, "context", labelled.records)), True)]
     for method in request.methods:
         if method == "untrained":
             runs.append(run(method, list(_suggested(request, labelled.records, None))))

@@ -42,7 +42,7 @@ class Request:
         """Where to work, as the keywords of `Engine`."""
         return {"workers": self.workers, "scheduler": self.scheduler}
 
-    def sound(self, outcomes: Iterable[Result | Failure]) -> Iterator[Result]:
+    def _succeeded(self, outcomes: Iterable[Result | Failure]) -> Iterator[Result]:
         """A failed document stops the run, since leaving it out would change the set."""
         for outcome in outcomes:
             if isinstance(outcome, Failure):
@@ -60,10 +60,10 @@ class Request:
         """A method's score for each pair that `against` or `pairs` asks for."""
         options = SimilarityOptions(method, settings=self.settings)
         compared = compare_documents(self.engine, records, options, **pairing, **self.where)
-        return np.array([pair.result.score for pair in self.sound(compared)])
+        return np.array([pair.result.score for pair in self._succeeded(compared)])
 
     def results(self, outcomes: Iterable[Analysed[Result] | Failure]) -> Iterator[Result]:
-        return (document.result for document in self.sound(outcomes))
+        return (document.result for document in self._succeeded(outcomes))
 
 
 @dataclass(frozen=True, slots=True)

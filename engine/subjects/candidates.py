@@ -1,6 +1,6 @@
 """The candidate subjects of a text, and what the text and the index say for each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from kbindex.store.sentence_encoder import Encoder
 from kbindex.util.arrays import Array, quantised, run_starts, unit_rows
 from kbindex.util.locks import cached_property
 
+from ..relatedness.caching import cached_on_owner
 from .clues import Clues
 from .labels import LabelMatches, Labels
 from .vectors import Vectors, highest
@@ -20,6 +21,7 @@ _MOST_MATCHED, _MOST_LINKED, _NEAREST_LABELS = 300, 60, 30
 _BEST = 15  # labels most like the text, with which each candidate is compared
 _SECTIONS = 20  # equal parts of a text, for the spread of a subject
 _OPENING = 300  # characters, about a title and its first sentence
+_TITLES_REMEMBERED = 1 << 16
 
 
 class Candidates:
@@ -122,7 +124,7 @@ class Candidates:
         is_concept = self.is_concept(entities)
         vectors = np.zeros((len(entities), encoder.dimensions), np.float32)
         for row in (~is_concept).nonzero()[0].tolist():
-            vectors[row] = _title_vector(encoder, self.index.title(entities[row]))
+            vectors[row] = _title_vectors(encoder)(self.index.title(entities[row]))
         if is_concept.any():
             vectors[is_concept] = self._vectors.rows[entities[is_concept] - self.labels.concepts.start]
         return unit_rows(vectors)
@@ -147,10 +149,14 @@ class Candidates:
         }
 
 
-@lru_cache(maxsize=1 << 16)
-def _title_vector(encoder: Encoder, title: str) -> Array:
-    vector: Array = quantised(encoder.encode([title.replace("_", " ")]))[0]
-    return vector
+@cached_on_owner
+def _title_vectors(encoder: Encoder) -> Callable[[str], Array]:
+    @lru_cache(_TITLES_REMEMBERED)
+    def vector_of(title: str) -> Array:
+        vector: Array = quantised(encoder.encode([title.replace("_", " ")]))[0]
+        return vector
+
+    return vector_of
 
 
 def _counted(found: LabelMatches, characters: int) -> tuple[Array, Features]:
@@ -188,7 +194,7 @@ def sums(owners: Array, values: Array, count: int) -> Array:
 
 
 def places(ordered: Array, values: Array) -> Array:
-    """Where each value stands in a short sorted array, or that array's length."""
+    """Where each value stands in a sorted array, or its length: `positions`, but quicker for short ones."""
     if not len(ordered):
         return np.zeros(len(values), np.int64)
     found = ordered.searchsorted(values)

@@ -69,10 +69,10 @@ class Dag:
         while True:
             self.ancestries = dict(zip(places, ancestries(taxonomy, list(places.values())), strict=True))
             parents = taxonomy.parents_among(list(dict.fromkeys(chain(*self.ancestries.values()))))
-            # An article may be filed below its own category. As one concept, the two would close a cycle.
-            acyclic, broader = {}, set(chain(*parents.values(), *(filed for _, filed in places.values())))
-            for entity, (concept, filed) in places.items():
-                kept = tuple(c for c in filed if c in parents)
+            # An article may be in a subcategory of its own category. Merged, the two would close a cycle.
+            acyclic, broader = {}, set(chain(*parents.values(), *(direct for _, direct in places.values())))
+            for entity, (concept, direct) in places.items():
+                kept = tuple(c for c in direct if c in parents)
                 if concept in broader:
                     kept = tuple(c for c in kept if not _reaches(parents, c, concept))
                 parents[concept] += [category for category in kept if category not in parents[concept]]

@@ -24,7 +24,7 @@ class SimilarPage:
 
 
 class Gist:
-    """A document's weightiest words. It `is_blind` if the index has vectors for none of them."""
+    """A document's weightiest words. It `has_vector` if the index has a vector for any of them."""
 
     def __init__(self, document: Document) -> None:
         self._document, self._index, terms = document, document.index, document.terms
@@ -32,10 +32,10 @@ class Gist:
         known = known[np.argsort(-terms.weights[known], kind="stable")[:MOST_WORDS]]
         self._words, self._weights = terms.ids[known], terms.weights[known]
         self.vector = unit_rows((self._weights @ self._index.terms.vectors(self._words))[None])[0]
-        self.is_blind = not self.vector.any()
+        self.has_vector = bool(self.vector.any())
 
     def words_in(self, start: int, end: int) -> frozenset[int]:
-        """The words of a span, numbered as in `Page.words`."""
+        """The words of a span, numbered as in `SimilarPage.words`."""
         terms = self._document.content_terms
         rows = terms.of_token[slice(*self._document.tokens.starts.searchsorted([start, end]))]
         return frozenset(terms.ids[rows[rows >= 0]].tolist())
@@ -43,13 +43,13 @@ class Gist:
     def fit_of_entities(self, entities: Array) -> Array:
         """How near each entity's own text is to the document. A figurative or misread word is far from it."""
         vectors = self._index.terms.of_entity(entities)
-        cosines = np.where(vectors.any(axis=1) & (not self.is_blind), vectors @ self.vector, UNKNOWN_FIT)
+        cosines = np.where(vectors.any(axis=1) & self.has_vector, vectors @ self.vector, UNKNOWN_FIT)
         fits: Array = np.maximum(cosines, LEAST_FIT)
         return fits
 
     def similar_pages(self) -> list[SimilarPage]:
         """Pages with categories that share its weighty words and are near as vectors, the nearest first."""
-        if self.is_blind:
+        if not self.has_vector:
             return []
         terms, offsets = self._index.terms, self._index.terms.postings.offsets
         rows = [slice(offsets[word], offsets[word + 1]) for word in self._words.tolist()]

@@ -4,10 +4,10 @@ A concept is numbered as its category, or as `~entity` if no category bears the 
 """
 
 from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from kbindex.errors import QueryError
 from kbindex.names.titles import CONCEPT_MARK, as_uri, category_prefix, concept_key, escape, title_of
 from kbindex.util.arrays import Array, offsets_of, positions
 
+from ..relatedness.caching import cached_on_owner
 from ..text.words import stem
 from .administrative import administrative
 
@@ -27,7 +28,21 @@ _MOST_REMEMBERED = 50_000  # places of entities
 _STRIDE = 256  # every 256th category name is kept in memory, to narrow each binary search
 
 _administrative = cache(administrative)
-_known: WeakKeyDictionary[Index, tuple[Array, list[str], dict[int, Place]]] = WeakKeyDictionary()
+
+
+@dataclass(slots=True)
+class _Shared:
+    """What all the documents of an index share."""
+
+    statuses: Array
+    sampled_names: list[str]
+    places: dict[int, Place]
+
+
+@cached_on_owner
+def _shared(index: Index) -> _Shared:
+    names = index.categories.names
+    return _Shared(np.zeros(len(names), np.uint8), names.take(np.arange(0, len(names), _STRIDE)), {})
 
 
 class Taxonomy:
@@ -37,17 +52,14 @@ class Taxonomy:
         self.index = index
         self._categories = index.categories
         self._is_administrative = _administrative(index.manifest.language).search
-        if index not in _known:
-            count = len(index.categories)
-            _known[index] = (
-                np.zeros(count, np.uint8),
-                self._categories.names.take(np.arange(0, count, _STRIDE)),
-                {},
-            )
-        # Shared by all documents of an index.
-        self.statuses, self._sampled_names, self._places = _known[index]
-        if len(self._places) > _MOST_REMEMBERED:
-            _known[index] = self.statuses, self._sampled_names, {}
+        shared = _shared(index)
+        if len(shared.places) > _MOST_REMEMBERED:
+            shared.places = {}  # not cleared, as another thread may be reading it
+        self.statuses, self._sampled_names, self._places = (
+            shared.statuses,
+            shared.sampled_names,
+            shared.places,
+        )
         if excluded:
             self.statuses, self._places = self.statuses.copy(), {}
             self.statuses[list(excluded)] = REFUSED

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import islice
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from kbindex import Index
 from kbindex.names.titles import CONCEPT_MARK
 from kbindex.util.arrays import Array
 
+from ..relatedness.caching import cached_on_owner
 from ..text.document import Document
 from ..text.words import stem
 from .ancestry import ancestries
@@ -28,10 +28,9 @@ BROAD = 200  # members, in a knowledge base of the sample's size; a category wit
 LEAST_FIT, LEAST_ENCODED_FIT = 0.22, 0.2
 LEAST_SCORE = 0.17
 LEAST_OF_BEST = 0.3
-TWINS = 0.6  # the overlap of two names, or of two sets of voters
+OVERLAP = 0.6  # of two names, or of two sets of voters, from which the worse topic is redundant
 
 _WORD = re.compile(r"\w{4,}")  # shorter ones are mostly stop words
-_sizes: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
 
 
 @dataclass(slots=True)
@@ -66,7 +65,7 @@ def candidates(
     # The knowledge base's texts know nothing of a user's own concepts.
     checked = []
     for each in found:
-        if not gist.is_blind and not index.categories.names[each.category].startswith(CONCEPT_MARK):
+        if gist.has_vector and not index.categories.names[each.category].startswith(CONCEPT_MARK):
             checked.append(each)
         else:
             each.score = each.votes
@@ -96,7 +95,7 @@ def distinct(index: Index, ranked: list[Candidate]) -> list[Candidate]:
     """Those that are not far behind the best, and say something that no better one says."""
     kept: list[Candidate] = []
     for each in ranked:
-        if each.score >= LEAST_OF_BEST * ranked[0].score and not any(_twins(index, each, k) for k in kept):
+        if each.score >= LEAST_OF_BEST * ranked[0].score and not any(_repeats(index, each, k) for k in kept):
             kept.append(each)
     return kept
 
@@ -124,7 +123,7 @@ def _votes(taxonomy: Taxonomy, gist: Gist, terms: dict[int, Mentioned], levels: 
             if words and words <= page.words:
                 used[page.entity].append(entity)
     for each in found.values():
-        # One page alone is no witness: it would bring every category that it happens to have.
+        # One page alone is not enough: it would bring every category that it happens to have.
         if len({*each.starts, *(page.entity for page in each.pages)}) >= LEAST_PAGES:
             for page in each.pages:
                 for entity in used[page.entity]:
@@ -148,15 +147,12 @@ def _shares(taxonomy: Taxonomy, entities: list[int], levels: int) -> dict[int, d
     return shares
 
 
+@cached_on_owner
 def _sizes_of(index: Index) -> Array:
     """How many entities each category holds, with those of its children."""
-    if index not in _sizes:
-        parents, count = index.categories.parents, len(index.categories)
-        own = np.bincount(index.categories.of_entity.values, minlength=count)
-        _sizes[index] = own + np.bincount(
-            parents.values, np.repeat(own, np.diff(parents.offsets).astype(np.int64)), count
-        )
-    return _sizes[index]
+    parents, count = index.categories.parents, len(index.categories)
+    own = np.bincount(index.categories.of_entity.values, minlength=count)
+    return own + np.bincount(parents.values, own.repeat(parents.lengths().astype(np.int64)), count)
 
 
 def _is_assignable(index: Index, category: int) -> bool:
@@ -166,16 +162,16 @@ def _is_assignable(index: Index, category: int) -> bool:
     return concept is None or bool(index.assignable[concept])
 
 
-def _twins(index: Index, worse: Candidate, better: Candidate) -> bool:
+def _repeats(index: Index, worse: Candidate, better: Candidate) -> bool:
     """Whether the names are nearly the same, or the worse is only a broader name for the same terms."""
     a, b = (
         {stem(word, index.manifest.language) for word in _WORD.findall(unqualified(each.label).lower())}
         for each in (worse, better)
     )
-    if a and len(a & b) >= TWINS * len(a | b):
+    if a and len(a & b) >= OVERLAP * len(a | b):
         return True
     voters, others = ({*each.starts.values(), *(p.entity for p in each.pages)} for each in (worse, better))
-    if len(voters & others) < TWINS * len(voters):
+    if len(voters & others) < OVERLAP * len(voters):
         return False
     parents = index.categories.parents
     above = parents[better.category]

@@ -2,7 +2,7 @@ import pytest
 
 from kbengine import Engine
 
-FILED = [("C++", "Programming Language"), ("Linux", "Operating System"), ("Student", "Education")]
+CATEGORIES = [("C++", "Programming Language"), ("Linux", "Operating System"), ("Student", "Education")]
 BROADER = [
     ("Programming Language", "Software Engineering"),
     ("Programming Language", "Computing"),
@@ -20,7 +20,7 @@ LINKS = [("Linux", "C++"), ("Student", "Linux"), ("C++", "Student")]
 @pytest.fixture(scope="session")
 def figure_2(make_index):
     """The paper's graph without ambiguous terms."""
-    return Engine(make_index(links=LINKS, categories=FILED, broader=BROADER))
+    return Engine(make_index(links=LINKS, categories=CATEGORIES, broader=BROADER))
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +35,7 @@ def figure_1(make_index):
     index = make_index(
         links=LINKS + links,
         categories=[
-            *FILED,
+            *CATEGORIES,
             *((language, "Programming Language") for language in languages),
             ("Java", "Islands"),
             ("Pythonidae", "Snakes"),

@@ -41,7 +41,7 @@ def thesaurus(tmp_path_factory):
     return Engine.open(folder / "kb")
 
 
-def test_the_specific_wins_and_its_ancestors_are_twins(thesaurus):
+def test_the_specific_wins_and_its_ancestors_are_redundant(thesaurus):
     (topic,) = thesaurus.topics("A gear pump and a vane pump.").topics
     assert (topic.label, topic.uri) == ("rotary pumps", "https://example.org/rotarypumps")
     assert [path.labels for path in topic.paths] == [

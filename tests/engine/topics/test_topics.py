@@ -97,8 +97,10 @@ def test_french_inflects_every_word(make_index):
 
 
 def test_an_article_and_its_category_are_one_concept(make_index):
-    filed = [("River", "Rivers"), ("Elbe", "Rivers"), ("Elbe", "Articles with dead links")]
-    index = make_index(links=ring(["River", "Elbe", "Rain"]), categories=filed, broader=[("Rivers", "Water")])
+    members = [("River", "Rivers"), ("Elbe", "Rivers"), ("Elbe", "Articles with dead links")]
+    index = make_index(
+        links=ring(["River", "Elbe", "Rain"]), categories=members, broader=[("Rivers", "Water")]
+    )
     found = Engine(index).topics("Rain feeds the Elbe, a river.", preset="paper")
     assert {node.label: node.frequency for node in found.graph.nodes} == {"Elbe": 1, "Rivers": 2, "Water": 2}
     assert (found.keywords[-1].entity, found.keywords[-1].score, found.keywords[-1].concept) == (
