@@ -122,7 +122,7 @@ def look_up(source: str, *, basic: bool, sql: bool, mirror: str | None) -> list[
         raise FetchError(
             f"{source!r} is not in the catalogue; give one of dbpedia-{', dbpedia-'.join(releases)} "
             "(add -fr for French), a wiki such as frwiki or frwiki-20260101, wikidata, "
-            "or a spaCy pipeline such as en_core_web_sm"
+            "a spaCy pipeline such as en_core_web_sm, or an encoder such as all-MiniLM-L6-v2"
         )
     if basic:
         raise FetchError(f"{source}: only DBpedia releases have basic files; leave out `basic=True`")

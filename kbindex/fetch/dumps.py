@@ -14,7 +14,7 @@ from ..errors import FetchError
 from ..util.files import locked
 from .catalogue import Remote, Wiki, look_up
 from .download import NotOnHostError, Progress, download, new_session
-from .pages import Listings
+from .listings import Listings
 from .runs import wiki_runs, wikidata_runs
 
 _CONTACT_VARIABLE = "KBINDEX_CONTACT"
@@ -68,17 +68,19 @@ def fetch_dumps(
     busy = FetchError(f"{folder}: another fetch is writing there; wait for it")
     checked_by, missing = {}, []
     with locked(folder, busy), new_session(contact) as session:
-        pages = Listings(session)
+        listings = Listings(session)
         if isinstance(wanted, list):
             files = wanted
         else:
-            runs = wiki_runs(wanted, pages) if isinstance(wanted, Wiki) else wikidata_runs(wanted, pages)
+            runs = (
+                wiki_runs(wanted, listings) if isinstance(wanted, Wiki) else wikidata_runs(wanted, listings)
+            )
             files = _run_for(folder, source, runs)
         for file in files:
-            checksum = pages.checksum(file)
+            checksum = listings.checksum(file)
             why = (
                 "its checksum could not be read"
-                if file.checksums in pages.failures
+                if file.checksums in listings.failures
                 else "no checksum was found"
             )
             try:

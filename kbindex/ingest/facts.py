@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from ..readers.records import RecordKind
+from ..readers.wikidata.statements import DIRECT
 from ..store.columns import ColumnWriter
 from ..store.facts import LITERAL, words_in
 from ..util.arrays import Array, positions
@@ -101,4 +102,4 @@ def _labels_from_ontology(state: BuildState) -> dict[str, str]:
     for frame in state.frames(RecordKind.TRIPLES):
         pairs.update(frame["line"].str.extract_groups(_EQUIVALENT).struct.unnest().drop_nulls().iter_rows())
     longest_first = sorted(pairs, key=lambda pair: (-len(pair[0]), pair))  # so that the shortest name stays
-    return {f"http://www.wikidata.org/prop/direct/{number}": words_in(iri) for iri, number in longest_first}
+    return {DIRECT + number: words_in(iri) for iri, number in longest_first}

@@ -11,6 +11,7 @@ from ..names.titles import CONCEPT_MARK, ESCAPED_IN_IRIS, ONTOLOGY, category_pre
 from ..readers.dbpedia.ntriples import map_where
 from ..readers.rdf import OWL, RDF_TYPE, RDFS, SKOS
 from ..readers.records import GEO, POINT, XSD, RecordKind
+from ..readers.wikidata.statements import DIRECT
 from ..store.columns import Columns
 from ..store.facts import LITERAL, WIKIDATA
 from ..store.graph import load_triples, write_graph
@@ -19,7 +20,7 @@ from ..store.index import GRAPH
 from ..util.arrays import Array
 from .stage import BuildState, Output, Report
 
-_COORDINATES = "<http://www.wikidata.org/prop/direct/P625>"
+_COORDINATES = f"<{DIRECT}P625>"
 
 
 def index_graph(state: BuildState, output: Output) -> Report:

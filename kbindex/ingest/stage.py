@@ -16,7 +16,6 @@ from .budget import Budget
 from .spill import TITLE_COLUMNS, SpillSegment
 
 NONE = 0xFFFFFFFF  # in place of an entity
-INDEX_PART, SCRATCH = "index", "scratch"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +32,11 @@ class Output:
 
     @property
     def index(self) -> Path:
-        return self.folder / INDEX_PART
+        return self.folder / "index"
 
     @property
     def scratch(self) -> Path:
-        return self.folder / SCRATCH
+        return self.folder / "scratch"
 
     def columns(self) -> Columns:
         return Columns(self.index / COLUMNS)

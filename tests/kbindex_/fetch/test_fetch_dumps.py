@@ -154,7 +154,7 @@ def test_a_release_is_fetched_and_builds(host, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("habit", "content", "starts"),
+    ("behaviour", "content", "starts"),
     [
         ({}, OLD, [0, 20_000]),
         ({"ranges": False}, OLD, [0, 0]),
@@ -165,8 +165,8 @@ def test_a_release_is_fetched_and_builds(host, tmp_path):
     ],
     ids=["resumed", "no ranges", "no version", "changed", "changed, If-Range ignored", "shrunk"],
 )
-def test_an_interrupted_download_ends_with_the_hosts_file(host, tmp_path, habit, content, starts):
-    vars(host).update(habit)
+def test_an_interrupted_download_ends_with_the_hosts_file(host, tmp_path, behaviour, content, starts):
+    vars(host).update(behaviour)
     interrupt(host)
     assert not (tmp_path / "to" / NAME).exists()
     host.files[PATH] = content

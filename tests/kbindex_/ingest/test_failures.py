@@ -186,7 +186,7 @@ def test_a_tiny_budget_changes_nothing_even_half_way(build, kb, monkeypatch, dem
         patch.setattr(Budget, "parse", lambda _: Budget(60_000))
         patch.setattr(run, "ReadOptions", lambda *a, **k: ReadOptions(*a, **k, chunk_bytes=15_000))
         patch.setitem(
-            run.STAGES, "graph", ("", lambda job, output: graph(replace(job, budget=ample), output))
+            run.STAGES, "graph", ("", lambda state, output: graph(replace(state, budget=ample), output))
         )
         tiny = build()
         interrupt(build, monkeypatch, "keys")

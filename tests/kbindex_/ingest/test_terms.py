@@ -15,7 +15,7 @@ TOPICS = [[f"{topic}{n}" for n in range(150)] for topic in ("sea", "sky", "law",
 
 @pytest.fixture(scope="module")
 def abstracts():
-    """Enough for the commonest words to lose postings, and with twins, whose weights tie."""
+    """Enough for the commonest words to lose postings, and with duplicates, whose weights tie."""
     rng = random.Random(0)
     words = [
         [*rng.choices(TOPICS[n % 4], k=rng.randint(5, 25)), *["common"] * (n % 7), f"rare{n}"]
