@@ -55,8 +55,9 @@ def main(index: Path, file: Path, count: int) -> None:
     documents = [
         engine.document(json.loads(line)["text"]) for line in lines[:: len(lines) // MOST_DOCUMENTS or 1]
     ]
-    pairs, carried, explained = rng.sample(nearest_pairs(documents), count), 0, 0
-    for pair in pairs:
+    pairs, carried, explained = nearest_pairs(documents), 0, 0
+    count = min(count, len(pairs))
+    for pair in rng.sample(pairs, count):
         a, b = (documents[at] for at in pair)
         both = blend.prepare(a), blend.prepare(b)
         if not (reasons := blend.explain(*both).reasons[:TOP]):

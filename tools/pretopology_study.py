@@ -1,6 +1,8 @@
 """Compare the two readings of the pretopology paper's Eq. 16, and frequency alone, on a labelled set.
 
-python tools/pretopology_study.py ../shared/eval/keyphrases/inspec dev
+    python tools/pretopology_study.py SET SPLIT
+
+SET is a folder of keyphrases as `kbindex eval` reads it, such as Inspec.
 """
 
 import sys
@@ -37,7 +39,7 @@ TABLE_1 = (
 
 
 def ranked_by_neighbours(candidates: PhraseCandidates, top: int) -> Ranking:
-    """The reading that lost: V(x) holds just the neighbours of x."""
+    """The reading that is not used: V(x) holds just the neighbours of x."""
     rows = candidates.most_frequent(TERMS_PER_KEYPHRASE * top)
     edges = phrase_graph(candidates, rows, WINDOW)
     graph = nx.empty_graph(len(rows))

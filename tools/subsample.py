@@ -10,7 +10,7 @@ those that the remaining files mention.
 import argparse
 import hashlib
 import shutil
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 
@@ -18,7 +18,7 @@ import numpy as np
 
 from kbindex.names.titles import title_of
 from kbindex.readers.records import ReadOptions, RecordKind
-from kbindex.readers.streams import blocks
+from kbindex.readers.streams import chunks
 from kbindex.readers.survey import survey
 
 BY_PAGE = {RecordKind.LINKS, RecordKind.ABSTRACTS}
@@ -56,17 +56,9 @@ def subsample(dumps: Path, out: Path, share: float, *, seed: int = 0, held_out: 
 
 def _filter(path: Path, out: Path, choose: Callable[[list[bytes]], list[bytes]]) -> None:
     with (out / path.name.removesuffix(".bz2").removesuffix(".gz")).open("wb") as file:
-        for lines in _lines(path):
+        for chunk in chunks(path, ReadOptions()):
+            lines = chunk.removesuffix(b"\n").split(b"\n")
             file.write(b"\n".join([*choose(lines), b""]))
-
-
-def _lines(path: Path) -> Iterator[list[bytes]]:
-    rest = b""
-    for block in blocks(path, ReadOptions()):
-        *lines, rest = (rest + block).split(b"\n")
-        yield lines
-    if rest:
-        yield [rest]
 
 
 if __name__ == "__main__":

@@ -41,12 +41,12 @@ def abstracts(file: Path, draw: str) -> dict[str, str]:
 def masked(folder: Path, texts: dict[str, str]) -> tuple[Engine, list[tuple[str, set[str]]]]:
     """An engine that lacks the pages, and each text with the URIs of its right topics."""
     whole = Index.open(folder)
-    taxonomy, filed = Taxonomy(whole, frozenset()), whole.categories.of_entity
+    taxonomy, direct = Taxonomy(whole, frozenset()), whole.categories.of_entity
     pages, cases = [], []
     for uri, text in texts.items():
         if (page := whole.identify(uri)) is None:
             continue
-        own = filed[page][taxonomy.check(filed[page]) == ALLOWED]
+        own = direct[page][taxonomy.check(direct[page]) == ALLOWED]
         if len(own):
             right = [*own.tolist(), *whole.categories.parents.take(own).values.tolist()]
             pages.append(page)
@@ -55,10 +55,10 @@ def masked(folder: Path, texts: dict[str, str]) -> tuple[Engine, list[tuple[str,
         blocked = Path(scratch, "blocked.tsv")
         blocked.write_text("entity\n" + "".join(f"{whole.uri(page)}\n" for page in pages), "utf-8")
         engine = Engine.open(folder, block=blocked)
-    counts = np.diff(filed.offsets).astype(np.int64)
+    counts = np.diff(direct.offsets).astype(np.int64)
     is_kept = ~np.isin(np.arange(len(counts)), pages)
     engine.index.categories.of_entity = PaddedRagged(
-        offsets_of(counts * is_kept), filed.values[np.repeat(is_kept, counts)]
+        offsets_of(counts * is_kept), direct.values[np.repeat(is_kept, counts)]
     )
     return engine, cases
 

@@ -1,9 +1,9 @@
 """Fit graph matching, engine/similarity/kgm/weights.json.
 
-    python tools/fit/kgm.py ../shared SCRATCH INDEX
+    python tools/fit/kgm.py DATA SCRATCH INDEX
 
-The pairs are a sample of those of similarity.py, which must have run with the same SCRATCH: it leaves there
-the index from which the pages of the pairs are held out. INDEX is the whole sample, built with a tagger.
+The pairs are a sample of those of similarity.py, which must have run with the same DATA and SCRATCH.
+It leaves there an index from which the pairs' pages are held out. INDEX is the whole sample, with a tagger.
 """
 
 import json
@@ -28,7 +28,8 @@ from kbengine.text.pipeline import Pipeline
 from kbindex import Index
 
 SAMPLES = {"sts-news": 100, "stsb": 200, "news": 80, "semeval": 250, "wikisim": 80, "by rule": 450}
-NODES = [("wikirank", 0.8, 0.25), ("salience", 2.4, 0.25), ("salience", 2.4, 0.05)]  # as `Model` begins
+# The first three fields of each `MatchingModel` that is tried.
+NODES = [("wikirank", 0.8, 0.25), ("salience", 2.4, 0.25), ("salience", 2.4, 0.05)]
 BETAS = (1, 0.9, 0.71, 0.5)
 # The start and the bounds of each value. No evidence but the same stems makes two nodes the same.
 NODE_VALUES = {

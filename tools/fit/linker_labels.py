@@ -34,7 +34,7 @@ class LexiconWithout(Lexicon):
 
     def __init__(self, whole):
         self.__dict__.update(whole.__dict__)
-        self.left_out = set()
+        self.left_out = []
 
     def senses_as_written(self, names, shapes):
         senses = self.senses(names)

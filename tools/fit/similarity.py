@@ -1,6 +1,8 @@
 """Fit the default similarity's weights, engine/similarity/blend/weights.json.
 
-    python tools/fit/similarity.py ../shared SCRATCH
+    python tools/fit/similarity.py DATA SCRATCH
+
+DATA holds the labelled sets in `eval/`, and the Wikipedia sample's dumps in `kb/dbpedia-en/`.
 
 People's ratings come from sts-news, from the training, development and trial splits of STS-B, SemEval-2014
 and SemEval-2022's news, and from WikiSim, whose entities stand for their abstracts. Abstracts of Inspec's
@@ -89,16 +91,16 @@ def related_pages(index: Index, pages: list[int], rng: random.Random) -> list[tu
     above = {
         page: {c for own in categories.of_entity[page] for c in categories.ancestors(own)} for page in pages
     }
-    filed = [page for page in pages if len(above[page]) > len(categories.of_entity[page])]
-    for page in filed:
+    nested = [page for page in pages if len(above[page]) > len(categories.of_entity[page])]
+    for page in nested:
         for category in sorted(above[page]):
             members[category].append(page)
     pairs = []
     for number in range(1000):
-        a = rng.choice(filed)
-        b = rng.choice(members[rng.choice(sorted(above[a]))] if number % 2 else filed)
-        fewest = min((len(members[category]) for category in above[a] & above[b]), default=len(filed))
-        closeness = min(np.log(len(filed) / fewest) / np.log(len(filed) / 10), 1)
+        a = rng.choice(nested)
+        b = rng.choice(members[rng.choice(sorted(above[a]))] if number % 2 else nested)
+        fewest = min((len(members[category]) for category in above[a] & above[b]), default=len(nested))
+        closeness = min(np.log(len(nested) / fewest) / np.log(len(nested) / 10), 1)
         pairs.append((a, b, UNRELATED + closeness * (SAME_SUBJECT_AREA - UNRELATED)))
     mutual = [
         (a, b)
