@@ -1,7 +1,8 @@
 """The formats that are read line by line. A reader takes a file's text and gives its records."""
 
+import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from kbindex.errors import DocumentError
@@ -15,6 +16,8 @@ _LONGEST_JSON = 200_000_000  # an array is parsed whole
 _JSON_TOO_LONG = f"a JSON file of over {_LONGEST_JSON:,} characters; save it as JSON Lines"
 _OPENS_ARRAY = re.compile(r"\s*\[\s*(\{|$)")
 _PIECES_SKIPPED = 10  # of a line past the limit, in search of its end
+_TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|sum|average|count)\W*|.+ total", re.IGNORECASE)
+_PASSED_OVER = "%r: rows with no text that seem to hold totals or units were left out (%s, from line %d)"
 
 
 def read_text(text: DecodedStream, name: str, fields: Fields) -> Records:
@@ -47,6 +50,7 @@ def read_json(text: DecodedStream, name: str, fields: Fields) -> Records:
 def read_separated(separator: str, text: DecodedStream, name: str, fields: Fields) -> Records:
     spellings: dict[str, str] = {}
     below_header = False
+    asides: list[int] = []
 
     def key(cell: str) -> str:
         if not below_header:
@@ -56,7 +60,20 @@ def read_separated(separator: str, text: DecodedStream, name: str, fields: Field
     for number, row in read_table(text.lines(), fields.required, separator, key):
         below_header = True
         spelled = row if isinstance(row, str) else {spellings[each]: cell for each, cell in row.items()}
-        yield record_of(spelled, f"{name}:{number}", fields)
+        if isinstance(spelled, str) or not _is_aside(spelled, fields):
+            yield record_of(spelled, f"{name}:{number}", fields)
+        else:
+            asides.append(number)
+    if asides:
+        logging.getLogger(__name__).warning(_PASSED_OVER, name, f"{len(asides):,} in all", asides[0])
+
+
+def _is_aside(row: Mapping[str, str], fields: Fields) -> bool:
+    """Whether a row has no text, and either an empty id or a label such as "Total"."""
+    if (field_of(row, fields.text) or "").strip():
+        return False
+    identifier, label = field_of(row, fields.id or "id"), next(filter(None, map(str.strip, row.values())), "")
+    return (identifier is not None and not identifier.strip()) or bool(_TOTAL.fullmatch(label[:200]))
 
 
 READERS: dict[str, Callable[[DecodedStream, str, Fields], Records]] = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from math import ceil
 from statistics import median
 
@@ -70,13 +71,14 @@ def _pixels(badge: Badge) -> tuple[float, float]:
 
 
 def _labelled(badge: Badge, taken: list[_Area]) -> Badge:
-    """The label goes below, above, to the right or to the left."""
+    """The label goes below, above, to one side, or else at a corner."""
     x, y = _pixels(badge)
     lines = _broken(badge.cluster.label)
     width, height = box_width(lines) - 12, _LINE * len(lines)
     across, down = ceil((width + _BADGE) / 2) + 2, ceil((height + _BADGE) / 2) + 2
     inwards = round(min(max(x, width / 2 + 1), MAP_WIDTH - width / 2 - 1) - x)
-    for right, lower in ((inwards, down), (inwards, -down), (across, 0), (-across, 0)):
+    corners = product((across - _BADGE, _BADGE - across), (down, -down))
+    for right, lower in ((inwards, down), (inwards, -down), (across, 0), (-across, 0), *corners):
         if _claim(taken, (x + right, y + lower, width, height)):
             top = lower - height // 2 - 3
             return replace(

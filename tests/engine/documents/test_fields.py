@@ -172,3 +172,17 @@ def test_a_subfolder_is_a_field_unless_a_column_has_that_name(tmp_path):
         {"folder": "sport/2024"},
         {"Folder": "in"},
     ]
+
+
+def test_rows_of_totals_and_units_are_no_documents(read, caplog):
+    table = "id,amount,text\n,EUR,\na,5,Elbe\nb,6,\nTotal,7,Sums\nGrand total:,18,\n"
+    assert [(each.id, each.text) for each in read("a.csv", table)] == [
+        ("a", "Elbe"),
+        ("b", ""),
+        ("Total", "Sums"),
+    ]
+    assert "(2 in all, from line 2)" in caplog.text
+    assert [each.text for each in read("b.csv", "text,desk,amount\nElbe,a,5\n,b,6\n,a Total,5\n")] == [
+        "Elbe",
+        "",
+    ]
