@@ -36,7 +36,13 @@ class Match:
     part: str  # the name of the part that it counts towards
     a_offsets: Offsets
     b_offsets: Offsets
-    details: tuple["Match", ...] = ()  # of a sum of small matches: the largest, if they were asked for
+
+
+@dataclass(frozen=True, slots=True)
+class MatchSum(Match):
+    """Many small matches as one, with the largest of them. Only `GraphSettings(details=True)` gives these."""
+
+    details: tuple[Match, ...]  # they add up to it, as the last may be the sum of the rest
 
 
 @dataclass(frozen=True, slots=True)

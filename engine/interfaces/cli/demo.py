@@ -2,18 +2,21 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 from shutil import which
 from textwrap import shorten
 
 import click
 
 import kbindex
-from kbindex.errors import BuildError, PipelineError
+from kbindex.errors import BuildError, CorpusError, PipelineError
 from kbindex.store.pipelines import home, locate
 
-from ...documents import read_documents
+from ...documents import Record, read_documents
 from ...engine import Engine
 from ..sample import sample_folder
+from ..server.settings import Settings
 from .explain import print_explanation
 from .output import Failures, say, styled
 
@@ -48,13 +51,44 @@ def demo() -> None:
     with Engine.open(folder) as engine:
         for pair in failures.without(engine.similarity_many(records, pairs=_PAIRS, explain=True)):
             print_explanation(pair)
+        _store(engine, corpus := folder / "corpus", [*_as_news(records), *_abstracts(engine, sample)])
     failures.exit_if_any()
 
+    say()
+    say(styled("To browse these texts and the sample's abstracts in the web page, run:", "bold"))
+    say("  ", shlex.join([_program(), "serve", "--corpus", str(corpus), "--index", str(folder)]))
+    say(f"and open http://{Settings.host}:{Settings.port}. The server needs the extra `server`.")
     say()
     say(styled("Try next:", "bold"))
     text = "Mad cow disease was found in Britain."
     for arguments in (["link", "--text", text], ["similarity", str(texts)]):
         say("  ", shlex.join([_program(), *arguments, "--index", str(folder)]))
+
+
+def _as_news(records: list[Record]) -> Iterator[Record]:
+    return (Record(record.id, record.text, fields={"source": "News"}) for record in records)
+
+
+def _abstracts(engine: Engine, sample: Path) -> Iterator[Record]:
+    from pyoxigraph import parse
+
+    for triple in parse(path=sample / "long_abstracts_en.ttl"):
+        found, text = engine.entity(triple.subject.value), triple.object.value  # type: ignore[union-attr]
+        fields = {
+            "title": found.entity.replace("_", " "),
+            "source": "Encyclopedia",
+            "class": [*found.types[:1]],
+        }
+        fields["category"] = [name.replace("_", " ") for name in found.categories]
+        yield Record(found.entity, text, fields=fields)
+
+
+def _store(engine: Engine, folder: Path, records: list[Record]) -> None:
+    try:
+        engine.corpus(folder).add(records)
+    except CorpusError:  # an earlier demo analysed it with another pipeline or version
+        engine.corpus(folder).reindex()
+        engine.corpus(folder).add(records)
 
 
 def _pipeline() -> str:

@@ -16,6 +16,7 @@ from .pool import QueryPool
 from .replies import Error, Health, error_reply
 from .settings import RefusedError
 from .web import routes as web
+from .web.clusters import ClusterFinder
 from .web.held import HeldTexts
 
 
@@ -30,8 +31,9 @@ def create_app(pool: QueryPool) -> FastAPI:
         redirect_slashes=False,
         responses={"4XX": {"model": Error, "description": "The cause and the fix, in one line."}},
         generate_unique_id_function=lambda route: route.name,
+        lifespan=web.lifespan,
     )
-    app.state.pool, app.state.held = pool, HeldTexts()
+    app.state.pool, app.state.held, app.state.finder = pool, HeldTexts(), ClusterFinder(pool)
     app.include_router(api.router)
     app.include_router(sparql.router)
     app.include_router(web.router)

@@ -1,33 +1,38 @@
 """Cut a text where highlights start and end. Whatever shares a class `m<number>` lights up together."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ...results.keyphrases import Offsets
-from ...results.similarity import Explanation, Match
+from ...results.similarity import Explanation, Match, MatchSum
 from ...text.lines import lines_of
 
 MOST_LIT = 40  # with no script, as in a notebook; the style sheet has a rule for each
 MOST_PLACED = 400  # matches of one explanation
+_EMPTY_LINES = re.compile(r"\n(?:[^\S\n]*\n){2,}")
 
 
-def lit(numbers: Iterable[int]) -> str:
-    return " ".join(f"m{number}" for number in sorted(numbers))
+def pieces(
+    text: str, groups: Iterable[Offsets], quiet: Iterable[Offsets] = (), opened: Offsets = ()
+) -> Iterator[tuple[str, str | None]]:
+    """Each stretch of the text with the classes of the groups that cover it, or None if none does.
 
-
-def pieces(text: str, groups: Iterable[Offsets]) -> Iterator[tuple[str, str | None]]:
-    """Each stretch of the text with the classes of the groups that cover it, or None if none does."""
-    text = reflowed(text)
-    changes: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    for number, offsets in enumerate(groups):
+    The `quiet` groups are numbered after the others, and show only while lit. `opened` has a lasting tint.
+    """
+    text, groups = reflowed(text), list(groups)
+    named = [(f"{'me'[number >= len(groups)]}{number}", own) for number, own in enumerate([*groups, *quiet])]
+    changes: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for name, offsets in [*named, ("opened", opened)]:
         for start, end in offsets:
-            changes[start][number] += 1
-            changes[end][number] -= 1
-    covering: Counter[int] = Counter()
+            changes[start][name] += 1
+            changes[end][name] -= 1
+    covering: Counter[str] = Counter()
     for start, end in pairwise(sorted({0, len(text), *changes})):
         covering += changes[start]
-        yield text[start:end], lit(covering) if covering else None
+        is_quiet = not any(name[0] == "m" for name in covering)
+        yield text[start:end], " ".join(sorted(covering) + ["quiet"] * is_quiet) if covering else None
 
 
 def reflowed(text: str) -> str:
@@ -36,13 +41,20 @@ def reflowed(text: str) -> str:
     for before, line in pairwise(lines_of(text)):
         if not line.opens:
             characters[before.end : line.start] = " " * (line.start - before.end)
-    return "".join(characters)
+    return _EMPTY_LINES.sub(lambda gap: "\n\n".ljust(len(gap[0])), "".join(characters))
 
 
 def placed(explanation: Explanation) -> list[Match]:
-    """The reasons, the matches that have a place in either text, and those behind the summed ones."""
-    matches = (each for match in explanation.matches for each in (match, *match.details))
-    return [*explanation.reasons, *(m for m in matches if m.a_offsets or m.b_offsets)][:MOST_PLACED]
+    """The reasons, and the matches that have a place in either text."""
+    return [*explanation.reasons, *(m for m in explanation.matches if m.a_offsets or m.b_offsets)][
+        :MOST_PLACED
+    ]
+
+
+def details(explanation: Explanation) -> list[Match]:
+    """The matches behind the sums."""
+    sums = (match for match in explanation.matches if isinstance(match, MatchSum))
+    return [each for match in sums for each in match.details if each.a_offsets or each.b_offsets]
 
 
 def numbers_of(matches: Iterable[Match]) -> dict[Match, int]:

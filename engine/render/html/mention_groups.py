@@ -1,13 +1,15 @@
 """A text's mentions, gathered by what they name and sorted under headings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from ...results.keyphrases import Offsets
 from ...results.mentions import Mention
 from ...results.overview import CLASS_HEADINGS
 
 _OTHER_NAMES, _CONCEPTS = "Other names", "Concepts"
+_SHOWN = 10  # under each heading
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +42,13 @@ def _group(name: str, own: list[Mention]) -> MentionGroup:
     forms.pop(name.replace("_", " ").casefold(), None)
     offsets = tuple((mention.start, mention.end) for mention in own)
     return MentionGroup(heading, own[0], name, tuple(forms.values()), offsets)
+
+
+def sections(groups: list[MentionGroup]) -> Iterator[tuple[str, int, list[MentionGroup], list[MentionGroup]]]:
+    """Each heading with the position of its first group, the groups to show at once, and the rest."""
+    first = 0
+    for heading, run in groupby(groups, lambda group: group.heading):
+        own = list(run)
+        shown = _SHOWN if len(own) > _SHOWN + 2 else len(own)
+        yield heading, first, own[:shown], own[shown:]
+        first += len(own)

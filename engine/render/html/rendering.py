@@ -63,12 +63,13 @@ def _environment() -> Environment:
     environment.globals.update(mention_groups=mention_groups, wording=wording, readings=READINGS)
     environment.filters.update(score="{:.3f}".format, spaced=lambda title: title.replace("_", " "))
     environment.filters.update(thousands="{:,}".format, counting=_counting, largest_groups=_largest_groups)
+    environment.filters.update(class_name=wording.class_name)
     environment.tests.update(web_address=_WEB_ADDRESS.match, facet=_is_facet)
     return environment
 
 
-def _counting(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def _counting(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def _largest_groups(groups: Iterable[DuplicateGroup]) -> list[DuplicateGroup]:

@@ -1,6 +1,5 @@
 """Choose a view, and render it as a page, a part of one, or a file. Workers run this."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +10,15 @@ from kbindex.errors import CorpusError, KbindexError, QueryError
 from ....engine import Engine
 from ....render.html import page
 from ....render.tables import write_table
-from ..answers import ServedEngine
 from . import corpus, entities, texts
 from .addresses import Addresses
+from .clusters import NOT_YET
+from .held import GivenText
+from .messages import for_visitors
 from .screens import Screen, Visit
 
 HTML = "text/html"
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_ARGUMENT = re.compile(r"`(\w+)=([^`]*)`")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +45,7 @@ VIEWS = {
     "search": PageView("search", "Search", corpus.search),
     "collection": PageView("collection", "Collection", corpus.collection),
     "clusters": PageView("clusters", "Clusters", corpus.clusters),
+    "map": PageView("map", "Map", corpus.cluster_map),
 }
 
 
@@ -58,8 +59,7 @@ def answer(engine: Engine, visit: Visit) -> PageReply:
     except CorpusError:  # the server asks again if the corpus has just been reindexed
         raise
     except KbindexError as error:
-        served = engine.served_corpus if isinstance(engine, ServedEngine) else None
-        message = for_visitors(str(error), engine.index.folder, served.folder if served else None)
+        message = for_visitors(str(error), visit.settings)
         return PageReply(400, _page(view.template, screen, visit.site, message))
     return PageReply(
         404 if "offers" in screen.fields and view.template == "entity" else 200,
@@ -69,19 +69,18 @@ def answer(engine: Engine, visit: Visit) -> PageReply:
 
 def refusal(site: Addresses, status: int, message: str) -> PageReply:
     """A page for a request that no view has seen."""
-    screen = Screen("Not shown", {"needs_token": status == 401})
+    screen = Screen("Not ready yet" if status == NOT_YET else "This cannot be shown")
+    screen.fields["needs_token"] = status == 401
     return PageReply(status, _page("refusal", screen, site, message))
 
 
-def for_visitors(message: str, index: object, corpus: object) -> str:
-    """A message as a sentence, without the server's folders or Python's spelling of options."""
-    for folder, name in (corpus, "the collection"), (index, "the index"):
-        if folder:
-            message = re.sub(
-                rf"(^|(?<= of )|(?<= in )){re.escape(str(folder))}(?![\w.-])[^\s:;]*", name, message
-            )
-    message = _ARGUMENT.sub(lambda found: f"“{found[1]}{'=' if found[2] else ''}{found[2]}”", message)
-    return message[:1].upper() + message[1:] + "." * (message[-1:] not in ".?")
+def form_again(site: Addresses, status: int, message: str, typed: dict[str, GivenText]) -> PageReply:
+    """A form that was turned away, with whatever was typed in it."""
+    view = VIEWS[site.path]
+    if view.template not in ("text", "compare"):
+        return refusal(site, status, message)
+    screen = Screen(view.title, {"typed": typed, "needs_column": texts.COLUMN_BOX in message})
+    return PageReply(status, _page(view.template, screen, site, message))
 
 
 def _page(template: str, screen: Screen, site: Addresses | None, error: str = "") -> bytes:

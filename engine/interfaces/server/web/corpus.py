@@ -1,23 +1,21 @@
 """The views of the collection: its overview, its clusters, and search."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from kbindex.util.arrays import Array
 
-from ....corpus.clusters.clustering import clustering
 from ....corpus.fields.columns import summaries
 from ....corpus.occurrences.counting import characteristic
-from ....corpus.overview import VALUES, leading_entities, map_points, timeline_among, titles_of
+from ....corpus.overview import VALUES, leading_entities, timeline_among, titles_of
 from ....corpus.search.filters import allowed_rows
 from ....corpus.search.searcher import search_for
 from ....corpus.search.views import CorpusView
 from ....engine import Engine
-from ....options.clusters import ClusterOptions
 from ....options.search import EVERYTHING, SearchFilter, SearchOptions
-from ....results import Cluster
 from ..answers import open_corpus
+from .clusters import found_clusters
 from .screens import Screen, Visit, given_text, viewing
 
 _HITS, _FACET_ENTITIES = 10, 10
@@ -32,59 +30,68 @@ def search(engine: Engine, visit: Visit, screen: Screen) -> None:
     if given:
         screen.title = f"Search: {given.name or given.text[:60]}"
     with viewing(engine) as view:
-        fields["cluster"] = _cluster_label(view, options.only)
+        fields.update(filters=site.filters, cluster=_cluster_label(view, visit))
         found = search_for(view, options, given.text if given else None, site.get("id") or None)
-        hits, facets = found.hits(), summaries(view, found.is_hit, VALUES)
-        fields.update(hits=hits, skip=skip, top=top, facets=facets, timeline=timeline_among(facets))
-        if hits.total and not view.snapshot.header.is_outdated:
-            (fields["mentioned"],) = characteristic(view, found.is_hit.astype(np.int8) - 1, _FACET_ENTITIES)
-    screen.table = hits.table()
+        fields.update(hits=(hits := found.hits()), skip=skip, top=top)
+        if visit.is_download:
+            screen.table = hits.table()
+        else:  # kept for the next page of hits, and apart for the list of all documents
+            name = "facets" if given or site.filters else "all facets"
+            key = site.source(), options.only
+            fields.update(view.kept(name, lambda: _facets(view, found.is_hit), key))
 
 
 def collection(engine: Engine, visit: Visit, screen: Screen) -> None:
-    """The clusters are slow to find, so the script fetches them once the rest is shown."""
+    """The clusters may not be ready, so the script fetches their map once the rest is shown."""
     only, fields = _filter(visit), screen.fields
-    if visit.is_download:
-        fields["report"] = report = open_corpus(engine).report(only=only)
-        screen.title = report.title
-        return
     with viewing(engine) as view:
-        allowed = allowed_rows(view, only)
-        facets = summaries(view, allowed, VALUES)
-        fields.update(
-            documents=int(np.count_nonzero(allowed)), facets=facets, timeline=timeline_among(facets)
-        )
-        fields["cluster"] = _cluster_label(view, only)
-        fields["entities"] = {} if view.snapshot.header.is_outdated else leading_entities(view, only)
+        fields["cluster"] = _cluster_label(view, visit)
+        if not visit.is_download:
+            name = "whole overview" if only == EVERYTHING else "narrowed overview"
+            fields.update(view.kept(name, lambda: _overview(view, only), only))
+            return
+        if only == EVERYTHING:
+            found_clusters(view, visit.clusters)
+    fields["report"] = open_corpus(engine).report(only=only, title=screen.title)
+
+
+def cluster_map(engine: Engine, visit: Visit, screen: Screen) -> None:
+    """The clusters of the whole collection, each with the documents that pass the filters."""
+    with viewing(engine) as view:
+        found = found_clusters(view, visit.clusters)
+        shown, points = found.within(allowed_rows(view, _filter(visit)))
+        screen.fields.update(clusters=shown, points=points, cluster=_cluster_label(view, visit))
 
 
 def clusters(engine: Engine, visit: Visit, screen: Screen) -> None:
-    """Those of the whole collection, each with the documents that pass the filters."""
-    only = _filter(visit)
+    cluster_map(engine, visit, screen)
+    typical = (name for cluster in screen.fields["clusters"] for name in cluster.typical)
     with viewing(engine) as view:
-        found = clustering(view, ClusterOptions())
-        points = view.kept("map", lambda: map_points(view, found))
-        shown = found.clusters
-        if only != EVERYTHING:
-            passing = set(view.snapshot.ids(_rows(view, only)))
-            points = tuple(point for point in points if point.id in passing)
-            shown = tuple(each for cluster in shown if (each := _within(cluster, passing)).documents)
-        titles = titles_of(view, (name for cluster in shown for name in cluster.typical))
-        screen.fields.update(clusters=shown, points=points, titles=titles)
+        screen.fields["titles"] = titles_of(view, typical)
 
 
-def _within(cluster: Cluster, passing: set[str | int]) -> Cluster:
-    documents = tuple(name for name in cluster.documents if name in passing)
-    return replace(cluster, documents=documents, typical=documents[: len(cluster.typical)])
+def _fields(view: CorpusView, allowed: Array) -> dict[str, Any]:
+    facets = summaries(view, allowed, VALUES)
+    return {"facets": facets, "timeline": timeline_among(facets)}
 
 
-def _rows(view: CorpusView, only: SearchFilter) -> Array:
-    return np.flatnonzero(allowed_rows(view, only))
+def _facets(view: CorpusView, is_hit: Array) -> dict[str, Any]:
+    can_count = is_hit.any() and not view.snapshot.header.is_outdated
+    mentioned = characteristic(view, is_hit.astype(np.int8) - 1, _FACET_ENTITIES)[0] if can_count else []
+    return _fields(view, is_hit) | {"mentioned": mentioned}
 
 
-def _cluster_label(view: CorpusView, only: SearchFilter) -> str:
-    found = () if only.cluster is None else clustering(view, ClusterOptions()).clusters
-    return next((each.label for each in found if each.cluster == only.cluster), "")
+def _overview(view: CorpusView, only: SearchFilter) -> dict[str, Any]:
+    allowed = allowed_rows(view, only)
+    entities = {} if view.snapshot.header.is_outdated else leading_entities(view, only)
+    return _fields(view, allowed) | {"documents": int(np.count_nonzero(allowed)), "entities": entities}
+
+
+def _cluster_label(view: CorpusView, visit: Visit) -> str:
+    """Ask for this before the filters are applied, or this worker would find the clusters again."""
+    number = _filter(visit).cluster
+    found = () if number is None else found_clusters(view, visit.clusters).clustering.clusters
+    return next((each.label for each in found if each.cluster == number), "")
 
 
 def _filter(visit: Visit) -> SearchFilter:

@@ -18,6 +18,7 @@ from ....engine import Engine
 from ....linking.types import find_classes
 from ....options.search import SearchFilter
 from ....relatedness.naming import entity_named, weighed_senses
+from ....render.html.wording import class_name
 from ....results.flat import FlatTable
 from ....results.tables import table_of
 from ....topics.taxonomy import category_named
@@ -68,7 +69,7 @@ def members(engine: Engine, visit: Visit, screen: Screen) -> None:
     """The entities of a class or a category, or those that link to one, the best known first."""
     index, site, fields = engine.index, visit.site, screen.fields
     if name := site.get("type"):
-        screen.title, fields["kind"] = name, "type"
+        screen.title, fields["kind"] = class_name(name), "type"
         nodes = sorted(find_classes(index, [name]))
         found = _filed(index.classes, nodes_below(index.classes, nodes, len(index.classes)))
         fields.update(_relatives(index.classes, nodes[0], index.classes.names.__getitem__))

@@ -1,8 +1,11 @@
 """The routes of the web page. Every form is answered by a redirect, so each view has an address."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import UploadFile
 
@@ -13,8 +16,10 @@ from ..pool import QueryPool
 from ..service import Served
 from ..settings import RefusedError, Settings
 from .addresses import Addresses, Pair, source_names
-from .answering import VIEWS, PageReply, answer, for_visitors, refusal
-from .held import LONGEST_IN_ADDRESS, GivenText, HeldTexts
+from .answering import VIEWS, PageReply, answer, form_again, refusal
+from .clusters import ClusterFinder, ClustersWantedError, not_yet
+from .held import LONGEST_IN_ADDRESS, GivenText
+from .messages import for_visitors
 from .screens import Visit
 from .texts import uploaded_text
 
@@ -22,6 +27,7 @@ router = APIRouter(include_in_schema=False)
 
 _TEXT_FIELDS = ("text", "a", "b")
 _MOST_FIELDS = 100
+_SAVE_LESS = "add a filter or give a shorter text, or use the command line, which has no such limit"
 
 
 def refusal_page(request: Request, settings: Settings, status: int, message: str) -> Response | None:
@@ -31,25 +37,56 @@ def refusal_page(request: Request, settings: Settings, status: int, message: str
     site = _site(request, settings)
     if status == 401:
         site, message = replace(site, token=None), "this server needs its token; ask whoever runs it"
-    return _reply(refusal(site, status, for_visitors(message, settings.index, settings.corpus)))
+    return _refused(request, site, status, for_visitors(message, settings), {})
+
+
+@asynccontextmanager
+async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+    """What the page does between requests."""
+    forgetting = asyncio.create_task(app.state.held.keep_forgetting())
+    if app.state.pool.settings.corpus:
+        app.state.finder.start()
+    yield
+    forgetting.cancel()
+    app.state.finder.stop()
 
 
 async def show(request: Request, pool: Served) -> Response:
     site, held = _site(request, pool.settings), request.app.state.held
+    typed: dict[str, GivenText] = {}
     try:
         if request.method == "POST":
-            return RedirectResponse(site.to(site.path, await _submitted(request, pool, held, site)), 303)
+            return RedirectResponse(site.to(site.path, await _submitted(request, pool, site, typed)), 303)
         for _, value in site.query:
             pool.settings.check_text(value)
         keys = (value for name, value in site.query if name.endswith("held"))
         texts = {key: given for key in keys if (given := held.get(key))}
-        is_slow = site.path == "clusters" or bool(site.get("download"))
-        return _reply(await pool.run(answer, Visit(site, texts, pool.settings.model), unbounded=is_slow))
+        return _reply(await _answered(pool, request.app.state.finder, Visit(site, texts, pool.settings)))
     except KbindexError as error:
-        status = error.status if isinstance(error, RefusedError) else 400
-        return _reply(
-            refusal(site, status, for_visitors(str(error), pool.settings.index, pool.settings.corpus))
-        )
+        status, message = error.status if isinstance(error, RefusedError) else 400, str(error)
+        if site.get("download") and status in (413, 422):
+            message = f"this is too much to save here, as {message.partition(';')[0]}; {_SAVE_LESS}"
+        return _refused(request, site, status, for_visitors(message, pool.settings), typed)
+
+
+async def _answered(pool: QueryPool, finder: ClusterFinder, visit: Visit) -> PageReply:
+    """The wait for the clusters holds no worker."""
+    try:
+        return await pool.run(answer, visit, unbounded=visit.is_download)
+    except ClustersWantedError as wanted:
+        visit = replace(visit, clusters=await finder.of(str(wanted.args[0])))
+    try:
+        return await pool.run(answer, visit, unbounded=visit.is_download)
+    except ClustersWantedError:
+        raise not_yet() from None
+
+
+def _refused(
+    request: Request, site: Addresses, status: int, message: str, typed: dict[str, GivenText]
+) -> Response:
+    if request.method == "POST" and site.path and status not in (401, 403):
+        return _reply(form_again(site, status, message, typed))
+    return _reply(refusal(site, status, message))
 
 
 async def without_slash(request: Request) -> Response:
@@ -57,23 +94,29 @@ async def without_slash(request: Request) -> Response:
     return RedirectResponse(f"../{name}{'?' if request.url.query else ''}{request.url.query}", 307)
 
 
-async def _submitted(request: Request, pool: QueryPool, held: HeldTexts, site: Addresses) -> list[Pair]:
-    """The parameters of the view that a form asks for. Its texts take the place of those in its address."""
+async def _submitted(
+    request: Request, pool: QueryPool, site: Addresses, typed: dict[str, GivenText]
+) -> list[Pair]:
+    """The parameters of the view that a form asks for. Its texts take the place of those in its address.
+
+    What was typed goes into `typed`, so that an error does not lose it.
+    """
     limits = {"max_files": len(_TEXT_FIELDS), "max_fields": _MOST_FIELDS}
     async with request.form(**limits, max_part_size=pool.settings.max_body) as form:
-        pairs = list(site.query)
+        pairs, column = list(site.query), str(form.get("column", "")).strip()
         for field in _TEXT_FIELDS:
-            typed, file, names = form.get(field), form.get(f"{field}_file"), source_names(field)
+            if isinstance(text := form.get(field), str):
+                typed[field] = GivenText(text.replace("\r\n", "\n"))  # as browsers send a line break
+        for field in _TEXT_FIELDS:
+            given, file, names = typed.get(field), form.get(f"{field}_file"), source_names(field)
             if isinstance(file, UploadFile) and file.filename:
-                given = await pool.run(uploaded_text, file.filename, await file.read())
-            elif isinstance(typed, str):
-                given = GivenText(typed.replace("\r\n", "\n"))  # as browsers send a line break
-            else:
-                continue
+                given = await pool.run(uploaded_text, file.filename, await file.read(), column)
+            elif given is None or (given.digest == form.get(f"{field}_was") and _lasts(request, site, field)):
+                continue  # it keeps its name, and its address
             pool.settings.check_text(given.text)
             pairs = [pair for pair in pairs if pair[0] not in names]
             if given.name or len(given.text) > LONGEST_IN_ADDRESS:
-                pairs.append((names[1], held.hold(given)))
+                pairs.append((names[1], request.app.state.held.hold(given)))
             elif given.text.strip():
                 pairs.append((field, given.text))
         if isinstance(method := form.get("method"), str):
@@ -82,6 +125,12 @@ async def _submitted(request: Request, pool: QueryPool, held: HeldTexts, site: A
                 ("method", method[:LONGEST_IN_ADDRESS]),
             ]
     return pairs
+
+
+def _lasts(request: Request, site: Addresses, field: str) -> bool:
+    """Whether the form's address still gives this field's text."""
+    key = site.get(source_names(field)[1])
+    return bool(request.app.state.held.get(key) if key else site.source(field))
 
 
 def _site(request: Request, settings: Settings) -> Addresses:

@@ -16,7 +16,9 @@ from ....engine import Engine
 from ....results.flat import FlatTable
 from ...sample import sample_folder
 from ..answers import open_corpus
+from ..settings import Settings
 from .addresses import Addresses, source_names
+from .clusters import PackedClusters
 from .held import HOURS_HELD, GivenText
 
 MOST_IN_FILE = 1000  # rows of a list that has pages
@@ -26,7 +28,8 @@ MOST_IN_FILE = 1000  # rows of a list that has pages
 class Visit:
     site: Addresses
     held: dict[str, GivenText]  # the texts that its address refers to, by their keys
-    model: str | None = None  # of subjects
+    settings: Settings
+    clusters: PackedClusters | None = None  # once a worker has asked for them
 
     @property
     def is_download(self) -> bool:

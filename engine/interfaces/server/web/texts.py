@@ -1,5 +1,6 @@
 """The views of one text, and of two that are compared."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
@@ -11,7 +12,8 @@ from kbindex.errors import DocumentError, QueryError
 from ....corpus.methods.base import viewer_of
 from ....documents import Failure, read_documents
 from ....engine import Engine
-from ....options.similarity import DEFAULT_METHOD, METHODS, GraphSettings
+from ....options.similarity import DEFAULT_METHOD, GraphSettings
+from ....results.similarity import Match
 from ....results.tables import table_of
 from ...comparison import Comparison
 from ..answers import open_corpus
@@ -21,10 +23,12 @@ from .screens import Screen, Visit, given_text, stored_record
 ANALYSES: dict[str, Callable[[Engine, str, Visit], Any]] = {
     "entities": lambda engine, text, visit: engine.link(text, unknown=True),
     "keyphrases": lambda engine, text, visit: engine.keyphrases(text),
-    "subjects": lambda engine, text, visit: engine.subjects(text, model=visit.model),
+    "subjects": lambda engine, text, visit: engine.subjects(text, model=visit.settings.model),
     "topics": lambda engine, text, visit: engine.topics(text),
     "graph": lambda engine, text, visit: engine.graph(text),
 }
+COLUMN_BOX = "the box “Column of the text”"
+_NO_COLUMN = re.compile(r"(no header row names|no text in the field) [^;:]+")
 _SIDES = {"a": "First text", "b": "Second text"}
 
 
@@ -54,7 +58,7 @@ def one_text(engine: Engine, visit: Visit, screen: Screen) -> None:
 
 def two_texts(engine: Engine, visit: Visit, screen: Screen) -> None:
     method = visit.site.get("method", DEFAULT_METHOD)
-    screen.fields.update(methods=METHODS, method=method, sides=(sides := {}))
+    screen.fields["typed"] = sides = {}
     for side in _SIDES:
         sides[side] = given_text(engine, visit, side)
     a, b = sides.values()
@@ -64,10 +68,10 @@ def two_texts(engine: Engine, visit: Visit, screen: Screen) -> None:
         screen.title = f"{a.name or _opening(a.text)} beside {b.name or _opening(b.text)}"
         screen.fields["found"] = found
         if visit.is_download and found.result.explanation:
-            screen.table = table_of(found.result.explanation.matches)
+            screen.table = table_of(found.result.explanation.matches, Match)
 
 
-def uploaded_text(engine: Engine, name: str, content: bytes) -> GivenText:
+def uploaded_text(engine: Engine, name: str, content: bytes, column: str) -> GivenText:
     """A file in any format that we read. The documents of a table or a mailbox are joined."""
     name = PurePath(name.replace("\\", "/")).name[-200:]
     suffixes = "".join(suffix for suffix in PurePath(name).suffixes[-2:] if suffix[1:].isalnum())
@@ -75,9 +79,12 @@ def uploaded_text(engine: Engine, name: str, content: bytes) -> GivenText:
         path = Path(folder, f"upload{suffixes[-20:]}")
         path.write_bytes(content)
         texts = []
-        for record in read_documents(path):
+        for record in read_documents(path, text_field=column or "text"):
             if isinstance(record, Failure):
-                raise DocumentError(f"{record.id}: {record.error}".replace(str(path), name))
+                message = f"{record.id}: {record.error}".replace(str(path), name).replace(path.name, name)
+                if found := _NO_COLUMN.search(message):
+                    message = f"{message[: found.end()]}; fill in {COLUMN_BOX}, and choose the file again"
+                raise DocumentError(message)
             texts.append(record.text)
     if not any(map(str.strip, texts)):
         raise DocumentError(f"{name} has no text; if it is a scan, run it through OCR first")

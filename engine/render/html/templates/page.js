@@ -3,30 +3,56 @@
 document.body.classList.add("scripted");
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
+const numbersOf = (element) => [...element.classList].filter((name) => /^m\d+$/.test(name));
+
+// Scroll a text to one occurrence, which is a run of adjoining marks.
+function reveal(pane, marks, turn = 0) {
+  const among = new Set(marks);
+  const starts = marks.filter((mark) => !among.has(mark.previousSibling));
+  if (!starts.length) return;
+  const first = starts[turn % starts.length];
+  let last = first;
+  while (among.has(last.nextSibling)) last = last.nextSibling;
+  const [top, height] = [first.offsetTop, last.offsetTop + last.offsetHeight - first.offsetTop];
+  if (top < pane.scrollTop || top + height > pane.scrollTop + pane.clientHeight) {
+    pane.scrollTop = top - Math.max(0, pane.clientHeight - height) / 2;
+  }
+}
+
 // Whatever shares a class m<number> lights up together, and each text scrolls to its end of the match.
 function light(scope, numbers, source, turn = 0) {
   all(".lit").forEach((each) => each.classList.remove("lit"));
   if (!numbers.length) return;
-  const marks = numbers.map((number) => `.${number}`).join();
-  all(`${marks},${marks.replaceAll(".m", ".e")}`, scope).forEach((each) => each.classList.add("lit"));
-  for (const pane of all(".passage", scope)) {
-    const own = all(marks, pane);
-    if (!own.length || pane.contains(source)) continue;
-    const mark = own[turn % own.length];
-    const above = mark.offsetTop - pane.scrollTop;
-    if (above < 0 || above + mark.offsetHeight > pane.clientHeight) {
-      pane.scrollTop = mark.offsetTop - Math.max(0, pane.clientHeight - mark.offsetHeight) / 2;
-    }
-  }
+  const marks = numbers.map((number) => `.${number},.e${number.slice(1)}`).join();
+  all(marks, scope).forEach((each) => each.classList.add("lit"));
+  for (const pane of all(".passage", scope)) if (!pane.contains(source)) reveal(pane, all(marks, pane), turn);
+}
+
+// The texts are pinned over their rows, which the browser does not allow for.
+function uncover(element) {
+  const pinned = element.closest(".linked")?.querySelector(".pinned");
+  if (!pinned || pinned.contains(element) || pinned.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_PRECEDING) return;
+  const [cover, own] = [pinned.getBoundingClientRect(), element.getBoundingClientRect()];
+  if (own.left < cover.right && own.top < cover.bottom) scrollBy(0, own.top - Math.max(cover.bottom, cover.height) - 8);
+}
+
+function showRow(mark) {
+  const numbers = numbersOf(mark);
+  const row = numbers.length && mark.closest(".linked").querySelector(numbers.map((number) => `tr.${number}`).join());
+  if (!row) return;
+  for (let fold = row; (fold = fold.parentElement.closest("details")); ) fold.open = true;
+  all(".chosen").forEach((each) => each.classList.remove("chosen"));
+  row.classList.add("chosen");
+  row.scrollIntoView({ block: "nearest" });
+  uncover(row);
 }
 
 function follow(event, step = 0) {
   const source = event.target.closest(".linked :is(tr, mark, g)") ?? event.target.querySelector?.(":scope > .node");
   if (!source || source.closest(".snippet")) return light(null, []);
-  const numbers = [...source.classList].filter((name) => /^m\d+$/.test(name));
   source.dataset.turn = Number(source.dataset.turn ?? 0) + step;
   const scope = source.closest(".linked");
-  light(scope.parentElement.closest(".linked") ?? scope, numbers, source, Number(source.dataset.turn));
+  light(scope.parentElement.closest(".linked") ?? scope, numbersOf(source), source, Number(source.dataset.turn));
 }
 
 // A page that scrolls under a still pointer must not take the light from the row that has the focus.
@@ -36,25 +62,26 @@ document.addEventListener("pointermove", (event) => {
   pointed = event.target;
 });
 document.addEventListener("focusin", (event) => {
-  const pinned = event.target.closest(".linked")?.querySelector(".pinned");
-  if (pinned && !pinned.contains(event.target)) {
-    const [cover, own] = [pinned.getBoundingClientRect(), event.target.getBoundingClientRect()];
-    if (own.left < cover.right && own.top < cover.bottom) scrollBy(0, own.top - cover.bottom - 8);
-  }
+  if (event.target.matches(":focus-visible")) uncover(event.target);
   follow(event);
 });
 document.addEventListener("click", (event) => event.target.closest("tr") && follow(event, 1)); // the next occurrence
+document.addEventListener("click", ({ target }) => target.matches(".passage mark") && getSelection().isCollapsed && showRow(target));
 document.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("tr") && follow(event, 1));
-all("[data-open]").forEach((scope) => light(scope, [scope.dataset.open], null));
+all(".passage").forEach((pane) => reveal(pane, all(".opened", pane)));
 
+// The status 202 says that the server has waited for a while, and is still at work.
 async function fetched(address) {
   const reply = await fetch(address, { headers: { Accept: "text/html" } });
-  return new DOMParser().parseFromString(await reply.text(), "text/html");
+  const content = await reply.text();
+  if (reply.status !== 202) return new DOMParser().parseFromString(content, "text/html");
+  await new Promise((resume) => setTimeout(resume, 1000));
+  return fetched(address);
 }
 
 all("[data-fetch]").forEach(async (place) => {
-  const part = (await fetched(place.dataset.fetch)).querySelector("[data-part], .error");
-  if (part) place.replaceChildren(part);
+  const found = await fetched(place.dataset.fetch).catch(() => null);
+  place.replaceChildren(found?.querySelector("[data-part], .error") ?? place.querySelector("a"));
 });
 
 // Names are offered as links under their box, which the arrow keys walk.
