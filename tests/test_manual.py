@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -106,6 +107,7 @@ def parse(arguments):
     command.make_context(name, arguments)
 
 
+@cache
 def anchors_of(page):
     tokens = tokens_of(page)
     headings = (tokens[at + 1].content for at, token in enumerate(tokens) if token.type == "heading_open")
@@ -163,7 +165,7 @@ def test_wrong_output_and_wrong_options_are_noticed():
         parse(["corpus", "add", "--corpus", "news", "--colour"])
 
 
-@each_page
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_and_anchors_resolve(page):
     broken = [
         f"{file.name}#{anchor}"
@@ -182,10 +184,3 @@ def test_source_files_that_are_named_exist(page):
 def test_the_readme_lists_every_page():
     readme, *others = PAGES
     assert {page.resolve() for page in others} <= {file for file, _ in links_of(readme)}
-
-
-def test_every_command_is_listed():
-    listed = {
-        span.content.split()[0] for span in spans_of(ROOT / "docs/commands.md") if span.type == "code_inline"
-    }
-    assert set(main.list_commands(click.Context(main))) <= listed

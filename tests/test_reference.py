@@ -2,16 +2,21 @@
 
 import doctest
 import inspect
+import json
+import re
 import runpy
 import shutil
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from support import SAMPLE
 
 import kbengine
 import kbindex
 from kbengine import results
+from kbengine.interfaces.cli import main
 
 TOOL = runpy.run_path(str(Path(__file__).parents[1] / "tools" / "reference.py"))
 FUNCTIONS = dict(TOOL["public_functions"]())
@@ -42,6 +47,28 @@ def library(tmp_path_factory, demo_folder):
     folder = tmp_path_factory.mktemp("examples") / "library"
     kbengine.Engine.open(demo_folder).corpus(folder).add(kbengine.read_documents(SAMPLE / "texts.jsonl"))
     return folder
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments"),
+    [
+        ("verify", []),
+        ("entity", ["Elbe"]),
+        ("link", ["--text", "Elbe"]),
+        ("similarity", ["--text", "Elbe", "--text", "Dresden", "--explain"]),
+        ("search", ["--text", "Elbe", "--corpus", "library"]),
+        ("corpus info", ["--corpus", "library"]),
+        ("corpus entities", ["--corpus", "library"]),
+    ],
+)
+def test_a_command_prints_the_json_that_is_described(command, arguments, demo_folder, library, monkeypatch):
+    monkeypatch.chdir(library.parent)
+    printed = CliRunner().invoke(main, [*command.split(), *arguments, "--index", str(demo_folder), "--json"])
+    shape = TOOL["json_of"](command)
+    described = set(re.findall(r"(?<!any )`(\w+)`", shape))
+    for name in re.findall(r"the fields of (\w+)", shape):
+        described |= {each.name for each in fields(TOOL["RESULTS"][name])}
+    assert json.loads(printed.stdout.splitlines()[0]).keys() == described
 
 
 @pytest.mark.parametrize("test", EXAMPLES, ids=lambda test: test.name)
