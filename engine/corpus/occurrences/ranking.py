@@ -1,13 +1,17 @@
 """What is characteristic of some documents: often mentioned in them, dwelt on, and rare elsewhere."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from kbindex import Index
 from kbindex.util.arrays import Array
 
 from ..search.views import CorpusView
 from .census import Tally
 from .forms import SEVERAL_WORDS
 from .recording import FAMILIAR
+from .spelling import is_role
 
 CONCEPT_WEIGHT = 0.5
 # Of an unknown name that may be none: one word of no type, or what the index knows but did not link.
@@ -15,6 +19,7 @@ DOUBTFUL_WEIGHT = 0.6
 UNRESOLVED_WEIGHT = 0.4  # of one word that the index knows: mostly what is left of several linked entities
 # Shares of the knowledge base's pages. Links understate a concept, since few pages link "spokesman".
 RAREST_NAME, RAREST_CONCEPT = 2e-4, 3e-3
+ROLE_SHARE = 0.1  # its texts understate such a word too, as they quote few people
 BOILERPLATE_WEIGHT, LEAST_REPEATS = 0.3, 1.1
 MOST_REPEATS = 4  # mentions to a document; more come from one long text
 _COMMON_CONCEPTS = 1000  # whose words are looked up. Those of the others are rare anyway
@@ -40,8 +45,8 @@ def _priors(view: CorpusView) -> tuple[Array, Array]:
     index, census = view.index, view.inverted.census
     usual, flags = np.where(census.is_name, RAREST_NAME, RAREST_CONCEPT), census.column("flags")
     usual[: len(census.entities)] += index.indegree[census.entities] / max(index.linking_pages, 1)
-    concepts, shares = _worded_shares(view)
-    usual[concepts] = np.maximum(usual[concepts], shares)
+    for concept, words in _common_concepts(view):
+        usual[concept] = max(usual[concept], _share_of_texts(index, words))
     is_long = np.zeros(census.size, np.bool_)
     is_long[census.referents[flags & SEVERAL_WORDS > 0]] = True
     as_familiar = census.whole.form_mentions * (flags & FAMILIAR > 0)
@@ -56,15 +61,17 @@ def _priors(view: CorpusView) -> tuple[Array, Array]:
     return usual, weights
 
 
-def _worded_shares(view: CorpusView) -> tuple[Array, Array]:
-    """The commonest concepts, and for each the share of the knowledge base's texts that have its title."""
-    index, census = view.index, view.inverted.census
+def _common_concepts(view: CorpusView) -> Iterator[tuple[int, str]]:
+    """Those in the most documents, each with the words of its title."""
+    census = view.inverted.census
     concepts = np.flatnonzero(~census.is_name[: len(census.entities)])
-    order = np.lexsort((concepts, -census.whole.documents[concepts]))
-    concepts = concepts[order[:_COMMON_CONCEPTS]]
-    shares = np.zeros(len(concepts))
-    for at, entity in enumerate(census.entities[concepts].tolist()):
-        words = index.title(entity).replace("_", " ").partition(" (")[0]
-        if (name := index.names.find(words)) is not None:
-            shares[at] = index.names.frequency(np.array([name]))[0]
-    return concepts, shares / max(index.terms.texts, 1)
+    order = np.argsort(-census.whole.documents[concepts], kind="stable")
+    for concept in concepts[order[:_COMMON_CONCEPTS]].tolist():
+        yield concept, view.index.title(int(census.entities[concept])).replace("_", " ").partition(" (")[0]
+
+
+def _share_of_texts(index: Index, words: str) -> float:
+    if " " not in words and is_role(words, index.manifest.language):
+        return ROLE_SHARE
+    name = index.names.find(words)
+    return 0 if name is None else float(index.names.frequency(np.array([name]))[0]) / max(index.terms.texts, 1)

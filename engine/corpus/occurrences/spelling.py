@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kbindex.names.tokens import tokenise
 
-from ...linking.names.cues import JUNIOR, SUFFIX, find_cues
+from ...linking.names.cues import JUNIOR, SUFFIX, TITLE, find_cues
 from ..storage.accents import unaccented
 
 _WORD = re.compile(r"[^\s.,_/()\"\u201c\u201d\u2010-\u2015-]+")
@@ -72,9 +72,14 @@ def spelling_of(name: str) -> Spelling:
     return Spelling(tuple(words) or (text,), generation, is_company)
 
 
+def is_role(word: str, language: str) -> bool:
+    """Whether it is a word such as "spokesman", which stands beside names and is seldom a subject."""
+    return bool(_cues(word, language) & TITLE)
+
+
 @lru_cache(maxsize=1 << 16)
-def _cues(word: str) -> int:
-    cues = find_cues(tokenise(word), "")
+def _cues(word: str, language: str = "") -> int:
+    cues = find_cues(tokenise(word), language)
     return int(cues[0]) if len(cues) == 1 else 0
 
 
