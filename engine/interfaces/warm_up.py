@@ -12,6 +12,7 @@ from kbindex.util.arrays import Ragged
 
 from .. import keyphrases
 from ..corpus.comparing.duplicates import FEW
+from ..corpus.search.meaning import passage_sums
 from ..corpus.search.signs import add_nearness, estimated_cosines, signs_of
 from ..documents import Record, read_documents
 from ..engine import Engine
@@ -60,6 +61,7 @@ def _use_a_corpus(engine: Engine, texts: list[str], folder: Path) -> None:
     corpus.remove([0])
     corpus.add([Record(1, "Another page")])  # which leaves a freed row in the inverted index
     corpus.search(texts[0], explain=True)
+    corpus.search("Zorblat quenwick")  # which no document answers
     corpus.entities()
 
 
@@ -78,6 +80,7 @@ def _do_what_the_sample_cannot(index: kbindex.Index) -> None:
 def _do_what_needs_an_encoder() -> None:
     vectors = np.ones((1, _DIMENSIONS), np.int8)
     aligned_cosines([vectors], np.zeros((1, 2), np.int64))
+    passage_sums(Ragged(np.array([0, 1]), vectors.astype(np.float32)), _DIMENSIONS)
     words = signs_of(vectors).ravel()
     offsets, rows = np.array([0, len(words)]), np.zeros(1, np.uint32)
     for stored in (words, offsets, rows):

@@ -12,12 +12,13 @@ from ...results import Cluster
 from ..occurrences.counting import characteristic
 from ..search.filters import allowed_rows
 from ..search.views import CorpusView
-from .assignment import Assignment, assignment_of
+from .assignment import Assignment
 from .islands import islands
+from .membership import OUTLIERS, default_membership, membership
 from .naming import names_of
 from .space import meanings_of, themes_of
 
-OUTLIERS, OUTLIERS_LABEL = -1, "Outliers"
+OUTLIERS_LABEL = "Outliers"
 ENTITIES, TYPICAL = 8, 3
 _TEXTS_READ = 1600  # in all, for the labels
 _CHARACTERS_READ = 2000  # of each
@@ -29,7 +30,6 @@ class Clustering:
     clusters: tuple[Cluster, ...]
     rows: Array  # of the documents that passed the filters, rising
     labels: Array  # the cluster number of each of those rows
-    size: int = field(repr=False)  # of a mask of the corpus's rows
     assignment: Assignment = field(repr=False)
 
 
@@ -37,13 +37,6 @@ def clustering(view: CorpusView, options: ClusterOptions) -> Clustering:
     # That of the whole corpus is asked for again and again, so no other takes its place.
     name = "clustering" if options == ClusterOptions() else "other clustering"
     return view.kept(name, lambda: _clustering(view, options), options)
-
-
-def rows_of(clustering: Clustering, number: int) -> Array:
-    """A mask of the corpus's rows that are in a cluster."""
-    mask = np.zeros(clustering.size, np.bool_)
-    mask[clustering.rows[clustering.labels == number]] = True
-    return mask
 
 
 def map_of(clustering: Clustering, most: int = 2000) -> tuple[Array, Array]:
@@ -60,15 +53,16 @@ def map_of(clustering: Clustering, most: int = 2000) -> tuple[Array, Array]:
 
 
 def _clustering(view: CorpusView, options: ClusterOptions) -> Clustering:
-    allowed = allowed_rows(view, options.only)
-    rows = np.flatnonzero(allowed)
-    ids = view.snapshot.ids(rows)
+    if options == ClusterOptions():
+        rows, ids, labels, found = default_membership(view)
+    else:
+        rows, ids, labels, found = membership(
+            view, np.flatnonzero(allowed_rows(view, options.only)), options.count
+        )
+    numbers = range(1, int(labels.max(initial=0)) + 1)
     with threadpool_limits(1):  # sums that threads share out round differently
-        found = assignment_of(view.snapshot, rows, ids, options.count)
-        labels = _by_size(np.where(found.is_outlier, OUTLIERS, found.groups))
-        numbers = range(1, int(labels.max(initial=0)) + 1)
         names = _names(view, rows, labels, found, numbers) if numbers else []
-    groups = np.full(len(allowed), -1)
+    groups = np.full(len(view.inverted.live), -1)
     groups[rows] = np.maximum(labels - 1, -1)
     entities = characteristic(view, groups, 3 * ENTITIES)  # the index lacks some of them
     order = np.lexsort((np.array(list(map(str, ids)), object), found.text_keys, -found.typicality.round(5)))
@@ -81,13 +75,7 @@ def _clustering(view: CorpusView, options: ClusterOptions) -> Clustering:
         clusters.append(Cluster(number, label, documents, titles, keyphrases, typical))
     if outliers := order[ordered == OUTLIERS].tolist():
         clusters.append(Cluster(OUTLIERS, OUTLIERS_LABEL, tuple(ids[at] for at in outliers)))
-    return Clustering(tuple(clusters), rows, labels, len(allowed), found)
-
-
-def _by_size(groups: Array) -> Array:
-    """Number the groups from 1, the largest first."""
-    numbers = np.argsort(-np.bincount(groups[groups >= 0]), kind="stable").argsort() + 1
-    return np.asarray(np.append(numbers, OUTLIERS)[groups])
+    return Clustering(tuple(clusters), rows, labels, found)
 
 
 def _names(
@@ -100,7 +88,7 @@ def _names(
         own = own[np.unique(found.text_keys[own], return_index=True)[1]]
         chosen = rows[own[: np.clip(_TEXTS_READ // len(numbers), 20, 200)]]
         chosen = chosen[_unlike(view, chosen, len(chosen))]
-        texts.append([_opening(view.snapshot.record(row).text) for row in chosen.tolist()])
+        texts.append(list(map(_opening, view.snapshot.texts(chosen))))
         analyses = view.snapshot.analyses(chosen)
         vectors = themes_of(analyses) if encoder is None else meanings_of(analyses, encoder.dimensions)
         centres.append(unit_rows(vectors.sum(axis=0)))

@@ -1,6 +1,6 @@
 """The number of each document's cluster. A filter needs this alone, and not the clusters' names."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,8 +15,7 @@ from .assignment import Assignment, assignment_of
 OUTLIERS = -1
 
 
-@dataclass(frozen=True, slots=True)
-class Membership:
+class Membership(NamedTuple):
     rows: Array
     ids: list[Identifier]
     labels: Array  # from 1, the largest cluster first

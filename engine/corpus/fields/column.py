@@ -29,13 +29,30 @@ _DOUBTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+class Ranks:
+    """A column's values by their order, so that those of any cells are told apart with no sorting."""
+
+    def __init__(self, values: Array) -> None:
+        self._distinct, self._ranks = np.unique(values, return_inverse=True)
+
+    def among(self, cells: Array) -> tuple[Array, Array]:
+        """The sorted distinct values of some cells, and each cell's place there. NaN has none."""
+        ranks, is_met = self._ranks[cells], np.zeros(len(self._distinct), np.bool_)
+        is_met[ranks] = True
+        return self._distinct[is_met & ~np.isnan(self._distinct)], (is_met.cumsum() - 1)[ranks]
+
+
+@dataclass(frozen=True)
 class Measures:
     """A column as numbers or as dates."""
 
     values: Array  # NaN for a cell that is something else
     spelling: str | None  # None if no value shows it
     others: Array  # the places of those cells
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        return Ranks(self.values)
 
 
 class FieldColumn:
@@ -54,6 +71,27 @@ class FieldColumn:
     def _load(self, *members: str) -> None:
         if missing := [member for member in members if member not in self._arrays]:
             self._arrays |= {each.name: each.to_numpy() for each in collected(self._cells.select(missing))}
+
+    def rows_with(self, cells: Array, size: int) -> Array:
+        """A mask of the rows that have any cell in a mask."""
+        found = np.zeros(size, np.bool_)
+        if (run := self._run) is not None:
+            found[run] = cells
+        else:
+            found[self["row"].compress(cells)] = True
+        return found
+
+    @cached_property
+    def _run(self) -> slice | Array | None:
+        """The rows, if they rise and so have one cell each. A slice is the quickest to write to."""
+        rows = self["row"]
+        if not len(rows) or (rows[1:] <= rows[:-1]).any():
+            return None
+        return slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
+
+    @cached_property
+    def key_ranks(self) -> Ranks:
+        return Ranks(self["key"])
 
     @cached_property
     def texts(self) -> "pl.Series":

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kbindex.errors import QueryError
-from kbindex.util.arrays import Array, run_starts
+from kbindex.util.arrays import Array
 
 from ...results.fields import FieldSummary, ValueCount
 from ..search.views import CorpusView
@@ -22,7 +22,7 @@ from .groups import Grouping, grouping, memberships
 _SIGN = re.compile(r"!=|<=|>=|==?|<|>")
 _NAMES_LISTED = 50
 
-__all__ = ["Grouping", "grouped", "rows_where", "summaries", "warn_of_ambiguity"]
+__all__ = ["Grouping", "grouped", "latest_dates", "rows_where", "summaries", "warn_of_ambiguity"]
 
 
 def rows_where(view: CorpusView, conditions: Sequence[str]) -> Array:
@@ -30,8 +30,9 @@ def rows_where(view: CorpusView, conditions: Sequence[str]) -> Array:
     passing = view.inverted.live.copy()
     for condition in conditions:
         column, qualifiers, sign, value = _parsed(view, condition)
-        met = np.zeros_like(passing)
-        met[column["row"].compress(meeting(column, qualifiers, "=" if sign == "!=" else sign, value))] = True
+        met = column.rows_with(
+            meeting(column, qualifiers, "=" if sign == "!=" else sign, value), len(passing)
+        )
         passing &= ~met if sign == "!=" else met
     return passing
 
@@ -53,9 +54,21 @@ def summaries(view: CorpusView, allowed: Array, top: int) -> list[FieldSummary]:
     return sorted((each for each in found if each.documents), key=lambda each: -each.documents)
 
 
+def latest_dates(view: CorpusView) -> Array | None:
+    """Each row's field `date`, with the undated lowest. None if that field is missing or ambiguous."""
+    column = _columns(view).get("date")
+    if column is None or not column.has(DATE):
+        return None
+    dates = np.full(len(view.inverted.live), -np.inf)
+    try:
+        np.fmax.at(dates, column["row"], column.scale(DATE).values)
+    except QueryError:
+        return None
+    return dates
+
+
 def _summary(column: FieldColumn, allowed: Array, top: int) -> FieldSummary:
-    kind, having = column.kind, np.zeros_like(allowed)
-    having[column["row"]] = True
+    kind, is_allowed = column.kind, allowed[column["row"]]
     try:
         found = memberships(column, kind, (), allowed)
     except QueryError as error:
@@ -64,10 +77,11 @@ def _summary(column: FieldColumn, allowed: Array, top: int) -> FieldSummary:
     distinct = len(found.sizes)
     shown = np.arange(distinct) if kind == DATE else np.argsort(-found.sizes, kind="stable")[:top]
     if kind == DATE:
-        dates = column.scale(DATE).values[allowed[column["row"]]]
-        distinct = int(run_starts(np.sort(dates[~np.isnan(dates)])).sum())
+        distinct = len(column.scale(DATE).ranks.among(np.flatnonzero(is_allowed))[0])
     values = tuple(map(ValueCount, found.labels(shown), found.sizes[shown].tolist()))
-    return FieldSummary(column.name, kind, int((having & allowed).sum()), distinct, values)
+    return FieldSummary(
+        column.name, kind, int(np.count_nonzero(column.rows_with(is_allowed, len(allowed)))), distinct, values
+    )
 
 
 def warn_of_ambiguity(snapshot: Snapshot) -> None:

@@ -43,8 +43,10 @@ def memberships(column: FieldColumn, kind: str, qualifiers: Collection[str], all
         cells, groups, count, labels = _by_number(column, column.scale(kind, qualifiers), cells)
     else:
         groups, count, labels = _by_text(column, cells)
-    pairs = np.sort(column["row"][cells] * max(count, 1) + groups)
-    rows, groups = np.divmod(pairs[run_starts(pairs)], max(count, 1))
+    rows = column["row"][cells]
+    if (rows[1:] <= rows[:-1]).any():
+        pairs = np.sort(rows * max(count, 1) + groups)
+        rows, groups = np.divmod(pairs[run_starts(pairs)], max(count, 1))
     return Memberships(rows, groups, np.bincount(groups, minlength=count), labels)
 
 
@@ -58,8 +60,10 @@ def grouping(column: FieldColumn, qualifiers: Collection[str], allowed: Array) -
 
 def _by_text(column: FieldColumn, cells: Array) -> tuple[Array, int, _Labeller]:
     """Groups are numbered, and spelled, as they first come."""
-    _, groups = np.unique(column["key"][cells], return_inverse=True)
-    firsts = np.full(groups.max(initial=-1) + 1, len(cells))
+    if not len(cells):
+        return cells, 0, lambda some: []
+    _, groups = column.key_ranks.among(cells)
+    firsts = np.full(groups.max() + 1, len(cells))
     np.minimum.at(firsts, groups, np.arange(len(cells)))
     order = firsts.argsort()
     examples = cells[firsts[order]]
@@ -69,7 +73,7 @@ def _by_text(column: FieldColumn, cells: Array) -> tuple[Array, int, _Labeller]:
 def _by_number(column: FieldColumn, scale: Measures, cells: Array) -> tuple[Array, Array, int, _Labeller]:
     """The values that are not numbers come last."""
     is_text = np.isnan(scale.values[cells])
-    numbers, groups = np.unique(scale.values[cells[~is_text]], return_inverse=True)
+    numbers, groups = scale.ranks.among(cells[~is_text])
     text_groups, texts, text_labels = _by_text(column, cells[is_text])
 
     def labels(some: Array) -> list[str]:
@@ -94,7 +98,7 @@ def _by_period(
 ) -> tuple[Array, Array, int, _Labeller]:
     """A date that is vaguer than the unit, as 2024 is among months, is in no period."""
     cells = cells[~np.isnan(scale.values[cells])]
-    days, seconds = (scale.values[cells] // DAY).astype(np.int64), column["seconds"][cells]
+    days, seconds = np.floor(scale.values[cells] / DAY).astype(np.int64), column["seconds"][cells]
     unit = next((each for each in UNITS if each in qualifiers), None) or _unit(days, seconds)
     exact = seconds <= _LONGEST[unit]
     if not exact.any():

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from kbindex.errors import DocumentError
-
 from ...documents.records import Analysed, Failure, Identifier
 from ...documents.texts import Texts, as_records
 from ...options.base import DEFAULT_TOP
@@ -56,10 +54,8 @@ class Searching(CorpusFolder):
         options = SearchOptions.of(locals())
         if text is None:
             return self._searcher().by_filter(options)
-        (found,) = self._searcher().each(as_records([text]), options)
-        if isinstance(found, Failure):
-            raise DocumentError(f"the query: {found.error}")
-        return found.result
+        (query,) = as_records([text])
+        return self._searcher().by_text(query, options)
 
     def search_by_id(
         self,

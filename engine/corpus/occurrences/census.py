@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from kbindex.util.arrays import Array, offsets_of, positions
+from kbindex.util.arrays import Array, Ragged, offsets_of, positions
 from kbindex.util.jit import leaf
 
 from ...linking import NO_ENTITY
@@ -46,12 +46,14 @@ class Census:
         "spellings",
         "heads",
         "referents",
-        "joined",
         "documents",
         "mentions",
         "form_mentions",
         "kinds",
         "is_name",
+        "uses",
+        "unlinked_offsets",
+        "unlinked_rows",
     )
 
     def __init__(
@@ -63,7 +65,7 @@ class Census:
         self.arrays = arrays = arrays or self._taken()
         self._inverted, self.entities = arrays["inverted"], arrays["entities"]
         self.referents = arrays["referents"]  # of each form
-        self.joined = arrays["joined"]  # the entities that have unlinked variants
+        self._unlinked = Ragged(arrays["unlinked_offsets"], arrays["unlinked_rows"])
         self.kinds, self.is_name = arrays["kinds"], arrays["is_name"]  # by referent
         self.size = len(self.kinds)
         self.whole = Tally(int(np.count_nonzero(live)), *(arrays[name] for name in Tally._fields[1:]))
@@ -80,7 +82,7 @@ class Census:
         self.size, entities, flags = len(joiner.heads) + 1, joiner.entities, self.column("flags")
         self.referents = referents = np.full(len(uses), self.size - 1, np.int32)
         referents[used] = joiner.heads[joiner.nodes]
-        is_joined = (referents < len(entities)) & (self.column("entity") == NO_ENTITY)
+        unlinked = self._rows_by(np.where(self.column("entity") == NO_ENTITY, referents, -1), uses, self.size)
         _, documents, mentions, form_mentions = self.tally(self._live)
         as_name = np.bincount(referents, form_mentions * (flags & NAME > 0), self.size)
         return {
@@ -89,12 +91,14 @@ class Census:
             "spellings": joiner.spellings.keys,
             "heads": joiner.heads,
             "referents": referents,
-            "joined": entities[np.unique(referents[is_joined])],
             "documents": documents,
             "mentions": mentions,
             "form_mentions": form_mentions,
             "kinds": commonest_kinds(referents, flags & KINDS, uses, self.size),
             "is_name": 2 * as_name >= mentions,
+            "uses": uses,
+            "unlinked_offsets": unlinked.offsets,
+            "unlinked_rows": unlinked.values,
         }
 
     def column(self, name: str) -> Array:
@@ -142,23 +146,41 @@ class Census:
         """Pairs of a live row and a place in `referents`. A pair comes once for each form."""
         places = np.full(self.size, -1, np.int32)
         places[referents] = np.arange(len(referents))
-        rows, found = [np.zeros(0, np.uint32)], [places[:0]]
-        for segment, forms in self._spans():
-            used, own = segment.forms.used, places[self.referents[forms]]
-            entries = np.flatnonzero((own >= 0)[used.values])
-            rows.append(segment.rows[used.offsets.searchsorted(entries, "right") - 1])
-            found.append(own[used.values[entries]])
-        is_live = self._live[np.concatenate(rows)]
-        return np.concatenate(rows)[is_live], np.concatenate(found)[is_live]
+        found = self._rows_by(places[self.referents], self.arrays["uses"], len(referents))
+        return found.values, found.rows()
 
-    def rows_of(self, referents: Array) -> Array:
-        """A mask of the live rows that mention any of them."""
+    def unlinked_rows(self, referents: Array) -> Array:
+        """A mask of the live rows that mention any of them in a form that the linker gave no entity."""
         mask = np.zeros_like(self._live)
-        mask[self.mentioning(referents)[0]] = True
+        mask[self._unlinked.take(referents).values] = True
         return mask
+
+    def _rows_by(self, groups: Array, uses: Array, size: int) -> Ragged:
+        """The live rows that have the forms of each group. The group -1 is none."""
+        groups = np.where(uses > 0, groups, -1).astype(np.int32)
+        offsets = offsets_of(np.bincount(groups + 1, uses, size + 1)[1:])
+        nexts, found, live = offsets.copy(), np.zeros(offsets[-1], np.uint32), self._live.copy()
+        for segment, forms in self._spans():
+            if len((used := segment.forms.used).values):
+                _collect(segment.rows, used.offsets, used.values, live, groups[forms], nexts, found)
+        return Ragged(offsets, found)
 
     def _spans(self) -> Iterator[tuple[Filed, slice]]:
         return zip(self._segments, map(slice, self._bounds[:-1], self._bounds[1:]), strict=True)
+
+
+@leaf
+def _collect(
+    rows: Array, offsets: Array, forms: Array, live: Array, groups: Array, nexts: Array, found: Array
+) -> None:
+    """A counting sort. `nexts` has the place of each group's next row."""
+    for at in range(len(rows)):
+        if live[rows[at]]:
+            for entry in range(np.uint64(offsets[at]), np.uint64(offsets[at + 1])):
+                group = groups[forms[entry]]
+                if group >= 0 and nexts[group] < len(found):
+                    found[nexts[group]] = rows[at]
+                    nexts[group] += 1
 
 
 @leaf
@@ -175,8 +197,8 @@ def _count(
     """`counts` has each referent's documents, mentions and latest row side by side, for the cache's sake."""
     for at in range(len(rows)):
         if allowed[rows[at]]:
-            for entry in range(offsets[at], offsets[at + 1]):
-                referent = referents[forms[entry]]
+            for entry in range(np.uint64(offsets[at]), np.uint64(offsets[at + 1])):
+                referent = np.uint32(referents[forms[entry]])
                 counts[referent, 0] += counts[referent, 2] != rows[at]
                 counts[referent, 1] += times[entry]
                 counts[referent, 2] = rows[at]

@@ -15,7 +15,6 @@ from kbindex.util.files import sync_tree
 from .census import Census, Filed
 
 LEAST_DOCUMENTS = 20_000  # with fewer, the work is not noticed
-LEAST_NEW = 0.01  # share of the documents that a write must have added, so that it is not slowed much
 
 
 def census_folder(folder: Path, segments: Sequence[Filed], live: Array) -> Path:
@@ -28,19 +27,25 @@ def census_folder(folder: Path, segments: Sequence[Filed], live: Array) -> Path:
 
 def open_census(folder: Path, segments: Sequence[Filed], live: Array) -> Census:
     """The kept one if it is current and whole, or else a new one."""
+    return Census(segments, live, _kept(census_folder(folder, segments, live)))
+
+
+def _kept(folder: Path) -> dict[str, Array] | None:
     with suppress(OSError, KeyError, ValueError):
-        columns = Columns(census_folder(folder, segments, live))
+        columns = Columns(folder)
         arrays = {name: columns[name] for name in Census.ARRAYS}
         if list(map(len, arrays.values())) == columns["sizes"].tolist():
-            return Census(segments, live, arrays)
-    return Census(segments, live)
+            return arrays
+    return None
 
 
-def keep_census(folder: Path, segments: Sequence[Filed], live: Array, new: int) -> None:
-    size = np.count_nonzero(live)
-    if size < LEAST_DOCUMENTS or new < LEAST_NEW * size:
+def keep_census(folder: Path, segments: Sequence[Filed], live: Array) -> None:
+    """Every write pays for this once, or else every command after it would."""
+    kept = census_folder(folder, segments, live)
+    if np.count_nonzero(live) < LEAST_DOCUMENTS or _kept(kept):
         return
-    shutil.rmtree(kept := census_folder(folder, segments, live), ignore_errors=True)
+    for stale in folder.glob("census.*"):
+        shutil.rmtree(stale, ignore_errors=True)
     arrays, writer = Census(segments, live).arrays, ColumnWriter(folder / "unfinished")
     for name, array in arrays.items():
         writer.append(name, array)

@@ -17,7 +17,7 @@ def rows_naming(view: CorpusView, name: str) -> Array | None:
     """A mask of the live rows that have an unknown name in any variant, or None if the corpus lacks it."""
     census = view.inverted.census
     referent = referent_named(census, name)
-    return None if referent is None else census.rows_of(np.array([referent]))
+    return None if referent is None else census.unlinked_rows(np.array([referent]))
 
 
 def referent_named(census: Census, name: str) -> int | None:

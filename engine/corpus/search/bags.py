@@ -7,12 +7,13 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.names.tokens import tokenise
-from kbindex.util.arrays import Array, Ragged, offsets_of, positions
+from kbindex.util.arrays import Array, Ragged, positions
 from kbindex.util.jit import leaf
 
 from ...relatedness.top_k import top_k
 from ..storage.accents import plain_keys, token_keys
 from ..storage.entries import Analysis
+from ..storage.table import AnalysisTable
 from .inverted import InvertedIndex
 
 _SAMPLE_STEP = 32
@@ -35,16 +36,13 @@ class TfIdf:
     weights: Array  # beside `words.values`
 
     @classmethod
-    def of(cls, inverted: InvertedIndex, texts: list[Analysis]) -> Self:
-        kept = [text.profile.features["words"].ids for text in texts]
-        counts = [
-            fields.counts[fields.terms.searchsorted(own)]
-            for (_, fields), own in zip(texts, kept, strict=True)
-        ]
-        every_word = np.concatenate([np.empty(0, np.uint64), *kept])
-        keys, places = np.unique(every_word, return_inverse=True)
-        words = Ragged(offsets_of(list(map(len, counts))), places)
-        weights = (1 + np.log(np.concatenate([np.empty(0), *counts]))) * inverted.idf(keys)[places]
+    def of(cls, inverted: InvertedIndex, texts: AnalysisTable) -> Self:
+        kept, (terms, term_counts) = texts.words(), texts.terms()
+        counts = np.empty(len(kept.values))
+        _look_up(kept.offsets, kept.values, terms.offsets, terms.values, term_counts, counts)
+        keys, places = np.unique(kept.values, return_inverse=True)
+        words = Ragged(kept.offsets, places)
+        weights = (1 + np.log(counts)) * inverted.idf(keys)[places]
         owners = words.rows()
         return cls(keys, words, weights / np.sqrt(np.bincount(owners, weights**2))[owners])
 
@@ -62,6 +60,19 @@ class TfIdf:
         places = positions(others.keys, self.keys)[self.words.values]
         _add_rows(self.words.offsets, places, self.weights, columns, found)
         return found
+
+
+@leaf
+def _look_up(
+    offsets: Array, words: Array, term_offsets: Array, terms: Array, counts: Array, out: Array
+) -> None:
+    """The count of each word. A text's words are among its terms, and both are sorted."""
+    for text in range(len(offsets) - 1):
+        at = term_offsets[text]
+        for entry in range(offsets[text], offsets[text + 1]):
+            while at < term_offsets[text + 1] - 1 and terms[at] < words[entry]:
+                at += 1
+            out[entry] = counts[at]
 
 
 @leaf

@@ -7,7 +7,6 @@ import numpy as np
 from kbindex.names.tokens import tokenise_many
 from kbindex.util.arrays import Array
 
-from ..storage.entries import decoded
 from .phrases import QueryPhrase, Spellings
 from .syntax import AllOf, Clause, PlainWords, QueryWords, Without
 from .views import CorpusView
@@ -79,11 +78,7 @@ def _with_phrase(view: CorpusView, phrase: QueryPhrase, among: Array) -> Array:
     found, rows = np.zeros_like(among), np.flatnonzero(among)
     batches = (view.inverted.lengths[rows] + 1).cumsum() // _WORDS_AT_ONCE
     for some in np.split(rows, np.flatnonzero(np.diff(batches)) + 1):
-        tokens, offsets = tokenise_many(_texts(view, some))
+        tokens, offsets = tokenise_many(view.snapshot.texts(some))
         first, last = (offsets.searchsorted(ends, "right") - 1 for ends in phrase.find(Spellings.of(tokens)))
         found[some[first[first == last]]] = True
     return found
-
-
-def _texts(view: CorpusView, rows: Array) -> list[str]:
-    return [decoded(text) for (text,) in view.snapshot._select("text", "contents", rows)]

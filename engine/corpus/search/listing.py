@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from kbindex.errors import QueryError
 from kbindex.util.arrays import Array
 
 from .bags import best
@@ -32,21 +31,7 @@ def listed(view: CorpusView, chosen: Selection, hits: Array, count: int) -> list
 
 
 def _newest(view: CorpusView, hits: Array, count: int) -> Array:
-    dates = view.kept("dates", lambda: _dates(view))
+    from ..fields.columns import latest_dates
+
+    dates = view.kept("dates", lambda: latest_dates(view))
     return np.flatnonzero(hits)[:count] if dates is None else best(dates, hits, count)
-
-
-def _dates(view: CorpusView) -> Array | None:
-    """Each row's field `date`, with the undated lowest. None if that field is missing or ambiguous."""
-    from ..fields.column import DATE
-    from ..fields.columns import _columns
-
-    column = _columns(view).get("date")
-    if column is None or not column.has(DATE):
-        return None
-    dates = np.full(len(view.inverted.live), -np.inf)
-    try:
-        np.fmax.at(dates, column["row"], column.scale(DATE).values)
-    except QueryError:
-        return None
-    return dates

@@ -1,6 +1,5 @@
 """What the sentence encoder adds to a search."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,9 +7,11 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.store.sentence_encoder import Encoder
-from kbindex.util.arrays import Array, offsets_of, unit_rows
+from kbindex.util.arrays import Array, Ragged, unit_rows
+from kbindex.util.jit import leaf
 
 from ...similarity.blend.profile import Profile
+from ..storage.table import AnalysisTable
 from .inverted import InvertedIndex
 from .signs import add_nearness, estimated_cosines
 
@@ -39,27 +40,39 @@ class Meaning:
     def of_passages(self, vectors: Array) -> Array:
         return self.likeness((_units(vectors) * self.vector).sum(axis=1))
 
-    def of_texts(self, texts: Sequence[Profile]) -> Array:
+    def of_texts(self, texts: AnalysisTable) -> Array:
         """For each text, the likeness of its nearest passage, and that of the mean of its passages."""
-        found, stored = np.zeros((len(texts), 2)), [text.features["passages"] for text in texts]
-        if filled := [at for at, vectors in enumerate(stored) if vectors.size]:
-            units = _units(np.concatenate([stored[at] for at in filled]))
-            starts = offsets_of([len(stored[at]) for at in filled])[:-1]
+        found, passages = np.zeros((len(texts), 2)), texts.passages
+        if passages.values.size:
+            filled = np.flatnonzero(passages.lengths())
             # Unlike a matrix product, these sums round alike whichever texts come together.
-            found[filled, 0] = np.maximum.reduceat((units * self.vector).sum(axis=1), starts)
-            found[filled, 1] = (unit_rows(np.add.reduceat(units, starts)) * self.vector).sum(axis=1)
+            cosines = (passages.values * self.vector).sum(axis=1)
+            found[filled, 0] = np.maximum.reduceat(cosines, passages.offsets[filled])
+            found[:, 1] = (self.text_vectors(texts) * self.vector).sum(axis=1)
         return self.likeness(found)
 
-    def text_vectors(self, texts: Sequence[Profile]) -> Array:
+    def text_vectors(self, texts: AnalysisTable) -> Array:
         """The unit mean of each text's passages, or zeros if it has none."""
-        vectors = np.zeros((len(texts), len(self.vector)), np.float32)
-        for vector, text in zip(vectors, texts, strict=True):
-            if (passages := text.features["passages"]).size:
-                vector += _units(passages).sum(axis=0) if len(passages) > 1 else passages[0]
-        return unit_rows(vectors)
+        return unit_rows(passage_sums(texts.passages, len(self.vector)))
 
     def likeness(self, cosines: Array) -> Array:
         return self.encoder.likeness(cosines).clip(0, 1)
+
+
+def passage_sums(passages: Ragged, dimensions: int) -> Array:
+    """The sum of each text's vectors. NumPy's `reduceat` takes ten times as long."""
+    sums = np.zeros((len(passages), dimensions), np.float32)
+    if passages.values.size:
+        _add_passages(passages.offsets, passages.values, sums)
+    return sums
+
+
+@leaf
+def _add_passages(offsets: Array, passages: Array, sums: Array) -> None:
+    for text in range(len(sums)):
+        for passage in range(offsets[text], offsets[text + 1]):
+            for dimension in range(sums.shape[1]):
+                sums[text, dimension] += passages[passage, dimension]
 
 
 def _units(vectors: Array) -> Array:

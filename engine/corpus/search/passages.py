@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from kbindex.names.tokens import tokenise
 from kbindex.util.arrays import Array, positions
 from kbindex.util.locks import cached_property
 
+from ...documents.records import Record
 from ...results.search import Passage
 from ...text.passages import passages_of
 from ...text.segmentation import segment
 from ..storage.accents import plain_keys, token_keys
-from ..storage.entries import profile_from, spans_from
+from ..storage.entries import PackedAnalysis, profile_from, spans_from
+from ..storage.search_fields import SearchFields
 from ..storage.snapshot import Snapshot
 from .bags import WeightedWords
 from .phrases import QueryPhrase, Spellings
@@ -39,16 +42,20 @@ class Sought:
 class HitText:
     """A stored text beside a query."""
 
-    def __init__(self, index: Index, snapshot: Snapshot, sought: Sought, row: int) -> None:
-        self._index, self._snapshot, self._sought, self._row = index, snapshot, sought, row
-        self.record = snapshot.record(row)
-        (self._packed,) = snapshot.packed_profiles([row])
+    def __init__(self, index: Index, sought: Sought, record: Record, packed: PackedAnalysis) -> None:
+        self._index, self._sought, self.record = index, sought, record
+        self._packed, self._packed_fields = packed
         self._spans = spans_from(self._packed).astype(np.int64)
         if not len(self._spans):  # version 0.2.0 stored none
             self._spans = np.array(passages_of(segment(self.record.text)), np.int64).reshape(-1, 2)
         self._tokens = tokenise(self.record.text)
         terms = index.terms.of_tokens(self._tokens)
         self._keys = np.append(token_keys(terms), plain_keys(index, self._tokens, terms))
+
+    @classmethod
+    def of_rows(cls, index: Index, snapshot: Snapshot, sought: Sought, rows: list[int]) -> list[Self]:
+        stored = zip(snapshot.records(rows), snapshot.packed_analyses(rows), strict=True)
+        return [cls(index, sought, record, packed) for record, packed in stored]
 
     def best_passage(self) -> Passage | None:
         if len(self._spans) <= 1:
@@ -98,8 +105,7 @@ class HitText:
 
     @cached_property
     def _words(self) -> Array:
-        keys = self._sought.marked_keys
-        found = (positions(keys, self._keys) < len(keys)).reshape(2, -1).any(axis=0)
+        found = _are_among(self._keys, self._sought.marked_keys).reshape(2, -1).any(axis=0)
         return np.column_stack((self._tokens.starts[found], self._tokens.ends[found]))
 
     @cached_property
@@ -115,8 +121,8 @@ class HitText:
         """The names of those sought entities that the text links to. A corpus keeps no offsets of links."""
         entities, names = self._sought.entities, self._index.names
         if len(entities):
-            linked = self._snapshot.analyses([self._row])[0].search_fields.entities
-            entities = linked[positions(entities, linked) < len(entities)]
+            linked = SearchFields.from_bytes(self._packed_fields).entities
+            entities = linked[_are_among(linked, entities)]
         if not len(entities):
             return _NO_SPANS
         matches = names.match(self._tokens)
@@ -125,7 +131,7 @@ class HitText:
         links = senses.links[np.arange(len(owners)), matches.shapes[owners]]
         is_usual = links >= _LEAST_SHARE * np.bincount(owners, links)[owners]
         is_usual &= names.link_probability(matches.names, matches.shapes)[owners] >= _LEAST_LINKED
-        found = owners[is_usual & (positions(entities, senses.entities) < len(entities))]
+        found = owners[is_usual & _are_among(senses.entities, entities)]
         return np.column_stack((matches.starts[found], matches.ends[found]))
 
     def _owners(self, starts: Array) -> Array:
@@ -140,6 +146,11 @@ class HitText:
         counts = np.zeros((len(self._spans), len(bag.keys) + 1))  # the last column is for other words
         np.add.at(counts, (np.tile(self._owners(self._tokens.starts), 2), positions(bag.keys, self._keys)), 1)
         return np.asarray(_saturated(counts)[:, :-1] @ bag.weights)
+
+
+def _are_among(values: Array, ordered: Array) -> Array:
+    """For the few values of one text, this is quicker than `np.isin`."""
+    return np.asarray(ordered.searchsorted(values) < ordered.searchsorted(values, "right"))
 
 
 def _saturated(counts: Array) -> Array:

@@ -8,16 +8,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from kbindex import Index
-from kbindex.util.arrays import Array, positions
+from kbindex.util.arrays import Array
 from kbindex.util.jit import leaf
 
 from ...relatedness.top_k import top_k
-from ..storage.entries import Analysis
+from ..storage.entries import Analysis, PackedAnalysis
 from ..storage.snapshot import Snapshot
+from ..storage.table import AnalysisTable
 from .bags import TfIdf, WeightedWords, best, query_words
 from .inverted import InvertedIndex
 from .meaning import Meaning
-from .parts import SEARCH_PARTS, unit_vector
+from .parts import SEARCH_PARTS, compared, unit_vector
 from .postings import CONCEPT, CONCEPTS_INDEXED, ENTITY, keys_of
 
 PARTS = (
@@ -56,7 +57,7 @@ class Ranking:
         barred: Array | None = None,
     ) -> None:
         """`barred` marks the rows that must lend neither words nor scores to others."""
-        self._index, self._snapshot, self.inverted, self.query = index, snapshot, inverted, query.profile
+        self._snapshot, self.inverted, self.query = snapshot, inverted, query.profile
         self._identical = inverted.holding(query.search_fields.text_key)
         others = inverted.live & ~self._identical  # the query itself has nothing to add
         self._left_out = np.flatnonzero(~others)
@@ -70,7 +71,7 @@ class Ranking:
         self._known = np.zeros((5 if self.meaning else 4, len(inverted.live)), np.float32)
         self._by_words, self._by_feedback, self._by_entities, self._by_concepts = self._known[:4]
         self._mixed = np.empty(len(inverted.live), np.float32)
-        self._texts: dict[int, Analysis] = {}  # of the leading documents and the seeds
+        self._read: dict[int, PackedAnalysis] = {}  # the leading documents and the seeds
         if self.meaning:
             self._known[_SIGNS] = self.meaning.estimates(inverted)
 
@@ -78,7 +79,7 @@ class Ranking:
         leading_rows, leading = self._best_sources((1, 0, 0, 0, 1), FEEDBACK_DOCUMENTS)
         shares = self._by_words[leading_rows].astype(np.float64)
         if self.meaning:
-            shares = shares + self.meaning.of_texts([text.profile for text in leading])[:, 1]
+            shares = shares + self.meaning.of_texts(leading)[:, 1]
         self.feedback = TfIdf.of(inverted, leading).sum(shares**FEEDBACK_POWER, FEEDBACK_WORDS)
         self._fill_bm25(self.feedback, self._by_feedback)
 
@@ -86,9 +87,8 @@ class Ranking:
         self._seed_words = TfIdf.of(inverted, seeds)
         self._seed_scores = (self._by_words[self.seeds] + self._by_feedback[self.seeds]) / 2
         if self.meaning:
-            profiles = [text.profile for text in seeds]
-            self._seed_vectors = self.meaning.text_vectors(profiles)
-            self._seed_scores = (self._seed_scores + self.meaning.of_texts(profiles).mean(axis=1)) / 2
+            self._seed_vectors = self.meaning.text_vectors(seeds)
+            self._seed_scores = (self._seed_scores + self.meaning.of_texts(seeds).mean(axis=1)) / 2
 
         entities, concepts = unit_vector(self.query.features["entities"]), self.query.features["concepts"]
         inverted.add_products(keys_of(ENTITY, entities.ids), entities.weights, self._by_entities)
@@ -102,19 +102,21 @@ class Ranking:
         _weighted_sum(self._known, np.array(weights[: len(self._known)], np.float32), self._mixed)
         return self._mixed
 
-    def _best_sources(self, weights: Sequence[float], top: int) -> tuple[Array, list[Analysis]]:
+    def _best_sources(self, weights: Sequence[float], top: int) -> tuple[Array, AnalysisTable]:
         scores = self._mix(weights)
         rows = best(scores, self._sources & (scores > 0), top)
-        texts = self._analyses(rows)
-        self._texts.update(zip(rows.tolist(), texts, strict=True))
-        return rows, texts
+        self._read.update(zip(rows.tolist(), self._packed(rows), strict=True))
+        return rows, self._analyses(rows)
 
-    def _analyses(self, rows: Array) -> list[Analysis]:
+    def _packed(self, rows: Array) -> list[PackedAnalysis]:
         wanted = rows.tolist()
-        read = iter(self._snapshot.analyses([row for row in wanted if row not in self._texts]))
-        return [self._texts.get(row) or next(read) for row in wanted]
+        read = iter(self._snapshot.packed_analyses([row for row in wanted if row not in self._read]))
+        return [self._read.get(row) or next(read) for row in wanted]
 
-    def _hits(self, is_answered: bool, seeds: list[Analysis]) -> Array:
+    def _analyses(self, rows: Array) -> AnalysisTable:
+        return AnalysisTable(self._packed(rows))
+
+    def _hits(self, is_answered: bool, seeds: AnalysisTable) -> Array:
         """The seeds are judged by their parts, and all other rows by what the inverted index knows."""
         share = NEARLY if is_answered else 1
         hits = self._identical | (self._by_entities >= share * ANSWERING[ENTITIES])
@@ -164,24 +166,20 @@ class Ranking:
         found[:, IDENTICAL] = self._identical[rows] * (1 - found.sum(axis=1))
         return found
 
-    def _evidence(self, rows: Array, texts: list[Analysis]) -> Array:
+    def _evidence(self, rows: Array, texts: AnalysisTable) -> Array:
         """The unweighted parts that compare a document with the query itself."""
-        profiles = [self.query, *(text.profile for text in texts)]
-        pairs = np.column_stack((np.zeros(len(rows), np.int64), np.arange(1, len(profiles))))
         found = np.zeros((len(rows), len(PARTS)))
         found[:, WORDS] = self._by_words[rows]
-        for column, part in enumerate(SEARCH_PARTS, NEIGHBOURS + 1):
-            found[:, column] = part.compare(self._index, list(map(part.of, profiles)), pairs)
+        found[:, ENTITIES : THEME + 1] = compared(self.query, texts)
         if self.meaning:
-            found[:, [PASSAGES, MEANING]] = self.meaning.of_texts(profiles[1:])
+            found[:, [PASSAGES, MEANING]] = self.meaning.of_texts(texts)
         return found
 
-    def _answers(self, rows: Array, texts: list[Analysis]) -> Array:
+    def _answers(self, rows: Array, texts: AnalysisTable) -> Array:
         """Which documents have real support. Unless a leading one has, a stray word makes no hit."""
         found, keys = self._evidence(rows, texts), self._word_keys
-        terms = [text.search_fields.terms for text in texts]
-        shared = positions(keys, np.concatenate([keys[:0], *terms])) < len(keys)
-        held = np.bincount(np.arange(len(rows)).repeat(list(map(len, terms))), shared, len(rows))
+        terms, _ = texts.terms()
+        held = np.bincount(terms.rows(), np.isin(terms.values, keys), len(rows))
         several = held >= 2
         if self.meaning:
             several &= found[:, PASSAGES] >= ANSWERING[PASSAGES] / 2
@@ -193,11 +191,11 @@ class Ranking:
         rows = np.array([row])
         return np.asarray(self._support(rows, self._analyses(rows))[0])
 
-    def _support(self, rows: Array, texts: list[Analysis]) -> Array:
+    def _support(self, rows: Array, texts: AnalysisTable) -> Array:
         """Similar documents tend to answer the same queries, so each gains from its nearest seeds' scores."""
         alike = TfIdf.of(self.inverted, texts).cosines(self._seed_words)
         if self.meaning:
-            vectors = self.meaning.text_vectors([text.profile for text in texts])
+            vectors = self.meaning.text_vectors(texts)
             alike = (alike + self.meaning.likeness(np.einsum("ik,jk", vectors, self._seed_vectors)) ** 2) / 2
         alike[rows[:, None] == self.seeds] = 0
         np.put_along_axis(alike, np.argsort(-alike, axis=1, kind="stable")[:, NEAREST:], 0, axis=1)

@@ -30,6 +30,7 @@ from .titles import title_of
 from .views import CorpusView, Viewer
 
 PASSAGE_SOURCES = 100  # the best documents, from which passages are taken when they are the hits
+_TEXTS_AT_ONCE = 20
 _ANALYSE = Task(analysis_of, needs_words=False, steps=STEPS)
 
 
@@ -55,6 +56,21 @@ class Searcher:
         if options.only != EVERYTHING:
             with self._viewer.open() as view:
                 selection(view, options.only)  # a wrong filter is an error even with no query
+        yield from self._each(queries, options, workers, scheduler)
+
+    def by_text(self, query: Record | Failure, options: SearchOptions) -> Hits[Hit]:
+        (found,) = self._each([query], options, 1, None)
+        if isinstance(found, Failure):
+            raise DocumentError(f"the query: {found.error}")
+        return found.result
+
+    def _each(
+        self,
+        queries: Iterable[Record | Failure],
+        options: SearchOptions,
+        workers: int | None,
+        scheduler: str | None,
+    ) -> Iterator[Analysed[Hits[Hit]] | Failure]:
         waiting: deque[ParsedQuery] = deque()
 
         def to_rank(query: Record | Failure) -> Record | Failure:
@@ -147,21 +163,28 @@ class Search:
 
     def hits(self) -> Hits[Hit]:
         """The page that the options ask for."""
-        skip, end, sought = self._options.skip, self._options.skip + self._options.top, self._sought()
-        index, snapshot = self._view.index, self._view.snapshot
+        skip, end = self._options.skip, self._options.skip + self._options.top
         if self._options.unit == "passage":
-            found = []
-            for row, score in self.documents(PASSAGE_SOURCES):
-                text = HitText(index, snapshot, sought, row)
-                found += [(sqrt(score * own), row, text, at) for at, own in text.matching_passages()]
+            found = [
+                (sqrt(score * own), row, text, at)
+                for row, score, text in self._with_texts(self.documents(PASSAGE_SOURCES))
+                for at, own in text.matching_passages()
+            ]
             found.sort(key=lambda each: -each[0])
             page = [self._hit(row, score, text, text.passage(at)) for score, row, text, at in found[skip:end]]
             return Hits(page, total=len(found))
-        total, page = int(np.count_nonzero(self.is_hit)), []
-        for row, score in self.documents(end)[skip:] if skip < total else ():
-            text = HitText(index, snapshot, sought, row)
-            page.append(self._hit(row, score, text, text.best_passage()))
-        return Hits(page, total=total)
+        total = int(np.count_nonzero(self.is_hit))
+        shown = self._with_texts(self.documents(end)[skip:] if skip < total else [])
+        return Hits(
+            [self._hit(row, score, text, text.best_passage()) for row, score, text in shown], total=total
+        )
+
+    def _with_texts(self, documents: list[tuple[int, float]]) -> Iterator[tuple[int, float, HitText]]:
+        view, sought = self._view, self._sought()
+        for start in range(0, len(documents), _TEXTS_AT_ONCE):
+            some = documents[start : start + _TEXTS_AT_ONCE]
+            texts = HitText.of_rows(view.index, view.snapshot, sought, [row for row, _ in some])
+            yield from ((row, score, text) for (row, score), text in zip(some, texts, strict=True))
 
     def _hit(self, row: int, score: float, text: HitText, passage: Passage | None) -> Hit:
         view, record, explanation = self._view, text.record, None

@@ -78,7 +78,7 @@ def update_segments(snapshot: Snapshot, *, erase: bool = False) -> None:
     """
     folder = snapshot.folder / FOLDER
     segments = open_segments(snapshot)
-    live, indexed = snapshot.live_mask(), covered(segments)
+    live = snapshot.live_mask()
     current = {segment.folder for segment in segments}
     if not erase and any(folder.glob("census.*")):
         current.add(census_folder(folder, segments, live))
@@ -89,7 +89,7 @@ def update_segments(snapshot: Snapshot, *, erase: bool = False) -> None:
         segments = [each if live[each.rows].all() else _merged([each], live) for each in segments]
     for segment in write_segments(snapshot, covered(segments), folder):
         segments = _tidied([*segments, segment], live)
-    keep_census(folder, segments, live, covered(segments) - indexed)
+    keep_census(folder, segments, live)
 
 
 def covered(segments: Sequence[Segment]) -> int:

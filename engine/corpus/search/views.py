@@ -34,8 +34,9 @@ class CorpusIndex(InvertedIndex):
 
     def linking_to(self, entities: Array) -> Array:
         """The rows with a variant that the linker missed count too, as they do in `corpus entities`."""
-        rows, joined = super().linking_to(entities), np.intersect1d(entities, self.census.joined)
-        return rows | self.census.rows_of(self.census.of_entities(joined)) if len(joined) else rows
+        return np.asarray(
+            super().linking_to(entities) | self.census.unlinked_rows(self.census.of_entities(entities))
+        )
 
 
 @dataclass(frozen=True, slots=True)

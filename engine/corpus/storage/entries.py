@@ -23,7 +23,8 @@ from ...text.document import Document, encode_together
 from ...text.segmentation import Span
 from .search_fields import SearchFields, search_fields_of
 
-_SIZES = struct.Struct("<6I")  # of the four sparse vectors, of the theme, and the number of passages
+PROFILE_SIZES = struct.Struct("<6I")  # of the four sparse vectors, of the theme, and the number of passages
+PackedAnalysis = tuple[bytes, bytes]  # a profile and its search fields, as they are stored
 STEPS = (
     *NAME_STEPS,
     for_each(attrgetter("terms")),
@@ -106,7 +107,7 @@ def profile_bytes(profile: Profile, passages: list[Span]) -> bytes:
     vectors = [profile.features[part] for part in ("concepts", "context", "entities")]
     return b"".join(
         (
-            _SIZES.pack(len(words), *map(len, vectors), len(theme), len(passages)),
+            PROFILE_SIZES.pack(len(words), *map(len, vectors), len(theme), len(passages)),
             words.ids.astype("<u8").tobytes(),
             np.concatenate([vector.ids for vector in vectors]).astype("<u4").tobytes(),
             np.concatenate([*(v.weights for v in vectors), words.weights, theme]).astype("<f4").tobytes(),
@@ -118,13 +119,13 @@ def profile_bytes(profile: Profile, passages: list[Span]) -> bytes:
 
 def profile_from(data: bytes, text: str = "") -> Profile:
     """Scores need no `text`; explanations do."""
-    words, concepts, context, entities, theme, passages = _SIZES.unpack_from(data)
+    words, concepts, context, entities, theme, passages = PROFILE_SIZES.unpack_from(data)
     context_end, entities_end = concepts + context, concepts + context + entities
-    start = _SIZES.size + 8 * words
+    start = PROFILE_SIZES.size + 8 * words
     ids = np.frombuffer(data, np.uint32, entities_end, start)
     weights = np.frombuffer(data, np.float32, entities_end + words + theme, start + 4 * entities_end)
     vectors = np.frombuffer(data, np.int8)[start + ids.nbytes + weights.nbytes + 8 * passages :]
-    keys = np.frombuffer(data, np.uint64, words, _SIZES.size)
+    keys = np.frombuffer(data, np.uint64, words, PROFILE_SIZES.size)
     features = {
         "concepts": SparseVector(ids[:concepts], weights[:concepts]),
         "context": SparseVector(ids[concepts:context_end], weights[concepts:context_end]),
@@ -138,13 +139,13 @@ def profile_from(data: bytes, text: str = "") -> Profile:
 
 def words_from(data: bytes) -> tuple[Array, Array]:
     """Just a profile's word keys and their weights, in a fraction of the time."""
-    words, *sparse, _, _ = _SIZES.unpack_from(data)
-    weights = np.frombuffer(data, np.float32, words, _SIZES.size + 8 * (words + sum(sparse)))
-    return np.frombuffer(data, np.uint64, words, _SIZES.size), weights
+    words, *sparse, _, _ = PROFILE_SIZES.unpack_from(data)
+    weights = np.frombuffer(data, np.float32, words, PROFILE_SIZES.size + 8 * (words + sum(sparse)))
+    return np.frombuffer(data, np.uint64, words, PROFILE_SIZES.size), weights
 
 
 def spans_from(data: bytes) -> Array:
     """The start and end of each passage. Version 0.2.0 stored none."""
-    words, *sparse, theme, passages = _SIZES.unpack_from(data)
-    start = _SIZES.size + 12 * words + 8 * sum(sparse) + 4 * theme
+    words, *sparse, theme, passages = PROFILE_SIZES.unpack_from(data)
+    start = PROFILE_SIZES.size + 12 * words + 8 * sum(sparse) + 4 * theme
     return np.frombuffer(data, np.uint32, 2 * passages, start).reshape(-1, 2)

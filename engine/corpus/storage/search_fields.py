@@ -13,7 +13,7 @@ from ...text.document import Document
 from ..occurrences.recording import default_links, recorded
 from .accents import plain_keys
 
-_SIZES = struct.Struct("<2I")  # the number of terms, and the bytes of the mentions: none in version 0.2.0
+FIELD_SIZES = struct.Struct("<2I")  # the number of terms, and the bytes of the mentions (none in 0.2.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,15 +27,15 @@ class SearchFields:
     mentions: bytes  # as `recorded` gives them
 
     def to_bytes(self) -> bytes:
-        sizes = _SIZES.pack(len(self.terms), len(self.mentions))
+        sizes = FIELD_SIZES.pack(len(self.terms), len(self.mentions))
         arrays = self.text_key, self.terms, self.counts, self.entities
         return b"".join((sizes, *(array.tobytes() for array in arrays), self.mentions))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        size, mentions = _SIZES.unpack_from(data)
-        keys, end = np.frombuffer(data, np.uint64, 1 + size, _SIZES.size), len(data) - mentions
-        start = _SIZES.size + keys.nbytes
+        size, mentions = FIELD_SIZES.unpack_from(data)
+        keys, end = np.frombuffer(data, np.uint64, 1 + size, FIELD_SIZES.size), len(data) - mentions
+        start = FIELD_SIZES.size + keys.nbytes
         rest = np.frombuffer(data, np.uint32, (end - start) // 4, start)
         return cls(keys[:1], keys[1:], rest[:size], rest[size:], data[end:])
 

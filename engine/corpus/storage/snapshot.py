@@ -16,7 +16,7 @@ from kbindex.util.arrays import Array
 
 from ...documents.records import Identifier, Record
 from .database import plain_errors, read_only
-from .entries import Analysis, decoded, fields_from, id_of, key_of, profile_from
+from .entries import Analysis, PackedAnalysis, decoded, fields_from, id_of, key_of, profile_from
 from .header import Header
 from .names import matching
 from .search_fields import SearchFields
@@ -63,12 +63,17 @@ class Snapshot:
         """For `profile_from`. These hold no text, and are quick to send to a worker."""
         return [profile for (profile,) in self._select("profile", "contents", rows)]
 
+    def packed_analyses(self, rows: ArrayLike) -> list[PackedAnalysis]:
+        return self._select("profile, extras", "contents", rows)
+
+    def texts(self, rows: ArrayLike) -> list[str]:
+        return [decoded(text) for (text,) in self._select("text", "contents", rows)]
+
     def analyses(self, rows: ArrayLike) -> list[Analysis]:
         """These profiles come without their texts, which scores do not need."""
-        found = self._select("profile, extras", "contents", rows)
         return [
             Analysis(profile_from(profile), SearchFields.from_bytes(search_fields))
-            for profile, search_fields in found
+            for profile, search_fields in self.packed_analyses(rows)
         ]
 
     def analysis(self, row: int) -> Analysis:
@@ -77,10 +82,16 @@ class Snapshot:
         return Analysis(profile_from(profile, decoded(text)), SearchFields.from_bytes(search_fields))
 
     def record(self, row: int) -> Record:
-        query = "SELECT key, numbered, text, pages FROM documents JOIN contents USING (row) WHERE row = ?"
-        key, numbered, text, pages = self._query(query, (row,)).fetchone()
-        (fields,) = self.fields([row])
-        return Record(id_of(key, numbered), decoded(text), pages=tuple(json.loads(pages)), fields=fields)
+        return self.records([row])[0]
+
+    def records(self, rows: ArrayLike) -> list[Record]:
+        stored = zip(
+            self.ids(rows), self._select("text, pages", "contents", rows), self.fields(rows), strict=True
+        )
+        return [
+            Record(name, decoded(text), pages=tuple(json.loads(pages)), fields=fields)
+            for name, (text, pages), fields in stored
+        ]
 
     def fields(self, rows: ArrayLike) -> list[dict[str, Any]]:
         wanted = np.asarray(rows, np.int64).tolist()

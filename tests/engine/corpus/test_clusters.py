@@ -6,7 +6,8 @@ from threadpoolctl import threadpool_limits
 
 from kbengine import Engine
 from kbengine.corpus.clusters import assignment
-from kbengine.corpus.clusters.clustering import clustering, map_of, rows_of
+from kbengine.corpus.clusters.clustering import clustering, map_of
+from kbengine.corpus.clusters.membership import rows_in_cluster
 from kbengine.corpus.clusters.naming import names_of
 from kbengine.corpus.clusters.partition import partition_of
 from kbengine.options.clusters import ClusterOptions
@@ -134,7 +135,9 @@ def test_the_map_has_an_island_for_each_cluster(news):
         found = clustering(view, ClusterOptions())
         clustering(view, ClusterOptions(count=2))
         assert clustering(view, ClusterOptions()) is found
-        assert set(view.snapshot.ids(np.flatnonzero(rows_of(found, 2)))) == set(found.clusters[1].documents)
+        assert set(view.snapshot.ids(np.flatnonzero(rows_in_cluster(view, 2)))) == set(
+            found.clusters[1].documents
+        )
     rows, places = map_of(found, most=40)
     labels = found.labels[found.rows.searchsorted(rows)]
     distances = np.linalg.norm(places[:, None] - places, axis=2)

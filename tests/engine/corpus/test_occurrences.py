@@ -248,8 +248,10 @@ def test_a_kept_census_serves_only_while_it_is_current_and_whole(corpus_of, engi
     copy = shutil.copytree(corpus.folder, corpus.folder.with_name("copy"))
     next(copy.rglob("mentions.*")).write_bytes(b"")
     assert counts(engine.corpus(copy)) == scanned(engine, SENTENCES)
+    (before,) = corpus.folder.rglob("census.*")
     corpus.remove([0])
-    assert not list(corpus.folder.rglob("census.*"))
+    assert not before.exists()
+    monkeypatch.delattr(keeping.Census, "_taken")
     assert counts(corpus) == scanned(engine, SENTENCES[1:])
 
 
