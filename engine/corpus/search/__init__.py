@@ -10,6 +10,7 @@ titles    names a hit
 paging    puts hits in one order for all pages
 listing   orders the hits of a filter with no query
 ranking   chooses candidates and scores them
+leaders   finds the best rows by a weighted sum, in one pass
 bags      the weighted words of a query and of stored texts
 meaning   compares a query's vector with passages
 parts     the parts of the default similarity, as search uses them

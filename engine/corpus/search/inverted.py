@@ -13,6 +13,8 @@ from .postings import FULL, KIND_SIZE, LINKED, keys_of
 from .segments import Segment, covered, open_segments, write_segments
 
 K1, B = 1.2, 0.75  # BM25's usual settings
+_GUESSES = 4
+_SLOTS, _LOW = 1 << 18, np.uint64(0xFFFFFFFF)
 
 
 class InvertedIndex:
@@ -34,11 +36,10 @@ class InvertedIndex:
         mean_length = max(lengths[self.live].sum(), 1) / max(self.size, 1)
         # The count that scores a half. Single precision makes the passes over all rows quicker.
         self.saturation: Array = (K1 * (1 - B + B * lengths / mean_length)).astype(np.float32)
-        # Where rows were freed, a key's live postings are counted when it is first asked for.
-        self._counted = [
-            None if self.live[segment.rows].all() else np.zeros(len(segment.keys), np.int32)
-            for segment in self.segments
-        ]
+        self._has_freed = [not self.live[segment.rows].all() for segment in self.segments]
+        # The low bits of a word's key choose its slot, which holds the key's high half and the frequency.
+        # That is one number, so threads may share it.
+        self._remembered = np.full(_SLOTS, _LOW)
 
     def idf(self, keys: Array) -> Array:
         """BM25's inverse document frequency of each key."""
@@ -46,16 +47,23 @@ class InvertedIndex:
         return np.asarray(np.log1p((self.size - frequency + 0.5) / (frequency + 0.5)))
 
     def frequencies(self, keys: Array) -> Array:
-        """How many live documents have each key."""
+        """How many live documents have each word."""
+        slots = (keys & np.uint64(_SLOTS - 1)).astype(np.int64)
+        frequency = self._remembered[slots] ^ (keys & ~_LOW)
+        if len(new := np.flatnonzero(frequency >= _LOW)):
+            frequency[new] = self._counted(keys[new])
+            self._remembered[slots[new]] = keys[new] & ~_LOW | frequency[new]
+        return frequency.astype(np.int64)
+
+    def _counted(self, keys: Array) -> Array:
         frequency = np.zeros(len(keys), np.int64)
-        for segment, counted in zip(self.segments, self._counted, strict=True):
+        for segment, has_freed in zip(self.segments, self._has_freed, strict=True):
             found, places = _find(segment, keys)
             offsets = segment.postings.offsets
-            if counted is None:
-                frequency[found] += offsets[places + 1] - offsets[places]
-            else:
-                _count_live(offsets, segment.postings.values, self.live, places, counted)
-                frequency[found] += counted[places] - 1
+            counts = offsets[places + 1] - offsets[places]
+            if has_freed:
+                _count_live(offsets, segment.postings.values, self.live, places, counts)
+            frequency[found] += counts
         return frequency
 
     def add_bm25(self, keys: Array, weights: Array, scores: Array) -> None:
@@ -99,10 +107,38 @@ class InvertedIndex:
 
 def _find(segment: Segment, keys: Array) -> tuple[Array, Array]:
     """The positions of the keys that a segment has, and their places in it."""
-    places = segment.keys.searchsorted(keys)
-    found = np.flatnonzero(places < len(segment.keys))
-    found = found[segment.keys[places[found]] == keys[found]]
+    places, hashed = (
+        np.empty(len(keys), np.int64),
+        len(segment.keys) - segment.keys.searchsorted(LINKED + KIND_SIZE),
+    )
+    _interpolate(segment.keys, hashed / 2**64, keys.astype(np.uint64), places)
+    (found,) = (places >= 0).nonzero()
     return found, places[found]
+
+
+@leaf
+def _interpolate(ordered: Array, density: float, keys: Array, places: Array) -> None:
+    """The place of each key, or -1. Hashes are spread evenly, so a few guesses land beside them.
+
+    Binary search would miss the processor's cache at nearly every step, and wait for each miss in turn.
+    """
+    last = len(ordered) - 1
+    for guess in range(_GUESSES):
+        for at in range(len(keys)):
+            place = places[at] if guess else last
+            if last >= 0:
+                place = min(max(place + int((float(keys[at]) - float(ordered[place])) * density), 0), last)
+            places[at] = place
+    for at in range(len(keys) if last >= 0 else 0):
+        key, low, high, step = keys[at], places[at], places[at], 1
+        while low > 0 and ordered[low] > key:
+            low, high, step = max(low - step, 0), low, 2 * step
+        while high < last and ordered[high] < key:
+            low, high, step = high, min(high + step, last), 2 * step
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if ordered[middle] < key else (low, middle)
+        places[at] = low if ordered[low] == key else -1
 
 
 @leaf
@@ -120,14 +156,12 @@ def _count(offsets: Array, rows: Array, places: Array, held: Array) -> None:
 
 
 @leaf
-def _count_live(offsets: Array, rows: Array, live: Array, places: Array, counted: Array) -> None:
-    """Counts are kept plus 1, so that 0 can mean not counted yet."""
-    for place in places:
-        if not counted[place]:
-            count = 1
-            for entry in range(offsets[place], offsets[place + 1]):
-                count += live[rows[entry]]
-            counted[place] = count
+def _count_live(offsets: Array, rows: Array, live: Array, places: Array, counts: Array) -> None:
+    for at in range(len(places)):
+        count = 0
+        for row in rows[offsets[places[at]] : offsets[places[at] + 1]]:
+            count += live[row]
+        counts[at] = count
 
 
 @leaf

@@ -15,7 +15,7 @@ from ...documents.records import Record
 from ...results.search import Passage
 from ...text.passages import passages_of
 from ...text.segmentation import segment
-from ..storage.accents import plain_keys, token_keys
+from ..storage.accents import plain_keys
 from ..storage.entries import PackedAnalysis, profile_from, spans_from
 from ..storage.search_fields import SearchFields
 from ..storage.snapshot import Snapshot
@@ -49,8 +49,11 @@ class HitText:
         if not len(self._spans):  # version 0.2.0 stored none
             self._spans = np.array(passages_of(segment(self.record.text)), np.int64).reshape(-1, 2)
         self._tokens = tokenise(self.record.text)
-        terms = index.terms.of_tokens(self._tokens)
-        self._keys = np.append(token_keys(terms), plain_keys(index, self._tokens, terms))
+        own = index.terms.keys_of(self._tokens)
+        if record.text.isascii():
+            self._keys = np.append(own, np.zeros_like(own))
+        else:
+            self._keys = np.append(own, plain_keys(index, self._tokens, index.terms.of_keys(own)))
 
     @classmethod
     def of_rows(cls, index: Index, snapshot: Snapshot, sought: Sought, rows: list[int]) -> list[Self]:

@@ -9,14 +9,14 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.util.arrays import Array
-from kbindex.util.jit import leaf
 
 from ...relatedness.top_k import top_k
 from ..storage.entries import Analysis, PackedAnalysis
 from ..storage.snapshot import Snapshot
 from ..storage.table import AnalysisTable
-from .bags import TfIdf, WeightedWords, best, query_words
+from .bags import TfIdf, WeightedWords, query_words
 from .inverted import InvertedIndex
+from .leaders import leaders
 from .meaning import Meaning
 from .parts import SEARCH_PARTS, compared, unit_vector
 from .postings import CONCEPT, CONCEPTS_INDEXED, ENTITY, keys_of
@@ -40,7 +40,7 @@ CANDIDATES, CANDIDATES_A_HIT = 250, 4
 # What makes a document an answer, with no word in common. With a word, less will do.
 ANSWERING = {PASSAGES: 0.38, CONCEPTS: 0.45, ENTITIES: 0.5}
 NEARLY = 0.7  # of those values
-_ROWS_AT_ONCE, _BLOCK = 1000, 4096
+_ROWS_AT_ONCE = 1000
 _SIGNS = 4
 _SIGNS_ERROR = 0.08  # the standard error of a cosine that is estimated from 384 signs
 
@@ -70,7 +70,6 @@ class Ranking:
         # All that the inverted index knows of every row. The last is filled only with an encoder.
         self._known = np.zeros((5 if self.meaning else 4, len(inverted.live)), np.float32)
         self._by_words, self._by_feedback, self._by_entities, self._by_concepts = self._known[:4]
-        self._mixed = np.empty(len(inverted.live), np.float32)
         self._read: dict[int, PackedAnalysis] = {}  # the leading documents and the seeds
         if self.meaning:
             self._known[_SIGNS] = self.meaning.estimates(inverted)
@@ -97,14 +96,8 @@ class Ranking:
         is_answered = self._identical.any() or self._answers(leading_rows, leading).any()
         self.hits = self._hits(bool(is_answered), seeds)  # a mask of the rows
 
-    def _mix(self, weights: Sequence[float]) -> Array:
-        """A weighted sum of what is known of each row. The next call writes over it."""
-        _weighted_sum(self._known, np.array(weights[: len(self._known)], np.float32), self._mixed)
-        return self._mixed
-
     def _best_sources(self, weights: Sequence[float], top: int) -> tuple[Array, AnalysisTable]:
-        scores = self._mix(weights)
-        rows = best(scores, self._sources & (scores > 0), top)
+        rows = leaders(self._known, weights, self._sources, top, positive=True)
         self._read.update(zip(rows.tolist(), self._packed(rows), strict=True))
         return rows, self._analyses(rows)
 
@@ -138,17 +131,16 @@ class Ranking:
         weights = self._weights
         # A document's neighbours score much as it does itself.
         lent = weights[NEIGHBOURS] / (4 if self.meaning else 2)
-        estimates = self._mix(
-            (
-                weights[WORDS] + lent,
-                weights[FEEDBACK] + lent,
-                weights[ENTITIES] + weights[CONTEXT],
-                weights[CONCEPTS] + weights[THEME],
-                weights[PASSAGES] + weights[MEANING] + 2 * lent,
-            )
+        shares = (
+            weights[WORDS] + lent,
+            weights[FEEDBACK] + lent,
+            weights[ENTITIES] + weights[CONTEXT],
+            weights[CONCEPTS] + weights[THEME],
+            weights[PASSAGES] + weights[MEANING] + 2 * lent,
         )
-        estimates[np.flatnonzero(self._identical)] += 1
-        return best(estimates, allowed, candidates_for(top))
+        identical, count = np.flatnonzero(self._identical & allowed), candidates_for(top)
+        others = leaders(self._known, shares, allowed, count)
+        return np.append(identical, others[~self._identical[others]])[:count]
 
     def scores(self, rows: Array) -> Array:
         """The full score of each row."""
@@ -206,19 +198,6 @@ class Ranking:
         self.inverted.add_bm25(bag.keys, bag.weights, scores)
         scores[self._left_out] = 0
         scores *= 1 / (np.sqrt(scores.max()) or np.float32(1))
-
-
-@leaf
-def _weighted_sum(parts: Array, weights: Array, out: Array) -> None:
-    """A block at a time, which stays in the processor's cache."""
-    for start in range(0, len(out), _BLOCK):
-        sums = out[start : start + _BLOCK]
-        sums[:] = 0
-        for part in range(len(weights)):
-            weight, values = weights[part], parts[part, start : start + _BLOCK]
-            if weight != 0:
-                for row in range(len(sums)):
-                    sums[row] += weight * values[row]
 
 
 def candidates_for(top: int) -> int:
