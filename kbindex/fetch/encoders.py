@@ -8,7 +8,7 @@ from pathlib import Path
 import requests
 
 from ..errors import FetchError
-from ..store.encoders import DEFAULT_ENCODER, fetched_encoders, needed_files
+from ..store.encoders import DEFAULT_ENCODER, fetched_encoders, folder_name, needed_files
 from .checksums import Checksum
 from .download import download, new_session, read_text
 
@@ -42,7 +42,7 @@ def fetch_encoder(name: str, to: str | os.PathLike[str] | None = None, *, mirror
     """
     if not ENCODER_NAME.fullmatch(name):
         raise FetchError(f"{name!r} is not the name of an encoder; give {DEFAULT_ENCODER}, or owner/name")
-    target = Path(to or fetched_encoders()) / (name.partition("/")[2] or DEFAULT_ENCODER)
+    target = Path(to or fetched_encoders()) / folder_name(name if "/" in name else DEFAULT_ENCODER)
     if target.exists():
         return target
     # The folder gets its name only once it is whole, and a broken download resumes in it.

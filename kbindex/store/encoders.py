@@ -32,6 +32,11 @@ def fetched_encoders() -> Path:
     return home() / "encoders"
 
 
+def folder_name(name: str) -> str:
+    """That of a fetched encoder. It keeps the owner, since many owners publish models of one name."""
+    return name.replace("/", "--")
+
+
 def files_in(folder: Path) -> list[str]:
     """The paths of the files in a folder and in its subfolders, one level down."""
     paths = (*folder.glob("*"), *folder.glob("*/*"))
@@ -70,7 +75,7 @@ def choose_encoder(name: str | None, language: str) -> Path | None:
         return default if language == "en" and default.is_dir() else None
     if name == NO_ENCODER:
         return None
-    for folder in (Path(name).expanduser(), fetched_encoders() / Path(name).name):
+    for folder in (Path(name).expanduser(), fetched_encoders() / folder_name(name)):
         if folder.is_dir():
             needed_files(name, files_in(folder))
             return folder.absolute()

@@ -92,12 +92,27 @@ def hub(tmp_path):
         server.shutdown()
 
 
+def publish(encoder, name, hub_folder):
+    shutil.copytree(encoder, hub_folder / name / "resolve/abc")
+    listed = [{"rfilename": file} for file in (*files_in(encoder), "weights.bin", "../LICENSE")]
+    (page := hub_folder / "api/models" / name).parent.mkdir(parents=True)
+    page.write_text(json.dumps({"sha": "abc", "siblings": listed}))
+
+
 def test_any_model_of_the_hub_is_fetched(stand_in_encoder, hub, tmp_path):
-    shutil.copytree(stand_in_encoder, tmp_path / "hub/owner/tiny/resolve/abc")
-    listed = [{"rfilename": name} for name in (*files_in(stand_in_encoder), "weights.bin", "../LICENSE")]
-    (tmp_path / "hub/api/models/owner").mkdir(parents=True)
-    (tmp_path / "hub/api/models/owner/tiny").write_text(json.dumps({"sha": "abc", "siblings": listed}))
+    publish(stand_in_encoder, "owner/tiny", tmp_path / "hub")
     assert files_in(fetch_encoder("owner/tiny", tmp_path / "to", mirror=hub)) == files_in(stand_in_encoder)
+
+
+def test_a_model_never_stands_in_for_another_of_its_name(stand_in_encoder, hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("KBINDEX_HOME", str(tmp_path / "home"))
+    publish(stand_in_encoder, name := "owner/all-MiniLM-L6-v2", tmp_path / "hub")
+    assert fetch_encoder(name, mirror=hub) == choose_encoder(name, "en")
+    assert choose_encoder(None, "en") is None
+    with pytest.raises(FetchError, match="not on the host"):
+        fetch_encoder("other/all-MiniLM-L6-v2", mirror=hub)
+    with pytest.raises(EncoderError, match="no such encoder"):
+        choose_encoder("other/all-MiniLM-L6-v2", "en")
 
 
 def test_other_bytes_than_the_pinned_ones_are_refused(stand_in_encoder, hub, tmp_path):
