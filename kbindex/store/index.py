@@ -257,7 +257,7 @@ class Index:
         if (entity := self.identify(name)) is not None:
             return entity
         title = title_of(name)
-        close = list(map(self.title, self.senses_of(title).entities[:5])) or self._close_titles(title)
+        close = list(map(self.title, self.senses_of(title).entities[:5])) or self.close_titles(title)
         advice = f"did you mean {', '.join(close)}?" if close else "check the spelling of its Wikipedia title"
         raise UnknownEntityError(f"{name!r} is not an entity of {self.folder}; {advice}")
 
@@ -266,8 +266,8 @@ class Index:
         name_id = self.names.find(name)
         return self.names.senses(np.array([] if name_id is None else [name_id], np.int64))
 
-    def _close_titles(self, title: str) -> list[str]:
-        """Look for a misspelt title among the best-known ones that begin the same way."""
+    def close_titles(self, title: str) -> list[str]:
+        """Up to three titles that this may be a misspelling of, among the best-known that begin like it."""
         title = title[:1].upper() + title[1:]
         nearby: set[str] = set()
         for length in {1, 2, 4, len(title) // 2, len(title) - 1}:

@@ -61,9 +61,8 @@ def locked(folder: Path, busy: KbindexError) -> Iterator[None]:
             path.touch()
             inode = path.stat().st_ino
             held.enter_context(FileLock(path).acquire(blocking=False))
-            if (
-                path.stat().st_ino != inode
-            ):  # its last holder removed it meanwhile, so this lock excludes no one
+            # If its last holder removed the file meanwhile, this lock excludes no one.
+            if path.stat().st_ino != inode:
                 raise busy
         except (Timeout, FileNotFoundError):
             raise busy from None

@@ -56,7 +56,7 @@ def entity(engine: Engine, visit: Visit, screen: Screen) -> None:
     fields["name"] = name
     if "found" not in fields and "hits" not in fields:
         fields["offers"] = _offers(engine, visit, name) or [
-            NameOffer(title, "") for title in index._close_titles(name.replace(" ", "_"))
+            NameOffer(title, "") for title in index.close_titles(name.replace(" ", "_"))
         ]
 
 
