@@ -3,26 +3,35 @@
 from bisect import bisect_left
 from dataclasses import replace
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kbindex import Index
+
+from ..relatedness.caching import cached_on_owner
 from ..text.document import Document
 from .links import GUESS, NO_ENTITY, Links
 
+if TYPE_CHECKING:
+    from .names import Names
+
 
 def unknown_names(document: Document, links: Links) -> Links:
-    """The names that no link touches, with their `guesses`. A short form of a linked name is not one."""
+    """The names that no link touches and no user blocks, with their `guesses`. Short forms go with them."""
     from .names import find_names  # loads Numba
 
     names, tokens = find_names(document), document.tokens
     starts, ends = tokens.starts[names.core_firsts].tolist(), tokens.ends[names.bare_ends - 1].tolist()
     linked, groups = links.entities != NO_ENTITY, names.groups.tolist()
     core_ends = tokens.ends[names.core_ends - 1].tolist()
-    is_linked = _touched(links.starts[linked].tolist(), links.ends[linked].tolist(), starts, core_ends)
+    is_out = _touched(links.starts[linked].tolist(), links.ends[linked].tolist(), starts, core_ends)
+    if blocked := _blocked_words(document.index):
+        is_out = [own or found for own, found in zip(is_out, _among(blocked, document, names), strict=True)]
     rows = [
         row
         for row, is_vague in enumerate(names.is_vague.tolist())
-        if not (is_vague or is_linked[row] or is_linked[groups[row]])
+        if not (is_vague or is_out[row] or is_out[groups[row]])
     ]
 
     # A group is called by its longest form, and by one in ordinary case rather than a headline's.
@@ -60,6 +69,21 @@ def with_unknown(links: Links, unknown: Links, is_given: bool) -> Links:
         np.concatenate((guesses, unknown.guesses)),
     )
     return both.take(np.lexsort((-both.ends, both.starts)))
+
+
+def _among(blocked: frozenset[bytes], document: Document, names: "Names") -> list[bool]:
+    """Whether each name is blocked, with or without its company suffix."""
+    words = document.tokens.hashes
+    spans = zip(names.core_firsts.tolist(), names.core_ends.tolist(), names.bare_ends.tolist(), strict=True)
+    return [any(words[first:end].tobytes() in blocked for end in ends) for first, *ends in spans]
+
+
+@cached_on_owner
+def _blocked_words(index: Index) -> frozenset[bytes]:
+    from kbindex.names.tokens import tokenise  # loads Numba
+
+    names = (name.rstrip(".") for name, entity in index.overlay.blocked if entity is None)
+    return frozenset(tokenise(name + end).hashes.tobytes() for name in names for end in ("", "."))
 
 
 def _touched(link_starts: list[int], link_ends: list[int], starts: list[int], ends: list[int]) -> list[bool]:

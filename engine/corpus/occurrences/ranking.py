@@ -74,4 +74,6 @@ def _share_of_texts(index: Index, words: str) -> float:
     if " " not in words and is_role(words, index.manifest.language):
         return ROLE_SHARE
     name = index.names.find(words)
-    return 0 if name is None else float(index.names.frequency(np.array([name]))[0]) / max(index.terms.texts, 1)
+    return (
+        0 if name is None else float(index.names.frequency(np.array([name]))[0]) / max(index.terms.texts, 1)
+    )

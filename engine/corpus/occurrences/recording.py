@@ -136,6 +136,7 @@ def _unknown(document: Document, links: Links) -> list[Form]:
         strict=True,
     )
     for written, fullest, kind, span, (inverted, half) in rows:
+        # A corpus joins more spellings than one text does, such as "Smith, John", and so blocks those too.
         if blocked and not blocked.isdisjoint(spelling_of(each).core for each in (written, fullest)):
             continue
         name = written if _are_namesakes(written, fullest) else fullest

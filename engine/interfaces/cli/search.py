@@ -61,7 +61,7 @@ def search(
             partial(SEARCH.row, options),
         )
         if out:
-            return write_documents(out, outcomes, Hit, as_json, row_of)
+            return write_documents(out, _noting_cuts(outcomes, options), Hit, as_json, row_of)
         show = partial(_show, engine.index.fingerprint, options)
         if ids or has_texts or as_json:
             return print_each(outcomes, as_json, row_of, show)
@@ -77,6 +77,20 @@ def _outcomes(
         yield from (Analysed(name, corpus.search_by_id(name, **options.for_stored())) for name in ids)
     else:
         yield Analysed(0, corpus.search(**options.keywords()))
+
+
+def _noting_cuts(
+    outcomes: Iterable[Analysed[Hits[Hit]] | Failure], options: SearchOptions
+) -> Iterable[Analysed[Hits[Hit]] | Failure]:
+    """A table does not show the total, so its first page could pass for all the hits."""
+    most = 0
+    for outcome in outcomes:
+        if isinstance(outcome, Analysed):
+            most = max(most, outcome.result.total)
+        yield outcome
+    if most > options.skip + options.top:
+        note = f"Only {options.top:,} of {most:,} hits are listed. For all, give --top {most}."
+        console(stderr=True).print(styled(note), soft_wrap=True)
 
 
 def _show(fingerprint: str, options: SearchOptions, hits: Hits[Hit]) -> None:

@@ -24,7 +24,7 @@ from kbindex.util.jit import kernel, leaf
 
 from ...text.joined import JoinedTexts
 from ..types import PLACE, class_kinds
-from .cues import CUE_BITS, find_cues
+from .cues import CUE_BITS, HEAD, OF, SUFFIX, find_cues
 from .given_names import TitleColumns, is_given_name, judged_words
 
 # A token's marks are its cues and these.
@@ -60,7 +60,9 @@ from .given_names import TitleColumns, is_given_name, judged_words
     PLACE_TITLE,  # the title of a place, which a nationality is not
     FEW_TEXTS,  # the index has so few that everyday words are `RARE` too
     CAMEL_CASE,  # as products are: iPhone
-) = (1 << bit for bit in range(CUE_BITS, CUE_BITS + 31))
+    CODE_LIKE,  # spelt as no person or place is: HepG2, mRNA, MPs
+    LEAD_WORD,  # an everyday word in capitals that opens a sentence, as a run-in heading does
+) = (1 << bit for bit in range(CUE_BITS, CUE_BITS + 33))
 
 _CAPITALISE_NOUNS = ("de", "lb")
 
@@ -68,6 +70,8 @@ _LOWER, _INITIAL, _MIXED, _UPPER = map(int, Shape)
 _TITLE, _TITLED = int(Origin.TITLE), int(Origin.TITLE | Origin.REDIRECT)
 _SENSES_READ = 4
 _ENOUGH_TEXTS = 5000
+_COMMON_SHARE = 0.001  # of the texts
+_SHORTEST_LEAD_WORD = 5  # letters. Many shorter acronyms spell a word
 _LEAST_SHOUTED_WORDS = 3
 _CAPITALS_OUTNUMBER = 3  # times the anchors in lower case
 # A word that texts never have in lower case keeps about its prior there. An everyday word falls far below.
@@ -84,6 +88,7 @@ class Text(NamedTuple):
     marks: Array
     hashes: Array
     initials: Array  # the first letter of each token, folded
+    is_common: Array  # whether many of the index's texts have its term, or it is a stop word
     offsets: Array  # token `i` begins the known names `offsets[i]:offsets[i + 1]`
     known_ends: Array  # counted from the start of their own text
     known_kinds: Array  # of the likeliest sense
@@ -113,7 +118,6 @@ def read_texts(batch: JoinedTexts) -> Text:
     if index.terms.texts < _ENOUGH_TEXTS:
         marks |= FEW_TEXTS
     _mark_spelling(bounds, marks, tokens.flags, tokens.starts, tokens.ends, codes, terms.of_token, terms.ids)
-    _mark_repeats(bounds, marks, tokens.hashes)
 
     firsts = tokens.starts.searchsorted(matches.starts)
     rows = (marks[firsts] & CAPITAL).nonzero()[0]
@@ -134,7 +138,10 @@ def read_texts(batch: JoinedTexts) -> Text:
     titles, classes = index.columns.ragged("titles"), index.classes.of_entity
     columns = TitleColumns(titles.offsets, titles.values, classes.offsets, classes.values, class_kinds(index))
     known = _known_names(marks, phrases, columns)
-    text = Text(marks, tokens.hashes, tokens.folded[tokens.positions[:-1] + 1], *known)
+    is_common = _are_common(terms.of_token, terms.ids, index.terms.frequency, index.terms.texts)
+    text = Text(marks, tokens.hashes, tokens.folded[tokens.positions[:-1] + 1], is_common, *known)
+    _mark_lead_words(bounds, text, tokens.flags, tokens.starts, tokens.ends)
+    _mark_repeats(bounds, marks, tokens.hashes)
     _mark_people(bounds, text, tokens.starts, tokens.ends, codes, columns, judged_words(index))
     return text
 
@@ -142,9 +149,11 @@ def read_texts(batch: JoinedTexts) -> Text:
 @kernel
 def one_text(texts: Text, first: int, end: int) -> Text:
     """That which has these tokens. The rules for names see only one text at a time."""
-    marks, hashes, initials, offsets, ends, kinds, anchors = texts
+    marks, hashes, initials, is_common, offsets, ends, kinds, anchors = texts
     own = slice(first, end)
-    return Text(marks[own], hashes[own], initials[own], offsets[first : end + 1], ends, kinds, anchors)
+    return Text(
+        marks[own], hashes[own], initials[own], is_common[own], offsets[first : end + 1], ends, kinds, anchors
+    )
 
 
 @leaf
@@ -204,6 +213,7 @@ def _mark_spelling(
             mark |= CAPITAL * (one_case or bits & (FIRST_UPPER | LATER_UPPER) > 0)
             mark |= ACRONYM * (bits & (LATER_UPPER | HAS_LOWER) == LATER_UPPER and not mark & UNCASED)
             mark |= CAMEL_CASE * (bits & (LATER_UPPER | HAS_LOWER) == LATER_UPPER | HAS_LOWER)
+            mark |= CODE_LIKE * (mark & CAPITAL > 0 and _is_code(codes, start, start + size, mark))
             mark |= LETTER * (size == 1) | LETTER_S * (size == 1 and codes[start] | 32 == ord("s"))
             mark |= STOP_WORD if terms[token] < 0 else RARE * (term_ids[terms[token]] < 0)
             mark |= OPENER * ((token == first or bits & OPENS_SENTENCE > 0) and not bits & LATER_UPPER)
@@ -215,6 +225,50 @@ def _mark_spelling(
                 gap == 1 and codes[start - 1] in (0x2D, 0x2010, 0x2013)
             )
         marks[token] |= mark | INSIDE * (bits & INSIDE_WORD > 0)
+
+
+@leaf
+def _is_code(codes: Array, start: int, end: int, mark: int) -> bool:
+    """Whether a word has a digit, or among small letters a capital that none follows, as McLeod has not."""
+    for at in range(start, end):
+        if ord("0") <= codes[at] <= ord("9"):
+            return True
+        is_capital = mark & CAMEL_CASE and ord("A") <= codes[at] <= ord("Z")
+        if is_capital and (at + 1 == end or codes[at + 1] < ord("a")):
+            return True
+    return False
+
+
+@kernel
+def _are_common(terms: Array, term_ids: Array, frequency: Array, texts: int) -> Array:
+    is_common, least = np.ones(len(terms), np.bool_), max(_COMMON_SHARE * texts, 1)
+    for token, term in enumerate(terms):
+        if term >= 0:
+            is_common[token] = term_ids[term] >= 0 and frequency[term_ids[term]] >= least
+    return is_common
+
+
+@leaf
+def _mark_lead_words(bounds: Array, texts: Text, flags: Array, starts: Array, ends: Array) -> None:
+    """In "METHODS We asked", the capitals of neither word say anything."""
+    marks = texts.marks
+    for number in range(len(bounds) - 1):
+        first, follows = bounds[number], False
+        for token in range(first, bounds[number + 1]):
+            mark = marks[token]
+            if not follows and not mark & ACRONYM:
+                continue
+            opens, size = token == first or flags[token] & OPENS_SENTENCE > 0, ends[token] - starts[token]
+            is_placed = size > 2 or mark & OF > 0 if follows else opens and size >= _SHORTEST_LEAD_WORD
+            is_everyday = texts.is_common[token] and not mark & (PROPER | CODE_LIKE | FOREIGN)
+            row = texts.offsets[token]
+            opens_name = row < texts.offsets[token + 1] and first + texts.known_ends[row] > token + 1
+            is_lead = bool(mark & ACRONYM and is_placed and is_everyday and not opens_name)
+            if is_lead:
+                marks[token] = mark & ~ACRONYM | OPENER | LEAD_WORD
+            elif follows and mark & CAPITAL and not mark & (ACRONYM | CAMEL_CASE | SUFFIX | HEAD):
+                marks[token] |= OPENER
+            follows = is_lead
 
 
 @kernel

@@ -13,6 +13,7 @@ from kbindex.util.jit import leaf
 from ..types import PERSON
 
 _MOST_READ = 256  # titles, spread evenly over those that begin with the word
+_LEAST_SHARE = 0.01  # of those, with a class or not: one boxer among hundreds of storms proves nothing
 _SLOTS, _IS_GIVEN = np.uint64(1 << 16), np.uint64(1)
 
 _judged: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
@@ -63,7 +64,7 @@ def _mostly_people(titles: TitleColumns, spelling: Array, size: int) -> bool:
         if low < high and titles.utf8[titles.offsets[entity] + size + 1] != ord("("):
             is_person = titles.class_kinds[titles.classes[low]] & PERSON > 0
             people, others = people + is_person, others + (not is_person)
-    return people > 1.5 * others
+    return people > 1.5 * others and people * step > _LEAST_SHARE * (end - first)
 
 
 @leaf

@@ -21,6 +21,7 @@ from .cues import (
 from .evidence import (
     ACRONYM,
     CAPITAL,
+    GIVEN_NAME,
     LETTER,
     NATIONALITY,
     NUMBER,
@@ -32,7 +33,7 @@ from .evidence import (
     known_row,
     marks_at,
 )
-from .guessing import OTHER, guess_type, is_vague
+from .guessing import OTHER, guess_type, is_impersonal, is_surely_personal, is_vague
 
 _INITIALS = np.uint64(1)  # the seed of the key of a person's first initial and surname
 
@@ -49,7 +50,15 @@ def find_groups(text: Text, spans: Array) -> tuple[Array, Array, Array]:
         if key not in earliest:
             earliest[key] = row
         types[row], repeats[row] = guess_type(text, spans, row), earliest[key]
-        if end - first > 1:
+    is_thing = _find_things(text, spans, repeats)
+    for row in range(count):
+        first = spans[CORE_FIRST, row]
+        if spans[CORE_END, row] - first > 1:
+            word = text.hashes[first]
+            if word in earliest and spans[CORE_END, earliest[word]] < spans[BARE_END, earliest[word]]:
+                is_thing[row] |= not text.marks[first] & GIVEN_NAME  # it opens with a company of this text
+            if is_thing[row] and types[row] == PERSON:
+                types[row] = OTHER
             groups[row] = repeats[row]
             types[groups[row]] = types[groups[row]] or types[row]
     _join_short_forms(text, spans, types, groups)
@@ -58,13 +67,27 @@ def find_groups(text: Text, spans: Array) -> tuple[Array, Array, Array]:
             groups[row] = groups[groups[row]]
         if groups[row] != row and types[groups[row]] == OTHER:
             is_short = repeats[row] != groups[row]
-            types[groups[row]] = _type_by_short_form(text, spans, types, row) if is_short else types[row]
+            kind = _type_by_short_form(text, spans, types, row) if is_short else types[row]
+            if kind != PERSON or not is_thing[groups[row]] or spans[FIRST, row] < spans[CORE_FIRST, row]:
+                types[groups[row]] = kind
         elif groups[row] == row:
             types[repeats[row]] = types[repeats[row]] or types[row]
     for row in range(count):
         full = groups[row]
         types[row], vague[row] = types[full] or types[repeats[full]], is_vague(text, spans, full)
     return types, groups, vague
+
+
+@kernel
+def _find_things(text: Text, spans: Array, repeats: Array) -> Array:
+    """The names of which some use speaks against a person, and none bears one out."""
+    against, sure = np.zeros(len(repeats), np.bool_), np.zeros(len(repeats), np.bool_)
+    for row in range(len(repeats)):
+        against[repeats[row]] |= is_impersonal(text, spans, row)
+        sure[repeats[row]] |= is_surely_personal(text, spans, row)
+    for row in range(len(repeats)):
+        against[row] = against[repeats[row]] and not sure[repeats[row]]
+    return against
 
 
 @kernel

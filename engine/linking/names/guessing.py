@@ -10,6 +10,7 @@ from .cues import (
     AND,
     APOSTROPHE,
     COMMA,
+    DOT,
     EVENT_HEAD,
     FOR,
     HEAD,
@@ -17,6 +18,7 @@ from .cues import (
     JUNIOR,
     OF,
     ORGANISATION_HEAD,
+    PARTICLE,
     PLACE_HEAD,
     PLACE_OPENER,
     RANK,
@@ -28,6 +30,7 @@ from .cues import (
 )
 from .evidence import (
     ACRONYM,
+    CODE_LIKE,
     GIVEN_NAME,
     HYPHENED,
     LETTER,
@@ -57,7 +60,7 @@ def guess_type(text: Text, spans: Array, row: int) -> int:
     kind = known_kind(text, first, end)
     if kind and not (end - first == 1 and opening & NATIONALITY):
         return int(kind & -kind)
-    is_who = after & WHO > 0 or (after & COMMA > 0 and marks_at(marks, spans[END, row] + 1) & WHO > 0)
+    is_who = _is_who(marks, spans[END, row])
     if end - first > 1:
         kind = _type_by_head(marks, first, end)
         if kind >= 0:
@@ -68,7 +71,45 @@ def guess_type(text: Text, spans: Array, row: int) -> int:
         return OTHER
     elif opening & GIVEN_NAME or is_who:
         return PERSON
-    return PLACE if before & IN and not opening & ACRONYM and marks[end - 1] & (PROPER | RARE) else OTHER
+    is_word = not (opening & ACRONYM or (opening | marks[end - 1]) & CODE_LIKE)
+    return PLACE if before & IN and is_word and marks[end - 1] & (PROPER | RARE) else OTHER
+
+
+@leaf
+def is_surely_personal(text: Text, spans: Array, row: int) -> bool:
+    """Whether a title, the index, a given name, an initial or a word beside it bears out a person."""
+    marks, first, end = text.marks, spans[CORE_FIRST, row], spans[CORE_END, row]
+    before, after = marks_at(marks, first - 1), marks_at(marks, spans[END, row])
+    if spans[FIRST, row] < first or known_kind(text, first, end) & PERSON or marks[first] & GIVEN_NAME:
+        return True
+    for token in range(first, end - 2):
+        if marks[token] & LETTER and marks[token + 1] & DOT:
+            return True
+    is_who = _is_who(marks, spans[END, row])
+    return bool(before & (TITLE | RANK) or (not before & THE and (is_who or (before | after) & SAYS)))
+
+
+@leaf
+def is_impersonal(text: Text, spans: Array, row: int) -> bool:
+    """Whether "the", an everyday first word or an odd spelling speaks against a person."""
+    marks, first, end = text.marks, spans[CORE_FIRST, row], spans[CORE_END, row]
+    for token in range(first, end):
+        is_initials = token == first and marks[token] & RARE  # JK Rowling
+        if marks[token] & CODE_LIKE or (
+            marks[token] & ACRONYM and not marks[token] & JUNIOR and not is_initials
+        ):
+            return True
+    return bool(
+        marks_at(marks, first - 1) & THE
+        or (text.is_common[first] and not marks[first] & (PROPER | LETTER | PARTICLE))
+        or known_kind(text, first, first + 1) & ORGANISATION
+    )
+
+
+@leaf
+def _is_who(marks: Array, token: int) -> bool:
+    mark = marks_at(marks, token)
+    return mark & WHO > 0 or (mark & COMMA > 0 and marks_at(marks, token + 1) & WHO > 0)
 
 
 @leaf

@@ -39,6 +39,7 @@ from .evidence import (
     HYPHENED,
     INSIDE,
     IS_TITLE,
+    LEAD_WORD,
     LETTER,
     NAME_WORD,
     NUMBER,
@@ -204,6 +205,8 @@ def _opens_longer_name(text: Text, token: int) -> bool:
     """Whether an everyday word that opens a sentence belongs with the capitalised words after it."""
     marks = text.marks
     after, end = following(marks, token), token + 1
+    if marks[token] & LEAD_WORD and not after & (AMPERSAND | SUFFIX | HEAD):
+        return False
     if after & AMPERSAND:
         return following(marks, end) & CAPITAL > 0
     if after & OF and marks[token] & HEAD:

@@ -193,3 +193,8 @@ def test_a_corpus_of_the_last_release_with_its_own_names(run, rows, tmp_path):
     assert "corpus reindex" in " ".join(refusal.split()) and not out.exists()
     run("corpus", "reindex", *at, *own)
     assert json.loads(run("corpus", "report", *at, "--out", out, "--json").stdout)["documents"] == size > 0
+
+
+def test_a_table_of_the_first_hits_says_so(run, at, tmp_path):
+    search = "search", *at, "--where", "desk=space", "--out", tmp_path / "t.csv", "--top"
+    assert "Only 2 of 6 hits" in run(*search, 2).stderr and "Only" not in run(*search, 6).stderr
