@@ -1,6 +1,6 @@
 """Everything that the HTML view of two texts shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from ..engine import Engine
@@ -26,6 +26,6 @@ class Comparison:
         settings: GraphSettings,
     ) -> Self:
         a, b = map(engine.document, texts)
-        result = compare(a, b, method, settings)
+        result = compare(a, b, method, replace(settings, details=method == "blend"))
         graphs = (describe_graph(a, settings), describe_graph(b, settings)) if method == "kgm" else ()
         return cls(names, texts, result, graphs)

@@ -69,6 +69,9 @@ class GraphSettings(Options):
         None, "The keyphrase method that gives the nodes.", choices=KEYPHRASE_METHODS, metavar="METHOD"
     )
     preset: str | None = option(None, "Use the published method and parameters.", choices=("paper",))
+    details: bool = option(
+        False, "Give each sum of small matches its largest, as `details`.", python_only=True
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -82,7 +85,7 @@ class GraphSettings(Options):
         """Refuse a setting that the method would ignore."""
         plain = GraphSettings(linker=self.linker, preset=self.preset)
         for field in fields(self):
-            owner = "blend" if field.name == "parts" else "kgm"
+            owner = "blend" if field.name in ("parts", "details") else "kgm"
             if owner not in method and getattr(self, field.name) != getattr(plain, field.name):
                 raise QueryError(
                     f"{method} has no setting `{field.name}=`; drop it, or choose `method={owner!r}`"

@@ -36,7 +36,7 @@ class Blend(Measure[Profile]):
         added = self._contributions([a, b], np.array([[0, 1]]))[0].tolist()
         parts = tuple(Part(name, amount) for name, amount in zip(PARTS, added, strict=True))
         explainers = {part.name: part.explain for part in BLEND_PARTS}
-        return Explanation(parts, matches_of(self._index, a, b, parts, explainers))
+        return Explanation(parts, matches_of(self._index, a, b, parts, explainers, self._settings.details))
 
     def _contributions(self, profiles: list[Profile], pairs: Array) -> Array:
         found, available = evidence(self._index, profiles, pairs)

@@ -46,13 +46,14 @@ def close_ties(
     groups = defaultdict(list)
     for row in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > 0)].tolist():
         groups[ends[row]].append(row)
-    shown, others = 0, 0.0
+    shown, others = 0, []
     for rank, (pair, rows) in enumerate(sorted(groups.items(), key=lambda group: -weights[group[1]].sum())):
         weight = float(weights[rows].sum())
         if rank < _MOST_JUDGED and shown < MOST_ENTITIES_SHOWN and are_close(a, b, *pair):
             shown += 1
             yield Reason(weight, via(rows[0]), *pair)
         else:
-            others += weight
+            others.append((weight, rows[0], pair))
     if others:
-        yield Reason(others, rest)
+        behind = (Reason(weight, via(row), *pair) for weight, row, pair in others)
+        yield Reason(sum(weight for weight, _, _ in others), rest, behind=behind)

@@ -58,7 +58,8 @@ def one_text(engine: Engine, visit: Visit, screen: Screen) -> None:
 
 def two_texts(engine: Engine, visit: Visit, screen: Screen) -> None:
     method = visit.site.get("method", DEFAULT_METHOD)
-    screen.fields["typed"] = sides = {}
+    sides: dict[str, GivenText | None] = {}
+    screen.fields["typed"] = sides
     for side in _SIDES:
         sides[side] = given_text(engine, visit, side)
     a, b = sides.values()

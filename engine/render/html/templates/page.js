@@ -68,7 +68,10 @@ document.addEventListener("focusin", (event) => {
 document.addEventListener("click", (event) => event.target.closest("tr") && follow(event, 1)); // the next occurrence
 document.addEventListener("click", ({ target }) => target.matches(".passage mark") && getSelection().isCollapsed && showRow(target));
 document.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("tr") && follow(event, 1));
-all(".passage").forEach((pane) => reveal(pane, all(".opened", pane)));
+for (const pane of all(".passage:has(.opened)")) {
+  reveal(pane, all(".opened", pane));
+  pane.scrollIntoView({ block: "nearest" });
+}
 
 // The status 202 says that the server has waited for a while, and is still at work.
 async function fetched(address) {
@@ -124,7 +127,12 @@ for (const button of navigator.clipboard ? all("[data-copy]") : []) {
 const widths = new ResizeObserver((changes) => {
   for (const { target } of changes) target.classList.toggle("cut", target.scrollWidth > target.clientWidth);
 });
-all(".drawing").forEach((drawing) => widths.observe(drawing));
+for (const drawing of all(".drawing")) {
+  widths.observe(drawing);
+  // Too wide a drawing opens at its last column of labels, unless it has two sides to compare.
+  const last = drawing.querySelector(".second") ? null : all(".node", drawing).at(-1);
+  if (last) drawing.scrollLeft = last.getBoundingClientRect().right - drawing.getBoundingClientRect().right + 4;
+}
 
 // After Back, a form shows what the results below it answer, and not what was typed last.
 addEventListener("pageshow", (event) => event.persisted && all("form").forEach((form) => form.reset()));

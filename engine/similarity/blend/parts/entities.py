@@ -1,6 +1,7 @@
 """How closely the entities of one text are related to those of the other."""
 
 from collections.abc import Iterator
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +80,14 @@ class EntityMatching(BlendPart[SparseVector]):
         weights[related.argmax(axis=0), np.arange(related.shape[1])] += right.weights
         weights *= related**SHARPNESS
 
-        faint = 0.0
+        def reason(x: int, y: int) -> Reason:
+            first, second = left.ids[x], right.ids[y]
+            other = "" if first == second else f" ~ {a.index.title(second)} ({related[x, y]:.2f})"
+            is_sure = a.is_sure_of(first) and b.is_sure_of(second)
+            via = f"entity {a.index.title(first)}{other}" if is_sure else ONE_SUBJECT
+            return Reason(float(weights[x, y]), via, a.entity_offsets(first), b.entity_offsets(second))
+
+        faint = []
         for rank, at in enumerate(
             np.argsort(-weights, axis=None, kind="stable")[: np.count_nonzero(weights)]
         ):
@@ -89,13 +97,12 @@ class EntityMatching(BlendPart[SparseVector]):
             is_sure = a.is_sure_of(first) and b.is_sure_of(second)
             is_strong = is_sure and (first == second or related[x, y] >= _STRONG_TIE)
             if rank < MOST_ENTITIES_SHOWN and (is_strong or are_close(a, b, *ends)):
-                other = "" if first == second else f" ~ {a.index.title(second)} ({related[x, y]:.2f})"
-                via = f"entity {a.index.title(first)}{other}" if is_sure else ONE_SUBJECT
-                yield Reason(float(weights[x, y]), via, *ends)
+                yield reason(x, y)
             else:
-                faint += float(weights[x, y])
+                faint.append((x, y))
         if faint:
-            yield Reason(faint, "faint ties between entities")
+            weight = sum(float(weights[pair]) for pair in faint)
+            yield Reason(weight, "faint ties between entities", behind=starmap(reason, faint))
 
 
 PART = EntityMatching()

@@ -47,12 +47,13 @@ class PassageAlignment(BlendPart[Array]):
         weights[likeness.argmax(axis=0), np.arange(weights.shape[1])] += 1 / weights.shape[1]
         weights *= likeness
         found: defaultdict[Ends, float] = defaultdict(float)
+        traced = {}
         for at in np.argsort(-weights, axis=None, kind="stable")[
             : min(np.count_nonzero(weights), _MOST_TRACED)
         ]:
             x, y = divmod(int(at), weights.shape[1])
             here, there = sample[0][x], sample[1][y]
-            shares = _shared_words(a, b, here, there, (first[here], second[there]))
+            shares = traced[x, y] = _shared_words(a, b, here, there, (first[here], second[there]))
             if not shares and likeness[x, y] >= _CLOSE_PASSAGES:
                 whole = (a.document.passages[here],), (b.document.passages[there],)
                 yield Reason(float(weights[x, y]), "passages of like meaning", *whole)
@@ -62,8 +63,18 @@ class PassageAlignment(BlendPart[Array]):
         shown = sorted(found.items(), key=lambda pair: -pair[1])[:MOST_ENTITIES_SHOWN]
         for ends, weight in shown:
             yield Reason(weight, "like meaning in like passages", *ends)
+
+        def nearest_passages() -> Iterator[Reason]:
+            """Each pair with what is left of it, after the words that are shown by themselves."""
+            left = weights.astype(np.float64)
+            for pair, shares in traced.items():
+                left[pair] *= 1 - sum(shares.get(ends, 0) for ends, _ in shown)
+            for x, y in sorted(np.argwhere(left > 0).tolist(), key=lambda pair: -left[pair[0], pair[1]]):
+                whole = (a.document.passages[sample[0][x]],), (b.document.passages[sample[1][y]],)
+                yield Reason(float(left[x, y]), f"nearest in meaning ({likeness[x, y]:.2f})", *whole)
+
         if (rest := float(weights.sum(dtype=np.float64)) - sum(weight for _, weight in shown)) > 0:
-            yield Reason(rest, "the general sense of the passages")
+            yield Reason(rest, "the general sense of the passages", behind=nearest_passages())
 
     def is_empty(self, features: Array) -> bool:
         return not features.any()

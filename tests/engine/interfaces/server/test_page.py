@@ -194,7 +194,7 @@ def test_from_the_map_to_a_cluster_and_a_year(visitor, site):
         page.locator(".legend a").first.click()
     expect(page.get_by_role("status")).to_have_text(f"{size} documents")
     page.go_back()
-    follow(page, "2021: 8 documents")
+    follow(page, re.compile("^2021.*: 8 documents"))
     expect(page.locator("h1")).to_have_text("8 documents")
     expect(page.locator(".map g circle")).to_have_count(8)
     follow(page, re.compile("Remove the filter"))
@@ -376,7 +376,7 @@ def test_a_printed_view_is_whole(visitor, site):
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.locator(".passage").evaluate("pane => pane.scrollHeight <= pane.clientHeight")
-    assert page.locator("tr:visible").count() == page.locator("tr").count()
+    assert page.locator("td:visible").count() == page.locator("td").count()
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="axe-core is not installed")

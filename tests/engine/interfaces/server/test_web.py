@@ -3,15 +3,18 @@
 import asyncio
 import pickle
 import re
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import httpx
 import pytest
 from jinja2 import ChoiceLoader, DictLoader
+from selectolax.lexbor import LexborHTMLParser
 from serving import serving
+from support import SAMPLE
 
-from kbengine import Engine
+from kbengine import Engine, GraphSettings, read_documents
+from kbengine.interfaces.comparison import Comparison
 from kbengine.interfaces.server.answers import ServedEngine
 from kbengine.interfaces.server.following import Indexes
 from kbengine.interfaces.server.settings import Settings
@@ -22,6 +25,7 @@ from kbengine.interfaces.server.web.messages import for_visitors
 from kbengine.interfaces.server.web.screens import Visit
 from kbengine.render.html import rendering, wording
 from kbengine.results.entities import Fact
+from kbengine.results.json_lines import json_line
 
 TEXT = "NASA sent astronauts to the Moon. The rocket left Earth orbit."
 
@@ -132,3 +136,32 @@ def test_classes_and_facts_read_as_words(engine):
     assert wording.facts(replace(engine.entity("Elbe"), facts=facts)) == [
         ("largest city", [facts[1], facts[2]])
     ]
+
+
+def test_each_sum_of_a_comparison_opens_into_matches_that_add_up_to_it(encoded_folder):
+    texts = [record.text for record in read_documents(SAMPLE / "texts.jsonl")]
+    a, b = "\n\n".join(texts[::2]), "\n\n".join(texts[1::2])
+    with Engine.open(encoded_folder) as engine:
+        found, plain = (
+            Comparison.of(engine, ("a", "b"), (a, b), "blend", GraphSettings()),
+            engine.similarity(a, b),
+        )
+    matches = found.result.explanation.matches
+    assert [astuple(match)[:7] for match in matches] == list(map(astuple, plain.explanation.matches))
+    assert "details" not in json_line(plain)
+    sums = [match for match in matches if not match.a_offsets]
+    assert {"the general sense of the passages", "faint ties between entities"} <= {
+        match.via for match in sums
+    }
+    for match in sums:
+        assert sum(each.contribution for each in match.details) == pytest.approx(match.contribution, rel=1e-4)
+        assert match.details[0].a_offsets and match.details[0].b_offsets
+
+    passage = next(match for match in sums if "passages" in match.via).details[0]
+    page = LexborHTMLParser(rendering.document("", "comparison", found))
+    summed = next(
+        each for each in page.css(".sum .sum") if "general sense" in each.css_first("summary").text()
+    )
+    lit = summed.css_first("tbody tr").attributes["class"].replace("m", ".e")
+    ends = ["".join(mark.text() for mark in pane.css(lit)) for pane in page.css(".passage")]
+    assert ends == [passage.a, passage.b]
