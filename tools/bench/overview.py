@@ -74,7 +74,9 @@ def _features() -> Iterator[Feature]:
         {"": _catalogue},
         (50, 500),
         budget(2000),
-        python=lambda job: job.engine.train_subjects(read_documents(job.path, subjects=True), job.fresh()),
+        python=lambda job: job.engine.train_subjects(
+            read_documents(job.path, subjects=True), model=job.fresh()
+        ),
         command=lambda job: ["train-subjects", job.path, "--model", job.fresh()],
         on=[TAGGER],
     )
