@@ -14,7 +14,7 @@ from . import keyphrases, linking, similarity, subjects, topics
 from .corpus.corpus import Corpus
 from .documents.pages import with_pages
 from .documents.records import Identifier, Record, Result
-from .documents.tasks import NAME_STEPS, Task, for_each
+from .documents.tasks import NAME_STEPS, Task
 from .options.base import Options
 from .options.clusters import ClusterOptions
 from .options.entities import EntityOptions, NearestOptions, RelatedOptions
@@ -23,7 +23,7 @@ from .options.occurrences import OccurrenceOptions
 from .options.search import SearchOptions
 from .options.similarity import GraphSettings, SimilarityOptions
 from .options.subjects import SubjectOptions
-from .options.text import DEFAULT_LINKER, KeyphraseOptions, LinkOptions, TopicOptions
+from .options.text import KeyphraseOptions, LinkOptions, TopicOptions
 from .relatedness import by_name
 from .results import (
     Cluster,
@@ -116,9 +116,8 @@ def _keyphrases(options: KeyphraseOptions, document: Document, record: Record) -
 
 
 def keyphrases_task(index: Index | None, options: KeyphraseOptions) -> Task[tuple[Keyphrase, ...]]:
-    links_first = for_each(partial(linking.link, linker=DEFAULT_LINKER))
-    steps = (match_together, links_first) if options.method == "salience" else (match_together,)
-    return Task(partial(_keyphrases, options), steps=steps)
+    needs_words = keyphrases.needs_pipeline(index, options.method)
+    return Task(partial(_keyphrases, options), needs_words, NAME_STEPS)
 
 
 def _topics_task(index: Index, options: TopicOptions) -> Task[Topics]:

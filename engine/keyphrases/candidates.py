@@ -1,6 +1,5 @@
 """A document's candidate phrases with what the knowledge base says of them, each worked out on demand."""
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,18 +7,14 @@ import numpy as np
 from kbindex.util.arrays import Array, Ragged, spans
 from kbindex.util.locks import cached_property
 
-from ..linking import link
 from ..options.similarity import CONFIDENCE
-from ..results.keyphrases import Keyphrase, LinkedEntity
-from ..text.segmentation import as_read
+from ..results.keyphrases import Keyphrase
+from .entities import MentionedEntities
 from .phrases import NOUN_PHRASES, Grammar, Phrase, match_phrases
 from .units import Units
 
 if TYPE_CHECKING:
     from ..text.document import Document
-
-
-_LONGEST_NAME = 18  # tokens: nine words and their hyphens
 
 Ranking = list[tuple[int, float]]  # rows of `Candidates.phrases` with their scores, the best first
 
@@ -42,8 +37,7 @@ class PhraseCandidates:
         self.document = document
         self.units = Units.of(document.words)
         self._grammar = grammar
-        self._linker = linker
-        self._confidence = confidence
+        self.mentioned = MentionedEntities(document, linker, confidence)
 
     def __len__(self) -> int:
         return len(self.phrases)
@@ -107,49 +101,11 @@ class PhraseCandidates:
         idf: Array = np.log2((total + 1) / (df + 1))
         return idf
 
-    @cached_property
-    def mentions(self) -> list[tuple[str, int]]:
-        """The wording, case folded, and the entity of each link in the document."""
-        links = link(self.document, self._linker, threshold=self._confidence)
-        rows = zip(links.starts.tolist(), links.ends.tolist(), links.entities.tolist(), strict=True)
-        return [(_fold(self.document.segmentation.mended[start:end]), entity) for start, end, entity in rows]
-
-    @cached_property
-    def mention_counts(self) -> Counter[int]:
-        return Counter(entity for _, entity in self.mentions)
-
     def entities(self, row: int) -> list[int]:
         """The document's entities whose title, or one of whose mentions, is found in a phrase."""
-        text, named = self.document.segmentation.mended, self._entities_by_name
-        words, phrase = self.document.words, self.phrases[row]
-        wordings = {text[a:b]: tokens for (a, b), tokens in zip(phrase.offsets, phrase.tokens, strict=True)}
-        found: dict[int, None] = {}
-        for first, last in wordings.values():
-            ends = words.ends[first:last].tolist()
-            for at, start in enumerate(words.starts[first:last].tolist()):
-                for end in ends[at : at + _LONGEST_NAME]:
-                    found.update(named.get(_fold(text[start:end]), {}))
-        return list(found)
+        return self.mentioned.within(self.phrases[row], self.document.words)
 
     def keyphrase(self, row: int, score: float) -> Keyphrase:
         phrase = self.phrases[row]
-        if not self.document.has_index:
-            return Keyphrase(phrase.text, score, phrase.offsets, ())
-        index = self.document.index
-        entities = tuple(
-            LinkedEntity(index.title(entity), index.uri(entity)) for entity in self.entities(row)
-        )
+        entities = self.mentioned.described(phrase, self.document.words)
         return Keyphrase(phrase.text, score, phrase.offsets, entities)
-
-    @cached_property
-    def _entities_by_name(self) -> dict[str, dict[int, None]]:
-        title = self.document.index.title
-        titles = [(_fold(title(entity).replace("_", " ")), entity) for entity in self.mention_counts]
-        named: dict[str, dict[int, None]] = {}
-        for name, entity in self.mentions + titles:
-            named.setdefault(name, {})[entity] = None
-        return named
-
-
-def _fold(name: str) -> str:
-    return as_read(name).casefold()

@@ -1,6 +1,7 @@
 """Graphs that join the words, or the phrases, that occur near each other."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -36,10 +37,16 @@ class Graph:
     def neighbours(self) -> Ragged:
         return Ragged(offsets_of(np.bincount(self.sources, minlength=self.size)), self.targets)
 
-    def pagerank(self) -> Array:
+    def pagerank(self, parts: list[int] | None = None) -> Array:
+        """`parts` are the bounds of runs of nodes that no edge leaves, each of which is ranked by itself."""
         from kbindex.util.pagerank import EXACT, pagerank  # loads Numba
 
-        return pagerank(self.neighbours().offsets, self.targets, self.weights, EXACT)
+        offsets, ranks = self.neighbours().offsets, np.zeros(self.size)
+        for first, end in pairwise(parts or (0, self.size)):
+            edges = slice(offsets[first], offsets[end])
+            own = offsets[first : end + 1] - edges.start, self.targets[edges] - first, self.weights[edges]
+            ranks[first:end] = pagerank(*own, EXACT)
+        return ranks
 
 
 def phrase_graph(candidates: PhraseCandidates, rows: Array, window: int) -> Graph:
@@ -54,13 +61,16 @@ def summed_word_ranks(candidates: PhraseCandidates, window: int, weighted: bool)
     return np.bincount(members.rows(), ranks[members.values], len(candidates))
 
 
-def word_ranks(units: Units, window: int, weighted: bool) -> Array:
-    """Each unit's PageRank in the graph of all nouns and adjectives."""
+def word_ranks(units: Units, window: int, weighted: bool, texts: Array | None = None) -> Array:
+    """Each unit's PageRank in the graph of all nouns and adjectives.
+
+    `texts` numbers the text of each unit, if there are several. Each has a graph of its own.
+    """
     places = ((units.roles == NOUN) | (units.roles == ADJECTIVE)).nonzero()[0]
-    stems = units.stems
-    numbers: dict[str, int] = {}
-    nodes = np.array([numbers.setdefault(stems[place], len(numbers)) for place in places.tolist()], np.int64)
-    graph = Graph.of_occurrences(len(numbers), nodes, places, window)
+    texts = np.zeros(len(places), np.int64) if texts is None else texts[places]
+    nodes, firsts = units.numbered(places, places, texts)
+    graph = Graph.of_occurrences(len(firsts), nodes, places + window * texts, window)
     ranks = np.zeros(len(units))
-    ranks[places] = (graph if weighted else graph.unweighted()).pagerank()[nodes]
+    parts = offsets_of(np.bincount(texts[firsts])).tolist()
+    ranks[places] = (graph if weighted else graph.unweighted()).pagerank(parts)[nodes]
     return ranks

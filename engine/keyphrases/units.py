@@ -46,6 +46,17 @@ class Units:
             for first, end in zip(self.firsts.tolist(), self.ends.tolist(), strict=True)
         ]
 
+    def numbered(self, firsts: Array, lasts: Array, texts: Array) -> tuple[Array, Array]:
+        """Number runs of units in order of first occurrence, alike if they have the same stems and text.
+
+        Gives the number of each run, and the first run of each number.
+        """
+        stems, earliest = self.stems, dict[tuple[int, str], int]()
+        runs = enumerate(zip(firsts.tolist(), (lasts + 1).tolist(), texts.tolist(), strict=True))
+        found = [earliest.setdefault((text, " ".join(stems[a:b])), at) for at, (a, b, text) in runs]
+        is_earliest = np.array(found, np.int64) == np.arange(len(found))
+        return (is_earliest.cumsum() - 1)[found], is_earliest.nonzero()[0]
+
 
 def _inner_hyphens(words: Words) -> Array:
     """A mask of the hyphens that touch a word on either side."""

@@ -16,7 +16,7 @@ def wikirank(candidates: PhraseCandidates, top: int, kept: int = KEPT) -> Rankin
     """Where more than ten keyphrases are wanted, more candidates pass the cut in proportion."""
     cut = max(kept, kept * top // 10)
     rows = np.argsort(-candidates.tf * candidates.idf, kind="stable")[:cut].tolist()
-    picks = cover([candidates.entities(row) for row in rows], candidates.mention_counts)
+    picks = cover([candidates.entities(row) for row in rows], candidates.mentioned.counts)
     return [(rows[pick], score) for pick, score in islice(picks, min(top, len(rows)))]
 
 

@@ -35,14 +35,21 @@ def other_language(tokens: Tokens, is_term: Array, own: str) -> str | None:
 @cache
 def stop_words() -> dict[str, list[str]]:
     """By language."""
+    files = sorted(_spacy_languages().glob("*/stop_words.py"))
+    languages = [file.parent.name for file in files if b"import " not in file.read_bytes()]
+    return {language: sorted(stop_words_of(language)) for language in languages}
+
+
+@cache
+def stop_words_of(language: str) -> frozenset[str]:
+    """Those of one of the languages of `stop_words`."""
+    return frozenset(run_path(str(_spacy_languages() / language / "stop_words.py"))["STOP_WORDS"])
+
+
+def _spacy_languages() -> Path:
     spacy = find_spec("spacy")
     assert spacy and spacy.origin
-    files = sorted(Path(spacy.origin).parent.glob("lang/*/stop_words.py"))
-    return {
-        file.parent.name: sorted(run_path(str(file))["STOP_WORDS"])
-        for file in files
-        if b"import " not in file.read_bytes()
-    }
+    return Path(spacy.origin).with_name("lang")
 
 
 @cache

@@ -20,8 +20,9 @@ from scipy.optimize import minimize
 
 from kbengine.evaluation.keyphrases_task import score_phrases
 from kbengine.evaluation.sets import read_keyphrases
-from kbengine.keyphrases.candidates import PhraseCandidates
 from kbengine.keyphrases.salience.ranking import LONG, WEIGHTS, PhraseFeatures, gather, model_name
+from kbengine.keyphrases.salience.texts import LinkedTexts
+from kbengine.keyphrases.units import Units
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
@@ -54,6 +55,9 @@ class Example:
     gold: list[list[str]]
     right: np.ndarray
 
+    def best(self, model):
+        return [row for row, _ in self.evidence.best(self.evidence.scores(model), 10)]
+
     def matrix(self, names):
         return np.array([self.evidence.features[name] for name in names], np.float32).T
 
@@ -63,7 +67,7 @@ def stemmed(text):
 
 
 def example(document, gold):
-    evidence = gather(PhraseCandidates(document, "context"))
+    evidence = gather(LinkedTexts.of_document(document), Units.of(document.words))
     if evidence is None:
         return None
     spans, firsts = evidence.spans, evidence.spans.offsets[:-1]
@@ -88,7 +92,7 @@ def beheaded(words):
 
 
 def is_long(example, least=LONG):
-    return example is not None and len(example.evidence.spans.units.kinds) >= least
+    return example is not None and len(example.evidence.spans.units.classes) >= least
 
 
 def contests(examples, names):
@@ -139,10 +143,10 @@ def fit(inspec, crowd, headlines, names):
 
     # Long texts get as many single words in their top ten as Inspec's indexers chose.
     wanted = np.mean([" " not in variants[0] for example in inspec for variants in example.gold])
-    stories = [example.evidence for example in crowd if is_long(example)]
+    stories = [example for example in crowd if is_long(example)]
     added["length_1"] = -1.0
     for step in 1, 0.5, 0.25, 0.12, 0.06:
-        share = np.mean([s.features["length_1"][row] for s in stories for row, _ in s.best(model, 10)])
+        share = np.mean([s.evidence.features["length_1"][row] for s in stories for row in s.best(model)])
         added["length_1"] = round(added["length_1"] + (step if share < wanted else -step), 2)
     return model
 
@@ -150,7 +154,7 @@ def fit(inspec, crowd, headlines, names):
 def score(held_out, model, metric, phrases_only=False):
     scores = []
     for example in held_out:
-        found = [example.texts[row] for row, _ in example.evidence.best(model, 10)]
+        found = [example.texts[row] for row in example.best(model)]
         gold = [variants for variants in example.gold if not phrases_only or " " in variants[0]]
         scores.append(score_phrases(found, gold)[metric])
     return 100 * np.mean(scores)
@@ -190,7 +194,8 @@ def main():
                 for texts in tagged
             ]
             inspec, development, crowd, headlines = made
-            model, names = model_name(Document(index, "", pipeline)), list(inspec[0].evidence.features)
+            model = model_name(LinkedTexts.of_document(Document(index, "", pipeline)))
+            names = list(inspec[0].evidence.features)
             study(model, *made, names)
             if arguments.ablate:
                 for group, parts in GROUPS.items():

@@ -6,11 +6,12 @@ any size of index.
 
 import numpy as np
 
-from kbindex.util.arrays import Array, positions
+from kbindex.util.arrays import Array, offsets_of, positions
+from kbindex.util.arrays import spans as runs
 
 from ...linking import NO_ENTITY, Links
-from ...text.document import Document
 from .spans import LONGEST, Spans, WordClass
+from .texts import LinkedTexts
 
 Features = dict[str, Array]
 
@@ -18,7 +19,7 @@ _OPENING = 25  # words: about a title and a first sentence
 _TINY = 1e-6
 
 
-def describe(document: Document, spans: Spans, links: Links, centrality: Array, full: Array) -> Features:
+def describe(texts: LinkedTexts, spans: Spans, centrality: Array, full: Array) -> Features:
     """A column for each feature, with a row for each phrase.
 
     `centrality` is that of each unit, and `full` is the result of `variants.full_names`.
@@ -27,8 +28,8 @@ def describe(document: Document, spans: Spans, links: Links, centrality: Array, 
         _shape(spans)
         | _boundaries(spans)
         | _prominence(spans, centrality, full)
-        | _names(document, spans, links)
-        | _terms(document, spans)
+        | _names(texts, spans)
+        | _terms(texts, spans)
     )
 
 
@@ -88,31 +89,32 @@ def _boundaries(spans: Spans) -> Features:
 
 def _prominence(spans: Spans, centrality: Array, full: Array) -> Features:
     firsts = spans.firsts[spans.offsets[:-1]]
-    single, size = (spans.firsts == spans.lasts)[spans.offsets[:-1]], len(centrality)
+    single, units = (spans.firsts == spans.lasts)[spans.offsets[:-1]], spans.units
+    earlier = firsts - units.bounds[spans.owners]
     whole = (spans.before >= WordClass.GERUND) & (spans.after > WordClass.PROPER_NOUN)
 
     def among_peers(counts: Array) -> Array:
         """Single words recur far more than phrases do in a long text, so each kind has its own scale."""
         logs = np.log(np.maximum(counts, 1))
-        most = np.where(single, logs[single].max(initial=1), logs[~single].max(initial=1))
+        most = _most_in_group(logs, 2 * spans.owners + single, 1)
         return np.asarray(logs / np.sqrt(most))  # fifty uses still say more than five, if both are the most
 
     alone = np.add.reduceat(whole, spans.offsets[:-1], dtype=np.int64)
     shortened = np.bincount(full, alone * (full != np.arange(len(full))), len(full))
-    centrality = np.sqrt(centrality / max(centrality.max(), _TINY))
+    centrality = np.sqrt(centrality / _most_in_group(centrality, units.owners, _TINY))
     return {
         "frequency": among_peers(np.diff(spans.offsets) + shortened),
         "frequency_alone": among_peers(alone + shortened),
-        "opening": _OPENING / (_OPENING + firsts),
-        "position": firsts / size,
+        "opening": _OPENING / (_OPENING + earlier),
+        "position": earlier / np.diff(units.bounds)[spans.owners],
         "centrality": _mean_of_words(spans, centrality),
         "first_word_centrality": centrality[firsts],
     }
 
 
-def _names(document: Document, spans: Spans, links: Links) -> Features:
-    matches, units = document.matches, spans.units
-    probability = np.append(document.index.names.link_probability(matches.names, matches.shapes), 0)
+def _names(texts: LinkedTexts, spans: Spans) -> Features:
+    matches, links, units = texts.matches, texts.links, spans.units
+    probability = np.append(texts.index.names.link_probability(matches.names, matches.shapes), 0)
     probability, single = np.sqrt(probability[spans.matches]), spans.firsts == spans.lasts
     scores = np.append(links.scores, 0)
 
@@ -121,8 +123,10 @@ def _names(document: Document, spans: Spans, links: Links) -> Features:
         rows = links.starts.searchsorted(points) - 1
         return np.asarray(scores[rows] * (np.append(links.ends, 0)[rows] > points))
 
-    _, entities, counts = np.unique(links.entities, return_inverse=True, return_counts=True)
-    mentions = np.append(np.log1p(counts[entities]) / np.log1p(counts.max(initial=2)), 0)
+    owners = texts.holding(links.starts)
+    _, entities, counts = np.unique(links.entities * len(texts) + owners, False, True, True)
+    mentions = np.log1p(counts[entities])
+    mentions = np.append(mentions / _most_in_group(mentions, owners, np.log1p(2)), 0)
     rows = _link_rows(spans, links)
     return _shares(
         spans,
@@ -132,26 +136,35 @@ def _names(document: Document, spans: Spans, links: Links) -> Features:
         linked_word=scores[rows] * single,
         linked_phrase=scores[rows] * ~single,
         entity_mentions=mentions[rows],
-        holds_link=_sums(spans, around(units.starts + 0.5)) / (spans.lasts - spans.firsts + 1),
+        holds_link=_means(around(units.starts + 0.5), spans.firsts, spans.lasts),
         splits_link=np.maximum(around(units.starts[spans.firsts]), around(units.ends[spans.lasts])),
     )
 
 
-def _terms(document: Document, spans: Spans) -> Features:
-    terms, units = document.content_terms, spans.units
-    if not document.index.terms.texts or not len(terms):
+def _terms(texts: LinkedTexts, spans: Spans) -> Features:
+    from .themes import closeness_to_themes  # loads Numba
+
+    if not texts.index.terms.texts or not len(terms := texts.terms):
         return {}
-    vectors = document.index.terms.vectors(terms.ids)
-    theme = terms.weights @ vectors
-    # Leave each term out of the theme that it is compared with, or this would only count it again.
-    closeness = vectors @ theme - terms.weights * vectors.any(axis=1)
-    tokens = np.maximum(document.tokens.starts.searchsorted(units.ends) - 1, 0)
-    of_unit = terms.of_token[tokens]
+    # From here on, a term that several texts have counts as a term of each.
+    tokens = (terms.of_token >= 0).nonzero()[0]
+    keys = texts.holding(texts.token_starts[tokens]) * len(terms) + terms.of_token[tokens]
+    keys, of_tokens, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    owners, shared = np.divmod(keys, len(terms))
+    rarity, sizes = terms.rarity[shared], np.bincount(owners)
+    weight = (1 + np.log(counts)) * rarity
+    closeness = closeness_to_themes(texts.index.terms.vectors(terms.ids), shared, weight, offsets_of(sizes))
+    of_token = np.full(len(terms.of_token), -1)
+    of_token[tokens] = of_tokens
+    of_unit = of_token[np.maximum(texts.token_starts.searchsorted(spans.units.ends) - 1, 0)]
 
     def by_unit(values: Array) -> Array:
-        return np.append((values - values.mean()) / max(values.std(), _TINY), 0)[of_unit]
+        """Standardised within each text."""
+        values = values - np.bincount(owners, values)[owners] / sizes[owners]
+        spread = np.sqrt(np.bincount(owners, values**2)[owners] / sizes[owners])
+        return np.append(values / np.maximum(spread, _TINY), 0)[of_unit]
 
-    rarity, weight, closeness = by_unit(terms.rarity), by_unit(terms.weights), by_unit(closeness)
+    rarity, weight, closeness = by_unit(rarity), by_unit(weight), by_unit(closeness)
     firsts, lasts = spans.firsts[spans.offsets[:-1]], spans.lasts[spans.offsets[:-1]]
     heads, edges = (firsts, lasts) if spans.noun_first else (lasts, firsts)
     return {
@@ -171,14 +184,26 @@ def _link_rows(spans: Spans, links: Links) -> Array:
 
 
 def _sums(spans: Spans, of_units: Array) -> Array:
-    """Over the words of each occurrence."""
-    totals = np.zeros(len(of_units) + 1)
-    np.cumsum(of_units, out=totals[1:])
+    """Of a mask, over the words of each occurrence."""
+    totals = offsets_of(of_units)
     return np.asarray(totals[spans.lasts + 1] - totals[spans.firsts])
 
 
+def _means(of_units: Array, firsts: Array, lasts: Array) -> Array:
+    """Over runs of units. Running totals would round differently after other texts."""
+    offsets, members = runs(firsts, lasts - firsts + 1)
+    return np.asarray(np.add.reduceat(of_units[members], offsets[:-1]) / (lasts - firsts + 1))
+
+
 def _mean_of_words(spans: Spans, of_units: Array) -> Array:
-    return np.asarray((_sums(spans, of_units) / (spans.lasts - spans.firsts + 1))[spans.offsets[:-1]])
+    return _means(of_units, spans.firsts[spans.offsets[:-1]], spans.lasts[spans.offsets[:-1]])
+
+
+def _most_in_group(values: Array, groups: Array, least: float) -> Array:
+    """For each value, the greatest of its group."""
+    most = np.full(groups.max(initial=0) + 1, float(least))
+    np.maximum.at(most, groups, values)
+    return np.asarray(most[groups])
 
 
 def _most(spans: Spans, of_occurrences: Array) -> Array:

@@ -1,17 +1,19 @@
 """The spans that the default extractor weighs: every part of a noun phrase, and the names in the index."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache
+from itertools import repeat
 
 import numpy as np
 
 from kbindex.util.arrays import Array, offsets_of, positions, run_starts, spans
+from kbindex.util.locks import cached_property
 
-from ...text.document import Document
 from ...text.words import Tag, Words
 from .. import units as roles
 from ..phrases import ADJECTIVE_AFTER_NOUN, Phrase, commonest_wording
 from ..units import Units
+from .texts import LinkedTexts
 
 LONGEST = 5  # words; a hyphenated compound is one
 
@@ -76,9 +78,11 @@ class ClassifiedUnits:
     classes: Array
     texts: list[str]
     stems: list[str]
+    owners: Array  # the number of each one's text
+    bounds: Array  # text `i` has the units `bounds[i]:bounds[i + 1]`
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Spans:
     """Occurrences of phrases, by phrase and then in text order. Phrases are in order of first occurrence."""
 
@@ -87,41 +91,48 @@ class Spans:
     lasts: Array
     before: Array  # the `WordClass` of the unit on either side, within the sentence
     after: Array
-    matches: Array  # the row of `Document.matches` with the same bounds; one past the last if none
+    matches: Array  # the row of `LinkedTexts.matches` with the same bounds; one past the last if none
     offsets: Array  # of each phrase's occurrences
-    stems: list[str]  # of each phrase
+    owners: Array  # the number of each phrase's text; no phrase occurs in two
     noun_first: bool  # the language puts adjectives after the noun
 
     def __len__(self) -> int:
-        return len(self.stems)
+        return len(self.owners)
 
     def places(self, row: int) -> list[range]:
         """The units of each occurrence of a phrase."""
-        own = slice(self.offsets[row], self.offsets[row + 1])
-        return list(map(range, self.firsts[own].tolist(), (self.lasts[own] + 1).tolist()))
+        offsets, firsts, ends = self._lists
+        own = slice(offsets[row], offsets[row + 1])
+        return list(map(range, firsts[own], ends[own]))
+
+    @cached_property
+    def _lists(self) -> tuple[list[int], list[int], list[int]]:
+        return self.offsets.tolist(), self.firsts.tolist(), (self.lasts + 1).tolist()
 
     def phrases(self, rows: list[int], words: Words) -> list[Phrase]:
         """Where two occurrences overlap, only that of the earlier row is kept."""
         units, found = self.units, []
+        firsts, lasts, starts, ends = units.firsts.data, units.lasts.data, units.starts.data, units.ends.data
         covered: set[int] = set()
         for row in rows:
-            kept = []
+            tokens, offsets = [], []
             for place in self.places(row):
                 if covered.isdisjoint(place):
                     covered.update(place)
-                    kept.append((place[0], place[-1]))
-            tokens = tuple((int(units.firsts[a]), int(units.lasts[b]) + 1) for a, b in kept)
-            offsets = tuple((int(units.starts[a]), int(units.ends[b])) for a, b in kept)
-            found.append(Phrase(self.stems[row], commonest_wording(words, offsets), tokens, offsets))
+                    first, last = place.start, place.stop - 1
+                    tokens.append((firsts[first], lasts[last] + 1))
+                    offsets.append((starts[first], ends[last]))
+            stems, kept = " ".join(units.stems[place.start : place.stop]), tuple(offsets)
+            found.append(Phrase(stems, commonest_wording(words, kept), tuple(tokens), kept))
         return found
 
 
-def find_spans(document: Document, plain: Units) -> Spans:
-    """The text must have a word."""
-    words, matches = document.words, document.matches
-    units, noun_first = _classified(plain), words.language in ADJECTIVE_AFTER_NOUN
+def find_spans(texts: LinkedTexts, plain: Units) -> Spans:
+    """The phrases of each text in turn."""
+    words, matches = texts.words, texts.matches
+    units, noun_first = _classified(texts, plain), words.language in ADJECTIVE_AFTER_NOUN
     classes, count = units.classes, len(units.classes)
-    classes[_in_formulas(document, units.starts)] = WordClass.OTHER
+    classes[np.isin(units.starts, texts.token_starts[texts.is_formula])] = WordClass.OTHER
     opens = run_starts(words.sentences[units.firsts])
     inside = classes < WordClass.OTHER
     joints = (classes == WordClass.JOINT) & np.roll(inside, 1) & np.roll(inside, -1)
@@ -147,36 +158,25 @@ def find_spans(document: Document, plain: Units) -> Spans:
     rows[positions(keys, names)] = named
 
     firsts, lasts = np.divmod(keys, count)
-    numbers: dict[str, int] = {}
-    bounds = zip(firsts.tolist(), (lasts + 1).tolist(), strict=True)
-    phrases = np.array([numbers.setdefault(" ".join(units.stems[a:b]), len(numbers)) for a, b in bounds], int)
+    phrases, earliest = plain.numbered(firsts, lasts, units.owners[firsts])
+    owners = units.owners[firsts[earliest]]
     order = phrases.argsort(kind="stable")
     firsts, lasts = firsts[order], lasts[order]
     before = np.where(opens[firsts], WordClass.OTHER, classes[firsts - 1])
     after = np.append(np.where(opens, WordClass.OTHER, classes), WordClass.OTHER)[lasts + 1]
     offsets = offsets_of(np.bincount(phrases))
-    return Spans(units, firsts, lasts, before, after, rows[order], offsets, list(numbers), noun_first)
+    return Spans(units, firsts, lasts, before, after, rows[order], offsets, owners, noun_first)
 
 
-def _in_formulas(document: Document, starts: Array) -> Array:
-    from ...linking.names import find_names  # loads Numba
-
-    return np.isin(starts, document.tokens.starts[find_names(document).is_formula])
-
-
-def _classified(units: Units) -> ClassifiedUnits:
-    from ...linking.context.cues import TITLES  # loads Numba
-
+def _classified(linked: LinkedTexts, units: Units) -> ClassifiedUnits:
     words, firsts, lasts = units.words, units.firsts, units.ends - 1
     texts, compound = list(map(words.tokens.__getitem__, lasts.tolist())), lasts > firsts
     for at in compound.nonzero()[0].tolist():
         texts[at] = "".join(words.tokens[firsts[at] : lasts[at] + 1])
     nominal = (units.roles == roles.NOUN) | (units.roles == roles.ADJECTIVE)
     stop = words.stop[lasts] & ~compound
-    classify = cache(partial(_word_class, set(TITLES.split()), words.language == "en"))
-    classes = np.fromiter(
-        map(classify, texts, words.tags[lasts].tolist(), nominal.tolist(), stop.tolist()), np.int64
-    )
+    english, tags = repeat(words.language == "en"), words.tags[lasts].tolist()
+    classes = np.fromiter(map(_word_class, english, texts, tags, nominal.tolist(), stop.tolist()), np.int64)
     classes[compound & (classes >= WordClass.GERUND)] = WordClass.ADJECTIVE  # "strife-torn" ends in a verb
     if not words.tagged and words.language == "en":  # the verb of "Google buys YouTube"
         proper = classes == WordClass.PROPER_NOUN
@@ -185,12 +185,20 @@ def _classified(units: Units) -> ClassifiedUnits:
             if is_one_sentence and texts[at + 1].endswith("s"):
                 classes[at + 1] = WordClass.OTHER
     classes[units.roles == roles.JOINT] = WordClass.JOINT
-    return ClassifiedUnits(
-        firsts, lasts, words.starts[firsts], words.ends[lasts], classes, texts, units.stems
-    )
+    starts, ends = words.starts[firsts], words.ends[lasts]
+    owners, bounds = linked.holding(starts), starts.searchsorted(linked.origins)
+    return ClassifiedUnits(firsts, lasts, starts, ends, classes, texts, units.stems, owners, bounds)
 
 
-def _word_class(titles: set[str], english: bool, word: str, tag: int, nominal: bool, stop: bool) -> int:
+@cache
+def _titles() -> frozenset[str]:
+    from ...linking.context.cues import TITLES  # loads Numba
+
+    return frozenset(TITLES.split())
+
+
+@lru_cache(1 << 16)
+def _word_class(english: bool, word: str, tag: int, nominal: bool, stop: bool) -> int:
     lower = word.lower().rstrip(".")
     if not any(map(str.isalpha, word)):  # taggers call "%" and stray symbols nouns
         return _MARKS.get(word, WordClass.OTHER)
@@ -201,7 +209,7 @@ def _word_class(titles: set[str], english: bool, word: str, tag: int, nominal: b
             return WordClass.OTHER
         if lower in _DATES and (word[0].isupper() or tag == Tag.NOUN):
             return WordClass.DATE
-        if word[0].isupper() and lower in titles:
+        if word[0].isupper() and lower in _titles():
             return WordClass.TITLE
         if lower in _WEAK and tag != Tag.PROPER_NOUN and (tag != Tag.UNKNOWN or word.islower()):
             return WordClass.WEAK

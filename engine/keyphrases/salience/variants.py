@@ -48,12 +48,13 @@ def distinct(spans: Spans, entities: Array, ranking: Iterable[int]) -> Iterator[
     parts: set[str] = set()  # their runs of stems
     for row in ranking:
         places = spans.places(row)
-        stems = spans.stems[row].split()
         free = sum(map(covered.isdisjoint, places))
         if 2 * free < len(places):  # it mostly overlaps phrases already yielded
             continue
+        key = " ".join(spans.units.stems[places[0].start : places[0].stop])
+        stems = key.split()
         # A part of a phrase adds something only if it is a phrase, and recurs by itself.
-        if (len(stems) == 1 or free < 2) and spans.stems[row] in parts:
+        if (len(stems) == 1 or free < 2) and key in parts:
             continue
         identity = _identities(spans, places[0]) | {int(entities[row])}
         short, long = _abbreviations(spans, places[0])

@@ -37,7 +37,7 @@ class Judged(NamedTuple):
 def context_links(document: Document, given: GivenSpans | None, threshold: float) -> Links:
     """Links that score at least `threshold`: of the given spans, or else of phrases that do not overlap."""
     if given is None:
-        linked, bounds = document.batch.once(_running_links, threshold)
+        linked, bounds = document.batch.once(running_links, threshold)
         return linked.take(slice(bounds[document.number], bounds[document.number + 1]))
     if not len(document.tokens) or not len(document.index.names):
         return Links(
@@ -50,7 +50,7 @@ def context_links(document: Document, given: GivenSpans | None, threshold: float
     return _links(predictions)
 
 
-def _running_links(batch: JoinedTexts, threshold: float) -> tuple[Links, list[int]]:
+def running_links(batch: JoinedTexts, threshold: float) -> tuple[Links, list[int]]:
     """The links of all the texts, each with offsets into its own, and the bounds of each text's."""
     if not len(batch.tokens) or not len(batch.index.names):
         return _links(np.zeros(0, PREDICTION)), [0] * len(batch.origins)

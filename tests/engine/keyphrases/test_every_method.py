@@ -99,6 +99,6 @@ def test_only_wikirank_runs_tagme_unasked(demo_folder):
     text = "Mad cow disease was found in cattle near Dresden, and officials closed the farms along the Elbe."
     with Engine.open(demo_folder) as engine:
         for method, linker in ("tfidf", "context"), ("salience", "context"), ("wikirank", "tagme"):
-            with patch("kbengine.keyphrases.candidates.link", wraps=link) as linking:
+            with patch("kbengine.keyphrases.entities.link", wraps=link) as linking:
                 assert any(phrase.entities for phrase in engine.keyphrases(text, method=method))
             assert {call.args[1] for call in linking.call_args_list} == {linker}

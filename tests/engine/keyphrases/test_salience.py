@@ -6,8 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbengine import Engine, GraphSettings
-from kbengine.keyphrases.candidates import PhraseCandidates
+from kbengine.documents import read_documents
+from kbengine.interfaces.sample import sample_folder
 from kbengine.keyphrases.salience.ranking import WEIGHTS, gather, model_name
+from kbengine.keyphrases.salience.texts import LinkedTexts
+from kbengine.keyphrases.units import Units
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbengine.text.segmentation import as_read, segment
@@ -41,7 +44,34 @@ def texts(engine, text, top=10):
 @settings(max_examples=150)
 @given(TEXTS.map("".join), st.sampled_from([1, 3, 10**30]))
 def test_offsets_give_the_authors_wording_and_never_overlap(engine, text, top):
-    found = engine.keyphrases(text, top=top)
+    check_offsets(text, engine.keyphrases(text, top=top), top)
+
+
+@settings(max_examples=50)
+@given(st.lists(TEXTS.map("".join), min_size=2, max_size=4))
+def test_a_text_gets_the_same_keyphrases_in_any_batch(tagged, batch):
+    found = [each.result for each in tagged.keyphrases_many(batch, workers=1)]
+    assert found == list(map(tagged.keyphrases, batch))
+    for text, phrases in zip(batch, found, strict=True):
+        check_offsets(text, phrases, 10)
+
+
+def test_prose_gets_the_same_keyphrases_in_any_batch(tagged):
+    prose = [record.text for record in read_documents(sample_folder() / "texts.jsonl")]
+    batch = [
+        *prose,
+        "",
+        prose[0].upper(),
+        "| FLOODS HIT TOWNS\n\n" + prose[1],
+        "- of the",
+        " ".join(prose * 3),
+    ]
+    found = [each.result for each in tagged.keyphrases_many(batch, workers=1)]
+    assert found == list(map(tagged.keyphrases, batch))
+    assert any(phrase.entities for phrase in found[-1])
+
+
+def check_offsets(text, found, top):
     assert len(found) <= top
     assert all(1 >= a.score >= b.score > 0 for a, b in pairwise(found))
     mended = segment(text).mended
@@ -122,8 +152,8 @@ def test_it_feeds_the_graph(engine):
 def test_each_model_weighs_exactly_the_features_that_it_meets(engine, bare, tagged):
     models = json.loads(WEIGHTS.read_bytes())
     for index in engine.index, bare.index, tagged.index:
-        document = Document(index, "Paris is a large city.", Pipeline(index.pipeline))
-        features, model = gather(PhraseCandidates(document, "context")).features, models[model_name(document)]
+        text = LinkedTexts.of_document(Document(index, "Paris is a large city.", Pipeline(index.pipeline)))
+        features, model = gather(text, Units.of(text.words)).features, models[model_name(text)]
         assert set(model["long texts"]) < set(model["any text"]) == set(features)
 
 
