@@ -140,7 +140,7 @@ def test_classes_and_facts_read_as_words(engine):
 
 def test_each_sum_of_a_comparison_opens_into_matches_that_add_up_to_it(encoded_folder):
     texts = [record.text for record in read_documents(SAMPLE / "texts.jsonl")]
-    a, b = "\n\n".join(texts[::2]), "\n\n".join(texts[1::2])
+    a, b = "\n\n".join(texts[:5]), "\n\n".join(texts[1:])
     with Engine.open(encoded_folder) as engine:
         found, plain = (
             Comparison.of(engine, ("a", "b"), (a, b), "blend", GraphSettings()),
@@ -165,3 +165,8 @@ def test_each_sum_of_a_comparison_opens_into_matches_that_add_up_to_it(encoded_f
     lit = summed.css_first("tbody tr").attributes["class"].replace("m", ".e")
     ends = ["".join(mark.text() for mark in pane.css(lit)) for pane in page.css(".passage")]
     assert ends == [passage.a, passage.b]
+
+
+@pytest.mark.parametrize("query", [{"type": "River"}, {"category": "Floods"}, {"inlinks": "Elbe"}])
+def test_a_list_of_entities_can_be_saved(engine, query):
+    assert "<li><bdi>" in shown(engine, "members", **query, download="html")
