@@ -162,7 +162,7 @@ def _terms(texts: LinkedTexts, spans: Spans) -> Features:
         """Standardised within each text."""
         values = values - np.bincount(owners, values)[owners] / sizes[owners]
         spread = np.sqrt(np.bincount(owners, values**2)[owners] / sizes[owners])
-        return np.append(values / np.maximum(spread, _TINY), 0)[of_unit]
+        return np.asarray(np.append(values / np.maximum(spread, _TINY), 0)[of_unit])
 
     rarity, weight, closeness = by_unit(rarity), by_unit(weight), by_unit(closeness)
     firsts, lasts = spans.firsts[spans.offsets[:-1]], spans.lasts[spans.offsets[:-1]]

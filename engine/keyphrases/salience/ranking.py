@@ -109,8 +109,9 @@ def gather(texts: LinkedTexts, units: Units) -> PhraseFeatures | None:
 
 def _scored(batch: JoinedTexts) -> tuple[Words, PhraseFeatures, Array] | None:
     texts = LinkedTexts.of_batch(batch, tag_texts(batch))
-    found = gather(texts, Units.of(texts.words))
-    return found and (texts.words, found, found.scores(_models()[model_name(texts)]))
+    if (found := gather(texts, Units.of(texts.words))) is None:
+        return None
+    return texts.words, found, found.scores(_models()[model_name(texts)])
 
 
 def _only_shouted(texts: LinkedTexts, spans: Spans) -> Array:

@@ -2,6 +2,7 @@
 
 It is a linear model over hashed features. The first pass sees only the words, and the second corrects
 it with the neighbours' tags. Scores are integers, and no feature looks beyond its sentence.
+The weights hold no text, and are under kbindex's MIT licence, which is also the teacher's.
 """
 
 import re
@@ -88,7 +89,7 @@ class Sheet:
             tokens += found
             bounds.append(np.add(reading.offsets(starts, ends), origin))
         (starts, ends), whole = np.concatenate(bounds, axis=1), _joined(batch)
-        sentences = run_starts(np.searchsorted(whole.sentences, starts, "right")).cumsum()
+        sentences = run_starts(np.asarray(np.searchsorted(whole.sentences, starts, "right"))).cumsum()
         rows = np.arange(len(tokens)) + REACH * sentences
         attributes = np.zeros((len(_ATTRIBUTES), rows.max(initial=0) + REACH + 1), np.uint32)
         described = np.frombuffer(b"".join(map(_describe, tokens)), np.uint32)
