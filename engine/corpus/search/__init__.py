@@ -6,6 +6,7 @@ conditions finds the documents that meet them
 phrases   finds a phrase in a text
 reasons   explains a hit
 passages  chooses the passage that a hit shows, and marks its matches
+mentions  finds the names of the sought entities in the hits
 titles    names a hit
 paging    puts hits in one order for all pages
 listing   orders the hits of a filter with no query

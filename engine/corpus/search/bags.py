@@ -11,6 +11,7 @@ from kbindex.util.arrays import Array, Ragged, positions
 from kbindex.util.jit import leaf
 
 from ...relatedness.top_k import top_k
+from ..occurrences.keys import KeySet
 from ..storage.accents import plain_keys, token_keys
 from ..storage.entries import Analysis
 from ..storage.table import AnalysisTable
@@ -31,7 +32,7 @@ class WeightedWords:
 class TfIdf:
     """The tf-idf of some texts' heaviest words, each text's of unit length."""
 
-    keys: Array  # of all the texts, sorted
+    keys: KeySet  # of all the texts
     words: Ragged  # places in `keys`
     weights: Array  # beside `words.values`
 
@@ -40,9 +41,9 @@ class TfIdf:
         kept, (terms, term_counts) = texts.words(), texts.terms()
         counts = np.empty(len(kept.values))
         _look_up(kept.offsets, kept.values, terms.offsets, terms.values, term_counts, counts)
-        keys, places = np.unique(kept.values, return_inverse=True)
-        words = Ragged(kept.offsets, places)
-        weights = (1 + np.log(counts)) * inverted.idf(keys)[places]
+        keys = KeySet(kept.values)
+        words = Ragged(kept.offsets, keys.find(kept.values))
+        weights = (1 + np.log(counts)) * inverted.idf(keys.keys)[words.values]
         owners = words.rows()
         return cls(keys, words, weights / np.sqrt(np.bincount(owners, weights**2))[owners])
 
@@ -50,14 +51,14 @@ class TfIdf:
         """The `top` words of a weighted sum of the texts, with weights that add up to 1."""
         totals = np.bincount(self.words.values, self.weights * shares[self.words.rows()], len(self.keys))
         kept = np.sort(best(totals, totals > 0, top))
-        return WeightedWords(self.keys[kept], totals[kept] / totals[kept].sum())
+        return WeightedWords(self.keys.keys[kept], totals[kept] / totals[kept].sum())
 
     def cosines(self, others: "TfIdf") -> Array:
         """A row for each of these texts, and a column for each of the others."""
         columns = np.zeros((len(others.keys) + 1, len(others.words)))  # the last row is for words they lack
         columns[others.words.values, others.words.rows()] = others.weights
         found = np.zeros((len(self.words), len(others.words)))
-        places = positions(others.keys, self.keys)[self.words.values]
+        places = others.keys.find(self.keys.keys)[self.words.values]
         _add_rows(self.words.offsets, places, self.weights, columns, found)
         return found
 

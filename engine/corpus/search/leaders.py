@@ -45,7 +45,7 @@ def _sift(
             if (bits[row] >= least) & is_allowed[row]:
                 _replace_least(heap, np.uint64(bits[row]) << _HALF | _LOW - np.uint64(start + row))
                 if heap[0]:
-                    least = np.int64(heap[0] >> _HALF) + 1
+                    least = int(np.int64(heap[0] >> _HALF)) + 1
 
 
 @leaf

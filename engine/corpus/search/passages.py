@@ -16,16 +16,15 @@ from ...results.search import Passage
 from ...text.passages import passages_of
 from ...text.segmentation import segment
 from ..storage.accents import plain_keys
-from ..storage.entries import PackedAnalysis, profile_from, spans_from
+from ..storage.entries import profile_from, spans_from
 from ..storage.search_fields import SearchFields
 from ..storage.snapshot import Snapshot
 from .bags import WeightedWords
+from .mentions import are_among, mentions_in
 from .phrases import QueryPhrase, Spellings
 from .ranking import ANSWERING, PASSAGES, Ranking
 
 _FEEDBACK, _MENTIONS, _PHRASES = 0.2, 0.5, 2.0  # beside 1 for the query's own words and 1 for its meaning
-_SENSES, _LEAST_SHARE = 20, 0.1  # a name is marked if so many of its links go to the entity
-_LEAST_LINKED = 0.02  # of its occurrences, or else it is an everyday word
 _NO_SPANS = np.empty((0, 2), np.int64)
 
 
@@ -42,9 +41,8 @@ class Sought:
 class HitText:
     """A stored text beside a query."""
 
-    def __init__(self, index: Index, sought: Sought, record: Record, packed: PackedAnalysis) -> None:
-        self._index, self._sought, self.record = index, sought, record
-        self._packed, self._packed_fields = packed
+    def __init__(self, index: Index, sought: Sought, record: Record, profile: bytes, mentions: Array) -> None:
+        self._sought, self.record, self._packed, self._mentions = sought, record, profile, mentions
         self._spans = spans_from(self._packed).astype(np.int64)
         if not len(self._spans):  # version 0.2.0 stored none
             self._spans = np.array(passages_of(segment(self.record.text)), np.int64).reshape(-1, 2)
@@ -57,8 +55,14 @@ class HitText:
 
     @classmethod
     def of_rows(cls, index: Index, snapshot: Snapshot, sought: Sought, rows: list[int]) -> list[Self]:
-        stored = zip(snapshot.records(rows), snapshot.packed_analyses(rows), strict=True)
-        return [cls(index, sought, record, packed) for record, packed in stored]
+        records, packed = snapshot.records(rows), snapshot.packed_analyses(rows)
+        linked = (SearchFields.from_bytes(fields).entities for _, fields in packed)
+        entities = [own[are_among(own, sought.entities)] for own in linked]
+        mentions = mentions_in(index, [record.text for record in records], entities)
+        return [
+            cls(index, sought, record, profile, spans)
+            for record, (profile, _), spans in zip(records, packed, mentions, strict=True)
+        ]
 
     def best_passage(self) -> Passage | None:
         if len(self._spans) <= 1:
@@ -108,7 +112,7 @@ class HitText:
 
     @cached_property
     def _words(self) -> Array:
-        found = _are_among(self._keys, self._sought.marked_keys).reshape(2, -1).any(axis=0)
+        found = are_among(self._keys, self._sought.marked_keys).reshape(2, -1).any(axis=0)
         return np.column_stack((self._tokens.starts[found], self._tokens.ends[found]))
 
     @cached_property
@@ -118,24 +122,6 @@ class HitText:
         words = Spellings.of(self._tokens)
         first, last = np.hstack([phrase.find(words) for phrase in self._sought.phrases])
         return np.column_stack((self._tokens.starts[first], self._tokens.ends[last]))
-
-    @cached_property
-    def _mentions(self) -> Array:
-        """The names of those sought entities that the text links to. A corpus keeps no offsets of links."""
-        entities, names = self._sought.entities, self._index.names
-        if len(entities):
-            linked = SearchFields.from_bytes(self._packed_fields).entities
-            entities = linked[_are_among(linked, entities)]
-        if not len(entities):
-            return _NO_SPANS
-        matches = names.match(self._tokens)
-        senses = names.senses(matches.names, _SENSES)
-        owners = senses.owners()
-        links = senses.links[np.arange(len(owners)), matches.shapes[owners]]
-        is_usual = links >= _LEAST_SHARE * np.bincount(owners, links)[owners]
-        is_usual &= names.link_probability(matches.names, matches.shapes)[owners] >= _LEAST_LINKED
-        found = owners[is_usual & _are_among(senses.entities, entities)]
-        return np.column_stack((matches.starts[found], matches.ends[found]))
 
     def _owners(self, starts: Array) -> Array:
         return self._spans[1:, 0].searchsorted(starts, "right")
@@ -149,11 +135,6 @@ class HitText:
         counts = np.zeros((len(self._spans), len(bag.keys) + 1))  # the last column is for other words
         np.add.at(counts, (np.tile(self._owners(self._tokens.starts), 2), positions(bag.keys, self._keys)), 1)
         return np.asarray(_saturated(counts)[:, :-1] @ bag.weights)
-
-
-def _are_among(values: Array, ordered: Array) -> Array:
-    """For the few values of one text, this is quicker than `np.isin`."""
-    return np.asarray(ordered.searchsorted(values) < ordered.searchsorted(values, "right"))
 
 
 def _saturated(counts: Array) -> Array:
