@@ -614,6 +614,7 @@ class Engine(Analyser):
         unit: str = UNITS[0],
         only: SearchFilter = EVERYTHING,
         explain: bool = False,
+        exhaustive: bool = False,
         plain: bool = False,
     ) -> Hits[Hit]:
         """As `Corpus.search` in the folder `corpus`, which it opens each time.
@@ -623,7 +624,14 @@ class Engine(Analyser):
             'elbe-flood'
         """
         return self.corpus(corpus).search(
-            text, top=top, skip=skip, unit=unit, only=only, explain=explain, plain=plain
+            text,
+            top=top,
+            skip=skip,
+            unit=unit,
+            only=only,
+            explain=explain,
+            exhaustive=exhaustive,
+            plain=plain,
         )
 
     def eval(

@@ -42,7 +42,7 @@ from .results import (
 )
 from .results.display import Hits
 from .results.json_lines import as_fields
-from .text.document import Document, match_together
+from .text.document import Document
 
 Chosen = TypeVar("Chosen", bound=Options)
 
@@ -122,8 +122,7 @@ def keyphrases_task(index: Index | None, options: KeyphraseOptions) -> Task[tupl
 
 def _topics_task(index: Index, options: TopicOptions) -> Task[Topics]:
     settings = topics.TopicSettings.of(index, options)
-    steps = (match_together,) if settings.as_published else NAME_STEPS
-    return Task.of(partial(topics.topics, settings=settings), settings.as_published, steps)
+    return Task.of(partial(topics.topics, settings=settings), settings.as_published, NAME_STEPS)
 
 
 def _graph_task(index: Index, settings: GraphSettings) -> Task[KeyphraseGraph]:

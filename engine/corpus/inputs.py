@@ -113,7 +113,7 @@ def is_deleted(file: str, folder: str | None = None) -> bool:
             return False
     except OSError:
         return False
-    return False
+    return folder is not None and not Path(file).is_relative_to(folder)  # the link to it is gone
 
 
 def deleted_files(

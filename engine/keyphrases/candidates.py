@@ -16,7 +16,7 @@ from .units import Units
 if TYPE_CHECKING:
     from ..text.document import Document
 
-Ranking = list[tuple[int, float]]  # rows of `Candidates.phrases` with their scores, the best first
+Ranking = list[tuple[int, float]]  # rows of `PhraseCandidates.phrases` with their scores, the best first
 
 
 def settled(scores: Array) -> Array:

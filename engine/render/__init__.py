@@ -1,1 +1,1 @@
-"""Results as HTML and as pictures."""
+"""Results as HTML, pictures, tables and workbooks."""

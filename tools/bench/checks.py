@@ -44,7 +44,7 @@ DIMENSIONS, SUBSPACE = 384, 128  # of generated vectors; real ones, too, fill on
 def first_open(site: Site) -> Iterator[Row]:
     """In a new process, imports apart."""
     times = [float(subprocess.check_output([sys.executable, "-c", OPEN, site.folder])) for _ in range(5)]
-    yield Row("", (statistics.median(times),), limit=0.05, basis="target")
+    yield Row("", (statistics.median(times),), limit=0.03, basis="target")
 
 
 def odd_shapes(site: Site) -> Iterator[Row]:

@@ -7,6 +7,7 @@ from ...results.arrays import DocumentArray
 from ...results.corpus import DuplicateGroup, Matrix
 from ...results.display import Rows
 from .base import CorpusFolder, File, Progress, quiet
+from .surveying import refuse_sources
 
 DUPLICATE_THRESHOLD = 0.9
 
@@ -112,6 +113,8 @@ class Comparing(CorpusFolder):
         from ..comparing.matrix import square, write_matrix
         from ..comparing.scoring import Scorer
 
+        for file in filter(None, (out, heat_map)):
+            refuse_sources(self, Path(file))
         with self._reading(index := self._matching()) as snapshot:
             scorer = Scorer(snapshot, index, workers, scheduler, progress or quiet)
             if out is None and top is None and heat_map is None:

@@ -223,6 +223,8 @@ class Storing(CorpusFolder):
             >>> [type(found).__name__ for found in corpus.show_many(["hubble", "drought"])]
             ['Record', 'Failure']
         """
+        if isinstance(ids, str):
+            raise TypeError("ids must be several, not one str; put it in a list")
         names = iter(ids)
         while True:
             batch = list(islice(names, _SHOWN_AT_ONCE))

@@ -108,9 +108,7 @@ def search_for(
     """One search: with the stored document `name`, or else with a text, or else with the filters alone."""
     if name is not None:
         if (row := view.snapshot.row_of(name)) is None:
-            raise DocumentError(
-                f"{name!r} is not in {view.snapshot.root}; `kbindex corpus show` lists the ids"
-            )
+            raise DocumentError(f"{name!r} is not in the corpus; `kbindex corpus show` lists the ids")
         return Search(view, options, view.snapshot.analysis(row), own_row=row)
     if text is None:
         return Search(view, options, None)

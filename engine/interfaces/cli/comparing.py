@@ -8,6 +8,7 @@ import click
 from kbindex.errors import QueryError
 
 from ...corpus.methods.comparing import DUPLICATE_THRESHOLD
+from ...corpus.methods.surveying import refuse_sources
 from ...results import DuplicateGroup
 from .options import Work, corpus_options, work_options
 from .output import print_json, print_table, say
@@ -33,7 +34,10 @@ def duplicates(
 ) -> None:
     """Find groups of documents that are copies, or nearly so."""
     with work.engine(index) as engine, Progress() as line:
-        groups = engine.corpus(folder).duplicates(
+        corpus = engine.corpus(folder)
+        if out:
+            refuse_sources(corpus, out)
+        groups = corpus.duplicates(
             threshold=threshold, exact=exact, progress=partial(line.report, "pairs"), **work.where
         )
     if out:

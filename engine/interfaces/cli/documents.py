@@ -51,7 +51,7 @@ class Documents(Work):
         self, many: Callable[..., Iterator[Outcome]], given_spans: bool = False, **options: Any
     ) -> Iterator[Outcome]:
         """What a streaming method of `Engine` makes of each. When a pipe pauses, all so far is printed."""
-        spread = self.scheduler or (self.workers or 1) > 1  # each burst would start workers anew
+        spread = self.scheduler or (self.workers or 1) > 1  # each run would start workers anew
         if spread or STANDARD_INPUT not in self.docs or sys.stdin.seekable():
             return many(self.read(given_spans), **self.where, **options)
 

@@ -21,7 +21,7 @@ from .documents import Documents, background_option, with_background
 from .explain import print_explanation
 from .output import Failures, print_json, print_table
 from .progress import Progress
-from .tables import out_option, write_results
+from .tables import out_option, refuse_inputs, write_results
 
 
 @query_command(SIMILARITY)
@@ -98,6 +98,7 @@ def _write_page(
 
     if Path(file).suffix.lower() not in (".html", ".htm"):  # a slip must not overwrite a document
         raise click.UsageError("--html takes the file to write, whose name ends in .html.")
+    refuse_inputs(Path(file))
     found = Comparison.of(engine, (str(a.id), str(b.id)), (a.text, b.text), method, settings)
     try:
         Path(file).write_text(document(f"Similarity of {a.id} and {b.id}", "comparison", found), "utf-8")

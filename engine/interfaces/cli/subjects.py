@@ -66,6 +66,8 @@ def train_subjects(documents: Documents, model: Path, index: str | None, as_json
         raise click.UsageError(
             "Give files or folders of records that have subjects, or - for standard input."
         )
+    if documents.lines or documents.whole_page:
+        raise click.UsageError("--lines and --whole-page do not apply to catalogued records.")
     how = {name: getattr(documents, name) for name in ("id_field", "text_field", "input_format", "encoding")}
     with documents.engine(index) as engine:
         records = with_progress(read_catalogued(documents.docs, **how), "records")

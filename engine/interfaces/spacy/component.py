@@ -124,7 +124,7 @@ def _set_extensions(span: Span, mention: Mention) -> None:
 
 
 def _keyphrase_spans(doc: Doc, document: Document, options: KeyphraseOptions) -> Iterable[tuple[Span, float]]:
-    for phrase in keyphrases.keyphrases(document, **options.keywords()):
+    for phrase in keyphrases.keyphrases(document, **options.keywords(), as_tagged=True):
         span = doc.char_span(*phrase.offsets[0], "KEYPHRASE", alignment_mode="expand")
         if span is not None:
             yield span, float(phrase.score)

@@ -17,7 +17,7 @@ _EMPTY_LINES = re.compile(r"\n(?:[^\S\n]*\n){2,}")
 def pieces(
     text: str, groups: Iterable[Offsets], quiet: Iterable[Offsets] = (), opened: Offsets = ()
 ) -> Iterator[tuple[str, str | None]]:
-    """Each stretch of the text with the classes of the groups that cover it, or None if none does.
+    """Each span of the text with the classes of the groups that cover it, or None if none does.
 
     The `quiet` groups are numbered after the others, and show only while lit. `opened` has a lasting tint.
     """

@@ -12,6 +12,7 @@ from kbindex.util.arrays import Array, offsets_of
 from kbindex.util.locks import cached_property
 
 from ...linking import LEAST_SCORE, Links, link
+from ...relatedness.caching import cached_on_owner
 from ...results.keyphrases import Offsets
 from ...text.document import Document
 from ...text.pipeline import Pipeline
@@ -40,12 +41,17 @@ def document_links(document: Document, linker: str) -> Links:
     return links.take(before[starts.searchsorted(links.ends)] > before[starts.searchsorted(links.starts)])
 
 
+@cached_on_owner
+def _pipeline(index: Index) -> Pipeline:
+    return Pipeline(index.pipeline)
+
+
 class ProfiledText:
     """A profile with its text analysed again. An explanation needs offsets, which a profile does not keep."""
 
     def __init__(self, index: Index, profile: Profile) -> None:
         self.index, self.profile = index, profile
-        self.document = Document(index, profile.text, Pipeline(index.pipeline))
+        self.document = Document(index, profile.text, _pipeline(index))
         self.terms = self.document.terms
         self._offsets: dict[int, Offsets] = {}
         self._vectors: dict[str, Array] = {}

@@ -83,7 +83,7 @@ class Addresses:
         return self.narrowed("entity", name) if self.path == "search" else self.entity(name)
 
     def where(self, name: str, value: str) -> str:
-        condition = f"{name}={value}"
+        condition = f"{name}= {value}" if str(value).startswith("=") else f"{name}={value}"
         if self.path in ("search", "collection"):
             return self.narrowed("where", condition)
         return self.to("search", where=condition)

@@ -71,12 +71,12 @@ def members(engine: Engine, visit: Visit, screen: Screen) -> None:
     if name := site.get("type"):
         screen.title, fields["kind"] = class_name(name), "type"
         nodes = sorted(find_classes(index, [name]))
-        found = _filed(index.classes, nodes_below(index.classes, nodes, len(index.classes)))
+        found = _members_of(index.classes, nodes_below(index.classes, nodes, len(index.classes)))
         fields.update(_relatives(index.classes, nodes[0], index.classes.names.__getitem__))
     elif name := site.get("category"):
         node = category_named(index, name)
         screen.title, fields["kind"] = index.category_title(node).replace("_", " "), "category"
-        found = _filed(index.categories, nodes_below(index.categories, [node], 0))
+        found = _members_of(index.categories, nodes_below(index.categories, [node], 0))
         fields.update(_relatives(index.categories, node, index.category_title))
     elif name := site.get("inlinks"):
         target = entity_named(index, name)
@@ -138,9 +138,11 @@ def _titles(index: Index, entities: Array) -> list[str]:
     return list(map(index.title, entities.tolist()))
 
 
-def _filed(hierarchy: Hierarchy, inside: Array) -> Array:
-    filing = hierarchy.of_entity
-    return np.unique(filing.offsets.searchsorted(np.flatnonzero(inside[filing.values]), "right") - 1)
+def _members_of(hierarchy: Hierarchy, inside: Array) -> Array:
+    memberships = hierarchy.of_entity
+    return np.unique(
+        memberships.offsets.searchsorted(np.flatnonzero(inside[memberships.values]), "right") - 1
+    )
 
 
 def _relatives(hierarchy: Hierarchy, node: int, name_of: Callable[[int], str]) -> dict[str, list[str]]:

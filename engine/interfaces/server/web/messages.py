@@ -31,6 +31,7 @@ def for_visitors(message: str, settings: Settings) -> str:
         # A relative folder, such as "corpus", may be an ordinary word elsewhere in the message.
         before = r"(?<![\w/])" if Path(path).is_absolute() else _BEFORE_FOLDER
         message = re.sub(before + re.escape(path) + _BELOW, name, message)
+    message = message.removesuffix(", or search for the text as it is with `plain=True`")
     message = _ARGUMENT.sub(lambda found: f"“{found[1]}{'=' if found[2] else ''}{found[2]}”", message)
     message = re.sub("`([^`]+)`", r"“\1”", message)
     return message[:1].upper() + message[1:] + "." * (message[-1:] not in ".?")

@@ -79,17 +79,20 @@ def uploaded_text(engine: Engine, name: str, content: bytes, column: str) -> Giv
     with TemporaryDirectory(prefix="kbindex-") as folder:
         path = Path(folder, f"upload{suffixes[-20:]}")
         path.write_bytes(content)
-        texts = []
+        texts, faults = [], []
         for record in read_documents(path, text_field=column or "text"):
             if isinstance(record, Failure):
                 message = f"{record.id}: {record.error}".replace(str(path), name).replace(path.name, name)
                 if found := _NO_COLUMN.search(message):
                     message = f"{message[: found.end()]}; fill in {COLUMN_BOX}, and choose the file again"
-                raise DocumentError(message)
-            texts.append(record.text)
+                faults.append(message)
+            else:
+                texts.append(record.text)
     if not any(map(str.strip, texts)):
+        if faults:
+            raise DocumentError(faults[0])
         raise DocumentError(f"{name} has no text; if it is a scan, run it through OCR first")
-    return GivenText("\n\n".join(texts), name)
+    return GivenText("\n\n".join(texts), f"{name} (in part)" if faults else name)
 
 
 def _if_able(

@@ -156,6 +156,8 @@ def test_nothing_is_written_among_the_sources(run, at, home, demo_folder, tmp_pa
         (("corpus", "report"), files / "r.html"),
         (("corpus", "report"), tmp_path / "link/r.xlsx"),
         (("corpus", "entities"), files / "news.csv"),
+        (("corpus", "duplicates"), files / "news.csv"),
+        (("corpus", "matrix"), files / "news.csv"),
         (("search", "--text", "Elbe"), files / "hits.csv"),
     ):
         assert "outside that folder" in " ".join(run(*command, *at, "--out", out, status=1).stderr.split())
@@ -198,3 +200,11 @@ def test_a_corpus_of_the_last_release_with_its_own_names(run, rows, tmp_path):
 def test_a_table_of_the_first_hits_says_so(run, at, tmp_path):
     search = "search", *at, "--where", "desk=space", "--out", tmp_path / "t.csv", "--top"
     assert "Only 2 of 6 hits" in run(*search, 2).stderr and "Only" not in run(*search, 6).stderr
+
+
+def test_a_comparison_is_not_written_over_its_input(run, demo_folder, tmp_path):
+    pages = [tmp_path / "a.html", tmp_path / "b.html"]
+    for page in pages:
+        page.write_text(f"<p>{MEMO}</p>")
+    refusal = run("similarity", *pages, "--html", pages[0], status=1)
+    assert "inputs" in refusal.stderr and pages[0].read_text() == f"<p>{MEMO}</p>"

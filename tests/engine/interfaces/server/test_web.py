@@ -5,6 +5,7 @@ import pickle
 import re
 from dataclasses import astuple, replace
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 import pytest
@@ -69,8 +70,7 @@ def test_the_page_files_and_notebooks_share_their_templates(engine, monkeypatch)
 
 def test_no_worker_finds_the_clusters_again(engine, demo_index, served_corpus, monkeypatch):
     packed = clusters._packed(ServedEngine(Indexes(demo_index, demo_index), str(served_corpus)))
-    for module in "membership", "clustering":
-        monkeypatch.setattr(f"kbengine.corpus.clusters.{module}.assignment_of", None, raising=False)
+    monkeypatch.setattr("kbengine.corpus.clusters.membership.assignment_of", None)
     for stale in None, replace(packed, state="earlier"):
         with pytest.raises(clusters.ClustersWantedError):
             shown(engine, "search", stale, cluster="1")
@@ -170,3 +170,14 @@ def test_each_sum_of_a_comparison_opens_into_matches_that_add_up_to_it(encoded_f
 @pytest.mark.parametrize("query", [{"type": "River"}, {"category": "Floods"}, {"inlinks": "Elbe"}])
 def test_a_list_of_entities_can_be_saved(engine, query):
     assert "<li><bdi>" in shown(engine, "members", **query, download="html")
+
+
+def test_odd_fields_are_shown_and_their_links_select_them(demo_index, tmp_path):
+    rows = [{"id": tag, "text": TEXT, "tag": tag, "user": {"name": "Ann"}} for tag in ("=x", "x")]
+    Engine(demo_index).corpus(tmp_path).add(rows)
+    engine = ServedEngine(Indexes(demo_index, demo_index), str(tmp_path))
+    page = LexborHTMLParser(shown(engine, "entities", id="=x"))
+    assert "Ann" in page.css_first(".meta").text()
+    (address,) = [link.attributes["href"] for link in page.css(".meta a") if link.text() == "=x"]
+    hits = LexborHTMLParser(shown(engine, "search", **dict(parse_qsl(urlsplit(address).query))))
+    assert [hit.css_first(".meta bdi").text() for hit in hits.css("article")] == ["=x"]
