@@ -101,7 +101,7 @@ def record_of(row: Mapping[str, Any] | str, place: str, fields: Fields) -> Recor
 
 
 def _others(row: Mapping[str, Any], fields: Fields) -> dict[str, Any]:
-    """The cells that are no part of the document. Of what `kbindex text --json` prints, the pages are dropped."""
+    """The cells that are no part of the document. The pages that `kbindex text --json` prints are dropped."""
     taken = fields.taken
     others = {name: cell for name, cell in row.items() if column_key(name) not in taken}
     if not others:
