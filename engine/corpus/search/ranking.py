@@ -42,7 +42,7 @@ ANSWERING = {PASSAGES: 0.38, CONCEPTS: 0.45, ENTITIES: 0.5}
 NEARLY = 0.7  # of those values
 _ROWS_AT_ONCE = 1000
 _SIGNS = 4
-_SIGNS_ERROR = 0.08  # the standard error of a cosine that is estimated from 384 signs
+_SIGNS_ERROR = 0.08  # a little over the standard error of a cosine that is estimated from 384 signs
 
 
 class Ranking:

@@ -79,10 +79,27 @@ def test_accents_do_not_matter(demo_folder, tmp_path, accented, plain):
 
 
 @pytest.mark.parametrize("dimensions", [10, 64, 384])
-def test_the_scan_counts_the_signs_of_the_nearest_passage(dimensions):
+def test_the_scan_weighs_the_signs_of_the_nearest_passage(dimensions):
     query, *vectors = np.random.default_rng(0).normal(size=(7, dimensions))
     words, scores = signs.signs_of(np.array(vectors)), np.zeros(4)
     stored = Ragged(np.array([0, 1, 1, 6]) * words.shape[1], words.ravel())
-    signs.add_nearness(stored, np.arange(1, 4, dtype=np.uint32), query, np.arange(dimensions + 1.0), scores)
-    differing = ((np.array(vectors) > 0) != (query > 0)).sum(axis=1)
-    assert scores.tolist() == [0, differing[0], dimensions, differing[1:].min()]
+    sizes = np.sort(np.abs(query))
+    weights = (
+        1
+        + 2 * (np.abs(query) >= sizes[-(dimensions // 2)])
+        + 3 * (np.abs(query) >= sizes[-(dimensions // 6)])
+    )
+    gains = np.arange(len(signs.estimated_cosines(dimensions)), dtype=float)
+    signs.add_nearness(stored, np.arange(1, 4, dtype=np.uint32), query, gains, scores)
+    differing = ((np.array(vectors) > 0) != (query > 0)) @ weights
+    assert scores.tolist() == [0, differing[0], weights.sum(), differing[1:].min()]
+
+
+@pytest.mark.parametrize("cosine", [0, 0.3, 0.8, 1])
+def test_the_scan_estimates_cosines_without_bias(cosine):
+    query, *noise = np.random.default_rng(0).normal(size=(501, 384))
+    words, scores = signs.signs_of(cosine * query + np.sqrt(1 - cosine**2) * np.array(noise)), np.zeros(500)
+    stored = Ragged(np.arange(501) * words.shape[1], words.ravel())
+    signs.add_nearness(stored, np.arange(500, dtype=np.uint32), query, signs.estimated_cosines(384), scores)
+    assert scores.mean() == pytest.approx(cosine, abs=0.025)
+    assert scores.std() < 0.072  # unweighted signs give 0.08
