@@ -38,6 +38,14 @@ class Collection:
     def open(self) -> Corpus:
         return Engine.open(self.index).corpus(self.folder)
 
+    def cached(self) -> Corpus:
+        """With its files and the index's in the system's cache, as they are on a machine that serves them."""
+        for file in filter(Path.is_file, [*self.folder.rglob("*"), *self.index.rglob("*")]):
+            with file.open("rb") as stream:
+                while stream.read(1 << 20):
+                    pass
+        return self.open()
+
     def stored(self) -> int:
         try:
             return Corpus(self.folder).info().documents
@@ -93,7 +101,7 @@ def vectors(collection: Collection) -> Iterable[Row]:
 STAGES: dict[str, Callable[[Collection], Iterable[Row]]] = {
     "add": add,
     "entities": entities,
-    "search": lambda collection: scale_queries.searches(collection.open(), collection.sets),
+    "search": lambda collection: scale_queries.searches(collection.cached(), collection.sets),
     "page": lambda collection: scale_queries.facets(collection.open()),
     "vectors": vectors,
     "clusters": lambda collection: collection.command("corpus clusters", "clusters", limit=CLUSTERS_SECONDS),
