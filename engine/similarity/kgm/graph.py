@@ -1,7 +1,6 @@
 """The labelled keyphrase graph of a document (Huynh, PhamNguyen and Do, 2022, section II-C)."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -9,16 +8,17 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.util.arrays import Array, Ragged
+from kbindex.util.locks import cached_property
 from kbindex.util.pagerank import pagerank_of_matrix
 
 from ...keyphrases import rank
 from ...keyphrases.tfidf import word_count
 from ...options.similarity import GraphSettings
 from ...options.text import DEFAULT_LINKER
-from ...results.graph import Edge, KeyphraseGraph, Node
+from ...results.graph import KeyphraseGraph, Node
 from ...text.document import Document
 from .centrality import closeness
-from .edges import find_edges
+from .edges import adjacency, edge_weights, listed
 from .labels import classes_named
 from .matching import Bundles
 from .model import MatchingModel, fitted
@@ -28,7 +28,7 @@ FEWEST_NODES, MOST_NODES = 5, 40
 PAPER_DENSITY = 0.8  # eight keyphrases for 100 words, as in its Table II
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class LabelledGraph:
     """A graph as users see it, and in the arrays that matching reads."""
 
@@ -38,11 +38,15 @@ class LabelledGraph:
     entities: Ragged
     classes: Ragged
     weights: Array
-    bundles: Bundles
     wording: Wording
 
     def __len__(self) -> int:
         return len(self.stems)
+
+    @cached_property
+    def bundles(self) -> Bundles:
+        """Made on demand, as the fitted score gives edges no share."""
+        return Bundles.of(len(self), self.described.edges)
 
 
 def text_digest(text: str) -> bytes:
@@ -71,9 +75,9 @@ def build_graph(
     classes = Ragged.of(
         [classes_named(index.classes, phrase.text, settings.class_match or "words") for phrase in phrases]
     )
-    edges = find_edges(document, phrases, entities, classes, settings)
+    edges = edge_weights(document, phrases, entities, classes, settings)
 
-    strongest, summed = _adjacency(len(rows), edges)
+    strongest, summed = adjacency(edges)
     central = closeness(strongest)
     if settings.pagerank == "graph":
         ranks = pagerank_of_matrix(summed)
@@ -102,25 +106,14 @@ def build_graph(
         for node, keyphrase in enumerate(candidates.keyphrase(*ranked) for ranked in ranking)
     )
     return LabelledGraph(
-        described=KeyphraseGraph(nodes, edges),
+        described=KeyphraseGraph(nodes, listed(edges)),
         digest=text_digest(document.text),
         stems=tuple(phrase.stems for phrase in phrases),
         entities=entities,
         classes=classes,
         weights=weights,
-        bundles=Bundles.of(len(nodes), edges),
         wording=Wording.of(document, phrases),
     )
-
-
-def _adjacency(size: int, edges: Sequence[Edge]) -> tuple[Array, Array]:
-    """From each node to each, the weight of the strongest edge and that of all edges together."""
-    strongest, summed = np.zeros((2, size, size))
-    for edge in edges:
-        for ends in [(edge.source, edge.target), (edge.target, edge.source)][: 1 if edge.directed else 2]:
-            strongest[ends] = max(strongest[ends], edge.weight)
-            summed[ends] += edge.weight
-    return strongest, summed
 
 
 def _wikipedia_pagerank(index: Index, entities: Ragged) -> Array:

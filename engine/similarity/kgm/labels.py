@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kbindex.store.hierarchy import THING, Classes
-from kbindex.util.arrays import Array, Ragged
+from kbindex.util.arrays import Array, Ragged, distinct_places
 
 from ...relatedness.caching import cached_on_owner
 
@@ -16,23 +16,33 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
 def classes_named(classes: Classes, phrase: str, match: str) -> list[int]:
     """The classes whose name holds the phrase or is held by it, as a substring or as whole words."""
-    margin = " " if match == "words" else ""
-    phrase = margin + " ".join(_WORD.findall(phrase.casefold())) + margin
-    return [number for number, name in _spelled(classes, margin) if name in phrase or phrase in name]
+    words = _WORD.findall(phrase.casefold())
+    phrase, names = " ".join(words), _spelled(classes)
+    if match != "words":
+        return [number for number, name in names.items() if name in phrase or phrase in name]
+    by_word, phrase = _by_word(classes), f" {phrase} "
+    likely = sorted({number for word in words for number in by_word.get(word, ())})
+    return [number for number in likely if (name := f" {names[number]} ") in phrase or phrase in name]
 
 
 @cached_on_owner
-def _spelled(classes: Classes, margin: str) -> list[tuple[int, str]]:
-    return [
-        (number, margin + _CAMEL_HUMP.sub(" ", name).casefold() + margin)
-        for number, name in enumerate(classes.names)
-        if name != THING
-    ]
+def _spelled(classes: Classes) -> dict[int, str]:
+    names = enumerate(classes.names)
+    return {number: _CAMEL_HUMP.sub(" ", name).casefold() for number, name in names if name != THING}
+
+
+@cached_on_owner
+def _by_word(classes: Classes) -> dict[str, list[int]]:
+    holders: dict[str, list[int]] = {}
+    for number, name in _spelled(classes).items():
+        for word in name.split():
+            holders.setdefault(word, []).append(number)
+    return holders
 
 
 def distinct(groups: Ragged) -> tuple[Array, Ragged]:
     """The distinct labels, and the groups as positions among them."""
-    labels, positions = np.unique(groups.values.astype(np.int64), return_inverse=True)
+    labels, positions = distinct_places(groups.values.astype(np.int64))
     return labels, Ragged(groups.offsets, positions)
 
 

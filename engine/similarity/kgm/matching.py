@@ -8,6 +8,7 @@ A 0 in the first forbids the mapping; a 0 in the second means that no edge carri
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -59,6 +60,11 @@ class Bundles:
         offsets = offsets_of(np.bincount(cells, minlength=size * size))
         weights = np.array([edge.weight for edge in edges], np.float64)[numbers]
         return cls(size, len(edges), offsets, numbers, weights, directions)
+
+    @classmethod
+    @cache
+    def edgeless(cls, size: int) -> Self:
+        return cls.of(size, ())
 
     @property
     def arrays(self) -> EdgeArrays:
@@ -166,6 +172,8 @@ def _edge_table(
     nodes: Array, ends: Array, a: EdgeArrays, a_joined: Array, b: EdgeArrays, b_joined: Array
 ) -> Array:
     n, m = nodes.shape
+    if not len(a.weights) and not len(b.weights):  # the table is read only where nodes are joined
+        return np.zeros((0, 0, 0, 0))
     edges = np.zeros((n, n, m, m))
     partners = np.empty(_MOST_PARALLEL, np.int64)
     for u in range(n):
@@ -191,13 +199,13 @@ def _edge_table(
 
 
 @leaf
-def _sums(nodes: Array, edges: Array, mapping: Array) -> tuple[float, float]:
+def _sums(nodes: Array, edges: Array, joined: Array, mapping: Array) -> tuple[float, float]:
     node_sum = edge_sum = 0.0
     for u in range(len(mapping)):
         if mapping[u] >= 0:
             node_sum += nodes[u, mapping[u]]
             for v in range(u):
-                if mapping[v] >= 0:
+                if mapping[v] >= 0 and joined[u, v]:
                     edge_sum += edges[u, v, mapping[u], mapping[v]]
     return node_sum, edge_sum
 
@@ -211,7 +219,7 @@ def _project(
     mapping = np.full(n, -1)
     scratch = _Scratch(np.empty(n, np.int64), np.empty(m, np.bool_), np.empty(n, np.int64), np.empty(n))
     _grow(nodes, edges, joined, per_node, per_edge, mapping, False, scratch)
-    node_sum, edge_sum = _sums(nodes, edges, mapping)
+    node_sum, edge_sum = _sums(nodes, edges, joined, mapping)
     best_score = per_node * node_sum + per_edge * edge_sum
     best = best_score, node_sum, edge_sum, mapping.copy()
     for u in range(n):
@@ -228,7 +236,7 @@ def _project(
             mapping[:] = -1
             mapping[u], mapping[v] = u_image, v_image
             _grow(nodes, edges, joined, per_node, per_edge, mapping, True, scratch)
-            node_sum, edge_sum = _sums(nodes, edges, mapping)
+            node_sum, edge_sum = _sums(nodes, edges, joined, mapping)
             score = per_node * node_sum + per_edge * edge_sum
             if score > best_score:
                 best_score, best = score, (score, node_sum, edge_sum, mapping.copy())

@@ -5,7 +5,7 @@ import numpy as np
 from kbindex.util.arrays import Array
 
 from .graph import LabelledGraph
-from .matching import Projection, match
+from .matching import Bundles, Projection, match
 from .model import MatchingModel
 
 LEAST_SIMILARITY = 0.03  # fainter likenesses explain nothing, and slow the search
@@ -24,8 +24,9 @@ def project(
     similarity[similarity < LEAST_SIMILARITY] = 0
     shares = np.sqrt(np.outer(a.weights / a.weights.sum(), b.weights / b.weights.sum()))
     nodes = similarity * shares * max(len(a), len(b))  # `match` divides by the last
-    ends = similarity * (similarity >= LEAST_AT_ENDS) * (beta < 1)  # zeros spare the search along edges
-    found = match(nodes, a.bundles, b.bundles, beta, ends)
+    ends = similarity * (similarity >= LEAST_AT_ENDS) * (beta < 1)
+    first, second = (each.bundles if beta < 1 else Bundles.edgeless(len(each)) for each in (a, b))
+    found = match(nodes, first, second, beta, ends)
     if not found.score:
         return found, nodes, ends
     score = float(model.scaled(found.score, len(a) * len(b)))
