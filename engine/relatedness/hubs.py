@@ -1,7 +1,8 @@
 """The inlinks that hubs share with any entity, counted without walking the hubs' own lists again.
 
 A table gives the few hubs that each page links to, so an entity's inlinks alone yield its count with
-every hub. The same hubs meet in most texts, so their counts with each other are kept.
+every hub. The same hubs meet in most texts, so their counts with each other are kept. So are their counts
+with the next largest entities, which hold most of the remaining inlinks.
 """
 
 from weakref import proxy
@@ -9,17 +10,19 @@ from weakref import proxy
 import numpy as np
 
 from kbindex import Index
-from kbindex.util.arrays import Array
+from kbindex.util.arrays import Array, positions
 from kbindex.util.jit import kernel, leaf
 from kbindex.util.locks import cached_property
 
 from .caching import cached_on_owner
 from .inlink_chunks import inlink_chunks
 
-LEAST_INLINKS = 4096
+LEAST_INLINKS = 1024
 MOST_HUBS = 2048  # their pairs take 16 MB
+MOST_RUNNERS_UP = 16_384  # the next largest entities; each takes 4 KB once it is met
 MOST_ENTRIES = 50_000_000  # of the table, at two bytes each
 WORTH_A_TABLE = 2  # building the table costs about as much as reading every hub's inlinks this many times
+_RUNNER_UP_RATIO = 8  # a runner-up may have this many times fewer inlinks than a hub needs
 _CACHE_PRESSURE = 20  # reading this many hubs' inlinks side by side doubles the cost of each
 
 
@@ -39,7 +42,8 @@ class Hubs:
         self._entities = large[indegree[large].cumsum() <= MOST_ENTRIES]
         self._entries, self._walked = int(indegree[self._entities].sum()), 0
         self._least_inlinks = least_inlinks
-        self._ranks = {entity: rank for rank, entity in enumerate(self._entities.tolist())}
+        self._ranks = np.append(self._entities.argsort(), -1)  # of the hubs in order of id, then of no hub
+        self._ids = np.sort(self._entities)
         self._pairs = np.zeros((len(self._entities),) * 2, np.int32)  # each hub with the larger ones
         self._counted = np.zeros(len(self._entities), np.bool_)
 
@@ -52,24 +56,46 @@ class Hubs:
         large = np.flatnonzero(sizes >= self._least_inlinks)
         self._walked += int(sizes[large].sum() * (1 + len(large) / _CACHE_PRESSURE))
         if len(large) and self._walked >= WORTH_A_TABLE * self._entries:
-            ranks[large] = [self._ranks.get(entity, -1) for entity in entities[large].tolist()]
+            ranks[large] = self._ranks[positions(self._ids, entities[large])]
         return ranks
 
     def with_each_other(self, ranks: Array) -> Array:
-        """The inlinks that each two of these hubs share."""
+        """The inlinks that each two of these hubs share, in the row of the smaller. The rest is zeros."""
         for rank in ranks[~self._counted[ranks]].tolist():
             row = np.zeros(len(self._entities), np.int32)
             _count(*self._table, self._index.inlinks(self._entities[rank]), rank, row)
             self._pairs[rank], self._counted[rank] = row, True
-        counts: Array = self._pairs[ranks].take(ranks, axis=1)
-        return counts + counts.T
+        counts = np.empty((len(ranks), len(ranks)), np.int32)
+        _gather(self._pairs, ranks, ranks, np.arange(len(ranks)), counts)
+        return counts
 
     def with_others(self, entities: Array, ranks: Array) -> Array:
         """The inlinks that each entity shares with each of these hubs."""
+        runners_up, kept, is_kept = self._runners_up
+        rows, counts = positions(runners_up, entities), np.empty((len(entities), len(ranks)), np.int32)
+        is_large = rows < len(runners_up)
+        large, small = is_large.nonzero()[0], (~is_large).nonzero()[0]
+        if len(new := rows[large][~is_kept[rows[large]]]):
+            kept[new] = self._count_all(runners_up[new], np.arange(len(self._entities)))
+            is_kept[new] = True
+        _gather(kept, rows[large], ranks, large, counts)
+        counts[small] = self._count_all(entities[small], ranks)
+        return counts
+
+    def _count_all(self, entities: Array, ranks: Array) -> Array:
         counts = np.zeros((len(entities), len(ranks)), np.int32)
         for inlinks, _, _ in inlink_chunks(self._index, entities):
             _count_each(*self._table, inlinks.offsets, inlinks.values, len(self._entities), ranks, counts)
         return counts
+
+    @cached_property
+    def _runners_up(self) -> tuple[Array, Array, Array]:
+        """Their ids in order, the counts of each with every hub, and whether those have been made."""
+        indegree = self._index.columns["indegree"]
+        large = np.flatnonzero(indegree >= self._least_inlinks // _RUNNER_UP_RATIO)
+        large = np.setdiff1d(large[indegree[large] <= np.iinfo(np.uint16).max], self._entities)
+        large = np.sort(large[np.argsort(~indegree[large], kind="stable")][:MOST_RUNNERS_UP])
+        return large, np.zeros((len(large), len(self._entities)), np.uint16), np.zeros(len(large), np.bool_)
 
     @cached_property
     def _table(self) -> tuple[Array, Array]:
@@ -78,6 +104,15 @@ class Hubs:
         for inlinks, start, stop in inlink_chunks(self._index, self._entities):
             _transpose(inlinks.offsets, inlinks.values, start, stop, offsets, ranks)
         return offsets, ranks
+
+
+@leaf
+def _gather(table: Array, rows: Array, columns: Array, places: Array, counts: Array) -> None:
+    """`counts[places] = table[rows][:, columns]`, without copying whole rows."""
+    for at in range(len(rows)):
+        row, own = table[rows[at]], counts[places[at]]
+        for across in range(len(columns)):
+            own[across] = row[np.uint32(columns[across])]
 
 
 @leaf

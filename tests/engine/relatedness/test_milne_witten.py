@@ -64,6 +64,15 @@ def test_two_hubs_are_compared_only_once(monkeypatch):
     assert first.tolist() == counting.shared_inlinks(index, both, both).tolist() == [[0, 5], [5, 0]]
 
 
+def test_a_runner_up_is_compared_with_the_hubs_only_once(monkeypatch):
+    monkeypatch.setattr(hubs, "WORTH_A_TABLE", 0)
+    index, first = InlinkLists([range(5, 100), range(10)]), np.arange(1)
+    found = hubs.Hubs(index, least_inlinks=50)
+    assert found.with_others(first + 1, first).tolist() == [[5]]
+    index.lists = Ragged.of([[], []])
+    assert found.with_others(first + 1, first).tolist() == [[5]]
+
+
 def test_entities_that_every_article_links_to_are_fully_related(make_index):
     index = make_index(links=[("A", "X"), ("A", "Y"), ("B", "X"), ("B", "Y")], labels=list("ABXY"))
     assert milne_witten(index, index.resolve("X"), index.resolve("Y")) == 1
@@ -105,6 +114,7 @@ def test_counts_are_exact_across_blocks_whichever_entities_are_hubs(monkeypatch,
     monkeypatch.setattr(hubs, "LEAST_INLINKS", 1)
     monkeypatch.setattr(hubs, "WORTH_A_TABLE", 0)
     monkeypatch.setattr(hubs, "MOST_HUBS", hub_count)
+    monkeypatch.setattr(hubs, "MOST_RUNNERS_UP", 20)
     chance = random.Random(2)
     edges = [0, 63, 64, 32_767, 32_768, 65_536, 99_999]
     sizes = [30_000, 0, 9_000, 60_000, *range(400, 600, 2)]
@@ -117,3 +127,8 @@ def test_counts_are_exact_across_blocks_whichever_entities_are_hubs(monkeypatch,
     for rows, columns in ([3], []), ([0], [1]), ([3, 0, 1, 2], [2, 4, 0]), some, (everything,) * 2, some:
         found = counting.shared_inlinks(index, np.array(rows, int), np.array(columns, int))
         assert np.array_equal(found, expected[rows][:, columns])
+
+    chosen = np.array(chance.sample(everything, 80))
+    places, counts = counting.shared_among(index, chosen)
+    below = np.tril(counts, -1)
+    assert np.array_equal((below + below.T)[places][:, places], expected[chosen][:, chosen])
