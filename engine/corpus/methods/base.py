@@ -62,3 +62,21 @@ def quiet(done: int, total: int) -> None:
 def viewer_of(corpus: CorpusFolder) -> "Viewer":
     """For the web page, which asks several questions of one view."""
     return corpus._viewer()
+
+
+def refuse_sources(corpus: CorpusFolder, out: Path) -> None:
+    """Refuse to write over a file that a corpus was read from, or where `update` would find a document."""
+    from ..storage.entries import decoded
+
+    with corpus._reading() as snapshot:
+        sources = [Path(decoded(path)) for path, _, _ in snapshot.inputs()]
+    for place in (out.resolve(), out.parent.resolve() / out.name):
+        for source in filter(place.is_relative_to, sources):
+            if place == source:
+                raise QueryError(f"{out}: the corpus is read from this file; write to another")
+            is_hidden = any(part.startswith(".") for part in place.relative_to(source).parts)
+            if not is_hidden and not place.is_relative_to(corpus.folder.resolve()):
+                raise QueryError(
+                    f"{out}: the corpus is read from {source}, so `kbindex corpus update` would store this "
+                    "file as a document; write it outside that folder"
+                )

@@ -6,8 +6,7 @@ from typing import overload
 from ...results.arrays import DocumentArray
 from ...results.corpus import DuplicateGroup, Matrix
 from ...results.display import Rows
-from .base import CorpusFolder, File, Progress, quiet
-from .surveying import refuse_sources
+from .base import CorpusFolder, File, Progress, quiet, refuse_sources
 
 DUPLICATE_THRESHOLD = 0.9
 

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from kbindex.errors import QueryError
-
 from ...options.base import DEFAULT_TOP
 from ...options.clusters import ClusterOptions
 from ...options.fields import FieldOptions
@@ -13,7 +11,7 @@ from ...options.search import EVERYTHING, SearchFilter
 from ...results import Cluster, FieldSummary, Occurrences
 from ...results.display import Rows
 from ...results.overview import Overview
-from .base import CorpusFolder, File
+from .base import CorpusFolder, File, refuse_sources
 
 
 class Surveying(CorpusFolder):
@@ -127,21 +125,3 @@ class Surveying(CorpusFolder):
             if out is not None:
                 write_report(Path(out), found, lambda: document_rows(view, options))
         return found
-
-
-def refuse_sources(corpus: CorpusFolder, out: Path) -> None:
-    """Refuse to write over a file that a corpus was read from, or where `update` would find a document."""
-    from ..storage.entries import decoded
-
-    with corpus._reading() as snapshot:
-        sources = [Path(decoded(path)) for path, _, _ in snapshot.inputs()]
-    for place in (out.resolve(), out.parent.resolve() / out.name):
-        for source in filter(place.is_relative_to, sources):
-            if place == source:
-                raise QueryError(f"{out}: the corpus is read from this file; write to another")
-            is_hidden = any(part.startswith(".") for part in place.relative_to(source).parts)
-            if not is_hidden and not place.is_relative_to(corpus.folder.resolve()):
-                raise QueryError(
-                    f"{out}: the corpus is read from {source}, so `kbindex corpus update` would store this "
-                    "file as a document; write it outside that folder"
-                )

@@ -7,8 +7,8 @@ import click
 
 from kbindex.errors import QueryError
 
+from ...corpus.methods.base import refuse_sources
 from ...corpus.methods.comparing import DUPLICATE_THRESHOLD
-from ...corpus.methods.surveying import refuse_sources
 from ...results import DuplicateGroup
 from .options import Work, corpus_options, work_options
 from .output import print_json, print_table, say

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...corpus.corpus import Corpus
-from ...corpus.methods.surveying import refuse_sources
+from ...corpus.methods.base import refuse_sources
 from ...engine import Engine
 from ...options.base import Options
 from ...options.occurrences import RANKINGS, OccurrenceOptions

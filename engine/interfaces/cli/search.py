@@ -12,7 +12,7 @@ import click
 from rich.text import Text
 
 from ...corpus.corpus import Corpus
-from ...corpus.methods.surveying import refuse_sources
+from ...corpus.methods.base import refuse_sources
 from ...documents import Analysed, Failure
 from ...options.search import EVERYTHING, SearchOptions
 from ...queries import SEARCH
