@@ -69,7 +69,7 @@ def tagme_links(document: Document, given: Matches | None) -> Links:
 
 
 @leaf
-def _related(senses: _Senses, inlinks: _Inlinks, a: int, b: int) -> float:
+def _related(senses: _Senses, inlinks: _Inlinks, a: np.uint32, b: np.uint32) -> float:
     """As `milne_witten_matrix`, which would relate three times as many pairs as meet in a window."""
     here, there = senses.places[a], senses.places[b]
     if here == there:

@@ -100,8 +100,8 @@ def _sweep(offsets: Array, sources: Array, start: int, stop: int, first_row: int
     ends = np.zeros((stop - start >> _BLOCK_BITS) + 2, np.uint32)
     for source in sources:
         ends[(source - start >> _BLOCK_BITS) + 1] += 1
-    for block in range(1, len(ends)):
-        ends[block] += ends[block - 1]
+    for later in range(1, len(ends)):
+        ends[later] += ends[later - 1]
     links = np.empty((len(sources), 2), np.int32)
     for member in range(len(offsets) - 1):
         for source in sources[offsets[member] : offsets[member + 1]]:
