@@ -126,7 +126,8 @@ def _topics_task(index: Index, options: TopicOptions) -> Task[Topics]:
 
 
 def _graph_task(index: Index, settings: GraphSettings) -> Task[KeyphraseGraph]:
-    return Task.of(partial(similarity.describe_graph, settings=settings))
+    needs_words = similarity.needs_words(index, "kgm", settings)
+    return Task.of(partial(similarity.describe_graph, settings=settings), needs_words, NAME_STEPS)
 
 
 ENTITY = IndexQuery(

@@ -77,29 +77,7 @@ class PhraseCandidates:
 
     @cached_property
     def idf(self) -> Array:
-        """log2(N / df) over the knowledge base. A phrase is as rare as the rarest name within it."""
-        index, matches = self.document.index, self.document.matches
-        if not self.phrases:
-            return np.zeros(0)
-        names, name_rows = np.unique(matches.names, return_inverse=True)
-        if total := index.manifest.counts["texts"]:
-            counts = index.names.frequency(names).astype(np.int64)
-        else:
-            total, senses = index.linking_pages, index.names.senses(names)
-            counts = np.zeros(len(names), np.int64)
-            np.maximum.at(counts, senses.owners(), index.indegree[senses.entities].astype(np.int64))
-
-        occurrences = sorted(
-            (*span, row) for row, phrase in enumerate(self.phrases) for span in phrase.offsets
-        )
-        starts, ends, rows = np.array(occurrences).T
-        around = np.searchsorted(starts, matches.starts, "right") - 1
-        inside = (around >= 0) & (matches.ends <= ends[around])
-        df = np.full(len(self), np.inf)
-        np.minimum.at(df, rows[around[inside]], counts[name_rows[inside]].astype(np.float64))
-        df[np.isinf(df)] = 0  # words that the knowledge base has never met
-        idf: Array = np.log2((total + 1) / (df + 1))
-        return idf
+        return phrase_idf(self.document, self.phrases)
 
     def entities(self, row: int) -> list[int]:
         """The document's entities whose title, or one of whose mentions, is found in a phrase."""
@@ -109,3 +87,27 @@ class PhraseCandidates:
         phrase = self.phrases[row]
         entities = self.mentioned.described(phrase, self.document.words)
         return Keyphrase(phrase.text, score, phrase.offsets, entities)
+
+
+def phrase_idf(document: "Document", phrases: list[Phrase]) -> Array:
+    """log2(N / df) over the knowledge base. A phrase is as rare as the rarest name within it."""
+    index, matches = document.index, document.matches
+    if not phrases:
+        return np.zeros(0)
+    names, name_rows = np.unique(matches.names, return_inverse=True)
+    if total := index.manifest.counts["texts"]:
+        counts = index.names.frequency(names).astype(np.int64)
+    else:
+        total, senses = index.linking_pages, index.names.senses(names)
+        counts = np.zeros(len(names), np.int64)
+        np.maximum.at(counts, senses.owners(), index.indegree[senses.entities].astype(np.int64))
+
+    occurrences = sorted((*span, row) for row, phrase in enumerate(phrases) for span in phrase.offsets)
+    starts, ends, rows = np.array(occurrences).T
+    around = np.searchsorted(starts, matches.starts, "right") - 1
+    inside = (around >= 0) & (matches.ends <= ends[around])
+    df = np.full(len(phrases), np.inf)
+    np.minimum.at(df, rows[around[inside]], counts[name_rows[inside]].astype(np.float64))
+    df[np.isinf(df)] = 0  # words that the knowledge base has never met
+    idf: Array = np.log2((total + 1) / (df + 1))
+    return idf

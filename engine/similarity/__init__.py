@@ -46,9 +46,16 @@ def compare(a: "Document", b: "Document", method: str, settings: GraphSettings) 
     return Similarity(chosen.score(*prepared), method, a.index.fingerprint, chosen.explain(*prepared))
 
 
-def needs_words(method: str, settings: GraphSettings) -> bool:
+def needs_words(index: "Index", method: str, settings: GraphSettings) -> bool:
     """Whether `prepare` runs spaCy."""
-    return "kgm" in method or method == "topics" or (method == "blend" and settings.linker in TAGGING_LINKERS)
+    if method not in ("esa", "topics") and settings.linker in TAGGING_LINKERS:
+        return True
+    if "kgm" not in method:
+        return method == "topics"
+    from .kgm.model import fitted
+    from .kgm.nodes import runs_pipeline
+
+    return runs_pipeline(index, settings, fitted())
 
 
 def describe_graph(document: "Document", settings: GraphSettings) -> KeyphraseGraph:

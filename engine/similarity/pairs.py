@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from kbindex import Index
 from kbindex.errors import QueryError
 from kbindex.util.arrays import Array
 
@@ -20,6 +21,7 @@ from ..options.similarity import GraphSettings, SimilarityOptions
 from ..results.json_lines import as_fields
 from ..results.similarity import Similarity
 from ..text.document import Document, encode_together
+from ..text.joined import JoinedTexts
 from . import Measure, measure, needs_words
 
 MAX_PAIRS = 2_000_000  # unless they are listed
@@ -63,20 +65,24 @@ def compare_documents(
         records, positions = all_pairs(as_records(documents))
     index, method = analyser.index, options.chosen_method
     chosen = measure(index, method, options.settings)
-    prepared = analyser.run_many(prepare_task(method, options.settings), records, workers, scheduler)
+    prepared = analyser.run_many(prepare_task(index, method, options.settings), records, workers, scheduler)
     counted = _counted(prepared, "documents", len(records), progress)
     compared = compare(chosen, counted, positions, method, index.fingerprint, options.explain)
     return _counted(compared, "pairs", len(positions), progress)
 
 
-def prepare_task(method: str, settings: GraphSettings) -> Task[Any]:
+def prepare_task(index: Index, method: str, settings: GraphSettings) -> Task[Any]:
     """Analyse each document for a method of similarity."""
-    steps = (*NAME_STEPS, encode_together) if method == "blend" else ()
-    return Task.of(partial(_prepare, method, settings), needs_words(method, settings), steps)
+    steps = (*NAME_STEPS, encode_together) if method == "blend" else NAME_STEPS
+    return Task.of(partial(_prepare, method, settings), needs_words(index, method, settings), steps)
 
 
 def _prepare(method: str, settings: GraphSettings, document: Document) -> Any:
-    return measure(document.index, method, settings).prepare(document)
+    return document.batch.once(_measure, method, settings).prepare(document)
+
+
+def _measure(batch: JoinedTexts, method: str, settings: GraphSettings) -> Measure[Any]:
+    return measure(batch.index, method, settings)
 
 
 def _counted(

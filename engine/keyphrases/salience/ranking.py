@@ -50,7 +50,7 @@ def salience(candidates: PhraseCandidates, top: int) -> Ranking:
 
 def salient_keyphrases(document: Document, top: int, mentioned: MentionedEntities) -> tuple[Keyphrase, ...]:
     """The same by the small tagger. The phrases of the document's whole batch are scored at once."""
-    if (scored := document.batch.once(_scored)) is None:
+    if (scored := document.batch.once(scored_batch)) is None:
         return ()
     (words, found, scores), origin = scored, document.batch.origins[document.number]
     ranking = found.best(scores, top, document.number)
@@ -107,7 +107,8 @@ def gather(texts: LinkedTexts, units: Units) -> PhraseFeatures | None:
     return PhraseFeatures(spans, features, entities, Ragged(bounds, is_eligible.nonzero()[0]))
 
 
-def _scored(batch: JoinedTexts) -> tuple[Words, PhraseFeatures, Array] | None:
+def scored_batch(batch: JoinedTexts) -> tuple[Words, PhraseFeatures, Array] | None:
+    """The words of a batch by the small tagger, its phrases and their log odds; None without a phrase."""
     texts = LinkedTexts.of_batch(batch, tag_texts(batch))
     if (found := gather(texts, Units.of(texts.words))) is None:
         return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbindex import Index
-from kbindex.util.arrays import Array
+from kbindex.util.arrays import Array, offsets_of
 from kbindex.util.jit import kernel
 
 from ...models.trees import Trees, attribute, evaluate
@@ -52,6 +52,19 @@ def context_links(document: Document, given: GivenSpans | None, threshold: float
 
 def running_links(batch: JoinedTexts, threshold: float) -> tuple[Links, list[int]]:
     """The links of all the texts, each with offsets into its own, and the bounds of each text's."""
+    found = batch.once(_links_by_threshold)
+    if found and min(found) < threshold:  # raising the cut only ever removes links
+        links, bounds = found[min(found)]
+        kept = links.scores >= threshold
+        return links.take(kept), offsets_of(kept)[bounds].tolist()
+    return found.setdefault(threshold, _running_links(batch, threshold))
+
+
+def _links_by_threshold(_: JoinedTexts) -> dict[float, tuple[Links, list[int]]]:
+    return {}
+
+
+def _running_links(batch: JoinedTexts, threshold: float) -> tuple[Links, list[int]]:
     if not len(batch.tokens) or not len(batch.index.names):
         return _links(np.zeros(0, PREDICTION)), [0] * len(batch.origins)
     phrases = running_phrases(batch)

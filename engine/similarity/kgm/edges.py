@@ -13,7 +13,6 @@ from ...options.similarity import EDGE_KINDS, CollectionCounts, GraphSettings
 from ...relatedness.caching import cached_on_owner
 from ...relatedness.milne_witten import milne_witten_matrix
 from ...results.graph import ALT_NAME, CO_OCCURRENCE, ENTITY_TYPE, RELATEDNESS, SUBCLASS, Edge
-from ...text.document import Document
 from .labels import distinct, groupwise
 from .sampled import sampled_relatedness
 
@@ -23,16 +22,21 @@ _UNDIRECTED = np.array([not Edge(0, 0, kind, 0).directed for kind in EDGE_KINDS]
 
 
 def edge_weights(
-    document: Document, phrases: Sequence[Phrase], entities: Ragged, classes: Ragged, settings: GraphSettings
+    index: Index,
+    sentences: Array,
+    phrases: Sequence[Phrase],
+    entities: Ragged,
+    classes: Ragged,
+    settings: GraphSettings,
 ) -> Array:
     """A matrix for each of `EDGE_KINDS`, empty unless `settings` has that kind.
 
     `entities` and `classes` have a row for each phrase. An edge that holds both ways is above the diagonal.
     """
-    index, size = document.index, len(phrases)
+    size = len(phrases)
     later = np.less.outer(np.arange(size), np.arange(size))
     finders: dict[str, Callable[[], Array]] = {
-        CO_OCCURRENCE: lambda: _co_occurrence(document, phrases, later, settings.background),
+        CO_OCCURRENCE: lambda: _co_occurrence(sentences, phrases, later, settings.background),
         RELATEDNESS: lambda: later * _relatedness(index, entities, settings),
         ALT_NAME: lambda: SYNONYM_WEIGHT * (later & (_shared(entities, entities) > 0)),
         SUBCLASS: lambda: HIERARCHY_WEIGHT * _below(index, classes, index.classes.parents, classes),
@@ -65,11 +69,11 @@ def entity_relatedness(settings: GraphSettings) -> Callable[[Index, Array, Array
 
 
 def _co_occurrence(
-    document: Document, phrases: Sequence[Phrase], later: Array, background: CollectionCounts | None
+    numbers: Array, phrases: Sequence[Phrase], later: Array, background: CollectionCounts | None
 ) -> Array:
     """The number of sentences that two phrases share, as a share of the largest such number."""
     firsts = Ragged.of([[first for first, _ in phrase.tokens] for phrase in phrases])
-    sentences = Ragged(firsts.offsets, document.words.sentences[firsts.values])
+    sentences = Ragged(firsts.offsets, numbers[firsts.values])
     counts = later * _shared(sentences, sentences)
     if background:
         for u, v in np.argwhere(counts).tolist():

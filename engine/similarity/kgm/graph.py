@@ -1,6 +1,5 @@
 """The labelled keyphrase graph of a document (Huynh, PhamNguyen and Do, 2022, section II-C)."""
 
-import math
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -11,21 +10,17 @@ from kbindex.util.arrays import Array, Ragged
 from kbindex.util.locks import cached_property
 from kbindex.util.pagerank import pagerank_of_matrix
 
-from ...keyphrases import rank
-from ...keyphrases.tfidf import word_count
 from ...options.similarity import GraphSettings
-from ...options.text import DEFAULT_LINKER
 from ...results.graph import KeyphraseGraph, Node
+from ...results.keyphrases import LinkedEntity
 from ...text.document import Document
 from .centrality import closeness
 from .edges import adjacency, edge_weights, listed
 from .labels import classes_named
 from .matching import Bundles
 from .model import MatchingModel, fitted
+from .nodes import node_phrases
 from .wording import Wording
-
-FEWEST_NODES, MOST_NODES = 5, 40
-PAPER_DENSITY = 0.8  # eight keyphrases for 100 words, as in its Table II
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,28 +49,17 @@ def text_digest(text: str) -> bytes:
     return sha256(text.encode(errors="surrogatepass")).digest()
 
 
-def graph_size(words: int, density: float = PAPER_DENSITY) -> int:
-    return min(max(round(density * math.sqrt(words)), FEWEST_NODES), MOST_NODES)
-
-
 def build_graph(
     document: Document, settings: GraphSettings, model: MatchingModel | None = None
 ) -> LabelledGraph:
     """Choose the keyphrases, label and join them, and weigh each. `model` replaces the fitted one."""
     index, model = document.index, model or fitted()
-    size = graph_size(word_count(document.words), PAPER_DENSITY if settings.preset else model.density)
-    method, linker = settings.keyphrases or model.keyphrases, settings.linker or DEFAULT_LINKER
-    confidence = settings.confidence
-    if confidence is None and linker == DEFAULT_LINKER:
-        confidence = model.confidence
-    candidates, ranking = rank(document, method, size, linker, confidence)
-    rows = [row for row, _ in ranking]
-    phrases = [candidates.phrases[row] for row in rows]
-    entities = Ragged.of([candidates.entities(row) for row in rows])
+    phrases, linked, idf, sentences = node_phrases(document, settings, model)
+    entities = Ragged.of(linked)
     classes = Ragged.of(
         [classes_named(index.classes, phrase.text, settings.class_match or "words") for phrase in phrases]
     )
-    edges = edge_weights(document, phrases, entities, classes, settings)
+    edges = edge_weights(index, sentences, phrases, entities, classes, settings)
 
     strongest, summed = adjacency(edges)
     central = closeness(strongest)
@@ -83,7 +67,7 @@ def build_graph(
         ranks = pagerank_of_matrix(summed)
     else:
         ranks = _wikipedia_pagerank(index, entities)
-    tf, idf = candidates.tf[rows], candidates.idf[rows]
+    tf = np.array([len(phrase.offsets) for phrase in phrases], np.int64)
     if settings.background:
         idf = np.array([settings.background.idf(phrase.stems) for phrase in phrases])
     weights = central + tf + idf * ranks
@@ -93,9 +77,9 @@ def build_graph(
     nodes = tuple(
         Node(
             id=node,
-            text=keyphrase.text,
-            offsets=keyphrase.offsets,
-            entities=keyphrase.entities,
+            text=phrase.text,
+            offsets=phrase.offsets,
+            entities=tuple(LinkedEntity(index.title(entity), index.uri(entity)) for entity in linked[node]),
             classes=tuple(index.classes.names[number] for number in classes[node]),
             weight=float(weights[node]),
             closeness=float(central[node]),
@@ -103,7 +87,7 @@ def build_graph(
             idf=float(idf[node]),
             pagerank=float(ranks[node]),
         )
-        for node, keyphrase in enumerate(candidates.keyphrase(*ranked) for ranked in ranking)
+        for node, phrase in enumerate(phrases)
     )
     return LabelledGraph(
         described=KeyphraseGraph(nodes, listed(edges)),

@@ -4,11 +4,12 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from kbengine import Engine
 from kbengine.options.similarity import EDGE_KINDS, GraphSettings
 from kbengine.relatedness.milne_witten import milne_witten_matrix
 from kbengine.similarity import describe_graph
 from kbengine.similarity.kgm.background import Background
-from kbengine.similarity.kgm.graph import graph_size
+from kbengine.similarity.kgm.nodes import graph_size
 from kbengine.similarity.kgm.sampled import sampled_relatedness
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
@@ -138,3 +139,19 @@ def test_size_grows_with_length():
 def test_wrong_settings_are_refused(wrong):
     with pytest.raises(QueryError):
         GraphSettings(**wrong)
+
+
+def test_a_default_graph_needs_no_spacy_and_is_the_same_in_a_batch(make_index, tagger, monkeypatch):
+    links = [("Hamburg", "Elbe"), ("Dresden", "Elbe"), ("Elbe", "Hamburg")]
+    engine = Engine(make_index(pipeline=tagger, links=links, labels=["Hamburg", "Dresden", "Elbe"]))
+    monkeypatch.delattr("kbengine.text.pipeline._load")
+    texts = [
+        "Barges carry coal to Dresden.",
+        "",
+        "The old port of Hamburg lies on the Elbe. Ships use the Elbe.",
+    ]
+    graphs = [found.result for found in engine.graph_many(texts)]
+    assert graphs == [engine.graph(text) for text in texts]
+    (river,) = (node for node in graphs[2].nodes if node.text == "Elbe")
+    assert [texts[2][start:end] for start, end in river.offsets] == ["Elbe", "Elbe"]
+    assert not graphs[1].nodes

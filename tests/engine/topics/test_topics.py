@@ -179,7 +179,7 @@ def test_similarity_is_a_measure(demo_index):
     engine = Engine(demo_index)
     texts = [json.loads(line)["text"] for line in (SAMPLE / "texts.jsonl").read_text().splitlines()]
     task, measure = (
-        prepare_task("topics", GraphSettings()),
+        prepare_task(demo_index, "topics", GraphSettings()),
         similarity.measure(demo_index, "topics", GraphSettings()),
     )
     prepared = [pickle.loads(pickle.dumps(engine.run(task, text))) for text in texts]
