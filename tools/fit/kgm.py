@@ -18,11 +18,11 @@ from scipy.optimize import least_squares, linear_sum_assignment
 from similarity import development_pairs
 
 from kbengine.options.similarity import GraphSettings
+from kbengine.relatedness.sampled import sampled_relatedness
 from kbengine.similarity.kgm.graph import build_graph
 from kbengine.similarity.kgm.labels import compare_groups
 from kbengine.similarity.kgm.model import WEIGHTS, MatchingModel
 from kbengine.similarity.kgm.projection import LEAST_SIMILARITY, project, same_stems
-from kbengine.similarity.kgm.sampled import sampled_relatedness
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index

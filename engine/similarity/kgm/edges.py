@@ -12,9 +12,9 @@ from ...keyphrases.phrases import Phrase
 from ...options.similarity import EDGE_KINDS, CollectionCounts, GraphSettings
 from ...relatedness.caching import cached_on_owner
 from ...relatedness.milne_witten import milne_witten_matrix
+from ...relatedness.sampled import sampled_relatedness
 from ...results.graph import ALT_NAME, CO_OCCURRENCE, ENTITY_TYPE, RELATEDNESS, SUBCLASS, Edge
 from .labels import distinct, groupwise
-from .sampled import sampled_relatedness
 
 SYNONYM_WEIGHT = 1.0
 HIERARCHY_WEIGHT = 0.8

@@ -7,10 +7,10 @@ import pytest
 from kbengine import Engine
 from kbengine.options.similarity import EDGE_KINDS, GraphSettings
 from kbengine.relatedness.milne_witten import milne_witten_matrix
+from kbengine.relatedness.sampled import sampled_relatedness
 from kbengine.similarity import describe_graph
 from kbengine.similarity.kgm.background import Background
 from kbengine.similarity.kgm.nodes import graph_size
-from kbengine.similarity.kgm.sampled import sampled_relatedness
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex.errors import QueryError
@@ -155,3 +155,13 @@ def test_a_default_graph_needs_no_spacy_and_is_the_same_in_a_batch(make_index, t
     (river,) = (node for node in graphs[2].nodes if node.text == "Elbe")
     assert [texts[2][start:end] for start, end in river.offsets] == ["Elbe", "Elbe"]
     assert not graphs[1].nodes
+
+
+def test_the_blend_of_a_large_index_samples_inlinks_and_still_adds_up(demo_index, monkeypatch):
+    texts = "Ships sail up the Elbe to Hamburg.", "Dresden and Berlin are cities in Germany."
+    exact = Engine(demo_index).similarity(*texts)
+    monkeypatch.setattr("kbengine.similarity.blend.parts.entities.EXACT_GROWTH", 0)
+    monkeypatch.delattr("kbengine.similarity.blend.parts.entities.milne_witten_matrix")
+    sampled = Engine(demo_index).similarity(*texts)
+    assert sampled.score == pytest.approx(exact.score)  # no entity here outgrows its sample
+    assert sum(match.contribution for match in sampled.explanation.matches) == pytest.approx(sampled.score)

@@ -11,6 +11,7 @@ from kbindex.util.arrays import Array, Ragged, distinct_places
 from kbindex.util.jit import leaf
 
 from ....relatedness.milne_witten import milne_witten_matrix
+from ....relatedness.sampled import sampled_relatedness
 from ....relatedness.top_k import top_k
 from ....relatedness.vectors import SparseVector, stacked
 from ....text.document import Document
@@ -23,6 +24,7 @@ from ..ties import are_close
 MOST_ENTITIES = 24
 SHARPNESS = 3  # relatedness is raised to this power, since any two entities are faintly related
 _STRONG_TIE = 0.7  # the relatedness at which two entities are a reason, whatever their words
+EXACT_GROWTH = 2  # up to which an index has no entity whose inlinks are slow to read whole
 _BLOCK_SCALE = 1.6  # a block here has just one matrix, and larger ones read each inlink list less often
 
 
@@ -66,15 +68,13 @@ class EntityMatching(BlendPart[SparseVector]):
                 )
                 distinct.append(ids)
             (left, right), (rows, columns), scores = sides, distinct, np.empty(len(block))
-            _best_matches(
-                milne_witten_matrix(index, rows, columns), left, right, np.empty(MOST_ENTITIES), scores
-            )
+            _best_matches(_related(index, rows, columns), left, right, np.empty(MOST_ENTITIES), scores)
             matched[block] = scores
         return matched
 
     def explain(self, a: ProfiledText, b: ProfiledText) -> Iterator[Reason]:
         left, right = self.of(a.profile), self.of(b.profile)
-        related = milne_witten_matrix(a.index, left.ids, right.ids)
+        related = _related(a.index, left.ids, right.ids)
         weights = np.zeros_like(related)
         weights[np.arange(len(related)), related.argmax(axis=1)] += left.weights
         weights[related.argmax(axis=0), np.arange(related.shape[1])] += right.weights
@@ -106,6 +106,13 @@ class EntityMatching(BlendPart[SparseVector]):
 
 
 PART = EntityMatching()
+
+
+def _related(index: Index, rows: Array, columns: Array) -> Array:
+    """Samples of inlinks miss only faint ties to hubs, which count for little after `SHARPNESS`."""
+    return (milne_witten_matrix if index.growth <= EXACT_GROWTH else sampled_relatedness)(
+        index, rows, columns
+    )
 
 
 @leaf

@@ -7,7 +7,7 @@ from kbindex.store.inlink_samples import LARGEST_SAMPLE
 from kbindex.util.arrays import Array
 from kbindex.util.jit import leaf
 
-from ...relatedness.milne_witten import relatedness_of
+from .milne_witten import relatedness_of
 
 
 def sampled_relatedness(index: Index, rows: Array, columns: Array) -> Array:
