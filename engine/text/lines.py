@@ -10,6 +10,7 @@ SHORT = 0.7  # of the width of its neighbours: such a line had room for the next
 LONGEST_ITEM = 5  # words, in a list without bullets
 
 _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]*(?:\r\n|[\n\r\v\f\x85\u2028\u2029]|\Z)")
+_EMPTY_LINES = re.compile(r"\n(?:[^\S\n]*\n){2,}")
 _BULLET = re.compile(r"[-*+–—]\s|[•◦▪‣●■·]|#{1,6}\s")
 _NUMBER = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2}){0,3}|[a-z]|[ivx]{2,4})[.)]\s")
 _FIELD = re.compile(r"[A-Z][\w-]{1,20}(?: \w{1,20})?:\s")  # as in the head of a mail
@@ -38,6 +39,15 @@ def lines_of(text: str) -> Iterator[Line]:
             stands_alone = opens[at] and opens[at + 1]
             is_headline = _in_capitals(line) or (stands_alone and _in_title_case(line))
             yield Line(start, start + len(line), line, opens[at], is_headline)
+
+
+def reflowed(text: str) -> str:
+    """The text at the same length, without the line breaks that only wrap it."""
+    characters = list(text)
+    for before, line in pairwise(lines_of(text)):
+        if not line.opens:
+            characters[before.end : line.start] = " " * (line.start - before.end)
+    return _EMPTY_LINES.sub(lambda gap: "\n\n".ljust(len(gap[0])), "".join(characters))
 
 
 def _paragraphs(text: str) -> Iterator[list[tuple[int, str]]]:

@@ -18,7 +18,6 @@ from kbindex import Index
 from kbindex.util.arrays import Array, run_starts
 
 from ...text.joined import GAP, JoinedTexts
-from ...text.languages import stop_words_of
 from ...text.reading import Reading, words_of
 from ...text.segmentation import Segmentation
 from ...text.words import Tag, Words, within
@@ -151,7 +150,7 @@ def _describe(word: str) -> bytes:
     shape = word.translate(_SHAPES)
     if not shape.isascii():
         shape = "".join(c if c.isascii() or not c.isalpha() else "X" if c.isupper() else "x" for c in shape)
-    shape, stop = _REPEATS.sub(r"\1\1", shape), lower in stop_words_of("en")
+    shape, stop = _REPEATS.sub(r"\1\1", shape), lower in _stop_words()
     kind = lower if stop or not word[0].isalnum() else shape[:2] + lower[-2:] * (shape[0] == "x")
     parts = lower, kind, shape, lower[:3], lower[-1:], lower[-2:], lower[-3:], lower[-4:], lower[-5:]
     return _PACK(*[crc32(part.encode(errors="replace")) for part in parts], stop, 1)
@@ -182,3 +181,10 @@ def _joined(batch: JoinedTexts) -> Segmentation:
 def _weights() -> list[Array]:
     with np.load(WEIGHTS) as file:
         return list(file.values())
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    from ...text.languages import stop_words_of  # which loads Numba
+
+    return stop_words_of("en")

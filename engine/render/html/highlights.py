@@ -1,17 +1,15 @@
 """Cut a text where highlights start and end. Whatever shares a class `m<number>` lights up together."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ...results.keyphrases import Offsets
 from ...results.similarity import Explanation, Match, MatchSum
-from ...text.lines import lines_of
+from ...text.lines import reflowed
 
 MOST_LIT = 40  # with no script, as in a notebook; the style sheet has a rule for each
 MOST_PLACED = 400  # matches of one explanation
-_EMPTY_LINES = re.compile(r"\n(?:[^\S\n]*\n){2,}")
 
 
 def pieces(
@@ -33,15 +31,6 @@ def pieces(
         covering += changes[start]
         is_quiet = not any(name[0] == "m" for name in covering)
         yield text[start:end], " ".join(sorted(covering) + ["quiet"] * is_quiet) if covering else None
-
-
-def reflowed(text: str) -> str:
-    """The text at the same length, without the line breaks that only wrap it. A browser hides the spaces."""
-    characters = list(text)
-    for before, line in pairwise(lines_of(text)):
-        if not line.opens:
-            characters[before.end : line.start] = " " * (line.start - before.end)
-    return _EMPTY_LINES.sub(lambda gap: "\n\n".ljust(len(gap[0])), "".join(characters))
 
 
 def placed(explanation: Explanation) -> list[Match]:

@@ -252,6 +252,10 @@ def test_sparql_must_select_entities(corpus, query, fault):
 @pytest.mark.parametrize(
     ("text", "title"),
     [
+        (
+            "The river rose all night, as Mary\nSmith had said that it would.",
+            "The river rose all night, as Mary Smith had said that it would.",
+        ),
         ("\n# Floods\nThe Elbe rose.", "Floods"),
         (
             "Oil that\r\nspilled off the\r\nAlaskan coast\r\n\r\nspread.",

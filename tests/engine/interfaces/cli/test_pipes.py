@@ -1,5 +1,5 @@
 import json
-import select
+import selectors
 import signal
 import subprocess
 import sys
@@ -28,7 +28,9 @@ def test_an_open_pipe_is_answered_line_by_line(demo_folder):
     with subprocess.Popen(command, bufsize=0, **streams) as process:
         for number, name in enumerate(("Dresden", "Elbe"), 1):
             process.stdin.write(f"They saw {name}.\n".encode())
-            assert select.select([process.stdout], [], [], 60)[0]
+            with selectors.DefaultSelector() as waiting:
+                waiting.register(process.stdout, selectors.EVENT_READ)
+                assert waiting.select(60)
             row = json.loads(process.stdout.readline())
             assert (row["id"], row["mentions"][-1]["entity"]) == (f"-:{number}", name)
         process.send_signal(signal.SIGINT)
