@@ -73,7 +73,7 @@ def _abstracts(engine: Engine, sample: Path) -> Iterator[Record]:
     from pyoxigraph import parse
 
     for triple in parse(path=sample / "long_abstracts_en.ttl"):
-        found, text = engine.entity(triple.subject.value), triple.object.value  # type: ignore[union-attr]
+        found, text = engine.entity(triple.subject.value), triple.object.value
         fields = {
             "title": found.entity.replace("_", " "),
             "source": "Encyclopedia",
