@@ -1,4 +1,5 @@
 import os
+import resource
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +15,10 @@ from kbindex.store.pipelines import home, locate
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Commands that run in this process keep their indexes' files open until the collector comes.
+_soft, _hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+resource.setrlimit(resource.RLIMIT_NOFILE, (max(_soft, 8192 if _hard < 0 else min(_hard, 8192)), _hard))
 
 
 @pytest.fixture(scope="session", autouse=True)

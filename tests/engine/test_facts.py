@@ -131,7 +131,7 @@ def test_sparql_joins_ids_and_facts_after_a_pack_too(folder, tmp_path):
 
 
 def test_the_page_shows_them_as_text(engine):
-    html = fragment("neighbours", engine.entity("Belgium"), ())
+    html = fragment("entity", engine.entity("Belgium"))
     assert "a &lt;b&gt;country" in html and "2.5E9 us dollar" in html and "/wiki/Q31" in html
 
 

@@ -141,7 +141,7 @@ def test_a_server_moves_to_the_new_index_and_corpus_and_drops_nothing(kb, second
                 client.post("/api/keyphrases", json={"text": TEXT}),
                 client.get("/sparql", params={"query": ASK}),
                 client.get("/search"),
-                client.get("/neighbours"),
+                client.get("/entity"),
                 client.get("/"),
             ):
                 assert reply.status_code == 200, reply.text

@@ -51,6 +51,7 @@ _MIXER = np.uint32(0x9E3779B1)
 _SHAPES = str.maketrans(
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789", "X" * 26 + "x" * 26 + "d" * 10
 )
+_DETERMINERS = "The", "A", "An", "This", "That"  # as they open a sentence
 _REPEATS = re.compile(r"(.)\1\1+")
 _PACK = struct.Struct(f"={len(_OF_WORDS)}I").pack
 
@@ -64,6 +65,7 @@ def tag_texts(batch: JoinedTexts) -> Words:
     """The words of all the texts, with offsets into `batch.text`."""
     sheet = Sheet.of(batch)
     tags = predict(sheet.attributes, _weights())[sheet.rows]
+    _find_final_verbs(sheet, tags)
     stop = sheet.attributes[_STOP, sheet.rows] > 0
     return words_of(sheet.segmentation, (sheet.starts, sheet.ends, tags, stop), True, "en")
 
@@ -95,6 +97,19 @@ class Sheet:
         attributes[:_HEADLINE, rows] = described.reshape(-1, len(_OF_WORDS)).T
         attributes[_HEADLINE, rows] = within(starts, whole.headlines)
         return cls(whole, starts, ends, rows, attributes)
+
+
+def _find_final_verbs(sheet: Sheet, tags: Array) -> None:
+    """A sentence that seems to be one noun phrase needs a verb, which its last word is if that can be one."""
+    text, is_modifier = sheet.segmentation.text, tags <= Tag.ADJECTIVE
+    ends = (tags[:-2] <= Tag.PROPER_NOUN) & (tags[1:-1] == Tag.NOUN) & (tags[2:] == Tag.PUNCTUATION)
+    for last in (np.flatnonzero(ends) + 1).tolist():
+        if text.startswith("s.", sheet.ends[last] - 1):
+            first = last
+            while first and is_modifier[first] and sheet.rows[first - 1] + 1 == sheet.rows[first]:
+                first -= 1
+            if text[sheet.starts[first] : sheet.ends[first]] in _DETERMINERS:
+                tags[last] = Tag.VERB
 
 
 def predict(attributes: Array, weights: list[Array]) -> Array:

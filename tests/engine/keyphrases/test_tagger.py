@@ -94,3 +94,16 @@ def test_default_keyphrases_do_not_import_spacy(tagged_folder):
         "assert len(found.result) == 2 and 'spacy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program, tagged_folder], check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        ("The rescue effort fails.", Tag.VERB),
+        ("It rained. This school project counts.", Tag.VERB),
+        ("The team won gold medals.", Tag.NOUN),
+        ("Two gold medals.", Tag.NOUN),
+    ],
+)
+def test_a_sentence_of_nouns_ends_in_its_verb(text, tag):
+    assert words_of(text).tags[-2] == tag
