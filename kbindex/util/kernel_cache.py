@@ -22,7 +22,7 @@ from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).parents[1]
 _NOTICE = (
-    "Compiling kbindex's inner loops, which takes up to half a minute. Each is compiled when it is "
+    "Compiling kbindex's inner loops, which takes a minute or two. Each is compiled when it is "
     "first used, or all at once by `kbindex compile`."
 )
 
