@@ -7,12 +7,13 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import httpx
 import psutil
 import pytest
 import spacy
-from serving import serving
+from serving import has_ended, serving
 from support import SAMPLE
 
 import kbindex
@@ -121,6 +122,13 @@ def test_an_engine_stays_on_its_index_when_a_link_is_pointed_elsewhere(kb, demo_
     assert kbindex.verify(kb)
 
 
+def is_worker(process):
+    """The one that finds the clusters ends by itself, and may do so at any moment."""
+    with suppress(psutil.NoSuchProcess):
+        return "popen_loky" in str(process.cmdline())
+    return False
+
+
 def test_a_server_moves_to_the_new_index_and_corpus_and_drops_nothing(kb, second, tmp_path):
     corpus = tmp_path / "corpus"
     (tmp_path / "names.csv").write_text("name,entity\nElbflorenz,Dresden\n")  # which the corpus keeps
@@ -169,12 +177,12 @@ def test_a_server_moves_to_the_new_index_and_corpus_and_drops_nothing(kb, second
         assert "corpus reindex" in client.get("/health").text
         assert client.get("/api/info").json()["fingerprint"] == new
 
-        workers = [
-            each for each in psutil.Process(process.pid).children() if "popen_loky" in str(each.cmdline())
-        ]
+        workers = list(filter(is_worker, psutil.Process(process.pid).children()))
+        assert len(workers) >= 2
         for worker in workers:  # those that replace them must find the corpus's index too
-            worker.kill()
-        wait_until(lambda: all(worker.status() == psutil.STATUS_ZOMBIE for worker in workers))
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
+        wait_until(lambda: all(map(has_ended, workers)))
         ask()
 
         under_load(lambda: Engine.open(kb).corpus(corpus).reindex())

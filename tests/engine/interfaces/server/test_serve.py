@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 from click.testing import CliRunner
-from serving import serving
+from serving import has_ended, serving
 
 from kbengine.interfaces.cli import main
 from kbengine.interfaces.server import answers
@@ -28,13 +28,6 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_runaway_queries_are_stopped_and_workers_end_with_the_server(demo_folder, tmp_path):
