@@ -58,14 +58,13 @@ class CorpusView:
 class Viewer:
     def __init__(self, folder: Path, index: Index) -> None:
         self.folder, self.index = folder, index
-        self._last: tuple[object, CorpusIndex, dict[str, tuple[object, Any]]] | None = None
+        self._last: tuple[str, CorpusIndex, dict[str, tuple[object, Any]]] | None = None
 
     @contextmanager
     def open(self) -> Iterator[CorpusView]:
         """The corpus as it is at this moment."""
         with reading(self.folder, self.index) as snapshot:
-            # The time tells a corpus from another of its size that was made in its place.
-            state = snapshot.folder, snapshot.folder.stat().st_mtime_ns, snapshot.last_row, len(snapshot)
+            state = snapshot.state()
             if (last := self._last) is None or last[0] != state:
                 last = self._last = state, CorpusIndex(snapshot), {}
             yield CorpusView(self.index, snapshot, *last[1:])

@@ -39,6 +39,10 @@ class Snapshot:
     def __len__(self) -> int:
         return self.last_row - int(self._query("SELECT count(*) FROM freed").fetchone()[0])
 
+    def state(self) -> str:
+        """Changes whenever the corpus does. The time tells it from another that was made in its place."""
+        return f"{self.folder.name} {self.folder.stat().st_mtime_ns} {self.last_row} {len(self)}"
+
     def live_mask(self) -> Array:
         """For each row from 0, whether it holds a document."""
         live = np.ones(self.last_row + 1, np.bool_)

@@ -64,8 +64,8 @@ def found_clusters(view: CorpusView, packed: PackedClusters | None) -> FoundClus
     """From then on, filters and reports in this worker use them too."""
 
     def unpacked() -> FoundClusters:
-        if packed is None or packed.state != _state(view):
-            raise ClustersWantedError(_state(view))
+        if packed is None or packed.state != view.snapshot.state():
+            raise ClustersWantedError(view.snapshot.state())
         found: FoundClusters = pickle.loads(packed.content)
         view.kept("membership", lambda: found.membership)
         view.kept("clustering", lambda: found.clustering, ClusterOptions())
@@ -129,10 +129,5 @@ def _packed(engine: Engine) -> PackedClusters:
         rows = tuple(np.array([row_of[name] for name in each.documents], np.int64) for each in named.clusters)
         plotted = np.array([row_of[point.id] for point in points], np.int64)
         return PackedClusters(
-            _state(view), pickle.dumps(FoundClusters(named, members, rows, points, plotted))
+            view.snapshot.state(), pickle.dumps(FoundClusters(named, members, rows, points, plotted))
         )
-
-
-def _state(view: CorpusView) -> str:
-    folder = view.snapshot.folder
-    return f"{folder.name} {folder.stat().st_mtime_ns} {view.snapshot.last_row} {len(view.snapshot)}"
