@@ -36,9 +36,3 @@ expect() {
 }
 
 printed() { grep -Eq -- "$1" <<<"$OUTPUT" || fail "no match for '$1' in:"$'\n'"$OUTPUT"; }
-
-# expect_demo COMMAND...: a first demo explains its wait once, and finds what two texts have in common.
-expect_demo() {
-  expect "cow +sheep +entity Cattle ~ Sheep" "$@"
-  [ "$(grep -c "^Compiling" <<<"$OUTPUT")" = 1 ] || fail "the wait was not explained once:"$'\n'"$OUTPUT"
-}
