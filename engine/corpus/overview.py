@@ -17,6 +17,7 @@ from ..options.search import SearchFilter
 from ..results import FieldSummary, Occurrences
 from ..results.flat import FlatRow
 from ..results.overview import CLASS_HEADINGS, MapPoint, Overview
+from ..results.tables import FieldColumns
 from .clusters.clustering import TYPICAL, Clustering, clustering, map_of
 from .comparing.duplicates import duplicates as find_duplicates
 from .comparing.scoring import Scorer
@@ -62,14 +63,15 @@ def overview(view: CorpusView, options: ReportOptions) -> Overview:
 
 def document_rows(view: CorpusView, options: ReportOptions) -> Iterator[FlatRow]:
     """Each document with its cluster and its fields, for the workbook."""
+    columns = "id", "title", "cluster", "label"
+    column_of = FieldColumns(columns).column_of
     for cluster in _clustering(view, options).clusters:
         for name in cluster.documents:
             record = view.snapshot.record(view.snapshot.row_of(name) or 0)
-            own = {"id": name, "title": title_of(record), "cluster": cluster.cluster, "label": cluster.label}
-            fields = {
-                key: v for key, v in record.fields.items() if (key.lower(), v) != ("title", own["title"])
+            title = title_of(record)
+            yield dict(zip(columns, (name, title, cluster.cluster, cluster.label), strict=True)) | {
+                column_of(key): v for key, v in record.fields.items() if (key.lower(), v) != ("title", title)
             }
-            yield own | {f"field_{key}" if key.lower() in own else key: v for key, v in fields.items()}
 
 
 def timeline_among(fields: Iterable[FieldSummary]) -> FieldSummary | None:

@@ -2,13 +2,14 @@
 
 from bisect import bisect_left
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from kbindex import Index
+from kbindex.store.inheritance import inherited_names
 from kbindex.util.arrays import Array
 
+from ..relatedness.caching import cached_on_owner
 from ..results.mentions import Alternative, Confidence, Evidence, Mention
 from ..text.document import Document
 from ..text.joined import JoinedTexts
@@ -38,9 +39,8 @@ class _Descriptions(dict[int, _Description]):
         classes, title = index.classes, index.title(entity)
         own = tuple(classes.of_entity[entity].tolist())
         if own not in self._types:
-            nodes = dict.fromkeys([*own, *(above for node in own for above in classes.ancestors(node))])
             has_kind = bool(class_kinds(index)[list(own)].any())
-            self._types[own] = tuple(classes.names[node] for node in nodes), has_kind
+            self._types[own] = inherited_names(classes, entity), has_kind
         types, has_kind = self._types[own]
         # A title has capitals only where running text would: Gross domestic product, but Bank of England.
         last_word = title.replace(" ", "_").partition("_(")[0].rpartition("_")
@@ -52,11 +52,9 @@ class _Descriptions(dict[int, _Description]):
         return described
 
 
-_descriptions: WeakKeyDictionary[Index, _Descriptions] = WeakKeyDictionary()
-
-
+@cached_on_owner
 def _known(index: Index) -> _Descriptions:
-    return _descriptions.get(index) or _descriptions.setdefault(index, _Descriptions())
+    return _Descriptions()  # it holds no reference to the index, which would make a cycle
 
 
 def _describe(index: Index, entities: list[int]) -> list[_Description | None]:

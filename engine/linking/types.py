@@ -3,34 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from kbindex import Index
 from kbindex.errors import QueryError, UnknownEntityError
 from kbindex.store.hierarchy import THING
+from kbindex.store.inheritance import with_ancestors
 from kbindex.util.arrays import Array
 
+from ..relatedness.caching import cached_on_owner
 from ..relatedness.class_names import classes_called
 from .links import NO_ENTITY
 
 PERSON, PLACE, ORGANISATION, WORK = 1, 2, 4, 8
 KIND_CLASSES = {PERSON: "Person", PLACE: "Place", ORGANISATION: "Organisation", WORK: "Work"}
 
-_kinds: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
 
-
+@cached_on_owner
 def class_kinds(index: Index) -> Array:
     """For each class, whether it is a person, place, organisation or work, as flags."""
-    if index not in _kinds:
-        classes = index.classes
-        roots = {classes.names.find(name): flag for flag, name in KIND_CLASSES.items()}
-        flags = [
-            sum(roots.get(above, 0) for above in classes.ancestors(node)) for node in range(len(classes))
-        ]
-        _kinds[index] = np.array(flags, np.int64)
-    return _kinds[index]
+    classes = index.classes
+    roots = {classes.names.find(name): flag for flag, name in KIND_CLASSES.items()}
+    flags = [sum(roots.get(above, 0) for above in classes.ancestors(node)) for node in range(len(classes))]
+    return np.array(flags, np.int64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +56,7 @@ class TypeFilter:
         return np.isin(kinds, [kind for kind in set(kinds.tolist()) if self._fits(index, nodes(kind))])
 
     def _fits(self, index: Index, nodes: list[int]) -> bool:
-        own = {above for node in nodes for above in index.classes.ancestors(node)}
+        own = set(with_ancestors(index.classes, nodes))
         return (not self.wanted or bool(own & self.wanted)) and not own & self.unwanted
 
 

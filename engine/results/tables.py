@@ -4,7 +4,7 @@ A dataclass gives a column for each field, and a nested one adds its own under a
 one cell, unless `LAYOUTS` gives each of its items a row. A mapping gives a column for each key.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache, partial
 from types import NoneType, UnionType
@@ -70,7 +70,8 @@ def table_of_documents(
         kind = next((type(item) for _, found, _ in documents for item in _items(found)), None)
     plan = _Plan(kind)
     key, prefix = ("query", "query_") if "id" in plan.columns else ("id", "")
-    plan.columns = {key: object, **plan.columns}
+    plan.columns.setdefault(key, object)
+    columns = {key: object, **plan.columns}
 
     def rows() -> Iterator[FlatRow]:
         for name, found, own in documents:
@@ -79,11 +80,28 @@ def table_of_documents(
                 for row in plan.rows(item):
                     yield {key: name, **row, **shared}
 
-    return FlatTable(rows(), plan.columns, plan.optional)
+    return FlatTable(rows(), columns, plan.optional)
 
 
 def _items(found: Any) -> tuple[Any, ...]:
     return found if isinstance(found, tuple) else (found,)
+
+
+class FieldColumns:
+    """The columns that documents' own fields get, beside some `fixed` ones."""
+
+    def __init__(self, fixed: Collection[str]) -> None:
+        self._fixed = fixed
+        self._given: dict[tuple[str, str], str] = {}
+
+    def column_of(self, heading: str, owner: str = "") -> str:
+        """A field keeps its name, unless that is taken in any case of letters."""
+        if (owner, heading) not in self._given:
+            name, taken = heading, {name.lower() for name in (*self._fixed, *self._given.values())}
+            while not name or name.lower() in taken:
+                name = f"field_{name}"
+            self._given[owner, heading] = name
+        return self._given[owner, heading]
 
 
 class _Plan:
@@ -92,7 +110,7 @@ class _Plan:
     def __init__(self, kind: type | None) -> None:
         self.columns: dict[str, Any] = {}
         self.optional: set[str] = set()
-        self._given: dict[tuple[str, str], str] = {}
+        self.column_of = FieldColumns(self.columns).column_of
         self._lists: list[tuple[str, Fill]] = []
         self._fill = self._dataclass(kind, "", False) if kind else _nothing
 
@@ -110,15 +128,6 @@ class _Plan:
                 if name == "edges":
                     row["text"] = f"{result.nodes[item.source].text} -> {result.nodes[item.target].text}"
         return rows or [shared]
-
-    def column_of(self, heading: str, owner: str = "") -> str:
-        """A field keeps its name, unless that is taken in any case of letters."""
-        if (owner, heading) not in self._given:
-            name, taken = heading, {name.lower() for name in (*self.columns, *self._given.values())}
-            while not name or name.lower() in taken:
-                name = f"field_{name}"
-            self._given[owner, heading] = name
-        return self._given[owner, heading]
 
     def _dataclass(self, kind: type, prefix: str, optional: bool) -> Fill:
         layout, fills = _layout(kind), list[tuple[str, Fill]]()

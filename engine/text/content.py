@@ -17,6 +17,7 @@ from kbindex.util.jit import leaf
 
 from .languages import other_language, stop_hashes
 from .segmentation import Span
+from .terms import token_keys
 from .words import within
 
 _HINT_OF_MARKUP = re.compile(r"""</[A-Za-z][\w:-]{0,30}>|["'\w] ?/>|=["'][^<>]{0,200}>|<(?:br|p|li)>""")
@@ -51,7 +52,7 @@ def markup_in(text: str) -> list[Span]:
 def content_of(index: Index, tokens: Tokens, terms: Terms, markup: list[Span]) -> Content:
     """`terms` are all those of the tokens."""
     is_term = terms.of_token >= 0
-    keys = np.append(terms.keys, np.uint64(NO_TERM))[terms.of_token]
+    keys = token_keys(terms)
     readable, prose = None, tokens
     if markup:
         readable = ~within(tokens.starts, markup)

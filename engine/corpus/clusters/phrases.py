@@ -25,6 +25,7 @@ from ...similarity.blend.empty_words import EMPTY_WORDS
 from ...text.document import Document
 from ...text.pipeline import Pipeline
 from ...text.segmentation import as_read
+from ...text.terms import token_keys
 
 LONGEST = 5  # tokens
 _LONGEST_WORD = 30
@@ -129,6 +130,5 @@ class PhraseTable:
 
 def _columns(document: Document) -> tuple[Array, ...]:
     tokens, terms = document.tokens, document.terms
-    keys = np.append(terms.keys, np.uint64(NO_TERM))[terms.of_token]
     rarity = np.append(terms.rarity, 0)[terms.of_token]
-    return tokens.starts, tokens.ends, tokens.flags, keys, rarity, tokens.hashes
+    return tokens.starts, tokens.ends, tokens.flags, token_keys(terms), rarity, tokens.hashes

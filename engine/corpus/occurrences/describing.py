@@ -7,6 +7,7 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.errors import UnknownEntityError
+from kbindex.store.inheritance import inherited_names
 from kbindex.util.arrays import Array
 
 from ...linking.types import KIND_CLASSES
@@ -42,7 +43,7 @@ def described(view: CorpusView, tally: Tally, referents: Array, scores: Array) -
             title, uri, wikidata = index.title(entity), index.uri(entity), index.facts.wikidata(entity)
             name, types = (
                 title.replace("_", " "),
-                _classes(index, entity) or types * bool(census.is_name[referent]),
+                inherited_names(index.classes, entity) or types * bool(census.is_name[referent]),
             )
         else:
             forms = list(map(census.form, numbers[:_MOST_READ].tolist()))
@@ -61,12 +62,6 @@ def _forms_of(census: Census, referents: Array) -> list[Array]:
     forms = forms[census.referents[forms].argsort()]
     starts, ends = (census.referents[forms].searchsorted(referents, side) for side in ("left", "right"))
     return [forms[start:end] for start, end in zip(starts, ends, strict=True)]
-
-
-def _classes(index: Index, entity: int) -> tuple[str, ...]:
-    own = index.classes.of_entity[entity].tolist()
-    nodes = dict.fromkeys([*own, *(above for node in own for above in index.classes.ancestors(node))])
-    return tuple(index.classes.names[node] for node in nodes)
 
 
 def _fullest(forms: Sequence[Form], mentions: Sequence[int]) -> str:

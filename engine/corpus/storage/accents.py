@@ -1,4 +1,4 @@
-"""Search files a word with accents under two terms: its own, and that of its spelling without them.
+"""Search indexes a word with accents under two terms: its own, and that of its spelling without them.
 
 Stemmers need the accents to find an ending, so neither term can stand in for the other.
 """
@@ -13,6 +13,10 @@ from kbindex.names.terms import NO_TERM, Terms
 from kbindex.names.tokens import Tokens, tokenise_many
 from kbindex.util.arrays import Array
 
+from ...text.terms import token_keys
+
+__all__ = ["plain_keys", "token_keys", "unaccented"]
+
 # The accents of Latin, Greek and Cyrillic letters. The marks of other scripts are part of the spelling.
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _UNDIVIDED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "œ": "oe", "æ": "ae"})
@@ -20,11 +24,6 @@ _UNDIVIDED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131"
 
 def unaccented(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", text)).translate(_UNDIVIDED)
-
-
-def token_keys(terms: Terms) -> Array:
-    """The key of each token's term, or `NO_TERM`."""
-    return np.append(terms.keys, np.uint64(NO_TERM))[terms.of_token]
 
 
 def plain_keys(index: Index, tokens: Tokens, terms: Terms) -> Array:

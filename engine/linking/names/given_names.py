@@ -1,7 +1,6 @@
 """A word is a given name if the titles that begin with it are mostly those of people."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,13 +9,12 @@ from kbindex.names.tokens import extend_hash
 from kbindex.util.arrays import Array
 from kbindex.util.jit import leaf
 
+from ...relatedness.caching import cached_on_owner
 from ..types import PERSON
 
 _MOST_READ = 256  # titles, spread evenly over those that begin with the word
 _LEAST_SHARE = 0.01  # of those, with a class or not: one boxer among hundreds of storms proves nothing
 _SLOTS, _IS_GIVEN = np.uint64(1 << 16), np.uint64(1)
-
-_judged: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
 
 
 class TitleColumns(NamedTuple):
@@ -29,11 +27,10 @@ class TitleColumns(NamedTuple):
     class_kinds: Array
 
 
+@cached_on_owner
 def judged_words(index: Index) -> Array:
     """Recent answers: a word's hash, with the answer as its last bit. Threads may share them."""
-    if index not in _judged:
-        _judged[index] = np.zeros(_SLOTS, np.uint64)
-    return _judged[index]
+    return np.zeros(_SLOTS, np.uint64)
 
 
 @leaf

@@ -12,6 +12,7 @@ from kbindex import Index
 from kbindex.errors import DocumentError, QueryError
 from kbindex.names.titles import ONTOLOGY, resource_prefix
 from kbindex.store.hierarchy import THING
+from kbindex.store.inheritance import with_ancestors
 
 from .... import linking
 from ....engine import Engine
@@ -103,8 +104,8 @@ def _annotation(
 
 def _types(index: Index, entity: int) -> list[str]:
     classes = index.classes
-    nodes = (above for node in classes.of_entity[entity].tolist() for above in classes.ancestors(node))
-    names = [name for name in map(classes.names.__getitem__, dict.fromkeys(nodes)) if name != THING]
+    nodes = with_ancestors(classes, classes.of_entity[entity].tolist())
+    names = [name for name in map(classes.names.__getitem__, nodes) if name != THING]
     equivalents = [f"Schema:{_SCHEMA[name]}" for name in names if name in _SCHEMA]
     return [*equivalents, *(f"DBpedia:{name}" for name in names)]
 
