@@ -1,6 +1,7 @@
 """Subject indexing: what a text is about, in an index's entities or a vocabulary's concepts.
 
-`clues` reads a text, `candidates` and `catalogue` propose and describe subjects, and `suggester` scores them.
+`analysis` reads a text, `candidates` and `catalogue` propose and describe subjects,
+and `suggester` scores them.
 """
 
 from dataclasses import replace

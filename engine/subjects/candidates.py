@@ -11,7 +11,7 @@ from kbindex.util.arrays import Array, quantised, run_starts, unit_rows
 from kbindex.util.locks import cached_property
 
 from ..relatedness.caching import cached_on_owner
-from .clues import Clues
+from .analysis import TextAnalysis
 from .labels import LabelMatches, Labels
 from .vectors import Vectors, highest
 
@@ -58,9 +58,9 @@ class Candidates:
         cosines *= self.assignable[concepts.start : concepts.stop]
         return [highest(row, _NEAREST_LABELS) + concepts.start for row in cosines]
 
-    def describe(self, clues: Clues, proposed: Sequence[Array]) -> tuple[Array, Features]:
+    def describe(self, analysis: TextAnalysis, proposed: Sequence[Array]) -> tuple[Array, Features]:
         """The entities that a text names most, with those `proposed`, sorted; and their features."""
-        named, of_named = _counted(clues.occurrences, clues.characters)
+        named, of_named = _counted(analysis.occurrences, analysis.characters)
         weights = (of_named["count"] + of_named["opening"]) * self.assignable[named]
         is_concept = self.is_concept(named)
         chosen = [
@@ -73,14 +73,14 @@ class Candidates:
         table = np.zeros((len(of_named), len(named) + 1))
         table[:, :-1] = list(of_named.values())
         features = dict(zip(of_named, table[:, places(named, entities)], strict=True))
-        features["length"] = np.full(len(entities), np.log1p(clues.characters))
+        features["length"] = np.full(len(entities), np.log1p(analysis.characters))
         features |= self._in_the_graph(entities, features["relative count"])
-        features |= self._words(clues, entities)
+        features |= self._words(analysis, entities)
         features["theme"] = np.zeros(len(entities))
-        if clues.theme is not None:
-            features["theme"] = (self.index.terms.of_entity(entities) * clues.theme).sum(axis=1)
-        if len(clues.vectors) and self.index.encoder:
-            features |= self._meaning(self.index.encoder, clues, entities)
+        if analysis.theme is not None:
+            features["theme"] = (self.index.terms.of_entity(entities) * analysis.theme).sum(axis=1)
+        if len(analysis.vectors) and self.index.encoder:
+            features |= self._meaning(self.index.encoder, analysis, entities)
             features["likeness if named"] = features["likeness"] * features["named"]
         return entities, features
 
@@ -100,12 +100,12 @@ class Candidates:
             "degree": np.where(self.is_concept(entities), degrees - self._usual_degree, 10 * rarity),
         }
 
-    def _words(self, clues: Clues, entities: Array) -> Features:
+    def _words(self, analysis: TextAnalysis, entities: Array) -> Features:
         """How often the words of a concept's label occur, together or apart."""
         rows = self.is_concept(entities).nonzero()[0]
         concepts = entities[rows] - self.labels.concepts.start
         words = self.labels.words.take(concepts)
-        counts = np.log1p(np.append(clues.counts, 0)[places(clues.stems, words.values)])
+        counts = np.log1p(np.append(analysis.counts, 0)[places(analysis.stems, words.values)])
         owners, sizes = rows[words.rows()], np.ones(len(entities))
         sizes[rows] = np.maximum(words.lengths(), 1)
         present = sums(owners, counts > 0, len(entities)) / sizes
@@ -129,12 +129,12 @@ class Candidates:
             vectors[is_concept] = self._vectors.rows[entities[is_concept] - self.labels.concepts.start]
         return unit_rows(vectors)
 
-    def _meaning(self, encoder: Encoder, clues: Clues, entities: Array) -> Features:
+    def _meaning(self, encoder: Encoder, analysis: TextAnalysis, entities: Array) -> Features:
         is_concept, vectors = self.is_concept(entities), self.label_vectors(encoder, entities)
         generality = np.zeros(len(entities))
         if is_concept.any():
             generality = encoder.likeness(vectors @ self._centre) * is_concept
-        whole, opening = encoder.likeness(unit_rows(clues.vectors.astype(np.float32)) @ vectors.T)
+        whole, opening = encoder.likeness(unit_rows(analysis.vectors.astype(np.float32)) @ vectors.T)
         ranks = np.argsort(np.argsort(-whole, kind="stable"))
         best = (ranks < _BEST).nonzero()[0]
         to_best = encoder.likeness(vectors @ vectors[best].T)

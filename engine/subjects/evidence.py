@@ -11,7 +11,7 @@ from kbindex.util.locks import cached_property
 
 from ..results.subjects import SimilarRecord, SubjectEvidence, SubjectPhrase
 from ..text.document import Document
-from .clues import Clues
+from .analysis import TextAnalysis
 from .ranking import Described
 
 _MOST_PHRASES, _MOST_OFFSETS, _MOST_RECORDS = 5, 10, 3
@@ -26,8 +26,10 @@ def label_of(index: Index, entity: int) -> str:
 class EvidenceFinder:
     """Of one text's candidates."""
 
-    def __init__(self, document: Document, clues: Clues, found: Described, about: Mapping[str, Any]) -> None:
-        self._document, self._clues, self._found, self._about = document, clues, found, about
+    def __init__(
+        self, document: Document, analysis: TextAnalysis, found: Described, about: Mapping[str, Any]
+    ) -> None:
+        self._document, self._analysis, self._found, self._about = document, analysis, found, about
 
     def of(self, row: int) -> SubjectEvidence:
         entity, likeness = int(self._found.entities[row]), self._found.features.get("likeness")
@@ -40,7 +42,7 @@ class EvidenceFinder:
 
     def _phrases(self, entity: int) -> tuple[SubjectPhrase, ...]:
         """Each wording, in any letter case, the most frequent first."""
-        found, text = self._clues.occurrences, self._document.text
+        found, text = self._analysis.occurrences, self._document.text
         rows = found.entities == entity
         places = defaultdict(list)
         for start, end in zip(found.starts[rows].tolist(), found.ends[rows].tolist(), strict=True):

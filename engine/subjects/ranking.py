@@ -1,4 +1,4 @@
-"""From the clues of some texts to their candidates, each with every feature."""
+"""From the analyses of some texts to their candidates, each with every feature."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,9 +8,9 @@ import numpy as np
 from kbindex.util.arrays import Array
 
 from . import untrained
+from .analysis import TextAnalysis
 from .candidates import Candidates, Features
 from .catalogue import Bag, Catalogue, Likeness
-from .clues import Clues
 from .fitting import UNTRAINED
 
 WORDS, MEANING, BOTH = "words", "meaning", "both"
@@ -20,12 +20,12 @@ _AT_ONCE = 64  # texts, whose cosines with all labels and records are held toget
 
 @dataclass(frozen=True, slots=True)
 class SubjectText:
-    clues: Clues
+    analysis: TextAnalysis
     bag: Bag | None = None  # with a catalogue
     record: int | None = None  # its place in the catalogue, in training
 
     def without_vectors(self) -> "SubjectText":
-        return replace(self, clues=replace(self.clues, vectors=self.clues.vectors[:0]))
+        return replace(self, analysis=replace(self.analysis, vectors=self.analysis.vectors[:0]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +43,11 @@ def describe(
 ) -> Iterator[Described]:
     for first in range(0, len(texts), _AT_ONCE):
         some = texts[first : first + _AT_ONCE]
-        vectors = np.array([text.clues.vectors[0] for text in some if len(text.clues.vectors)])
+        vectors = np.array([text.analysis.vectors[0] for text in some if len(text.analysis.vectors)])
         nearest = iter(candidates.nearest(vectors) if len(vectors) else ())
         cosines = iter(catalogue.vectors.cosines(vectors) if catalogue and len(vectors) else ())
         for text in some:
-            if len(text.clues.vectors):
+            if len(text.analysis.vectors):
                 yield _describe(candidates, catalogue, text, [next(nearest)], next(cosines, None))
             else:
                 yield _describe(candidates, catalogue, text, [], None)
@@ -71,7 +71,7 @@ def _describe(
                 0.7 * cosines + 0.3 * by_words.astype(np.float32), _POWERS[BOTH], text.record
             )
         proposed = [*proposed, catalogue.proposed(measures, text.record)]
-    entities, features = candidates.describe(text.clues, proposed)
+    entities, features = candidates.describe(text.analysis, proposed)
     features[UNTRAINED] = untrained.log_odds(features, candidates.is_concept(entities))
     if catalogue and text.bag:
         features |= catalogue.associations(entities, text.bag, text.record)

@@ -15,9 +15,9 @@ from ..relatedness.caching import cached_on_owner
 from ..results.subjects import Subject
 from ..text.document import Document
 from ..text.languages import stop_words
+from .analysis import PASSAGES_TRAINED, PASSAGES_UNTRAINED, analyse, has_vectors
 from .candidates import Candidates
 from .catalogue import Catalogue, bag_of
-from .clues import PASSAGES_TRAINED, PASSAGES_UNTRAINED, clues_of, has_vectors
 from .evidence import EvidenceFinder, label_of
 from .fitting import UNTRAINED, chance
 from .model import encoder_of, load, stamp_of
@@ -44,13 +44,13 @@ class Suggester:
         texts = list(map(self._text, documents))
         described = describe(self._candidates, self._catalogue, texts)
         for document, text, found in zip(documents, texts, described, strict=True):
-            yield self._best(document, text, found, options) if text.clues.stems.any() else ()
+            yield self._best(document, text, found, options) if text.analysis.stems.any() else ()
 
     def _text(self, document: Document) -> SubjectText:
-        clues = clues_of(document, self._candidates.labels, self._passages)
+        analysis = analyse(document, self._candidates.labels, self._passages)
         if not self._catalogue:
-            return SubjectText(clues)
-        return SubjectText(clues, bag_of(document.tokens, term_keys(self._about["language"])))
+            return SubjectText(analysis)
+        return SubjectText(analysis, bag_of(document.tokens, term_keys(self._about["language"])))
 
     def _best(
         self, document: Document, text: SubjectText, found: Described, options: SubjectOptions
@@ -62,7 +62,7 @@ class Suggester:
         scores = chance(odds).round(4)
         rows = np.argsort(-odds.round(5), kind="stable")[: options.top]
         rows = rows[scores[rows] >= options.threshold]
-        evidence = EvidenceFinder(document, text.clues, found, self._about)
+        evidence = EvidenceFinder(document, text.analysis, found, self._about)
         return tuple(
             Subject(self._index.uri(entity), label_of(self._index, entity), score, evidence.of(row))
             for row, entity, score in zip(

@@ -23,8 +23,8 @@ from ..documents.tasks import Task, for_each
 from ..relatedness.caching import cached_on_owner
 from ..results.subjects import Trained, UnknownSubjects
 from ..text.document import Document
+from .analysis import PASSAGES_TRAINED, TextAnalysis, analyse, sample_of, vectors_of
 from .catalogue import Bag, Catalogue, Postings, bag_of
-from .clues import PASSAGES_TRAINED, Clues, clues_of, sample_of, vectors_of
 from .fitting import fit_ranker
 from .model import Model, assignable_entity, encoder_of
 from .ranking import MEANING, WORDS, SubjectText, describe
@@ -42,7 +42,7 @@ _LANGUAGE_SAMPLE = 500  # records
 class _Reading:
     title: str
     subjects: list[int]
-    clues: Clues  # with no vectors yet
+    analysis: TextAnalysis  # with no vectors yet
     bag: Bag
     passages: list[str]  # for the encoder
 
@@ -66,7 +66,7 @@ class _Gathered:
         self.titles.append(reading.title)
         self.subjects.append(reading.subjects)
         self.bags.append(reading.bag)
-        named = set(reading.clues.occurrences.entities.tolist())
+        named = set(reading.analysis.occurrences.entities.tolist())
         self.named.update(named)
         self.named_rightly.update(named.intersection(reading.subjects))
         if len(self.sample) < _MOST_EXAMPLES:
@@ -102,7 +102,7 @@ def train(
     model = _model(index, gathered, _record_vectors(index, gathered.subjects, examples), language)
     catalogue = model.catalogue(index, folder)
     if model.vectors.size:
-        encoded = [text for text in examples if len(text.clues.vectors)]  # a text of no words has no vector
+        encoded = [text for text in examples if len(text.analysis.vectors)]  # an empty text has none
         model.about["rankers"][MEANING] = _ranker(index, catalogue, encoded)
         examples = gathered.sampler.sample(examples, min(len(examples), _MOST_FALLBACK_EXAMPLES))
     model.about["rankers"][WORDS] = _ranker(index, catalogue, [text.without_vectors() for text in examples])
@@ -166,7 +166,7 @@ def _read(language: str, document: Document, record: Record) -> _Reading:
     return _Reading(
         title if len(title) <= _TITLE else title[:_TITLE].rsplit(" ", 1)[0] + "…",
         sorted(map(_entities(index), record.subjects or ())),
-        clues_of(document, candidates_of(index).labels, passages=0),
+        analyse(document, candidates_of(index).labels, passages=0),
         bag_of(document.tokens, term_keys(language)),
         sample_of(document, PASSAGES_TRAINED),
     )
@@ -180,13 +180,13 @@ def _entities(index: Index) -> Callable[[str], int]:
 def _encoded(index: Index, placed: tuple[int, _Reading]) -> SubjectText:
     record, reading = placed
     return SubjectText(
-        replace(reading.clues, vectors=vectors_of(index, reading.passages)), reading.bag, record
+        replace(reading.analysis, vectors=vectors_of(index, reading.passages)), reading.bag, record
     )
 
 
 def _record_vectors(index: Index, subjects: list[list[int]], examples: list[SubjectText]) -> Array:
     """A record that was not encoded has the sum of its subjects' labels, which serves nearly as well."""
-    encoded = {text.record: text.clues.vectors[0] for text in examples if len(text.clues.vectors)}
+    encoded = {text.record: text.analysis.vectors[0] for text in examples if len(text.analysis.vectors)}
     if index.encoder is None or not encoded:
         return np.zeros((len(subjects), 0), np.int8)
     if len(encoded) < _LEAST_ENCODED * len(subjects):

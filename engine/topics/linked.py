@@ -3,8 +3,8 @@
 from ..results.topics import ConceptGraph, Keyword, Topic, Topics
 from ..text.document import Document
 from .dag import Dag
-from .gist import Gist
 from .mentions import mentioned
+from .profile import TermProfile
 from .report import graph_of, sense, support
 from .taxonomy import Taxonomy
 from .voting import Candidate, candidates, distinct
@@ -14,9 +14,9 @@ def linked_topics(
     document: Document, excluded: frozenset[int], link_probability: float, levels: int, shown: slice
 ) -> Topics:
     """The part of each ranking that is `shown`, with the whole graph."""
-    index, gist = document.index, Gist(document)
-    taxonomy, terms = Taxonomy(index, excluded), mentioned(document, gist, link_probability)
-    ranked = candidates(document, taxonomy, gist, terms, levels) if terms else []
+    index, profile = document.index, TermProfile(document)
+    taxonomy, terms = Taxonomy(index, excluded), mentioned(document, profile, link_probability)
+    ranked = candidates(document, taxonomy, profile, terms, levels) if terms else []
     chosen = distinct(index, ranked)
     placed = list(filter(taxonomy.is_placed, terms))
     dag = Dag(taxonomy, dict.fromkeys([*placed, *(s for each in chosen for s in each.starts.values())]))

@@ -8,7 +8,7 @@ from kbindex.util.arrays import Array
 
 from ..linking import link
 from ..text.document import Document
-from .gist import Gist
+from .profile import TermProfile
 
 MOST_TERMS = 50
 FEWEST_TERMS = 5  # a short text keeps so many, though they are everyday words
@@ -28,7 +28,7 @@ class Mentioned:
     weight: float = 0.0  # its share of the text
 
 
-def mentioned(document: Document, gist: Gist, least_total: float) -> dict[int, Mentioned]:
+def mentioned(document: Document, profile: TermProfile, least_total: float) -> dict[int, Mentioned]:
     """By entity, the weightiest first. Their links' scores must add up to `least_total`."""
     links = link(document, "context", threshold=min(LEAST_LINK_SCORE, least_total))
     terms: dict[int, Mentioned] = {}
@@ -47,7 +47,7 @@ def mentioned(document: Document, gist: Gist, least_total: float) -> dict[int, M
         terms[entity].offsets.append((start, end))
         terms[entity].scores.append(score)
 
-    fits = gist.fit_of_entities(np.array(list(terms), np.int64)).tolist()
+    fits = profile.fit_of_entities(np.array(list(terms), np.int64)).tolist()
     for term, fit in zip(terms.values(), fits, strict=True):
         earliness = 1 + OPENING / (OPENING + term.offsets[0][0])
         term.weight = (max(term.scores) * sum(term.scores)) ** 0.5 * earliness * fit

@@ -16,8 +16,8 @@ from ..text.document import Document
 from ..text.words import stem
 from .ancestry import ancestries
 from .fit import encoded_nearness, fits, is_foreign, unqualified
-from .gist import Gist, SimilarPage
 from .mentions import Mentioned
+from .profile import SimilarPage, TermProfile
 from .taxonomy import Taxonomy
 
 DECAY = 0.5  # of a vote, for each step beyond `levels`
@@ -50,11 +50,11 @@ class Candidate:
 
 
 def candidates(
-    document: Document, taxonomy: Taxonomy, gist: Gist, terms: dict[int, Mentioned], levels: int
+    document: Document, taxonomy: Taxonomy, profile: TermProfile, terms: dict[int, Mentioned], levels: int
 ) -> list[Candidate]:
     """The categories that several terms support and that fit the text, the best first."""
     index = taxonomy.index
-    found = [each for each in _votes(taxonomy, gist, terms, levels) if len(each.starts) >= LEAST_TERMS]
+    found = [each for each in _votes(taxonomy, profile, terms, levels) if len(each.starts) >= LEAST_TERMS]
     sizes = _sizes_of(index)
     for each in found:
         each.votes /= float(1 + sizes[each.category] / (BROAD * index.growth)) ** (0.25 / levels)
@@ -65,19 +65,23 @@ def candidates(
     # The knowledge base's texts know nothing of a user's own concepts.
     checked = []
     for each in found:
-        if gist.has_vector and not index.categories.names[each.category].startswith(CONCEPT_MARK):
+        if profile.has_vector and not index.categories.names[each.category].startswith(CONCEPT_MARK):
             checked.append(each)
         else:
             each.score = each.votes
-    _score(document, gist, terms, checked)
+    _score(document, profile, terms, checked)
     return sorted((each for each in found if each.score >= LEAST_SCORE), key=lambda each: -each.score)
 
 
-def _score(document: Document, gist: Gist, terms: dict[int, Mentioned], found: list[Candidate]) -> None:
+def _score(
+    document: Document, profile: TermProfile, terms: dict[int, Mentioned], found: list[Candidate]
+) -> None:
     """Weigh the votes by how much of the text supports a category, and by how well its name fits."""
     titles = list(map(document.index.title, terms))
     fitting = []
-    for each, fit in zip(found, fits(document, gist.vector, [c.label for c in found], titles), strict=True):
+    for each, fit in zip(
+        found, fits(document, profile.vector, [c.label for c in found], titles), strict=True
+    ):
         if fit.nearness >= LEAST_FIT and (each.is_direct or not is_foreign(document, fit)):
             support = sum(terms[entity].weight for entity in each.starts)
             merit = each.votes**0.6 * (1 + 2 * fit.presence) / 3 * (1 + support) / 1.5
@@ -100,7 +104,9 @@ def distinct(index: Index, ranked: list[Candidate]) -> list[Candidate]:
     return kept
 
 
-def _votes(taxonomy: Taxonomy, gist: Gist, terms: dict[int, Mentioned], levels: int) -> list[Candidate]:
+def _votes(
+    taxonomy: Taxonomy, profile: TermProfile, terms: dict[int, Mentioned], levels: int
+) -> list[Candidate]:
     found: dict[int, Candidate] = {}
     for entity, shares in _shares(taxonomy, list(terms), levels).items():
         for category, share in shares.items():
@@ -108,7 +114,7 @@ def _votes(taxonomy: Taxonomy, gist: Gist, terms: dict[int, Mentioned], levels: 
             each.votes += share * terms[entity].weight
             each.starts[entity] = entity
 
-    pages = {page.entity: page for page in gist.similar_pages()}
+    pages = {page.entity: page for page in profile.similar_pages()}
     total = sum(page.likeness**2 for page in pages.values())
     for entity, shares in _shares(taxonomy, list(pages), levels).items():
         for category, share in shares.items():
@@ -118,7 +124,7 @@ def _votes(taxonomy: Taxonomy, gist: Gist, terms: dict[int, Mentioned], levels: 
 
     used: dict[int, list[int]] = defaultdict(list)  # the terms that each page's text uses
     for entity, term in terms.items():
-        words = gist.words_in(*term.offsets[0])
+        words = profile.words_in(*term.offsets[0])
         for page in pages.values():
             if words and words <= page.words:
                 used[page.entity].append(entity)

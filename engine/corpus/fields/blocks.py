@@ -90,15 +90,15 @@ def _cells(snapshot: Snapshot, block: _Block, live: Array) -> "pl.LazyFrame":
     import polars as pl
 
     for path in (snapshot.folder / FOLDER).glob(f"{block.after}-*-*.parquet"):
-        filed = _Block(*map(int, path.stem.split("-")))
-        still = live[filed.after + 1 : filed.last + 1]
-        if filed.last <= block.last and filed.live >= still.sum() and (cells := _mapped(path)) is not None:
-            if filed.live > still.sum():
-                cells = cells.filter(pl.col("row").is_in((still.nonzero()[0] + filed.after + 1).tolist()))
+        stored = _Block(*map(int, path.stem.split("-")))
+        still = live[stored.after + 1 : stored.last + 1]
+        if stored.last <= block.last and stored.live >= still.sum() and (cells := _mapped(path)) is not None:
+            if stored.live > still.sum():
+                cells = cells.filter(pl.col("row").is_in((still.nonzero()[0] + stored.after + 1).tolist()))
             return (
                 cells
-                if filed.last == block.last
-                else pl.concat([cells, _read(snapshot, filed.last, block.last)])
+                if stored.last == block.last
+                else pl.concat([cells, _read(snapshot, stored.last, block.last)])
             )
     return _read(snapshot, block.after, block.last)
 

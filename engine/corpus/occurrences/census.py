@@ -15,7 +15,7 @@ from .joining import Joiner, commonest_kinds, inverted_names
 from .recording import KINDS, NAME, SECOND_HALF, Form
 
 
-class Filed(Protocol):
+class SegmentForms(Protocol):
     """What a census needs of a segment."""
 
     @property
@@ -57,7 +57,7 @@ class Census:
     )
 
     def __init__(
-        self, segments: Sequence[Filed], live: Array, arrays: dict[str, Array] | None = None
+        self, segments: Sequence[SegmentForms], live: Array, arrays: dict[str, Array] | None = None
     ) -> None:
         self._segments, self._live = segments, live
         self._bounds = offsets_of([len(segment.forms) for segment in segments])
@@ -165,7 +165,7 @@ class Census:
                 _collect(segment.rows, used.offsets, used.values, live, groups[forms], nexts, found)
         return Ragged(offsets, found)
 
-    def _spans(self) -> Iterator[tuple[Filed, slice]]:
+    def _spans(self) -> Iterator[tuple[SegmentForms, slice]]:
         return zip(self._segments, map(slice, self._bounds[:-1], self._bounds[1:]), strict=True)
 
 

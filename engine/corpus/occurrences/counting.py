@@ -66,14 +66,14 @@ def _listed(view: CorpusView, only: SearchFilter) -> Array:
         kinds = np.arange(int(census.kinds.max()) + 1)
         listed = types.passes_guessed(index, kinds)[census.kinds] & census.is_name
         stored = census.entities[census.entities < len(index.titles)]
-        filed = index.classes.of_entity.take(stored)
-        nodes = np.flatnonzero(np.bincount(filed.values))
+        classes = index.classes.of_entity.take(stored)
+        nodes = np.flatnonzero(np.bincount(classes.values))
         inside = np.zeros(len(index.classes), np.bool_)
         inside[nodes] = [
             not types.wanted.isdisjoint(index.classes.ancestors(node)) for node in nodes.tolist()
         ]
-        listed[: len(stored)] &= filed.lengths() == 0  # a guess counts only where the index gives no class
-        listed[filed.rows()[inside[filed.values]]] = True
+        listed[: len(stored)] &= classes.lengths() == 0  # a guess counts only where the index gives no class
+        listed[classes.rows()[inside[classes.values]]] = True
     others = SearchFilter(categories=only.categories, depth=only.depth, sparql=only.sparql)
     if (only.categories or only.sparql is not None) and (chosen := chosen_entities(view, others)) is not None:
         listed &= np.bincount(census.of_entities(chosen), minlength=census.size) > 0

@@ -12,12 +12,12 @@ from kbindex.store.columns import Columns, ColumnWriter
 from kbindex.util.arrays import Array
 from kbindex.util.files import sync_tree
 
-from .census import Census, Filed
+from .census import Census, SegmentForms
 
 LEAST_DOCUMENTS = 20_000  # with fewer, the work is not noticed
 
 
-def census_folder(folder: Path, segments: Sequence[Filed], live: Array) -> Path:
+def census_folder(folder: Path, segments: Sequence[SegmentForms], live: Array) -> Path:
     """Its name changes with the documents, and with the numbering of their forms."""
     numbering = 0
     for segment in segments:
@@ -25,7 +25,7 @@ def census_folder(folder: Path, segments: Sequence[Filed], live: Array) -> Path:
     return folder / f"census.{len(live)}.{np.count_nonzero(live)}.{numbering}"
 
 
-def open_census(folder: Path, segments: Sequence[Filed], live: Array) -> Census:
+def open_census(folder: Path, segments: Sequence[SegmentForms], live: Array) -> Census:
     """The kept one if it is current and whole, or else a new one."""
     return Census(segments, live, _kept(census_folder(folder, segments, live)))
 
@@ -39,7 +39,7 @@ def _kept(folder: Path) -> dict[str, Array] | None:
     return None
 
 
-def keep_census(folder: Path, segments: Sequence[Filed], live: Array) -> None:
+def keep_census(folder: Path, segments: Sequence[SegmentForms], live: Array) -> None:
     """Every write pays for this once, or else every command after it would."""
     kept = census_folder(folder, segments, live)
     if np.count_nonzero(live) < LEAST_DOCUMENTS or _kept(kept):

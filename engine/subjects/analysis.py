@@ -21,7 +21,7 @@ _NO_VECTORS = np.zeros((0, 0), np.int8)
 
 
 @dataclass(frozen=True, slots=True)
-class Clues:
+class TextAnalysis:
     characters: int
     occurrences: LabelMatches  # in text order for each entity
     stems: Array  # sorted
@@ -30,7 +30,7 @@ class Clues:
     theme: Array | None  # the sum of its word vectors, where the linker was used
 
 
-def clues_of(document: Document, labels: Labels, passages: int = PASSAGES_UNTRAINED) -> Clues:
+def analyse(document: Document, labels: Labels, passages: int = PASSAGES_UNTRAINED) -> TextAnalysis:
     """Concepts are found by their labels, and the entities of dumps by the linker.
 
     The encoder reads at most `passages` passages.
@@ -46,7 +46,7 @@ def clues_of(document: Document, labels: Labels, passages: int = PASSAGES_UNTRAI
         theme = unit_rows(terms.weights @ index.terms.vectors(terms.ids))
     distinct, counts = np.unique(stems, return_counts=True)
     vectors = vectors_of(index, sample_of(document, passages))
-    return Clues(len(document.text), occurrences, distinct, counts, vectors, theme)
+    return TextAnalysis(len(document.text), occurrences, distinct, counts, vectors, theme)
 
 
 def _linked(document: Document, concepts: range) -> LabelMatches:
@@ -83,7 +83,7 @@ def sample_of(document: Document, most: int) -> list[str]:
 
 
 def vectors_of(index: Index, passages: list[str]) -> Array:
-    """A text's `Clues.vectors`, from its sample of passages."""
+    """A text's `TextAnalysis.vectors`, from its sample of passages."""
     if index.encoder is None or not passages:
         return _NO_VECTORS
     vectors = index.encoder.encode(passages)

@@ -23,7 +23,7 @@ class SimilarPage:
     words: set[int]  # those of the document that weigh in its text
 
 
-class Gist:
+class TermProfile:
     """A document's weightiest words. It `has_vector` if the index has a vector for any of them."""
 
     def __init__(self, document: Document) -> None:
