@@ -2,8 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import combinations
 from statistics import fmean
+
+from kbindex import Index
+from kbindex.errors import UnknownEntityError
+from kbindex.names.flags import Origin
+from kbindex.names.titles import title_of
 
 from ..documents import Record
 from ..options.text import DEFAULT_LINKER, LINKERS
@@ -11,22 +17,24 @@ from ..queries import LINK, SUBJECTS, TOPICS
 from ..results import Concept, Topic
 from .metrics import consistency
 from .sets import read_topics
-from .trials import Request, Run, Trial, gold_uris, mean_of
+from .trials import Request, Run, Trial, mean_of
 
 TOP = 5
+
+Choice = tuple[str, ...]  # the URIs that one assigned topic may mean
 
 
 def trial(request: Request) -> Trial:
     labelled = read_topics(request.folder, request.split)
-    uris = gold_uris(request.engine.index, (t for teams in labelled.gold for team in teams for t in team))
+    uris = cache(partial(_uris_of, request.engine.index))
     # A title that the index lacks stands for itself: teams can agree on it, and no method can.
-    gold = [[{uris.get(title, title) for title in team} for team in teams] for teams in labelled.gold]
+    gold = [[{uris(title) or (title,) for title in team} for team in teams] for teams in labelled.gold]
     counts = [sum(map(len, teams)) for teams in labelled.gold]
-    missing = [sum(title not in uris for team in teams for title in team) for teams in labelled.gold]
+    missing = [sum(not uris(title) for team in teams for title in team) for teams in labelled.gold]
 
     def run(name: str, found: Sequence[set[str]], baseline: bool = False) -> Run:
         agreement = [
-            {"consistency": fmean(consistency(topics, team) for team in teams)}
+            {"consistency": fmean(_agreement({(uri,) for uri in topics}, team) for team in teams)}
             for topics, teams in zip(found, gold, strict=True)
         ]
         return Run(name, mean_of(agreement), baseline, missing)
@@ -42,17 +50,38 @@ def trial(request: Request) -> Trial:
         found = list(map(set, most_mentioned(request, linker, labelled.records)))
         runs.append(run(f"most mentioned ({linker})", found, baseline=not linkers))
     if all(len(teams) > 1 for teams in gold):
-        own = [{"consistency": fmean(consistency(*two) for two in combinations(teams, 2))} for teams in gold]
+        own = [{"consistency": fmean(_agreement(*two) for two in combinations(teams, 2))} for teams in gold]
         runs.append(Run("teams", mean_of(own), baseline=True))
     return Trial(labelled.split, labelled.subsets, counts, runs)
+
+
+def _uris_of(index: Index, title: str) -> Choice:
+    """The entity of a title, all the concepts that share it as their label, or none."""
+    try:
+        entity = index.identify(title)
+    except UnknownEntityError:
+        senses = index.senses_of(title := title_of(title))
+        own = set(senses.entities[senses.origins & Origin.OWN > 0].tolist())
+        preferred = {each for each in own if index.title(each).casefold() == title.casefold()}
+        return tuple(sorted(map(index.uri, preferred or own)))
+    return () if entity is None else (index.uri(entity),)
+
+
+def _agreement(a: set[Choice], b: set[Choice]) -> float:
+    """Rolling's consistency, where a shared label agrees with any one of its concepts."""
+    unmatched, read = sorted(b - a), a & b
+    for ours in sorted(a - b):
+        read.add(theirs := next((each for each in unmatched if set(each) & set(ours)), ours))
+        unmatched = [each for each in unmatched if each != theirs]
+    return consistency(read, b)
 
 
 def _conceptual(request: Request, records: Sequence[Record]) -> dict[str, list[set[str]]]:
     """Each of the three lists. The gold is articles, so a category stands for the article of its name."""
 
     def articles(nodes: Sequence[Topic | Concept]) -> set[str]:
-        uris = gold_uris(request.engine.index, (node.label for node in nodes))
-        return {uris.get(node.label, node.uri) for node in nodes}
+        named = (_uris_of(request.engine.index, node.label) for node in nodes)
+        return {uris[0] if len(uris) == 1 else node.uri for node, uris in zip(nodes, named, strict=True)}
 
     indexed = list(request.run(TOPICS, records, top=TOP, preset="paper"))
     return {

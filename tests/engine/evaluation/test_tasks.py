@@ -3,6 +3,7 @@ from math import log2
 import pytest
 from scipy import stats
 
+import kbindex
 from kbengine import Engine
 from kbindex.errors import DocumentError, QueryError
 
@@ -156,3 +157,22 @@ def test_unknown_tasks_and_methods(engine):
         engine.eval("parsing", ".")
     with pytest.raises(QueryError, match="not a method for linking"):
         engine.eval("linking", ".", methods=["kgm"])
+
+
+def test_a_gold_label_that_concepts_share_agrees_with_any_one_of_them(tmp_path, write_set):
+    (tmp_path / "own.ttl").write_text("""
+        @prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix : <https://example.org/> .
+        :all a skos:Concept ; skos:prefLabel "equipment"@en .
+        :tool a skos:Concept ; skos:prefLabel "plane"@en ; skos:altLabel "jointer"@en ; skos:broader :all .
+        :jet a skos:Concept ; skos:prefLabel "plane"@en ; skos:altLabel "airliner"@en ; skos:broader :all .
+    """)
+    kbindex.build(tmp_path / "own.ttl", tmp_path / "kb", pipeline="blank:en")
+    teams = {"one": [{"title": "plane"}], "two": [{"title": "https://example.org/jet"}]}
+    cases = {"A jointer.": 1 / 2, "An airliner.": 1, "An airliner and a jointer.": 2 / 3, "Rain.": 0}
+    folder = write_set(documents=[{"text": text, "subset": text, "teams": teams} for text in cases])
+    with Engine.open(tmp_path / "kb") as own:
+        rows = own.eval("topics", folder, methods=["conceptual", "lookup"])
+    scores = {row.subset: row.metrics["consistency"] for row in rows if "lookup" in row.method and row.subset}
+    assert scores == pytest.approx(cases)
+    assert by_method(rows)["teams"].metrics["consistency"] == 1
+    assert by_method(rows)["conceptual topics"].missing == 0
