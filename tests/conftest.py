@@ -1,24 +1,64 @@
+import gc
 import os
 import resource
+from functools import cache
 from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from filelock import FileLock
+from hypothesis import HealthCheck, settings
 from serving import serving
 from support import SAMPLE, write_dbpedia
+from threadpoolctl import threadpool_limits
 
 import kbindex
 from kbengine import Engine
+from kbengine.parallel.tuning import tune_process
+from kbengine.text import pipeline
 from kbindex.errors import PipelineError
 from kbindex.store.pipelines import home, locate
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.load_profile("seeded")
 
 # Commands that run in this process keep their indexes' files open until the collector comes.
 _soft, _hard = resource.getrlimit(resource.RLIMIT_NOFILE)
 resource.setrlimit(resource.RLIMIT_NOFILE, (max(_soft, 8192 if _hard < 0 else min(_hard, 8192)), _hard))
+
+
+def pytest_configure():
+    """The first command that ran in this process would tune it anyway, whichever test that was."""
+    tune_process()
+    threadpool_limits(1)  # for the libraries that are loaded already
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no collection walks all that the tests import
+
+
+@pytest.fixture(scope="session", autouse=True)
+def same_examples():
+    """Hypothesis also draws constants from the modules imported so far, which depend on the tests' order."""
+    from hypothesis.internal.conjecture import providers
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(providers, "_get_local_constants", cache(providers.Constants))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shortcuts():
+    """This process, unlike those that it starts, loads the commonest pipelines once and syncs no file."""
+    load, load_once = pipeline._load, cache(pipeline._load)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            pipeline, "_load", lambda name: (load_once if name in ("blank:en", "blank:fr") else load)(name)
+        )
+        patch.setattr(os, "fsync", lambda descriptor: None)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -91,8 +131,11 @@ def sample_folder(tmp_path_factory, shared, tagger):
     """An index of real Wikipedia content. `$KBINDEX_TEST_SAMPLE` may name one that is built already."""
     if ready := os.environ.get("KBINDEX_TEST_SAMPLE"):
         return Path(ready)
-    folder = tmp_path_factory.mktemp("sample") / "kb"
-    kbindex.build(shared / "kb/dbpedia-en", folder, pipeline=tagger)
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "sample-kb"  # one for all workers
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "manifest.json").exists():
+            kbindex.build(shared / "kb/dbpedia-en", folder, pipeline=tagger)
     return folder
 
 

@@ -2,26 +2,20 @@
 
 import os
 import subprocess
-import sys
+import time
 from contextlib import contextmanager, suppress
 
 import psutil
+from support import KBINDEX
+
+PATIENCE = 200  # seconds for any answer, as the first may compile kernels on a busy machine
 
 
 @contextmanager
-def serving(index, *options, token="", stderr=None):
+def serving(index, *options, workers=1, time_limit=PATIENCE, token="", stderr=None):
     """Give the URL and the process."""
-    command = [
-        sys.executable,
-        "-m",
-        "kbengine.interfaces.cli",
-        "serve",
-        "--port",
-        "0",
-        "--index",
-        index,
-        *options,
-    ]
+    limits = "--workers", str(workers), "--time-limit", str(time_limit)
+    command = [*KBINDEX, "serve", "--port", "0", "--index", index, *limits, *options]
     environment = os.environ | {"KBINDEX_TOKEN": token}
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=stderr, env=environment, text=True
@@ -32,6 +26,13 @@ def serving(index, *options, token="", stderr=None):
             yield line.split()[2], process
         finally:
             process.terminate()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def has_ended(process):

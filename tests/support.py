@@ -1,8 +1,12 @@
-"""Write small dumps for tests."""
+"""Small dumps, files and command lines for tests."""
 
+import io
 import random
 import shutil
+import signal
 import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -13,6 +17,7 @@ DBO = "http://dbpedia.org/ontology/"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 SAMPLE = Path(__file__).parents[1] / "dumps" / "sample"
+KBINDEX = [sys.executable, "-m", "kbengine.interfaces.cli"]
 
 
 def made_up_texts(count, seed=0, words=40):
@@ -79,6 +84,24 @@ def write_dbpedia(
         if lines:
             (folder / name).write_bytes("".join(f"{line}\n" for line in lines).encode())
     return folder
+
+
+def saved(save):
+    """What `save` writes to the file that it is given."""
+    save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def zipped(parts):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def allow_ctrl_c():
+    """A `preexec_fn`, since tests that run in the background inherit an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def in_mount_namespace(mounts, folder):

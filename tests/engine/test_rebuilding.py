@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -13,7 +12,7 @@ import httpx
 import psutil
 import pytest
 import spacy
-from serving import has_ended, serving
+from serving import PATIENCE, has_ended, serving, wait_until
 from support import SAMPLE
 
 import kbindex
@@ -46,13 +45,6 @@ def kb(first, tmp_path):
 
 def data_folders(kb):
     return len(list(kb.glob("data-*")))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_an_engine_stays_on_its_index_which_goes_when_it_closes(kb, first, tmp_path):
@@ -138,8 +130,8 @@ def test_a_server_moves_to_the_new_index_and_corpus_and_drops_nothing(kb, second
     gc.collect()
     done = threading.Event()
     with (
-        serving(kb, "--corpus", corpus, "--workers", "2") as (url, process),
-        httpx.Client(base_url=url, timeout=60) as client,
+        serving(kb, "--corpus", corpus, workers=2) as (url, process),
+        httpx.Client(base_url=url, timeout=PATIENCE) as client,
         ThreadPoolExecutor() as threads,
     ):
 

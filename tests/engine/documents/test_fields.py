@@ -1,8 +1,6 @@
 """A row's other columns, and a file's title, author and date."""
 
-import io
 import json
-import zipfile
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from support import saved, zipped
 
 from kbengine.documents import Failure, read_documents
 from kbengine.documents.parsers.metadata import file_fields, pdf_date
@@ -18,18 +17,6 @@ from kbengine.documents.texts import as_records
 
 ALL = {"title": "Floods", "author": "Ann Lee", "date": "2002-08-17"}
 CORE = "<title>Floods</title><creator>Ann Lee</creator><date>2002-08-17</date>"
-
-
-def saved(save):
-    save(file := io.BytesIO())
-    return file.getvalue()
-
-
-def zipped(parts):
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def test_a_table_keeps_its_headings_and_cells_as_written(read):

@@ -5,6 +5,7 @@ import zipfile
 from email.message import EmailMessage
 
 import pytest
+from support import zipped
 
 from kbengine.documents import Record
 
@@ -12,13 +13,6 @@ TRANSITIONAL = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 STRICT = "http://purl.oclc.org/ooxml/wordprocessingml/main"
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 EXPANDING = f'<!DOCTYPE a [<!ENTITY e0 "Elbe">{ENTITIES}]><a>&e9;</a>'
-
-
-def zipped(parts):
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def links(*targets):

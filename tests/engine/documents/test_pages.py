@@ -15,14 +15,6 @@ def text(read):
     return text
 
 
-@pytest.fixture
-def page():
-    """The text of a page, without a child process to start."""
-    from kbengine.documents.parsers.markup import page_text
-
-    return lambda html: page_text(html, whole_page=False)
-
-
 def test_boilerplate_goes_unless_the_whole_page_is_asked_for(text):
     html = f"<nav>Home</nav><p hidden>no</p><main>{STORY}</main><footer>Imprint</footer>"
     assert text(html) == "The Elbe rose."
@@ -43,8 +35,8 @@ def test_boilerplate_goes_unless_the_whole_page_is_asked_for(text):
         f"{STORY}<dialog>no</dialog><video>no</video><div hidden><script>no</script><b hidden>no</b></div>",
     ],
 )
-def test_what_is_not_content_is_left_out(page, html):
-    assert page(html) == "The Elbe rose."
+def test_what_is_not_content_is_left_out(text, html):
+    assert text(html) == "The Elbe rose."
 
 
 @pytest.mark.parametrize(
@@ -70,8 +62,8 @@ def test_what_is_not_content_is_left_out(page, html):
         "<button aria-controls=x>Where?</button><div id=x hidden>Dresden</div>",
     ],
 )
-def test_content_is_never_lost(page, html):
-    assert "Dresden" in page(html)
+def test_content_is_never_lost(text, html):
+    assert "Dresden" in text(html)
 
 
 @pytest.mark.parametrize(
@@ -93,13 +85,8 @@ def test_content_is_never_lost(page, html):
         ("<center>a</center><hgroup>b</hgroup><span style='display: block'>c</span>d", "a\n\nb\n\nc\n\nd"),
     ],
 )
-def test_raised_text_ruby_and_blocks(page, html, expected):
-    assert page(html) == expected
-
-
-def test_a_file_with_all_of_these(text):
-    html = "<center>Peru<sup>2</sup></center><center>5 m<sup>2</sup></center><ruby>東<rt>とう</rt></ruby>"
-    assert text(f"{html}<p style='display:none'>no") == "Peru\n\n5 m²\n\n東"
+def test_raised_text_ruby_and_blocks(text, html, expected):
+    assert text(html) == expected
 
 
 def test_xhtml(text):

@@ -5,8 +5,8 @@ import zipfile
 
 import docx
 import openpyxl
+import pdfs
 import polars as pl
-import pypdf
 import pytest
 from click.testing import CliRunner
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
@@ -14,7 +14,7 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
+from support import saved
 
 from kbengine.documents import Failure, Record, isolation, read_documents
 from kbengine.interfaces.cli import main
@@ -22,26 +22,10 @@ from kbengine.interfaces.cli import main
 PICTURE = "BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
 
 
-def saved(save):
-    save(file := io.BytesIO())
-    return file.getvalue()
-
-
 def pdf(*pages, password=None):
-    def names(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
-
-    writer = pypdf.PdfWriter()
-    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    for text in pages:
-        page = writer.add_blank_page(600, 800)
-        page[NameObject("/Resources")] = names(Font=names(F=font))
-        content = ContentStream(None, writer)
-        content.set_data((text if text == PICTURE else f"BT /F 12 Tf 50 700 Td ({text}) Tj ET").encode())
-        page.replace_contents(content)
-    if password:
-        writer.encrypt(password, algorithm="RC4-128")
-    return saved(writer.write)
+    return pdfs.pdf(
+        *([text if text == PICTURE else pdfs.at(50, 700, text)] for text in pages), password=password
+    )
 
 
 def workbook(**sheets):
@@ -175,9 +159,7 @@ def test_results_carry_pages_and_offsets_into_the_printed_text(tmp_path, demo_fo
 
 
 def test_bad_files_are_reported_and_the_run_goes_on(tmp_path):
-    with (
-        zipfile.ZipFile(tmp_path / "bomb.docx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bomb,
-    ):
+    with zipfile.ZipFile(tmp_path / "bomb.docx", "w") as bomb:
         bomb.writestr("word/document.xml", " ")
         bomb.infolist()[0].file_size = 10**9
     files = {
@@ -199,7 +181,7 @@ def test_bad_files_are_reported_and_the_run_goes_on(tmp_path):
 @pytest.mark.parametrize(
     ("library", "message"),
     [
-        ("import re; re.match('(a+)+b', 'a' * 99)", "took over 2 seconds"),
+        ("import re; re.match('(a+)+b', 'a' * 99)", "took over 0.5 seconds"),
         ("import os; os.abort()", "crashed"),
         ("raise ModuleNotFoundError(name='markdown_it')", "pip install 'kbindex[documents]'"),
     ],
@@ -208,7 +190,9 @@ def test_a_parser_that_hangs_crashes_or_is_missing(tmp_path, monkeypatch, librar
     for name, content in {"markdown_it.py": library, "a.md": "x", "b.html": "<p>Elbe"}.items():
         (tmp_path / name).write_text(content)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(isolation, "SECONDS", 2)
-    failure, record = read_documents([tmp_path / "a.md", tmp_path / "b.html"])
-    assert message in failure.error
-    assert record.text == "Elbe"
+    records = iter(read_documents([tmp_path / "a.md", tmp_path / "b.html"]))
+    with monkeypatch.context() as patch:  # on a busy machine, a sound parser may be as late
+        if "took over" in message:
+            patch.setattr(isolation, "SECONDS", 0.5)
+        assert message in next(records).error
+    assert [record.text for record in records] == ["Elbe"]

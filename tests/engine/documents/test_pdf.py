@@ -1,14 +1,9 @@
-import io
 import re
 import textwrap
 from pathlib import Path
-from types import SimpleNamespace
 
-import pypdf
 import pytest
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
-
-from kbengine.documents.parsers.pdf import read_pdf
+from pdfs import at, pdf
 
 FIXTURES = Path(__file__).with_name("pdf")
 STORIES = [
@@ -19,11 +14,6 @@ STORIES = [
     "A ferry from Buenos Aires ran aground in the fog on Sunday, but the tide lifted it off before the tugs "
     "arrived, and its passengers reached the far bank in time for dinner.",
 ]
-
-
-def at(x, y, text, size=10):
-    """Courier, in which each character is 0.6 of the size wide."""
-    return f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n"
 
 
 def lines(*texts, x=50, y=700):
@@ -42,36 +32,15 @@ def by_row(drawn):
     return sorted(parts, key=lambda part: -float(part.split()[5]))
 
 
-def pdf(*pages):
-    def names(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
-
-    font = {"Type": "/Font", "Subtype": "/Type1", "BaseFont": "/Courier", "Encoding": "/WinAnsiEncoding"}
-    writer = pypdf.PdfWriter()
-    for parts in pages:
-        page = writer.add_blank_page(600, 800)
-        page[NameObject("/Resources")] = names(
-            Font=names(F=names(**{k: NameObject(v) for k, v in font.items()}))
-        )
-        content = ContentStream(None, writer)
-        content.set_data("".join(parts).encode("cp1252"))
-        page.replace_contents(content)
-    writer.write(file := io.BytesIO())
-    return file.getvalue()
-
-
 def flat(text):
     """Paragraphs, each on one line."""
     return [" ".join(paragraph.split()) for paragraph in re.split("\n\n+", text)]
 
 
 @pytest.fixture
-def text(tmp_path):
-    """The text of these pages, read in this process, since starting another takes longer than a test."""
-
+def text(read):
     def text(*pages):
-        (path := tmp_path / "a.pdf").write_bytes(pdf(*pages))
-        (record,) = read_pdf(path, SimpleNamespace(name=path.name))
+        (record,) = read("a.pdf", pdf(*pages))
         return record.text
 
     return text

@@ -157,23 +157,19 @@ def test_each_model_weighs_exactly_the_features_that_it_meets(engine, bare, tagg
         assert set(model["long texts"]) < set(model["any text"]) == set(features)
 
 
-def wordings(engine, text):
-    return {keyphrase.text for keyphrase in engine.keyphrases(text)}
-
-
 def test_a_headline_in_capitals_gives_no_phrase_of_its_own(bare):
     text = (
         "TECH GIANTS RACE TO BUILD CHIPS\n\nThe chips are for data centres, and the centres are in the north."
     )
-    found = wordings(bare, text)
+    found = texts(bare, text)
     assert "data centres" in found
     assert not any(map(str.isupper, found))
-    assert "DISK DRIVE" in wordings(bare, "THE DISK DRIVE IS NOT THERE\nso sorry")
+    assert "DISK DRIVE" in texts(bare, "THE DISK DRIVE IS NOT THERE\nso sorry")
 
 
 def test_without_a_tagger_a_verb_does_not_join_two_names(bare):
-    assert wordings(bare, "So Velmora Water Board blames BSE.") == {"Velmora Water Board", "BSE"}
+    assert set(texts(bare, "So Velmora Water Board blames BSE.")) == {"Velmora Water Board", "BSE"}
 
 
 def test_units_and_sign_offs_are_no_keyphrases(bare):
-    assert wordings(bare, "The dose is 2 nmol.\n\nCheers, Kent") == {"dose"}
+    assert texts(bare, "The dose is 2 nmol.\n\nCheers, Kent") == ["dose"]

@@ -27,7 +27,7 @@ def algorithm_1(concepts, counts):
     return picked
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def index(make_index):
     return make_index(
         links=[("Guide", "Paris"), ("Guide", "France"), ("Paris", "France"), ("France", "Guide")],

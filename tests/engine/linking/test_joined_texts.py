@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support import made_up_texts
 
@@ -32,7 +32,6 @@ def columns(arrays):
     return [getattr(arrays, field.name).tolist() for field in fields(arrays)]
 
 
-@settings(max_examples=100, deadline=None)
 @given(st.lists(texts, min_size=2, max_size=6))
 def test_a_text_has_the_same_names_and_links_in_any_batch(engine, batch):
     documents = list(map(engine.document, batch))

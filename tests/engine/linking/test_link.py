@@ -20,7 +20,7 @@ def answers(index, text, linker, **options):
     return [(m.text, m.entity) for m in mentions(document, link(document, linker, **options))]
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def index(make_index):
     return make_index(
         labels=[BSE, "Java", "Java_(language)", "Beef", "Farm", "Cattle"],

@@ -15,7 +15,7 @@ TITLES = [
 ]
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def read(make_index):
     index = make_index(
         labels=TITLES,

@@ -108,7 +108,7 @@ def test_capitals_join_nothing_in_other_languages(index, monkeypatch, language, 
 WORDS = ["James", "Baker", "J", "of", "Bank", "Corp", "Mr", "'s", "2", "May", "de", "VWB", *".,&(-\n"]
 
 
-@settings(max_examples=200, deadline=None, derandomize=True)
+@settings(max_examples=200)
 @given(st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from(["", " ", " "])), max_size=30))
 def test_names_are_ordered_and_groups_are_flat(index, pieces):
     document = Document(index, "".join(word + gap for word, gap in pieces), BLANK)

@@ -95,11 +95,11 @@ def test_many_at_once_score_as_one_by_one(demo_index, method):
         assert pair.result.score == engine.similarity(texts[pair.a], texts[pair.b], method=method).score
 
 
-@pytest.mark.parametrize("method", ["esa", "kgm+esa"])
-def test_an_index_without_texts_names_the_missing_dump(make_index, engine, method):
+def test_an_index_without_texts_names_the_missing_dump(make_index, engine):
     bare = Engine(make_index(links=[("A", "B")]))
-    with pytest.raises(QueryError, match="long_abstracts"):
-        bare.similarity("a", "b", method=method)
+    for method in "esa", "kgm+esa":
+        with pytest.raises(QueryError, match="long_abstracts"):
+            bare.similarity("a", "b", method=method)
     supported = [[f.supported for f in e.info().features if "ESA" in f.name] for e in (bare, engine)]
     assert supported == [[False], [True]]
 

@@ -19,7 +19,7 @@ BLANK = Pipeline("blank:en")
 TEXT = "Paris is in France. Lutetia. A township. A settlement. Paris and France again."
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def index(make_index):
     return make_index(
         links=[(f"Guide_{n}", place) for n in range(3) for place in ("Paris", "France")]

@@ -131,7 +131,7 @@ threading.Thread(target=lambda: [engine.keyphrases(text) for _ in iter(int, 1)],
 for _ in range(8):
     time.sleep(0.01)
     if not (child := os.fork()):
-        signal.alarm(20)
+        signal.alarm(60)
         os._exit(not engine.keyphrases("NASA sent a probe to Mars."))
     if os.waitpid(child, 0)[1]:
         os._exit(1)

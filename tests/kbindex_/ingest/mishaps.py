@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import spacy
+import scipy.sparse  # noqa: F401
 from numba.core.registry import cpu_target
 
 import kbindex
@@ -80,6 +80,4 @@ def full_disks():
 
 if __name__ == "__main__":
     cpu_target.target_context.refresh()
-    pipeline = spacy.blank("en")
-    spacy.load = lambda _: pipeline
     {"kills": kills, "full-disks": full_disks}[sys.argv[1]]()

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support import SAMPLE, in_mount_namespace, write_dbpedia
+from support import KBINDEX, SAMPLE, in_mount_namespace, write_dbpedia
 
 import kbindex
 from kbindex.errors import BuildError, DumpError, PipelineError
@@ -99,17 +99,7 @@ def test_a_damaged_input_is_named(dumps, build, untouched, damage, suffix, compr
 
 def test_the_command_prints_one_line_and_the_libraries_none(dumps, kb, untouched):
     (dumps / "more.bz2").write_bytes(bz2.compress(REDIRECTS * 40) + b"garbage" * 9)
-    command = [
-        sys.executable,
-        "-m",
-        "kbengine.interfaces.cli",
-        "build",
-        dumps,
-        "--index",
-        kb,
-        "--pipeline",
-        "blank:en",
-    ]
+    command = [*KBINDEX, "build", dumps, "--index", kb, "--pipeline", "blank:en"]
     done = subprocess.run(command, capture_output=True, text=True)
     [line] = done.stderr.splitlines()
     assert done.returncode == 1
@@ -180,7 +170,8 @@ def test_stale_steps_are_done_again(build, dumps, kb, reads, monkeypatch, demo_i
     assert len(reads) == 2 + 11
 
 
-def test_a_tiny_budget_changes_nothing_even_half_way(build, kb, monkeypatch, demo_index):
+def test_a_tiny_budget_changes_nothing_even_half_way(build, kb, tmp_path, reads, monkeypatch, demo_index):
+    work = kb.with_name(".kb.building")
     graph, ample = run.index_graph, Budget(1 << 22)  # Oxigraph is slow to take many small loads
     with monkeypatch.context() as patch:
         patch.setattr(Budget, "parse", lambda _: Budget(60_000))
@@ -188,12 +179,16 @@ def test_a_tiny_budget_changes_nothing_even_half_way(build, kb, monkeypatch, dem
         patch.setitem(
             run.STAGES, "graph", ("", lambda state, output: graph(replace(state, budget=ample), output))
         )
-        tiny = build()
         interrupt(build, monkeypatch, "keys")
-    assert len(list(kb.parent.glob(".kb.building/steps/*/segment-*"))) > 25
+        assert len(list(work.glob("steps/*/segment-*"))) > 25
+        half_way = shutil.copytree(work, tmp_path / "half-way")
+        tiny = build()
+    half_way.rename(work)
+    reads.clear()
     for manifest in (tiny, build()):
         assert manifest.fingerprint == demo_index.manifest.fingerprint
         assert manifest.counts == demo_index.manifest.counts
+    assert not reads
 
 
 def test_an_index_among_the_dumps_is_no_input(build, dumps):

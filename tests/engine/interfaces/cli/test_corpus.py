@@ -6,11 +6,21 @@ import sys
 import time
 
 import pytest
-from support import in_mount_namespace, made_up_texts
+from support import KBINDEX, in_mount_namespace, made_up_texts
 
 from kbengine import Corpus
 
-KBINDEX = [sys.executable, "-m", "kbengine.interfaces.cli"]
+PIPE_TWICE = """
+import os
+from kbengine.interfaces.cli import main
+
+for text in b"Mars", b"Elbe":
+    reading, writing = os.pipe()
+    os.write(writing, text)
+    os.close(writing)
+    os.dup2(reading, 0)
+    assert not main(standalone_mode=False)
+"""
 
 
 @pytest.fixture
@@ -63,9 +73,8 @@ def test_a_prefix_goes_before_every_id(run, at, texts):
 
 @pytest.mark.parametrize("source", [["-"], ["-", "--lines"], ["/dev/stdin"]])
 def test_piped_texts_never_replace_each_other(at, demo_folder, source):
-    for text in ("Mars", "Elbe"):
-        command = [*KBINDEX, "corpus", "add", *source, *at, "--index", demo_folder]
-        subprocess.run(command, input=text, text=True, check=True)
+    command = [sys.executable, "-c", PIPE_TWICE, "corpus", "add", *source, *at, "--index", demo_folder]
+    subprocess.run(command, check=True)
     corpus = Corpus(at[1])
     assert [record.text for record in corpus.show_many(corpus.ids()[6:])] == ["Mars", "Elbe"]
 

@@ -2,30 +2,25 @@ import json
 import selectors
 import signal
 import subprocess
-import sys
 import time
 from itertools import islice
 
 import pytest
+from support import KBINDEX, allow_ctrl_c
 
 from kbengine import Corpus, Record
 from kbengine.interfaces.cli import pipes
 
 
+@pytest.fixture(autouse=True)
+def no_pause_by_chance(monkeypatch):
+    monkeypatch.setattr(pipes, "_MAX_LAG", 60)
+
+
 def test_an_open_pipe_is_answered_line_by_line(demo_folder):
-    command = [
-        sys.executable,
-        "-m",
-        "kbengine.interfaces.cli",
-        "link",
-        "-",
-        "--lines",
-        "--json",
-        "--index",
-        demo_folder,
-    ]
+    command = [*KBINDEX, "link", "-", "--lines", "--json", "--index", demo_folder]
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, bufsize=0, **streams) as process:
+    with subprocess.Popen(command, bufsize=0, preexec_fn=allow_ctrl_c, **streams) as process:
         for number, name in enumerate(("Dresden", "Elbe"), 1):
             process.stdin.write(f"They saw {name}.\n".encode())
             with selectors.DefaultSelector() as waiting:
@@ -34,21 +29,11 @@ def test_an_open_pipe_is_answered_line_by_line(demo_folder):
             row = json.loads(process.stdout.readline())
             assert (row["id"], row["mentions"][-1]["entity"]) == (f"-:{number}", name)
         process.send_signal(signal.SIGINT)
-        assert (process.wait(10), process.stderr.read()) == (130, b"Interrupted.\n")
+        assert (process.wait(60), process.stderr.read()) == (130, b"Interrupted.\n")
 
 
 def test_a_stored_pipe_is_judged_by_more_than_its_first_moment(demo_folder, tmp_path):
-    command = [
-        sys.executable,
-        "-m",
-        "kbengine.interfaces.cli",
-        "corpus",
-        "add",
-        "-",
-        "--lines",
-        "--index",
-        demo_folder,
-    ]
+    command = [*KBINDEX, "corpus", "add", "-", "--lines", "--index", demo_folder]
     with subprocess.Popen([*command, "--corpus", tmp_path], stdin=subprocess.PIPE, bufsize=0) as process:
         process.stdin.write(b"A plain line.\n")
         time.sleep(2)

@@ -8,8 +8,7 @@ import subprocess
 import sys
 
 import pytest
-
-KBINDEX = [sys.executable, "-m", "kbengine.interfaces.cli"]
+from support import KBINDEX, allow_ctrl_c
 
 OFFLINE = """
 import json, socket, sys
@@ -100,16 +99,7 @@ def test_a_query_with_stray_bytes_is_refused_and_not_altered(demo_folder):
 
 
 def test_related_imports_nothing_heavy(demo_folder):
-    command = [
-        sys.executable,
-        "-X",
-        "importtime",
-        "-m",
-        "kbengine.interfaces.cli",
-        "related",
-        "elbe",
-        "Dresden",
-    ]
+    command = [sys.executable, "-X", "importtime", *KBINDEX[1:], "related", "elbe", "Dresden"]
     done = subprocess.run([*command, "--index", demo_folder], capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
@@ -133,8 +123,7 @@ def start(demo_folder, tmp_path):
             command,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            # A test run in the background inherits an ignored SIGINT.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=allow_ctrl_c,
         )
         assert process.stdout.readline()
         return process

@@ -30,6 +30,13 @@ STORIES = "\n\n".join(TEXTS[:5]), "\n\n".join(TEXTS[:0:-1])  # of 300 words each
 MARKUP = '🚀👩‍🚀 </textarea></title><script>alert(1)</script><img src="x"> &amp; '
 MOON = MARKUP + "NASA sent astronauts to the Moon.\n\nThe rocket left Earth orbit."
 MARS = MARKUP + "A spacecraft from NASA reached Mars, the planet, after a rocket launch."
+# The first three cost half a second in each new window. This list replaces Playwright's, whence the others.
+FEATURES_OFF = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
+    "PaintHolding,PreconnectToSearch,ThirdPartyStoragePartitioning"
+)
 TOKEN = "sixteen-characters-or-more"
 
 IS_SEEN = """element => {
@@ -52,7 +59,7 @@ def site(demo_folder, tmp_path_factory):
     records += [Record("report", report), Record(MARKUP, MOON, fields={"title": MARKUP, MARKUP: MARKUP})]
     with Engine.open(demo_folder) as engine:
         engine.corpus(folder := tmp_path_factory.mktemp("page") / "corpus").add(records)
-    with serving(demo_folder, "--corpus", folder, "--workers", "1", "--time-limit", "200") as (url, _):
+    with serving(demo_folder, "--corpus", folder) as (url, _):
         yield url
 
 
@@ -63,6 +70,8 @@ def browser():
     expect.set_options(timeout=90_000)  # the first query may compile kernels
     with sync_playwright() as playwright:
         options = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+        options += [f"--disable-features={FEATURES_OFF}"]
+        options += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         yield playwright.chromium.launch(executable_path=chromium, args=options)
 
 
@@ -328,7 +337,7 @@ def test_users_text_stays_text(visitor, site, tmp_path):
 
 def test_a_lost_token_a_slash_and_too_much_text(visitor, demo_folder):
     page = visitor(permissions=["clipboard-read", "clipboard-write"])
-    with serving(demo_folder, "--workers", "1", "--max-characters", "1000", token=TOKEN) as (url, _):
+    with serving(demo_folder, "--max-characters", "1000", token=TOKEN) as (url, _):
         assert page.goto(f"{url}/entity?entity=Elbe").status == 401
         for token in "wrong", TOKEN:
             page.get_by_label("Token").fill(token)

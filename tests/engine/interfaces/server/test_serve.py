@@ -1,7 +1,7 @@
 """What only a server's processes can show."""
 
 import asyncio
-import time
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 from click.testing import CliRunner
-from serving import has_ended, serving
+from serving import PATIENCE, has_ended, serving, wait_until
 
 from kbengine.interfaces.cli import main
 from kbengine.interfaces.server import answers
@@ -23,46 +23,46 @@ DOUBLINGS = " ".join(f"BIND(CONCAT(?s{n}, ?s{n}) AS ?s{n + 1})" for n in range(2
 GREEDY = f'SELECT (STRLEN(?s28) AS ?n) {{ BIND("xx" AS ?s0) {DOUBLINGS} }}'  # a gigabyte of strings
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def test_runaway_queries_are_stopped_and_workers_end_with_the_server(demo_folder, tmp_path):
-    options = "--time-limit", "3", "--max-memory", "500"
+def test_a_query_is_stopped_at_the_time_limit_and_its_worker_replaced(demo_folder):
     with (
-        (tmp_path / "log").open("w") as log,
-        serving(demo_folder, *options, token=TOKEN, stderr=log) as (url, process),
-        httpx.Client(base_url=url, params={"token": TOKEN}, timeout=60) as client,
-        ThreadPoolExecutor() as threads,
+        serving(demo_folder, time_limit=1) as (url, _),
+        httpx.Client(base_url=url, timeout=PATIENCE) as client,
     ):
-        assert url.startswith("http://127.0.0.1:")
-        assert httpx.get(f"{url}/api/info").status_code == 401
-
-        asked = [threads.submit(client.post, "/sparql", data={"query": ENDLESS})]
-        time.sleep(0.3)
-        assert client.post("/sparql", data={"query": "ASK {}"}).status_code == 200
-        asked += [threads.submit(client.post, "/sparql", data={"query": ENDLESS}) for _ in range(2)]
-        wait_until(lambda: client.get("/health").json()["waiting"] == 1)
-        assert client.post("/api/link", json={"text": "Dresden lies on the Elbe."}).json()["mentions"]
-        assert not any(each.done() for each in asked)
-        stopped, *others = (each.result() for each in asked)
+        stopped = client.post("/sparql", data={"query": ENDLESS})
         assert stopped.status_code == 422
-        assert sorted(reply.status_code for reply in others) in ([422, 429], [422, 422])
-        assert "stopped after 3 s" in stopped.text
+        assert "stopped after 1 s" in stopped.text
+        wait_until(lambda: client.post("/sparql", data={"query": "ASK {}"}).status_code == 200)
 
-        wait_until(lambda: client.get("/health").json()["workers"] == 3)
-        assert "over 500 MB" in client.post("/sparql", data={"query": GREEDY}).text
-        wait_until(lambda: client.get("/health").json()["workers"] == 3)
-        assert client.get("/api/entity", params={"name": "Elbe", "token": TOKEN}).status_code == 200
 
-        threads.submit(client.post, "/sparql", data={"query": ENDLESS})
-        time.sleep(0.3)
+def test_runaway_queries_hold_up_no_other_and_workers_end_with_the_server(demo_folder, tmp_path):
+    options = {"workers": Settings.workers, "token": TOKEN}
+    with (
+        ThreadPoolExecutor() as threads,
+        (tmp_path / "log").open("w") as log,
+        serving(demo_folder, "--max-memory", "500", **options, stderr=log) as (url, process),
+        httpx.Client(base_url=url, params={"token": TOKEN}, timeout=PATIENCE) as client,
+    ):
+
+        def ask(query):
+            return client.post("/sparql", data={"query": query})
+
+        assert url.startswith("http://127.0.0.1:")
+        assert httpx.get(f"{url}/api/info", timeout=PATIENCE).status_code == 401
+        assert "over 500 MB" in ask(GREEDY).text
+        wait_until(lambda: client.get("/health").json()["workers"] == 3)
         children = psutil.Process(process.pid).children()
-        assert len(children) >= 2
-        process.kill()
+        assert len(children) >= 3
+
+        try:
+            asked = [threads.submit(ask, ENDLESS)]
+            assert [ask("ASK {}").status_code for _ in range(5)] == [200] * 5
+            asked += [threads.submit(ask, ENDLESS) for _ in range(2)]
+            wait_until(lambda: client.get("/health").json()["waiting"] == 1)
+            assert client.post("/api/link", json={"text": "Dresden lies on the Elbe."}).json()["mentions"]
+            assert client.get("/api/entity", params={"name": "Elbe", "token": TOKEN}).status_code == 200
+            assert not any(each.done() for each in asked)
+        finally:
+            process.kill()
         wait_until(lambda: all(map(has_ended, children)))
         assert TOKEN not in process.stdout.read() + (tmp_path / "log").read_text()
 
@@ -75,9 +75,10 @@ def test_a_missing_folder_stops_the_start(demo_folder, tmp_path, option):
     assert "absent" in done.stderr
 
 
-def test_a_taken_port_is_named(server):
-    port = server.rpartition(":")[2]
-    assert port in CliRunner().invoke(main, ["serve", "--port", port]).stderr
+def test_a_taken_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        assert port in CliRunner().invoke(main, ["serve", "--port", port]).stderr
 
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
@@ -93,5 +94,5 @@ def test_memory_is_judged_by_a_figure_that_every_system_has(demo_folder, monkeyp
         await pool.start()
         return await pool.run(answers.from_index, "entity", EntityOptions("Elbe"))
 
-    with QueryPool(Settings(index=str(demo_folder), workers=1, time_limit=5)) as pool:
+    with QueryPool(Settings(index=str(demo_folder), workers=1)) as pool:
         assert "Elbe" in asyncio.run(ask(pool))

@@ -1,27 +1,29 @@
 import io
 import socket
+from functools import partial
 
 import httpx
 import pytest
 import rdflib
 from rdflib.query import Result
+from serving import PATIENCE
 
 RIVERS = "SELECT * { ?river a dbo:River } ORDER BY ?river"
 ELBE = rdflib.URIRef("http://dbpedia.org/resource/Elbe")
 
+get, post = partial(httpx.get, timeout=PATIENCE), partial(httpx.post, timeout=PATIENCE)
+
 
 def ask(server, query, accept="*/*", **parameters):
-    return httpx.post(
-        f"{server}/sparql", data={"query": query, **parameters}, headers={"Accept": accept}, timeout=30
-    )
+    return post(f"{server}/sparql", data={"query": query, **parameters}, headers={"Accept": accept})
 
 
 def test_the_three_ways_to_send_a_query_agree(server):
     direct = {"Content-Type": "application/sparql-query"}
     answer = ask(server, RIVERS).json()
     assert {"river": {"type": "uri", "value": str(ELBE)}} in answer["results"]["bindings"]
-    assert httpx.get(f"{server}/sparql", params={"query": RIVERS}).json() == answer
-    assert httpx.post(f"{server}/sparql", content=RIVERS, headers=direct).json() == answer
+    assert get(f"{server}/sparql", params={"query": RIVERS}).json() == answer
+    assert post(f"{server}/sparql", content=RIVERS, headers=direct).json() == answer
     assert ask(server, "ASK { dbr:Elbe a dbo:River }").json()["boolean"] is True
 
 
@@ -39,12 +41,12 @@ def test_triples_come_as_rdf(server, kind):
 
 
 def test_what_the_protocol_forbids_is_refused(server):
-    assert httpx.get(f"{server}/sparql").status_code == 400
+    assert get(f"{server}/sparql").status_code == 400
     assert ask(server, [RIVERS, RIVERS]).status_code == 400
     assert ask(server, "SELECT").status_code == 400
     assert ask(server, RIVERS, **{"named-graph-uri": "urn:other"}).status_code == 400
-    assert "read-only" in httpx.post(f"{server}/sparql", data={"update": "CLEAR ALL"}).text
-    assert httpx.post(f"{server}/sparql", json=RIVERS).status_code == 415
+    assert "read-only" in post(f"{server}/sparql", data={"update": "CLEAR ALL"}).text
+    assert post(f"{server}/sparql", json=RIVERS).status_code == 415
 
 
 def test_no_query_opens_a_connection(server):

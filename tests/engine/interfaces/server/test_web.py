@@ -11,7 +11,7 @@ import httpx
 import pytest
 from jinja2 import ChoiceLoader, DictLoader
 from selectolax.lexbor import LexborHTMLParser
-from serving import serving
+from serving import PATIENCE, serving
 from support import SAMPLE
 
 from kbengine import Engine, GraphSettings, read_documents
@@ -85,15 +85,12 @@ def test_no_worker_finds_the_clusters_again(engine, demo_index, served_corpus, m
 def test_the_clusters_follow_the_corpus_and_errors_name_no_folder(demo_folder, tmp_path):
     with Engine.open(demo_folder) as engine:
         (corpus := engine.corpus(tmp_path / "private")).add([TEXT])
-        with serving(demo_folder, "--corpus", corpus.folder, "--workers", "1", "--time-limit", "200") as (
-            url,
-            _,
-        ):
+        with serving(demo_folder, "--corpus", corpus.folder) as (url, _):
             for documents in 1, 2:
-                assert httpx.get(f"{url}/map", timeout=200).text.count('r="4.5"') == documents
+                assert httpx.get(f"{url}/map", timeout=PATIENCE).text.count('r="4.5"') == documents
                 corpus.add(["The Elbe flooded Dresden."])
             (corpus.folder / "corpus.json").write_text("{")
-            reply = httpx.get(f"{url}/search", timeout=200)
+            reply = httpx.get(f"{url}/search", timeout=PATIENCE)
     assert 'role="alert">The collection' in reply.text and "private" not in reply.text
 
 

@@ -3,13 +3,13 @@
 import os
 import shutil
 import subprocess
-import sys
 
 import httpx
 import pytest
 from click.testing import CliRunner
 from rdflib import DCTERMS, SKOS, Graph
-from serving import serving
+from serving import PATIENCE, serving
+from support import KBINDEX
 
 import kbindex
 from kbengine import Engine
@@ -41,7 +41,7 @@ def folder(tmp_path_factory):
 def client(folder):
     with (
         serving(folder / "kb") as (url, _),
-        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+        httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE) as client,
     ):
         yield client
 
@@ -101,25 +101,18 @@ def test_a_served_model_answers_every_route(folder, tmp_path):
     engine.train_subjects(read_catalogued([str(tmp_path / "records.tsv")]), model=model)
     text = {"text": "Frogs among the reeds"}
     assert engine.subjects(text["text"]) == ()
-    with serving(folder / "kb", "--model", model) as (url, _), httpx.Client(trust_env=False) as client:
+    with (
+        serving(folder / "kb", "--model", model) as (url, _),
+        httpx.Client(trust_env=False, timeout=PATIENCE) as client,
+    ):
         assert client.post(f"{url}/api/subjects", json=text).json()["subjects"][0]["label"] == "wetland"
         for route in ("/v1/projects/subjects/suggest", "/annif/suggest"):
             assert client.post(url + route, data=text).json()["results"][0]["label"] == "wetland"
 
 
 def test_a_missing_model_stops_the_server(folder, tmp_path):
-    options = [
-        "--index",
-        str(folder / "kb"),
-        "--port",
-        "0",
-        "--workers",
-        "1",
-        "--model",
-        str(tmp_path / "no"),
-    ]
-    command = [sys.executable, "-c", "from kbengine.interfaces.cli import main; main()", "serve", *options]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    options = ["--index", folder / "kb", "--port", "0", "--workers", "1", "--model", tmp_path / "no"]
+    done = subprocess.run([*KBINDEX, "serve", *options], capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode != 0
     assert str(tmp_path / "no") in done.stderr
     assert "Traceback" not in done.stderr

@@ -18,7 +18,7 @@ MARS = "http://dbpedia.org/resource/Mars"
 
 @pytest.fixture(scope="module")
 def python_server(demo_folder):
-    with serving(demo_folder, "--workers", "1", "--spotlight-offsets", "code-points") as (url, _):
+    with serving(demo_folder, "--spotlight-offsets", "code-points") as (url, _):
         yield url
 
 
