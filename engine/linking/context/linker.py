@@ -23,6 +23,7 @@ from .votes import agree, choose, pool_twins
 OWN_WORTH = 0.9  # a user who lists a name wants it linked
 _SURENESS = 1.5  # a power of the score, so that a doubtful long phrase does not hide a sure short one
 _DOUBTFUL_SIZE = 0.5  # less than any word's
+_LEAST_CHECKED = 0.1  # a link that scores less is not worth reading a title for
 _COHERENCE = list(PARTS).index("coherence")
 
 
@@ -110,8 +111,26 @@ def judge(index: Index, section: Section, model: LinkerModel) -> Judged:
         features[:, :-1], features[:, -1] = table[rows], predictions["sense"]
     worth = 1 / (1 + np.exp(-evaluate(model.worth, features)))
     predictions["worth"] = np.maximum(np.maximum(worth, phrases["given"]), OWN_WORTH * phrases["own"])
+    predictions["worth"][_plain_words_as_names(index, section, predictions)] = 0
     predictions["score"] = predictions["sense"] * predictions["worth"]
     return Judged(predictions, features, chosen)
+
+
+def _plain_words_as_names(index: Index, section: Section, predictions: Array) -> list[int]:
+    """Words in lower case, as no link writes them, that were taken for a proper name.
+
+    A title's first capital says nothing, so the redirect Pesky matches "pesky". Its target's later ones do.
+    """
+    phrases, candidates = section
+    is_plain = (phrases["case"] == LOWER) & (phrases["words"] == 1) & (candidates.anchors[:, 1] == 0)
+    is_likely = predictions["sense"] * predictions["worth"] >= _LEAST_CHECKED
+    rows = (is_plain & is_likely & ~phrases["given"] & ~phrases["own"]).nonzero()[0]
+    entities = zip(rows.tolist(), predictions["entity"][rows].tolist(), strict=True)
+    return [row for row, entity in entities if _is_proper_name(index.title(entity))]
+
+
+def _is_proper_name(title: str) -> bool:
+    return any(word.istitle() and len(word) > 1 for word in title.partition("_(")[0].split("_")[1:])
 
 
 def _explain(judged: Judged, sense: Trees, threshold: float) -> None:
