@@ -1,5 +1,6 @@
 """The entities that a document mentions, and those of them that a phrase holds."""
 
+from bisect import bisect_left
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -39,15 +40,17 @@ class MentionedEntities:
 
     def within(self, phrase: Phrase, words: Words) -> list[int]:
         """The entities whose title, or one of whose mentions, is found in a phrase of these words."""
-        text, named = words.mended or words.text, self._by_name
+        text, named, names = words.mended or words.text, self._by_name, self._sorted_names
         wordings = {text[a:b]: tokens for (a, b), tokens in zip(phrase.offsets, phrase.tokens, strict=True)}
         found: dict[int, None] = {}
         for first, last in wordings.values():
             ends = words.ends[first:last].tolist()
             for at, start in enumerate(words.starts[first:last].tolist()):
                 for end in ends[at : at + _LONGEST_NAME]:
-                    if entities := named.get(_fold(text[start:end])):
-                        found.update(entities)
+                    place = bisect_left(names, wording := _fold(text[start:end]))
+                    if place == len(names) or not names[place].startswith(wording):
+                        break  # no name begins so
+                    found.update(named.get(wording, ()))
         return list(found)
 
     def described(self, phrase: Phrase, words: Words) -> tuple[LinkedEntity, ...]:
@@ -69,6 +72,10 @@ class MentionedEntities:
         for name, entity in self.mentions + titles:
             named.setdefault(name, {})[entity] = None
         return named
+
+    @cached_property
+    def _sorted_names(self) -> list[str]:
+        return sorted(self._by_name)
 
 
 def _fold(name: str) -> str:
