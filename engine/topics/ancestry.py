@@ -24,23 +24,31 @@ def ancestries(taxonomy: Taxonomy, places: list[Place]) -> list[Ancestry]:
 
 
 def _ancestries(taxonomy: Taxonomy, places: list[Place]) -> list[Ancestry]:
-    """Search upwards, check the categories met for the first time, and search again if any is refused."""
+    above, children, _ = ancestor_arrays(taxonomy, places)
+    steps = list(zip(above.values.tolist(), children.tolist(), strict=True))
+    return [dict(steps[start:end]) for start, end in pairwise(above.offsets.tolist())]
+
+
+def ancestor_arrays(taxonomy: Taxonomy, places: list[Place]) -> tuple[Ragged, Array, Array]:
+    """The concepts of each place's ancestry, with the child that led to each and its distance.
+
+    It searches upwards, checks the categories met for the first time, and searches again if any is refused.
+    """
     concepts = np.array([concept for concept, _ in places])
     direct, parents = Ragged.of([direct for _, direct in places]), taxonomy.index.categories.parents
     while True:
-        offsets, found, children = _climb(
+        offsets, found, children, depths = _climb(
             concepts, direct.offsets, direct.values, parents.offsets, parents.values, taxonomy.statuses
         )
         if (taxonomy.check(found[found >= 0]) == ALLOWED).all():
-            steps = list(zip(found.tolist(), children.tolist(), strict=True))
-            return [dict(steps[start:end]) for start, end in pairwise(offsets.tolist())]
+            return Ragged(offsets, found), children, depths
 
 
 @kernel
 def _climb(
     concepts: Array, direct_offsets: Array, direct: Array, offsets: Array, parents: Array, statuses: Array
-) -> tuple[Array, Array, Array]:
-    """The offsets of the ancestries, their concepts, and the child that each was reached from."""
+) -> tuple[Array, Array, Array, Array]:
+    """The offsets of the ancestries, their concepts, the child that each was reached from, and its depth."""
     found, children, depths = np.empty((3, len(concepts) * (MOST_ANCESTORS + 1)), np.int64)
     bounds = np.zeros(len(concepts) + 1, np.int64)
     for row, concept in enumerate(concepts):
@@ -62,4 +70,4 @@ def _climb(
                     limit -= 1
             at += 1
         bounds[row + 1] = end
-    return bounds, found[: bounds[-1]], children[: bounds[-1]]
+    return bounds, found[: bounds[-1]], children[: bounds[-1]], depths[: bounds[-1]]

@@ -43,6 +43,11 @@ def _names(index: Index) -> dict[str, _Name]:
     return {}
 
 
+@cached_on_owner
+def _particular_words(index: Index) -> dict[tuple[str, int, bool], bool]:
+    return {}
+
+
 def unqualified(name: str) -> str:
     return _QUALIFIER.sub("", name)
 
@@ -52,16 +57,23 @@ def fits(document: Document, vector: Array, names: list[str], titles: list[str])
     terms = document.index.terms
     titled = terms.of_tokens(tokenise(" ".join(titles).replace("_", " ")))
     present = {*document.terms.keys.tolist(), *titled.keys.tolist()}
-    found = []
-    for name in (_analysed(document.index, name) for name in names):
+    analysed = [_analysed(document.index, name) for name in names]
+    if not analysed:
+        return []
+    is_present = [key in present for name in analysed for key in name.keys]
+    # Each word must fit, so that "Rivers of Peru" does not suit the Elbe.
+    cosines = np.maximum(np.concatenate([name.vectors @ vector for name in analysed]), 0)
+    cosines += (1 - cosines) * np.array(is_present, np.bool_) / 2
+    found, end = [], 0
+    for name in analysed:
         if not name.keys:
             found.append(Fit(0, 0, []))
             continue
-        has = [key in present for key in name.keys]
-        # Each word must fit, so that "Rivers of Peru" does not suit the Elbe.
-        each = np.maximum(name.vectors @ vector, 0)
-        each += (1 - each) * np.array(has) / 2
-        nearness = float(max(name.whole @ vector, 0) + each.sum() / len(each) + each.min()) / 3
+        start, end = end, end + len(name.keys)
+        each, has = cosines[start:end], is_present[start:end]
+        nearness = (
+            float(max(name.whole @ vector, 0) + np.add.reduce(each) / len(each) + each[each.argmin()]) / 3
+        )
         found.append(Fit(nearness, sum(has) / len(has), [word for row, word in name.words if not has[row]]))
     return found
 
@@ -71,7 +83,15 @@ def is_foreign(document: Document, fit: Fit) -> bool:
 
     Pages that resemble a text are often about the same kind of thing in another year or place.
     """
-    return any(_is_particular(document, *word) for word in fit.lacking)
+    known = _particular_words(document.index)
+    if len(known) >= _MOST_REMEMBERED:
+        known.clear()
+    for word in fit.lacking:
+        if (is_particular := known.get(word)) is None:
+            known[word] = is_particular = _is_particular(document.index, *word)
+        if is_particular:
+            return True
+    return False
 
 
 def _analysed(index: Index, label: str) -> _Name:
@@ -99,14 +119,14 @@ def encoded_nearness(document: Document, names: list[str], keywords: list[str]) 
     return nearness
 
 
-def _is_particular(document: Document, word: str, term: int, is_first: bool) -> bool:
+def _is_particular(index: Index, word: str, term: int, is_first: bool) -> bool:
     """Whether a word of a name is a number or a proper name. Links tell what its capital means."""
-    terms = document.index.terms
+    terms = index.terms
     if word[0].isdigit():
         return True
     if word.islower() or (term >= 0 and terms.frequency[term] > COMMON * terms.texts):
         return False
-    links = document.index.senses_of(word).links
+    links = index.senses_of(word).links
     if links.sum() < LEAST_LINKS:
         return not (is_first and word.istitle())
     return bool(links[:, Shape.LOWER].sum() < LOWER_SHARE * links.sum())

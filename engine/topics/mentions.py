@@ -10,7 +10,7 @@ from ..linking import link
 from ..text.document import Document
 from .profile import TermProfile
 
-MOST_TERMS = 50
+MOST_TERMS = 50  # under 64, as voting keeps sets of terms in the bits of an integer
 FEWEST_TERMS = 5  # a short text keeps so many, though they are everyday words
 LEAST_LINK_SCORE = 0.1
 LEAST_RIVAL = 0.04  # a sense that is less likely does not make a term ambiguous

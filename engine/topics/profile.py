@@ -1,10 +1,11 @@
 """What the knowledge base's own texts say of a document: which pages resemble it, and which entities fit."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from kbindex.util.arrays import Array, unit_rows
+from kbindex.util.arrays import Array, Ragged, run_starts, unit_rows
 
 from ..text.document import Document
 
@@ -55,23 +56,29 @@ class TermProfile:
         rows = [slice(offsets[word], offsets[word + 1]) for word in self._words.tolist()]
         owners = np.repeat(np.arange(len(rows)), [row.stop - row.start for row in rows])
         weights = np.concatenate([terms.weights[row] for row in rows]).astype(np.float32)
-        pages, of_posting = np.unique(
-            np.concatenate([terms.postings.values[row] for row in rows]), return_inverse=True
-        )
+        postings = np.concatenate([terms.postings.values[row] for row in rows])
+        order = stable_order(postings)
+        postings, owners, weights = postings[order], owners[order], weights[order]
+        opens = run_starts(postings)
+        pages, bounds = postings[opens], np.append(opens.nonzero()[0], len(postings))
         # The root keeps one shared rare word from outweighing several others.
-        overlaps = np.bincount(of_posting, np.sqrt(weights) * self._weights[owners], len(pages))
-        best = np.argsort(-overlaps, kind="stable")[:SHORTLIST]
+        overlaps = np.bincount(opens.cumsum() - 1, np.sqrt(weights) * self._weights[owners], len(pages))
+        least = np.partition(overlaps, -SHORTLIST)[-SHORTLIST] if len(pages) > SHORTLIST else -np.inf
+        best = np.flatnonzero(overlaps >= least)
+        best = best[np.argsort(-overlaps[best], kind="stable")[:SHORTLIST]]
         best = best[np.diff(self._index.categories.of_entity.take(pages[best]).offsets) > 0]
         if not len(best):
             return []
         likeness = overlaps[best] / overlaps[best[0]] * self.fit_of_entities(pages[best])
         nearest = np.argsort(-likeness, kind="stable")[:MOST_PAGES]
-        shared: dict[int, set[int]] = {page: set() for page in best[nearest].tolist()}
-        is_kept = np.isin(of_posting, best[nearest])
-        for page, word in zip(
-            of_posting[is_kept].tolist(), self._words[owners[is_kept]].tolist(), strict=True
-        ):
-            shared[page].add(word)
-        return list(
-            map(SimilarPage, pages[best[nearest]].tolist(), likeness[nearest].tolist(), shared.values())
-        )
+        found = Ragged(bounds, owners).take(best[nearest])
+        words = self._words[found.values].tolist()
+        shared = (set(words[start:end]) for start, end in pairwise(found.offsets.tolist()))
+        return list(map(SimilarPage, pages[best[nearest]].tolist(), likeness[nearest].tolist(), shared))
+
+
+def stable_order(numbers: Array) -> Array:
+    """A stable `argsort` of numbers from 0 to 2**31. NumPy sorts values much faster than positions."""
+    packed = numbers.astype(np.int64) << 32 | np.arange(len(numbers))
+    packed.sort()
+    return packed & 0xFFFFFFFF

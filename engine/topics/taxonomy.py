@@ -24,7 +24,7 @@ UNCHECKED, ALLOWED, REFUSED = range(3)
 
 Place = tuple[int, tuple[int, ...]]  # an entity's concept, and its other categories
 
-_MOST_REMEMBERED = 50_000  # places of entities
+_MOST_REMEMBERED = 50_000  # places of entities, or names of concepts
 _STRIDE = 256  # every 256th category name is kept in memory, to narrow each binary search
 
 _administrative = cache(administrative)
@@ -37,12 +37,13 @@ class _Shared:
     statuses: Array
     sampled_names: list[str]
     places: dict[int, Place]
+    described: dict[int, tuple[str, str]]  # the label and URI of concepts
 
 
 @cached_on_owner
 def _shared(index: Index) -> _Shared:
     names = index.categories.names
-    return _Shared(np.zeros(len(names), np.uint8), names.take(np.arange(0, len(names), _STRIDE)), {})
+    return _Shared(np.zeros(len(names), np.uint8), names.take(np.arange(0, len(names), _STRIDE)), {}, {})
 
 
 class Taxonomy:
@@ -53,8 +54,9 @@ class Taxonomy:
         self._categories = index.categories
         self._is_administrative = _administrative(index.manifest.language).search
         shared = _shared(index)
-        if len(shared.places) > _MOST_REMEMBERED:
-            shared.places = {}  # not cleared, as another thread may be reading it
+        if max(len(shared.places), len(shared.described)) > _MOST_REMEMBERED:
+            shared.places, shared.described = {}, {}  # not cleared, as another thread may be reading them
+        self._described = shared.described
         self.statuses, self._sampled_names, self._places = (
             shared.statuses,
             shared.sampled_names,
@@ -96,18 +98,20 @@ class Taxonomy:
     def describe(self, concepts: list[int]) -> tuple[list[str], list[str]]:
         """Their labels, and their URIs."""
         index, prefix = self.index, category_prefix(self.index.manifest.language)
-        names = iter(self._categories.names.take(np.array([c for c in concepts if c >= 0], np.int64)))
-        labels, uris = [], []
-        for concept in concepts:
+        known = self._described
+        new = [concept for concept in concepts if concept not in known]
+        names = iter(
+            self._categories.names.take(np.array([c for c in new if c >= 0], np.int64)) if new else ()
+        )
+        for concept in new:
             if concept < 0:
                 title, uri = index.title(~concept), index.uri(~concept)
             elif (name := next(names)).startswith(CONCEPT_MARK):
                 title, uri = index.category_title(concept), name[1:-1]
             else:
                 title, uri = name, prefix + escape(name)
-            labels.append(title.replace("_", " ").strip())
-            uris.append(uri)
-        return labels, uris
+            known[concept] = title.replace("_", " ").strip(), uri
+        return [known[c][0] for c in concepts], [known[c][1] for c in concepts]
 
     def _allows(self, category: int) -> bool:
         if self._status[category] == UNCHECKED:

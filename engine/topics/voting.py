@@ -1,28 +1,29 @@
 """Choose topics: a text's terms, and the pages that resemble it, vote for the categories above them."""
 
 import re
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 
 from kbindex import Index
 from kbindex.names.titles import CONCEPT_MARK
-from kbindex.util.arrays import Array
+from kbindex.util.arrays import Array, run_starts
 
 from ..relatedness.caching import cached_on_owner
 from ..text.document import Document
 from ..text.words import stem
-from .ancestry import ancestries
+from .ancestry import ancestor_arrays
 from .fit import encoded_nearness, fits, is_foreign, unqualified
 from .mentions import Mentioned
-from .profile import SimilarPage, TermProfile
+from .profile import SimilarPage, TermProfile, stable_order
 from .taxonomy import Taxonomy
 
 DECAY = 0.5  # of a vote, for each step beyond `levels`
 PAGE_VOTES = 5.0  # all pages together, where all terms together have 1
-LEAST_TERMS = LEAST_PAGES = 2
+LEAST_TERMS = 2
 MOST_CANDIDATES, MOST_ENCODED = 60, 20
 BROAD = 200  # members, in a knowledge base of the sample's size; a category with more loses votes
 LEAST_FIT, LEAST_ENCODED_FIT = 0.22, 0.2
@@ -54,12 +55,8 @@ def candidates(
 ) -> list[Candidate]:
     """The categories that several terms support and that fit the text, the best first."""
     index = taxonomy.index
-    found = [each for each in _votes(taxonomy, profile, terms, levels) if len(each.starts) >= LEAST_TERMS]
-    sizes = _sizes_of(index)
-    for each in found:
-        each.votes /= float(1 + sizes[each.category] / (BROAD * index.growth)) ** (0.25 / levels)
-    found.sort(key=lambda each: (-each.votes, each.category))
-    found = list(islice((each for each in found if _is_assignable(index, each.category)), MOST_CANDIDATES))
+    voted = _most_voted(taxonomy, profile, terms, levels)
+    found = list(islice((each for each in voted if _is_assignable(index, each.category)), MOST_CANDIDATES))
     for each, label in zip(found, taxonomy.describe([each.category for each in found])[0], strict=True):
         each.label = label
     # The knowledge base's texts know nothing of a user's own concepts.
@@ -104,53 +101,62 @@ def distinct(index: Index, ranked: list[Candidate]) -> list[Candidate]:
     return kept
 
 
-def _votes(
+def _most_voted(
     taxonomy: Taxonomy, profile: TermProfile, terms: dict[int, Mentioned], levels: int
-) -> list[Candidate]:
-    found: dict[int, Candidate] = {}
-    for entity, shares in _shares(taxonomy, list(terms), levels).items():
-        for category, share in shares.items():
-            each = found.setdefault(category, Candidate(category))
-            each.votes += share * terms[entity].weight
-            each.starts[entity] = entity
+) -> Iterator[Candidate]:
+    """The categories that enough terms support, by falling votes. Most get no object, as few are read."""
+    index, pages, entities = taxonomy.index, profile.similar_pages(), list(terms)
+    used = _terms_used(profile, terms, pages)
+    voting = [*entities, *(page.entity for page in pages)]
+    voters, above, shares = _shares(taxonomy, voting, levels)
+    if not len(voters):
+        return
+    is_term = voters < len(terms)
+    squares = [page.likeness**2 for page in pages]
+    weights = np.array([*(term.weight for term in terms.values()), *squares])[voters]
+    ballots = np.where(is_term, shares * weights, PAGE_VOTES * shares * weights / (sum(squares) or 1))
+    firsts = (opens := run_starts(above)).nonzero()[0]
+    categories, ends = above[firsts], np.append(firsts[1:], len(above))
 
-    pages = {page.entity: page for page in profile.similar_pages()}
-    total = sum(page.likeness**2 for page in pages.values())
-    for entity, shares in _shares(taxonomy, list(pages), levels).items():
-        for category, share in shares.items():
-            each = found.setdefault(category, Candidate(category))
-            each.votes += PAGE_VOTES * share * pages[entity].likeness ** 2 / total
-            each.pages.append(pages[entity])
+    # The terms that each voter brings, as bits.
+    brought = [1 << at for at in range(len(terms))] + [sum(1 << at for at in own) for own in used]
+    bits = np.array(brought, np.int64)[voters]
+    # One page alone is not enough: it would bring every category that it happens to have.
+    sources = np.array(voting)[voters]
+    is_backed = np.minimum.reduceat(sources, firsts) < np.maximum.reduceat(sources, firsts)
+    support = np.bitwise_count(np.bitwise_or.reduceat(bits, firsts))
+    kept = np.flatnonzero(is_backed & (support >= LEAST_TERMS))
 
-    used: dict[int, list[int]] = defaultdict(list)  # the terms that each page's text uses
-    for entity, term in terms.items():
-        words = profile.words_in(*term.offsets[0])
-        for page in pages.values():
-            if words and words <= page.words:
-                used[page.entity].append(entity)
-    for each in found.values():
-        # One page alone is not enough: it would bring every category that it happens to have.
-        if len({*each.starts, *(page.entity for page in each.pages)}) >= LEAST_PAGES:
-            for page in each.pages:
-                for entity in used[page.entity]:
-                    each.starts.setdefault(entity, page.entity)
-    return list(found.values())
+    breadth = 1 + _sizes_of(index)[categories[kept]] / (BROAD * index.growth)
+    votes = np.bincount(opens.cumsum() - 1, ballots)[kept] / [b ** (0.25 / levels) for b in breadth.tolist()]
+    for at in np.argsort(-votes, kind="stable"):
+        each = Candidate(int(categories[row := kept[at]]), float(votes[at]))
+        for voter in voters[firsts[row] : ends[row]].tolist():
+            if voter < len(terms):
+                each.starts[entities[voter]] = entities[voter]
+                continue
+            each.pages.append(pages[voter - len(terms)])
+            for term in used[voter - len(terms)]:
+                each.starts.setdefault(entities[term], voting[voter])
+        yield each
 
 
-def _shares(taxonomy: Taxonomy, entities: list[int], levels: int) -> dict[int, dict[int, float]]:
-    """For each entity, how much of its vote reaches each category above it."""
-    shares = {}
-    above = ancestries(taxonomy, [taxonomy.place(entity) for entity in entities])
-    for entity, ancestry in zip(entities, above, strict=True):
-        steps: dict[int, int] = {}
-        for concept, child in ancestry.items():
-            steps[concept] = steps.get(child, -1) + 1
-        shares[entity] = {
-            concept: DECAY ** max(distance - levels, 0)
-            for concept, distance in steps.items()
-            if concept >= 0 and distance <= levels + 2
-        }
-    return shares
+def _terms_used(
+    profile: TermProfile, terms: dict[int, Mentioned], pages: list[SimilarPage]
+) -> list[list[int]]:
+    """For each page, the positions of the terms that its text uses."""
+    worded = [
+        (at, words) for at, t in enumerate(terms.values()) if (words := profile.words_in(*t.offsets[0]))
+    ]
+    return [[at for at, words in worded if words <= page.words] for page in pages]
+
+
+def _shares(taxonomy: Taxonomy, entities: list[int], levels: int) -> tuple[Array, Array, Array]:
+    """Each entity's position, a category above it, and the share of its vote that gets there; by category."""
+    above, _, distances = ancestor_arrays(taxonomy, [taxonomy.place(entity) for entity in entities])
+    rows = np.flatnonzero((above.values >= 0) & (distances <= levels + 2))
+    rows = rows[stable_order(above.values[rows])]
+    return above.rows()[rows], above.values[rows], DECAY ** np.maximum(distances[rows] - levels, 0)
 
 
 @cached_on_owner
@@ -168,12 +174,14 @@ def _is_assignable(index: Index, category: int) -> bool:
     return concept is None or bool(index.assignable[concept])
 
 
+@lru_cache(maxsize=4096)
+def _stems(label: str, language: str) -> frozenset[str]:
+    return frozenset(stem(word, language) for word in _WORD.findall(unqualified(label).lower()))
+
+
 def _repeats(index: Index, worse: Candidate, better: Candidate) -> bool:
     """Whether the names are nearly the same, or the worse is only a broader name for the same terms."""
-    a, b = (
-        {stem(word, index.manifest.language) for word in _WORD.findall(unqualified(each.label).lower())}
-        for each in (worse, better)
-    )
+    a, b = (_stems(each.label, index.manifest.language) for each in (worse, better))
     if a and len(a & b) >= OVERLAP * len(a | b):
         return True
     voters, others = ({*each.starts.values(), *(p.entity for p in each.pages)} for each in (worse, better))
