@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, starmap
+from statistics import fmean
 
 import numpy as np
 
 from kbindex import Index
+from kbindex.errors import UnknownEntityError
 from kbindex.names.terms import NO_TERM
 from kbindex.names.tokens import tokenise
 from kbindex.util.arrays import Array, offsets_of, unit_rows
@@ -22,6 +24,7 @@ _SHORTLIST = 20  # phrases for each cluster, and up to three times as many if cl
 _EXAMPLES = 3  # uses of a phrase that the tagger sees
 _BY_LENGTH = np.array([0, 1, 1.9, 2, 1.8, 1.8])  # a longer phrase is rarer, and says more
 _FRAGMENT = 0.7  # the share of a phrase's uses within one longer phrase, at which only that one counts
+_AT_END = 0.2  # a phrase with a smaller share of uses before a break may be the start of longer ones
 _TITLE = 1.5  # the gain of several words that are an entity's title, and the loss of any other name
 _HEADING = 0.2  # that of several words in capitals
 _SPECIFIC = 0.3  # a phrase with this share of the score of its last word stands in for that word
@@ -40,6 +43,9 @@ class _Phrase:
     holders: frozenset[int]
     wholes: frozenset[int]  # the longer phrases that it is a fragment of
     uses: list[PhraseUse]
+    share_at_end: float
+    is_title: bool  # of several words
+    is_cut_off: bool = False
 
 
 def names_of(
@@ -58,7 +64,8 @@ def names_of(
     for shortlist, centre in zip(shortlists, directions, strict=True):
         nouns = _nouns(pipeline, shortlist) or shortlist
         numbers = {each.number for each in nouns}
-        phrases = _by_meaning(index, [each for each in nouns if not each.wholes & numbers], centre)
+        whole = [each for each in nouns if not each.is_cut_off and not each.wholes & numbers]
+        phrases = _by_meaning(index, whole or nouns, centre)
         label = _label(phrases, taken, _AND.get(index.manifest.language, ", "))
         taken.add(label.casefold())
         names.append((label, _keyphrases(phrases)))
@@ -82,28 +89,33 @@ def _shortlist(index: Index, table: PhraseTable, own: range, everywhere: Array, 
     found: list[_Phrase] = []
     for phrase, score in zip(firsts, scores[best].tolist(), strict=True):
         text, uses = table.wording(phrase, own, _EXAMPLES)
-        if (table.is_framed[phrase] or NO_TERM in stems[phrase]) and not _is_title(index, text):
+        is_title = len(stems[phrase]) > 1 and _is_title(index, text)
+        if (table.is_framed[phrase] or NO_TERM in stems[phrase]) and not is_title:
             continue
         wholes = frozenset(other for other in firsts if _is_fragment(phrase, other, firsts, stems))
         holders = frozenset(each for each in table.holding(phrase).tolist() if each in own)
         terms, head = frozenset(stems[phrase]) - {NO_TERM}, stems[phrase][-1]
-        found.append(_Phrase(phrase, text, score * _gain(index, text), terms, head, holders, wholes, uses))
+        score, at_end = score * _gain(text, is_title), table.share_at_end(phrase, own)
+        found.append(_Phrase(phrase, text, score, terms, head, holders, wholes, uses, at_end, is_title))
         if sum(not each.wholes for each in found) == size:
             break
     return found
 
 
-def _gain(index: Index, text: str) -> float:
+def _gain(text: str, is_title: bool) -> float:
     if " " not in text:
         return 1
     if text.isupper():
         return _HEADING
-    return _TITLE if _is_title(index, text) else 1 / _TITLE if text.istitle() else 1
+    return _TITLE if is_title else 1 / _TITLE if text.istitle() else 1
 
 
 def _is_title(index: Index, text: str) -> bool:
     """As New York and Bank of England are, though one begins with an empty word and one holds a stop word."""
-    entity = index.identify(text)
+    try:
+        entity = index.identify(text)
+    except UnknownEntityError:  # several concepts have it
+        return True
     return entity is not None and index.title(entity).replace("_", " ").casefold() == text.casefold()
 
 
@@ -117,16 +129,33 @@ def _is_fragment(phrase: int, other: int, firsts: dict[int, Array], stems: dict[
 def _nouns(pipeline: Pipeline, phrases: list[_Phrase]) -> list[_Phrase]:
     """Only a few uses of each phrase are tagged, since whole texts would take far longer."""
     tagged = pipeline.tag(use.context for phrase in phrases for use in phrase.uses)
-    shares = [np.mean([_nouniness(next(tagged), use) for use in phrase.uses]) for phrase in phrases]
-    pairs = zip(phrases, shares, strict=True)
-    return [replace(phrase, score=phrase.score * float(share)) for phrase, share in pairs if share > 0.35]
+    nouns = []
+    for phrase in phrases:
+        uses = [(next(tagged), use) for use in phrase.uses]
+        share = fmean(_nouniness(*each, phrase.is_title) for each in uses)
+        # A noun or a title stands by itself even if it is mostly a modifier, as DNA and Los Angeles may be.
+        is_whole = phrase.is_title or (len(phrase.stems) == 1 and share == 1)
+        is_modifier = phrase.share_at_end < _AT_END and fmean(starmap(_goes_on, uses)) > 0.5
+        if share > 0.35:
+            nouns.append(replace(phrase, score=phrase.score * share, is_cut_off=is_modifier and not is_whole))
+    return nouns
 
 
-def _nouniness(words: Words, use: PhraseUse) -> float:
+def _goes_on(words: Words, use: PhraseUse) -> bool:
+    """Whether the next word belongs to the same noun phrase."""
+    is_word = (words.tags != Tag.PUNCTUATION) & (words.starts >= use.end)
+    following = words.tags[is_word][:1].tolist()
+    return following in ([Tag.NOUN], [Tag.PROPER_NOUN], [Tag.ADJECTIVE])
+
+
+def _nouniness(words: Words, use: PhraseUse, is_title: bool) -> float:
     """A verb at the start may be a participle, as in flowering plants."""
     tags = words.tags[(words.ends > use.start) & (words.starts < use.end)].tolist()
-    if not tags or tags[-1] not in _HEADS or Tag.VERB in tags[1:]:
+    heads = (*_HEADS, Tag.ADJECTIVE) if is_title else _HEADS  # the tagger takes rare nouns for adjectives
+    if not tags or tags[-1] not in heads or Tag.VERB in tags[1:]:
         return 0
+    if tags[0] == Tag.ADVERB and tags[1] in _HEADS and not is_title:
+        return 0  # the adverb belongs to the clause, unlike that of "highly toxic gas"
     return 0.5 if tags[0] == Tag.VERB else 1
 
 
@@ -172,21 +201,27 @@ def _labels(first: _Phrase, phrases: list[_Phrase], joiner: str) -> list[str]:
     def worth(second: _Phrase) -> float:
         return second.score * (1 + len(second.holders - first.holders) / len(second.holders))
 
-    beginnings = {word[:5] for word in first.text.casefold().split()}
+    beginnings = {word[:5] for word in _singulars(first.text)}
     pairs = [
         (worth(second), label)
         for second in phrases
         if len((label := first.text + joiner + second.text).split()) <= MOST_WORDS
         and not second.stems & first.stems
-        and beginnings.isdisjoint(word[:5] for word in second.text.casefold().split())
+        and beginnings.isdisjoint(word[:5] for word in _singulars(second.text))
     ]
     pairs.append((0.35 * first.score if " " in first.text else 0, first.text))
     return [label for _, label in sorted(pairs, key=lambda pair: -pair[0])]
 
 
+def _singulars(text: str) -> set[str]:
+    """Its words without a last s, which a stemmer leaves on some, such as RNAs."""
+    return {word.removesuffix("s") for word in text.casefold().split()}
+
+
 def _keyphrases(phrases: list[_Phrase]) -> tuple[str, ...]:
     kept: list[_Phrase] = []
     for phrase in phrases:
-        if not any(phrase.stems <= other.stems for other in kept):
+        words = _singulars(phrase.text)
+        if not any(phrase.stems <= other.stems or words <= _singulars(other.text) for other in kept):
             kept.append(phrase)
     return tuple(phrase.text for phrase in kept[:KEYPHRASES])

@@ -14,6 +14,7 @@ from kbindex.names.tokens import (
     HAS_LOWER,
     IN_HEADLINE,
     INSIDE_WORD,
+    LATER_UPPER,
     OPENS_SENTENCE,
     OPENS_UNIT,
     POSSESSIVE,
@@ -28,8 +29,10 @@ from ...text.segmentation import as_read
 from ...text.terms import token_keys
 
 LONGEST = 5  # tokens
-_LONGEST_WORD = 30
+_LONGEST_WORD, _LONGEST_ACRONYM, _LONGEST_UNIT = 30, 4, 3  # letters
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_HYPHENS, _QUOTES = list("-\u2010\u2011"), list("\"'\u2019\u201d")
+_PLAIN, _HYPHENED, _FIGURE, _QUOTE = range(4)
 _CONTEXT = 5  # tokens on each side
 
 
@@ -42,7 +45,7 @@ class PhraseUse(NamedTuple):
 
 
 class PhraseTable:
-    """Runs of words that begin and end with a term. Those with the same stems are one phrase."""
+    """Runs of whole words that begin and end with a term. Those with the same stems are one phrase."""
 
     def __init__(self, index: Index, texts: Sequence[str]) -> None:
         pipeline = Pipeline(index.pipeline)
@@ -51,10 +54,10 @@ class PhraseTable:
         self._bounds = offsets_of([len(document.tokens) for document in documents])
         self._text_of = np.arange(len(texts)).repeat(np.diff(self._bounds))
         columns = map(np.concatenate, zip(*map(_columns, documents), strict=True))
-        self._starts, self._ends, self._flags, self._keys, self._rarity, hashes = columns
+        self._starts, self._ends, self._flags, self._keys, self._rarity, hashes, marks = columns
         empty = index.terms.of_tokens(tokenise(EMPTY_WORDS.get(index.manifest.language, ""))).keys
         self._is_empty = np.isin(self._keys, empty)
-        firsts, lengths, keys = self._runs(hashes)
+        firsts, lengths, keys = self._runs(hashes, marks)
         order = keys.argsort(kind="stable")
         self._firsts = firsts[order]
         _, heads, self.uses = np.unique(keys[order], return_index=True, return_counts=True)
@@ -67,26 +70,52 @@ class PhraseTable:
         self.is_framed = self._is_empty[tokens[0]] | self._is_empty[tokens[1]]  # as by "said" or "Mr"
         self.is_empty = self._is_empty[tokens[0]] & self._is_empty[tokens[1]]
 
-    def _runs(self, hashes: Array) -> tuple[Array, Array, Array]:
+    def _runs(self, hashes: Array, marks: Array) -> tuple[Array, Array, Array]:
         """The first token, the length and the key of each use of a phrase."""
         flags, size = self._flags, len(self._flags)
         is_word = (flags & HAS_LETTER > 0) & (flags & (POSSESSIVE | INSIDE_WORD) == 0)
         is_word &= self._ends - self._starts <= _LONGEST_WORD
+        is_word &= ~self._in_headings()
         is_term = is_word & (self._keys != NO_TERM)
-        joins = is_word & (flags & (OPENS_UNIT | OPENS_SENTENCE) == 0)
+        joins = (is_word | (flags & POSSESSIVE > 0)) & (flags & (OPENS_UNIT | OPENS_SENTENCE) == 0)
         joins &= np.diff(self._text_of, prepend=-1) == 0
+        self._precedes_term = _shifted(joins & is_term, -1)
+        self._precedes_term |= _shifted(marks == _QUOTE, -1) & _shifted(joins & is_term, -2)
+        letters = self._ends - self._starts
+        is_unit = _shifted(marks == _FIGURE, 1) & (letters <= _LONGEST_UNIT) & (flags & FIRST_UPPER == 0)
+        stands_alone = (letters > 1) & ~is_unit
         stems = np.where(is_term, self._keys, hashes)
-        firsts, found = np.flatnonzero(is_term), []
+        firsts, found = np.flatnonzero(is_term & (_shifted(marks, 1) != _HYPHENED)), []
         keys = stems[firsts]
         for length in range(1, LONGEST + 1):
             lasts = firsts + length - 1
-            whole = is_term[lasts] & ((length > 1) | (self._ends[lasts] - self._starts[lasts] > 1))
+            whole = is_term[lasts] & ((length > 1) | stands_alone[lasts])
             found.append((firsts[whole], np.full(whole.sum(), length), keys[whole]))
             goes_on = (lasts + 1 < size) & joins[(lasts + 1).clip(max=size - 1)]
             firsts = firsts[goes_on]
             keys = keys[goes_on] * _MIXER + stems[firsts + length]
         firsts, lengths, keys = map(np.concatenate, zip(*found, strict=True))
         return firsts, lengths, keys
+
+    def _in_headings(self) -> Array:
+        """A mask of the few capitals that run into a sentence, as a dateline or an abstract's RESULTS do."""
+        flags, texts = self._flags, self._text_of
+        is_upper = flags & (FIRST_UPPER | LATER_UPPER | HAS_LOWER) == FIRST_UPPER | LATER_UPPER
+        is_lower = np.append(flags & (FIRST_UPPER | HAS_LOWER) == HAS_LOWER, False)
+        has_lower = np.bincount(texts, is_lower[:-1]) > 0
+        found = np.zeros(len(flags), np.bool_)
+        for first in np.flatnonzero(is_upper & (flags & OPENS_SENTENCE > 0) & has_lower[texts]).tolist():
+            end, last = first + 1, self._bounds[texts[first] + 1]
+            while end < last and is_upper[end] and not flags[end] & OPENS_SENTENCE:
+                end += 1
+            # An acronym is shorter, or the sentence goes on from it.
+            is_long = (self._ends[first:end] - self._starts[first:end]).max() > _LONGEST_ACRONYM
+            found[first:end] = is_long and end - first < LONGEST and not is_lower[end]
+        return found
+
+    def share_at_end(self, phrase: int, texts: range) -> float:
+        """The share of a phrase's uses that come before punctuation or a stop word."""
+        return 1 - float(self._precedes_term[self.firsts(phrase, texts) + self.lengths[phrase] - 1].mean())
 
     def holding(self, phrase: int) -> Array:
         return np.asarray(self.holders[slice(*self.phrases.searchsorted([phrase, phrase + 1]))])
@@ -128,7 +157,22 @@ class PhraseTable:
         return PhraseUse(context, stop - len(self._written(first, end)), stop)
 
 
+def _shifted(values: Array, by: int) -> Array:
+    """Each token gets the value of the one so many places before it, or zero."""
+    return np.pad(values, abs(by))[abs(by) - by :][: len(values)]
+
+
+def _marks(text: str, ends: Array) -> Array:
+    """What kind each token is, by its last character and the two after it."""
+    characters = np.frombuffer(f"{text}  ".encode("utf-32-le", "surrogatepass"), "<U1")
+    last = characters[ends - 1]
+    is_hyphened = np.isin(characters[ends], _HYPHENS) & np.strings.isalpha(characters[ends + 1])
+    kinds = [is_hyphened, np.strings.isdigit(last), np.isin(last, _QUOTES)]
+    return np.select(kinds, [_HYPHENED, _FIGURE, _QUOTE], _PLAIN)
+
+
 def _columns(document: Document) -> tuple[Array, ...]:
     tokens, terms = document.tokens, document.terms
     rarity = np.append(terms.rarity, 0)[terms.of_token]
-    return tokens.starts, tokens.ends, tokens.flags, token_keys(terms), rarity, tokens.hashes
+    marks = _marks(document.text, tokens.ends)
+    return tokens.starts, tokens.ends, tokens.flags, token_keys(terms), rarity, tokens.hashes, marks
