@@ -8,9 +8,6 @@ starts in a new process with one thread for its sums. BERTopic has its default s
 
 import argparse
 import json
-import os
-import resource
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
@@ -18,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from sklearn.metrics import normalized_mutual_info_score
 
-from .processes import KBINDEX
+from .processes import KBINDEX, run_for_output
 from .rows import Row, figure, table
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -85,13 +82,8 @@ def beside_bertopic(documents: Path, index: Path, peers: Path, model: str, work:
 
 
 def _run(*command: object) -> tuple[bytes, float]:
-    """What a command prints, and its CPU seconds."""
     threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
-    environment = os.environ | threads | {"HF_HUB_OFFLINE": "1"}
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    output = subprocess.check_output(list(map(str, command)), env=environment)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return output, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return run_for_output(*command, variables=threads | {"HF_HUB_OFFLINE": "1"})
 
 
 def main() -> None:

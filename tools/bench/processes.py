@@ -1,6 +1,7 @@
 """Time whole processes, and run a server on loopback."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -23,6 +24,7 @@ class Usage:
     """Memory is the peak of a process and its workers together, sampled ten times a second."""
 
     seconds: float = 0
+    cpu_seconds: float = 0
     resident_mb: float = 0
     private_mb: float = 0  # without mapped files, such as the index
 
@@ -38,6 +40,21 @@ def memory(pid: int) -> tuple[float, float]:
     return resident / 2**20, (resident - shared) / 2**20
 
 
+def _children_seconds() -> float:
+    """The CPU time of the processes that have ended, with that of their own children."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def run_for_output(
+    *command: object, variables: dict[str, str], folder: Path | None = None
+) -> tuple[bytes, float]:
+    """What a command prints, and its CPU seconds. `variables` are added to its environment."""
+    before = _children_seconds()
+    output = subprocess.check_output(list(map(str, command)), cwd=folder, env=os.environ | variables)
+    return output, _children_seconds() - before
+
+
 def run(*command: object) -> Usage:
     """Time a command, which must succeed."""
     usage, ended, started = Usage(), threading.Event(), time.perf_counter()
@@ -48,11 +65,11 @@ def run(*command: object) -> Usage:
             usage.resident_mb = max(usage.resident_mb, resident)
             usage.private_mb = max(usage.private_mb, private)
 
-    arguments = list(map(str, command))
+    arguments, before = list(map(str, command)), _children_seconds()
     with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         threading.Thread(target=watch, args=[process.pid], daemon=True).start()
         _, errors = process.communicate()
-    usage.seconds = time.perf_counter() - started
+    usage.seconds, usage.cpu_seconds = time.perf_counter() - started, _children_seconds() - before
     ended.set()
     if process.returncode:
         raise RuntimeError(f"{' '.join(arguments)} ended with {process.returncode}: {errors[-300:]}")

@@ -9,7 +9,6 @@ the stages that have no results, or only those after --again. A stage that was c
 import argparse
 import json
 import os
-import resource
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
@@ -54,18 +53,12 @@ class Collection:
 
     def command(self, name: str, *arguments: object, limit: float | None = None) -> tuple[Row, Row]:
         """The time and the private memory of `kbindex corpus ...`, with its workers."""
-        before = _children_seconds()
         usage = run(KBINDEX, "corpus", *arguments, "--corpus", self.folder, "--index", self.index, "--json")
-        basis = f"CPU {figure(_children_seconds() - before, 's')}, load {os.getloadavg()[0]:.1f}"
+        basis = f"CPU {figure(usage.cpu_seconds, 's')}, load {os.getloadavg()[0]:.1f}"
         return (
             Row(name, (usage.seconds,), limit=limit, basis=basis),
             Row(f"{name} / private memory", (usage.private_mb,), "MB", MOST_MB),
         )
-
-
-def _children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def add(collection: Collection) -> Iterable[Row]:

@@ -4,8 +4,6 @@ Annif is the program `annif` beside the peers' interpreter. Both tools start wit
 """
 
 import json
-import os
-import resource
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,14 +13,13 @@ from kbengine.documents.side_files import lines_of
 from kbengine.evaluation.sets import read_subjects
 from kbengine.evaluation.subjects_task import score_subjects
 
-from .processes import KBINDEX
+from .processes import KBINDEX, run_for_output
 from .rows import Row, figure
 from .sites import MissingError, Site
 
 SETS = {"agrovoc-fao": "agrovoc_en.rdf.gz", "yso-titles": "yso-en.tsv.gz"}
 BACKENDS = ("mllm", "omikuji")
 HAS_TOKENISER = "import nltk; nltk.sent_tokenize('One. Two.')"
-OUTPUT = "output.txt"  # of the last command
 PROJECT = "[{0}]\nname={0}\nlanguage=en\nvocab=set\nanalyzer=snowball(english)\nbackend={1}\n"
 
 
@@ -37,7 +34,7 @@ def beside_annif(name: str, site: Site) -> Iterator[Row]:
     (work := bench.fresh()).mkdir()
     vocabulary = work / SETS[name].removesuffix(".gz")
     vocabulary.write_text("".join(lines_of(labelled / SETS[name])), encoding="utf-8")
-    _cpu_seconds(work, KBINDEX, "build", vocabulary.name, "--pipeline", "blank:en")
+    _run(work, KBINDEX, "build", vocabulary.name, "--pipeline", "blank:en")
     yield from _timed(annif, labelled, vocabulary, work)
 
 
@@ -55,20 +52,20 @@ def _timed(annif: Path, labelled: Path, vocabulary: Path, work: Path) -> Iterato
     projects = [PROJECT.format(backend, backend) for backend in BACKENDS]
     projects.append(PROJECT.format("both", "ensemble") + f"sources={','.join(BACKENDS)}\n")
     (work / "projects.cfg").write_text("\n".join(projects), encoding="utf-8")
-    _cpu_seconds(work, annif, "load-vocab", "--language", "en", "set", vocabulary.name)
+    _run(work, annif, "load-vocab", "--language", "en", "set", vocabulary.name)
 
     ours = "--model", "model", "--workers", "1"
-    seconds = _cpu_seconds(work, KBINDEX, "train-subjects", "train.tsv", *ours)
-    theirs = sum(_cpu_seconds(work, annif, "train", "-j", "1", backend, "train.tsv") for backend in BACKENDS)
+    _, seconds = _run(work, KBINDEX, "train-subjects", "train.tsv", *ours)
+    theirs = sum(_run(work, annif, "train", "-j", "1", backend, "train.tsv")[1] for backend in BACKENDS)
     yield _row("train", seconds, theirs, 2, len(train.records))
-    seconds = _cpu_seconds(work, KBINDEX, "subjects", "test.jsonl", "--json", *ours)
-    answers = (json.loads(line)["subjects"] for line in lines_of(work / OUTPUT))
+    output, seconds = _run(work, KBINDEX, "subjects", "test.jsonl", "--json", *ours)
+    answers = (json.loads(line)["subjects"] for line in output.splitlines())
     f1 = fmean(
         score_subjects([subject["uri"] for subject in found], set(gold))["f1@5"]
         for found, gold in zip(answers, test.gold, strict=True)
     )
     scoring = "-m", "F1@5", "--metrics-file", "annif.json"
-    theirs = _cpu_seconds(work, annif, "eval", "-j", "1", *scoring, "both", "test.tsv")
+    _, theirs = _run(work, annif, "eval", "-j", "1", *scoring, "both", "test.tsv")
     yield _row("suggest", seconds, theirs, 0.5, len(test.records))
     their_f1 = json.loads((work / "annif.json").read_bytes())["F1@5"]
     yield Row("accuracy", (f1,), "F1@5", their_f1, at_least=True, basis="Annif's MLLM and Omikuji")
@@ -79,13 +76,6 @@ def _row(name: str, seconds: float, theirs: float, share: float, records: int) -
     return Row(name, (seconds,), "CPU s", share * theirs, basis=basis, amounts=(records,), counted="records")
 
 
-def _cpu_seconds(work: Path, *command: object) -> float:
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
-    environment = os.environ | {"KBINDEX": "kb", "HF_HUB_OFFLINE": "1", "OPENBLAS_NUM_THREADS": "1"}
-    with (work / OUTPUT).open("wb") as output:
-        subprocess.run(list(map(str, command)), cwd=work, env=environment, check=True, stdout=output)
-    return used() - before
+def _run(work: Path, *command: object) -> tuple[bytes, float]:
+    variables = {"KBINDEX": "kb", "HF_HUB_OFFLINE": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return run_for_output(*command, variables=variables, folder=work)

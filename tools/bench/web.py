@@ -10,20 +10,19 @@ taken from the corpus. The CPU time is that of all the server's processes, and s
 import argparse
 import random
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 import psutil
 
 from kbengine import Engine, SearchFilter
 
-from .processes import KBINDEX
+from .processes import HOST, serving
 
 LIMIT = 300  # ms
 NOT_YET = 202
@@ -63,8 +62,8 @@ def rounds(index: Path, folder: Path, count: int) -> Iterator[Views]:
             }
 
 
-def visit(url: str, path: str, parameters: dict[str, object]) -> None:
-    with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
+def visit(port: int, path: str, parameters: dict[str, object]) -> None:
+    with closing(HTTPConnection(HOST, port)) as connection:
         status = NOT_YET
         while status == NOT_YET:
             connection.request("GET", f"/{path}?{urlencode(parameters)}")
@@ -74,33 +73,27 @@ def visit(url: str, path: str, parameters: dict[str, object]) -> None:
         raise SystemExit(f"/{path} with {parameters} gave the status {status}")
 
 
-def cpu_seconds(server: psutil.Process) -> dict[int, float]:
-    seconds = {}
+def cpu_seconds(server: psutil.Process) -> float:
+    seconds = 0.0
     for process in (server, *server.children()):
         with suppress(psutil.NoSuchProcess):
-            seconds[process.pid] = sum(process.cpu_times()[:4])  # with its children that have ended
+            seconds += sum(process.cpu_times()[:4])  # with its children that have ended
     return seconds
 
 
 def measure(index: Path, corpus: Path, count: int) -> Iterator[str]:
     planned = list(rounds(index, corpus, count + 1))
     times: dict[str, list[tuple[float, float]]] = {name: [] for name in planned[0]}
-    command = [KBINDEX, "serve", "--port", "0", "--index", index, "--corpus", corpus]
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            url, server = process.stdout.readline().split()[-1], psutil.Process(process.pid)
-            started = time.perf_counter()
-            visit(url, "map", {})  # or the search for clusters would count towards the views below
-            ready, spent = time.perf_counter() - started, sum(server.cpu_times()[2:4])
-            for views in planned:
-                for name, (path, parameters) in views.items():
-                    before, started = cpu_seconds(server), time.perf_counter()
-                    visit(url, path, parameters)
-                    wall, after = time.perf_counter() - started, cpu_seconds(server)
-                    times[name].append((1000 * wall, 1000 * (sum(after.values()) - sum(before.values()))))
-        finally:
-            process.terminate()
+    with serving(index, "--corpus", corpus) as served:
+        server, started = psutil.Process(served.pid), time.perf_counter()
+        visit(served.port, "map", {})  # or the search for clusters would count towards the views below
+        ready, spent = time.perf_counter() - started, sum(server.cpu_times()[2:4])
+        for views in planned:
+            for name, (path, parameters) in views.items():
+                before, started = cpu_seconds(server), time.perf_counter()
+                visit(served.port, path, parameters)
+                wall = time.perf_counter() - started
+                times[name].append((1000 * wall, 1000 * (cpu_seconds(server) - before)))
     yield f"The first map came {ready:.1f} s after the start. Finding its clusters took {spent:.1f} CPU s.\n"
     yield f"| View | First, ms | First, CPU ms | Median, ms | Median, CPU ms | Worst, ms | Under {LIMIT} ms |"
     yield "|---" * 7 + "|"
