@@ -19,8 +19,8 @@ import numpy as np
 
 from kbengine import Engine
 from kbengine.evaluation.sets import Labelled, read_keyphrases, read_subjects
+from kbengine.subjects.analysis import analyse
 from kbengine.subjects.candidates import Candidates, Features
-from kbengine.subjects.clues import clues_of
 from kbengine.subjects.fitting import logistic
 from kbengine.subjects.untrained import WEIGHTS, longness, model_name
 from kbindex import Index
@@ -49,12 +49,12 @@ def examples(engine: Engine, folder: Path, of_concepts: bool, labels: dict[str, 
             text = text[:LONGEST_LINKED]
             right = [entity for each in gold for entity in senses(index, labels.get(each, each))]
         for cut in (None, *(cut for cut in CUTS if len(text) > 2 * CUTS[-1])):
-            read.append((clues_of(engine.document(text[:cut]), candidates.labels), right))
-    nearest = candidates.nearest(np.array([clues.vectors[0] for clues, _ in read]))
-    for (clues, right), proposed in zip(read, nearest, strict=True):
+            read.append((analyse(engine.document(text[:cut]), candidates.labels), right))
+    nearest = candidates.nearest(np.array([analysis.vectors[0] for analysis, _ in read]))
+    for (analysis, right), proposed in zip(read, nearest, strict=True):
         for entities, features in (
-            candidates.describe(clues, [proposed]),
-            candidates.describe(replace(clues, vectors=clues.vectors[:0]), []),
+            candidates.describe(analysis, [proposed]),
+            candidates.describe(replace(analysis, vectors=analysis.vectors[:0]), []),
         ):
             yield features, np.isin(entities, right)
 
