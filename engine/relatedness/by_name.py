@@ -9,6 +9,7 @@ from kbindex.errors import UnknownEntityError
 from kbindex.names.titles import ONTOLOGY, escape
 from kbindex.store.facts import StoredFact
 from kbindex.store.hierarchy import THING
+from kbindex.store.inheritance import inherited_names
 
 from ..documents.records import Failure
 from ..options.entities import EntityOptions, MeasureOptions, NearestOptions, RelatedOptions
@@ -24,8 +25,6 @@ def describe(index: Index, options: EntityOptions) -> Entity:
     """What the index knows of an entity."""
     entity = entity_named(index, options.name)
     classes, categories = index.classes, index.categories
-    own = classes.of_entity[entity].tolist()
-    types = dict.fromkeys([*own, *(above for node in own for above in classes.ancestors(node))])
     facts = (_fact(index, stored) for stored in index.facts.of(entity))
     return Entity(
         entity=index.title(entity),
@@ -34,7 +33,7 @@ def describe(index: Index, options: EntityOptions) -> Entity:
         outlinks=len(index.outlinks[entity]),
         pagerank=float(index.pagerank[entity]),
         page_id=int(index.page_ids[entity]) or None,
-        types=tuple(classes.names[node] for node in types),
+        types=inherited_names(classes, entity),
         categories=tuple(index.category_title(node) for node in categories.of_entity[entity]),
         wikidata=index.facts.wikidata(entity),
         description=index.facts.description(entity),

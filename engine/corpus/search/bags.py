@@ -11,8 +11,9 @@ from kbindex.util.arrays import Array, Ragged, positions
 from kbindex.util.jit import leaf
 
 from ...relatedness.top_k import top_k
+from ...text.terms import token_keys
 from ..occurrences.keys import KeySet
-from ..storage.accents import plain_keys, token_keys
+from ..storage.accents import plain_keys
 from ..storage.entries import Analysis
 from ..storage.table import AnalysisTable
 from .inverted import InvertedIndex

@@ -106,15 +106,15 @@ def nodes_below(hierarchy: Hierarchy, roots: list[int], depth: int) -> Array:
 
 
 def _members(view: CorpusView, hierarchy: str, inside: Array) -> Array:
-    """Of the entities that the corpus links to, those that are filed under some nodes."""
+    """Of the entities that the corpus links to, those that belong to some nodes."""
 
-    def filing() -> tuple[Array, Array]:
+    def memberships() -> tuple[Array, Array]:
         linked = view.inverted.linked_entities()
-        linked = linked[linked < len(view.index.titles)]  # those of `--names` are filed nowhere
-        filed = getattr(view.index, hierarchy).of_entity.take(linked)
-        return linked[filed.rows()], filed.values
+        linked = linked[linked < len(view.index.titles)]  # those of `--names` belong to none
+        own = getattr(view.index, hierarchy).of_entity.take(linked)
+        return linked[own.rows()], own.values
 
-    entities, nodes = view.kept(f"linked {hierarchy}", filing)
+    entities, nodes = view.kept(f"linked {hierarchy}", memberships)
     return np.unique(entities[inside[nodes]])
 
 

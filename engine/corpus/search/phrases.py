@@ -11,7 +11,8 @@ from kbindex.names.terms import NO_TERM
 from kbindex.names.tokens import HAS_LETTER, HAS_LOWER, Tokens, tokenise, tokenise_many
 from kbindex.util.arrays import Array
 
-from ..storage.accents import plain_keys, token_keys, unaccented
+from ...text.terms import token_keys
+from ..storage.accents import plain_keys, unaccented
 
 _JOINED_FIGURES = re.compile(r"\d[.,]\d")
 _LEAST_DIGITS = 3  # a shorter figure in a table is indexed together with its neighbour

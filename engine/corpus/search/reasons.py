@@ -19,7 +19,8 @@ from ...similarity.blend.reasons import (
     matches_of,
     strongest,
 )
-from ..storage.accents import plain_keys, token_keys
+from ...text.terms import token_keys
+from ..storage.accents import plain_keys
 from ..storage.snapshot import Snapshot
 from .bags import WeightedWords
 from .parts import SEARCH_PARTS

@@ -15,8 +15,6 @@ from kbindex.util.arrays import Array
 
 from ...text.terms import token_keys
 
-__all__ = ["plain_keys", "token_keys", "unaccented"]
-
 # The accents of Latin, Greek and Cyrillic letters. The marks of other scripts are part of the spelling.
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _UNDIVIDED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "œ": "oe", "æ": "ae"})
