@@ -87,11 +87,31 @@ def _common_senses(index: Index, forms: Forms) -> tuple[Ragged, Array, Array]:
         weights = np.where(is_anchor[owners], links, weights)
 
     commonness = weights / np.bincount(owners, weights, count)[owners]
-    order = np.lexsort((-commonness, owners))
-    ranks = np.arange(len(order)) - senses.offsets[owners]
-    rows = order[(ranks == 0) | ((ranks < MOST_SENSES) & (commonness[order] >= LEAST_COMMONNESS))]
-    offsets = offsets_of(np.bincount(owners[rows], minlength=count))
+    offsets, rows = _commonest(senses.offsets, commonness)
     return Ragged(offsets, senses.entities[rows].astype(np.int64)), commonness[rows], is_anchor
+
+
+@kernel
+def _commonest(offsets: Array, commonness: Array) -> tuple[Array, Array]:
+    """The rows that each form keeps, in order. A few names have thousands of senses, too many to sort."""
+    bounds, rows = np.zeros(len(offsets), np.int64), np.empty(len(commonness), np.int64)
+    for form in range(len(offsets) - 1):
+        first = end = bounds[form]
+        for row in range(offsets[form], offsets[form + 1]):
+            at = end
+            if (
+                commonness[row] < LEAST_COMMONNESS
+                and at > first
+                and commonness[row] <= commonness[rows[first]]
+            ):
+                continue
+            while at > first and commonness[rows[at - 1]] < commonness[row]:
+                rows[at], at = rows[at - 1], at - 1
+            rows[at], end = row, min(end + 1, first + MOST_SENSES)
+        while end > first + 1 and commonness[rows[end - 1]] < LEAST_COMMONNESS:
+            end -= 1
+        bounds[form + 1] = end
+    return bounds, rows[: bounds[-1]]
 
 
 @kernel

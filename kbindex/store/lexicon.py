@@ -31,6 +31,12 @@ class Senses:
         """For each row, the position of its name among those asked for."""
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
+    def first(self, limit: int | None) -> "Senses":
+        """The same names, with at most `limit` rows each."""
+        if limit is None:
+            return self
+        return self.filter(np.arange(len(self.entities)) - self.offsets[self.owners()] < limit)
+
     def filter(self, kept: Array) -> "Senses":
         """The same names, with only the rows in a mask."""
         offsets = offsets_of(kept)[self.offsets]
@@ -95,9 +101,9 @@ class Lexicon:
         links = self._links.take(rows, axis=0)  # several times as fast as indexing
         return Senses(offsets, self._senses.values[rows], links, self._origins[rows], self._spellings[rows])
 
-    def senses_as_written(self, names: Array, shapes: Array) -> Senses:
+    def senses_as_written(self, names: Array, shapes: Array, limit: int | None = None) -> Senses:
         """The senses that a linker may choose from, where each name is written in the given `Shape`."""
-        return self.senses(names)
+        return self.senses(names, limit)
 
     def is_own(self, names: Array, shapes: Array) -> Array:
         """Whether a user gave each name, so that no limit on length or wording should drop it."""

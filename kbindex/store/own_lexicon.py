@@ -155,9 +155,7 @@ class OwnLexicon(Lexicon):
         if self._blocks:
             pairs = zip(names[senses.owners()].tolist(), senses.entities.tolist(), strict=True)
             senses = senses.filter(~np.fromiter(map(self._is_blocked, pairs), np.bool_))
-        if limit is None:
-            return senses
-        return senses.filter(np.arange(len(senses.entities)) - senses.offsets[senses.owners()] < limit)
+        return senses.first(limit)
 
     def _is_blocked(self, pair: tuple[int | None, int]) -> bool:
         name, entity = pair
@@ -171,12 +169,12 @@ class OwnLexicon(Lexicon):
         name = whole_name(super().match(tokens), tokens)
         return entities[[not self._is_blocked((name, entity)) for entity in entities.tolist()]]
 
-    def senses_as_written(self, names: Array, shapes: Array) -> Senses:
+    def senses_as_written(self, names: Array, shapes: Array, limit: int | None = None) -> Senses:
         senses = self.senses(names)
         owners, origins = senses.owners(), senses.origins
         own, shape = origins & Origin.OWN > 0, shapes[owners].astype(np.uint8)
         if not own.any():
-            return senses
+            return senses.first(limit)
         # "IT" is not "it", and "Apple" leaves "apple" to any other sense.
         shared = np.bincount(owners, ~own, len(names))[owners] > 0
         is_acronym = senses.spellings == 1 << Shape.UPPER
@@ -196,7 +194,7 @@ class OwnLexicon(Lexicon):
         rivals = np.bincount(owners, kept, len(names))[owners] > 1
         bare = fits & ~kinds[0] & ~kinds[1]
         origins[bare] |= np.where(rivals[bare], Origin.DISAMBIGUATION, Origin.REDIRECT).astype(origins.dtype)
-        return senses.filter(kept)
+        return senses.filter(kept).first(limit)
 
     def is_own(self, names: Array, shapes: Array) -> Array:
         senses = self.senses_as_written(names, shapes)

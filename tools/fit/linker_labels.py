@@ -36,11 +36,9 @@ class LexiconWithout(Lexicon):
         self.__dict__.update(whole.__dict__)
         self.left_out = []
 
-    def senses_as_written(self, names, shapes):
+    def senses_as_written(self, names, shapes, limit=None):
         senses = self.senses(names)
-        return (
-            senses.filter(~np.isin(senses.entities, self.left_out, kind="sort")) if self.left_out else senses
-        )
+        return senses.filter(~np.isin(senses.entities, self.left_out, kind="sort")).first(limit)
 
     def unblocked(self, text, entities):
         return np.array([entity for entity in entities.tolist() if entity not in self.left_out], np.int64)

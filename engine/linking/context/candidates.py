@@ -61,7 +61,7 @@ def find_candidates(index: Index, phrases: Phrases) -> EntityCandidates:
     """
     growth = float(index.growth)
     readings = phrases.readings
-    senses = index.names.senses_as_written(readings["name"], readings["shape"])
+    senses = index.names.senses_as_written(readings["name"], readings["shape"], MOST_READ)
     bounds, completed = np.zeros(len(phrases.rows) + 1, np.int64), np.zeros(0, np.int64)
     if phrases.completions:
         rows = [phrases.completions.get(at, completed) for at in range(len(phrases.rows))]
@@ -155,7 +155,7 @@ def _read(
 ) -> int:
     """Add one name's senses. Its prior smooths anchors with titles and inlinks, as any may be missing."""
     offsets, entities, links, origins, spellings = senses
-    first, end = offsets[at], min(offsets[at + 1], offsets[at] + MOST_READ)
+    first, end = offsets[at], offsets[at + 1]
     kind, shape, earlier = readings[at]["kind"], readings[at]["shape"], count
     all_inlinks = total = 0.0
     for row in range(first, end):

@@ -19,6 +19,7 @@ MOST_INLINKS, MOST_VOTER_INLINKS = 96, LARGEST_SAMPLE
 
 _SCATTER = 0x2C1B3C6D  # not the hash that chose the samples, under which they would crowd together
 _BUCKETS = 4096  # of entities, to rule out most direct links without a search
+_SIEVE = 1 << 17
 _KEY, _VOTERS = range(2)  # columns of the table of pages: a page, and the voters that it links to
 
 
@@ -171,8 +172,9 @@ def _vote(
     outlinks: _Adjacency,
     classes: Array,
     growth: float,
-) -> None:
-    offsets, entities, features = candidates.offsets, candidates.entities, candidates.features
+) -> int:
+    """The result only keeps the compiler from dropping the reads of `_fetch`."""
+    offsets, entities, features, fetched = candidates.offsets, candidates.entities, candidates.features, 0
     theirs, shared, weights = voting.inlinks, np.zeros(MOST_VOTERS), np.zeros(MOST_VOTERS)
     for passage in range(len(passages) - 1):
         own = slice(voting.bounds[passage], voting.bounds[passage + 1])
@@ -182,7 +184,9 @@ def _vote(
             voting.weights[own],
             theirs.places[own],
         )
-        table = _voters_by_page(theirs, samples)
+        first, end = offsets[passages[passage]], offsets[passages[passage + 1]]
+        fetched += _fetch(outlinks, entities[first:end])
+        table = _voters_by_page(theirs, samples, _sieve(inlinks, inlinks.places[first:end]))
         # For each bucket, the voters that are in it, and those that link into it.
         within, leading_in = np.zeros((2, _BUCKETS), np.uint32)
         for voter, row in enumerate(voters):
@@ -223,19 +227,43 @@ def _vote(
                 found["shared_inlinks"] = cited / np.sqrt(total)
                 found["direct_links"] = np.sqrt(direct / total)
                 found["same_class"] = np.sqrt(alike / total)
+    return fetched
+
+
+@leaf
+def _fetch(outlinks: _Adjacency, pages: Array) -> int:
+    """Bring their links into the processor's cache all at once, which is quicker than a wait for each."""
+    fetched = 0
+    for page in pages:
+        if page < len(outlinks.offsets) - 1 and outlinks.offsets[page] < len(outlinks.pages):
+            fetched += outlinks.pages[outlinks.offsets[page]]
+    return fetched
 
 
 @kernel
-def _voters_by_page(inlinks: _Samples, samples: Array) -> Array:
+def _sieve(inlinks: _Samples, samples: Array) -> Array:
+    """Marks the low bits of the pages in some samples."""
+    sieve = np.zeros(_SIEVE, np.bool_)
+    for sample in samples:
+        for page in inlinks.pages[inlinks.offsets[sample] : inlinks.offsets[sample + 1]]:
+            sieve[page & _SIEVE - 1] = True
+    return sieve
+
+
+@kernel
+def _voters_by_page(inlinks: _Samples, samples: Array, sieve: Array) -> Array:
+    """Most inlinks of a hub link to no candidate. Without them, the table stays in the processor's cache."""
     offsets, pages, size = inlinks.offsets, 0, 64
     for sample in samples:
-        pages += offsets[sample + 1] - offsets[sample]
+        for page in inlinks.pages[offsets[sample] : offsets[sample + 1]]:
+            pages += sieve[page & _SIEVE - 1]
     while size < 3 * pages:
         size *= 2
     table = np.zeros((size, 2), np.uint32)
     for voter, sample in enumerate(samples):
         for page in inlinks.pages[offsets[sample] : offsets[sample + 1]]:
-            _mark(table, page, voter)
+            if sieve[page & _SIEVE - 1]:
+                _mark(table, page, voter)
     return table
 
 
