@@ -22,8 +22,9 @@ def entity_named(index: Index, name: str) -> int:
     senses, weights = weighed_senses(index, name)
     if exact is not None:
         others = [at for at, sense in enumerate(senses) if has_page(index, sense)]
-        # A rare sense must not displace the entity that bears the name, even if little is known of that.
-        if not others or LEAD * weights[others[0]] < weights[0]:
+        own = weights[senses.index(exact)] if exact in senses else 0
+        # Only a likelier sense displaces the entity that bears the name, even if little is known of that.
+        if not others or weights[others[0]] < max(own, weights[0] / LEAD):
             return exact
         senses, weights = [senses[at] for at in others], [weights[at] for at in others]
     if not senses:
@@ -50,7 +51,9 @@ def weighed_senses(index: Index, name: str) -> tuple[list[int], list[float]]:
 
 
 def _initials(title: str) -> str:
-    return "".join(word[0] for word in title.split("_") if word[:1].isupper())
+    """Of the words before any qualifier, less short ones in lower case, such as "of" and "and"."""
+    words = title.partition("_(")[0].split("_")
+    return "".join(word[0] for word in words if word[:1].isupper() or len(word) > 3).upper()
 
 
 def has_page(index: Index, entity: int) -> bool:

@@ -16,12 +16,14 @@ PAGES = [
     "Rose",
     "Rosé",
     "Łódź",
+    "Gross_national_product",
+    "Grand_North_Peak_railway",
 ]
 
 
 @pytest.fixture(scope="module")
 def engine(make_index):
-    stubs = ["Lodz", "UK", "Mercury", "Zorbex", "Alan_Garcia_(jockey)"]
+    stubs = ["Lodz", "UK", "Mercury", "Zorbex", "Quillet", "Bloom", "Alan_Garcia_(jockey)"]
     anchors = [
         *(
             ("United_Kingdom", "UK", 30),
@@ -30,6 +32,9 @@ def engine(make_index):
             ("Rose", "Zorbex", 1),
         ),
         *(("Mercury_(planet)", "Mercury", 8), ("Mercury_(element)", "Mercury", 7), ("Zorbex", "Zorbex", 9)),
+        *(("Quillet", "Quillet", 9), ("Rose", "Quillet", 8)),
+        *(("Bloom", "Bloom", 9), ("Rose", "Bloom", 8), ("Rosé", "Bloom", 7)),
+        *(("Gross_national_product", "GNP", 8), ("Grand_North_Peak_railway", "GNP", 8)),
         *(
             ("Alan_García", "Alan García", 9),
             ("Łódź", "Łódź", 20),
@@ -49,6 +54,9 @@ def engine(make_index):
         ("uk", "United_Kingdom"),
         ("Thatcher", "Margaret_Thatcher"),
         ("Zorbex", "Zorbex"),
+        ("Quillet", "Quillet"),  # it has no page, but is as likely as the sense that has one
+        ("Bloom", "Bloom"),
+        ("GNP", "Gross_national_product"),
         ("http://dbpedia.org/resource/UK", "UK"),
         ("Alan Garcia", "Alan_García"),
         ("Lodz", "Łódź"),

@@ -4,7 +4,7 @@ import random
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, islice
@@ -14,6 +14,8 @@ from xopen import xopen
 
 import kbindex
 from kbengine import Engine, Record, read_documents
+from kbengine.relatedness.naming import entity_named
+from kbindex.errors import AmbiguousNameError
 
 from ..generate_dumps import FewArticles, generate
 from .processes import KBINDEX, Server, run, serving
@@ -156,7 +158,12 @@ class Site:
         with Engine.open(self.folder) as engine:
             texts = self.texts.items[: self.bench.scaled(600) + 10]
             linked = {mention.entity for text in texts for mention in engine.link(text)}
-        return Pool(sorted(filter(None, linked)))
+            accepted = []
+            for title in sorted(filter(None, linked)):
+                with suppress(AmbiguousNameError):  # a title with no page may be refused as a typed name
+                    entity_named(engine.index, title)
+                    accepted.append(title)
+        return Pool(accepted)
 
     def cut(self, documents: int, words: int = WORDS, rng: random.Random | None = None) -> list[str]:
         """New documents of so many words each."""
