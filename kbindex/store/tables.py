@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -63,15 +63,16 @@ class TableWriter:
 
     def append(self, items: Iterable[tuple[bytes, bytes | memoryview]]) -> None:
         rest = iter(items)
-        while records := list(islice(rest, _RECORDS_AT_ONCE)):
+        # Kept as plain bytes, as so many tuples and views would keep the garbage collector running.
+        while flat := list(map(bytes, chain.from_iterable(islice(rest, _RECORDS_AT_ONCE)))):
             while True:
                 try:
-                    self._put(records)
+                    self._put(zip(flat[::2], flat[1::2], strict=True))
                     break
                 except lmdb.MapFullError:
                     self._env.set_mapsize(2 * self._env.info()["map_size"])
 
-    def _put(self, records: list[tuple[bytes, bytes | memoryview]]) -> None:
+    def _put(self, records: Iterable[tuple[bytes, bytes]]) -> None:
         with self._env.begin(write=True) as transaction:
             given, added = transaction.cursor().putmulti(records, append=True)
         if added != given:  # LMDB drops such records silently
