@@ -9,23 +9,28 @@ It leaves there an index from which the pairs' pages are held out. INDEX is the 
 import json
 import random
 import sys
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import least_squares, linear_sum_assignment
-from similarity import development_pairs
+from similarity import Pair, development_pairs
 
 from kbengine.options.similarity import GraphSettings
 from kbengine.relatedness.sampled import sampled_relatedness
-from kbengine.similarity.kgm.graph import build_graph
+from kbengine.similarity.kgm.graph import LabelledGraph, build_graph
 from kbengine.similarity.kgm.labels import compare_groups
 from kbengine.similarity.kgm.model import WEIGHTS, MatchingModel
 from kbengine.similarity.kgm.projection import LEAST_SIMILARITY, project, same_stems
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
+from kbindex.util.arrays import Array
+
+Case = tuple[Array, LabelledGraph, LabelledGraph]
+Predictor = Callable[[MatchingModel], Array]
 
 SAMPLES = {"sts-news": 100, "stsb": 200, "news": 80, "semeval": 250, "wikisim": 80, "by rule": 450}
 # The first three fields of each `MatchingModel` that is tried.
@@ -46,8 +51,10 @@ NODE_VALUES = {
 SCALE_VALUES = {"gain": (1, 0.1, 10), "gain_by_size": (0.2, 0, 1), "steepness": (1, 0.7, 3)}
 
 
-def tuned(model, values, predict, labels):
-    def changed(point):
+def tuned(
+    model: MatchingModel, values: dict[str, tuple[float, float, float]], predict: Predictor, labels: Array
+) -> MatchingModel:
+    def changed(point: Array) -> MatchingModel:
         return replace(model, **dict(zip(values, point.tolist(), strict=True)))
 
     start, low, high = np.array(list(values.values()), float).T
@@ -56,18 +63,18 @@ def tuned(model, values, predict, labels):
     )
 
 
-def cases_of(documents, pairs, model):
+def cases_of(documents: dict[str, Document], pairs: list[Pair], model: MatchingModel) -> list[Case]:
     """For each pair, how its nodes' entities are related, and its graphs."""
     graphs = {text: build_graph(document, GraphSettings(), model) for text, document in documents.items()}
     index = documents[pairs[0][0]].index
 
-    def related(a, b):
+    def related(a: LabelledGraph, b: LabelledGraph) -> Array:
         return compare_groups(lambda *ids: sampled_relatedness(index, *ids), a.entities, b.entities)
 
     return [(related(graphs[a], graphs[b]), graphs[a], graphs[b]) for a, b, _ in pairs]
 
 
-def fit_nodes(model, cases, labels):
+def fit_nodes(model: MatchingModel, cases: list[Case], labels: Array) -> tuple[MatchingModel, Array]:
     """Alternate between the best mappings of nodes and the best values for those mappings."""
     graphs = [graph for _, *both in cases for graph in both]
     owners = np.repeat(np.arange(len(graphs)), list(map(len, graphs)))
@@ -77,11 +84,11 @@ def fit_nodes(model, cases, labels):
     tables = [(a.wording.evidence(b.wording, related), same_stems(a, b)) for related, a, b in cases]
     sizes = np.array([same.size for _, same in tables])
 
-    def roots(model):
+    def roots(model: MatchingModel) -> Array:
         weights = model.weights(prominence, idf)
         return np.sqrt(weights / np.bincount(owners, weights)[owners])
 
-    def predictor(model):
+    def predictor(model: MatchingModel) -> Predictor:
         cells, shares = [], np.split(roots(model), firsts[1:])
         for at, (evidence, same) in enumerate(tables):
             gains = model.similarity(evidence, same) * np.outer(*shares[2 * at : 2 * at + 2])
@@ -89,7 +96,7 @@ def fit_nodes(model, cases, labels):
             cells.append((evidence[:, u, x], same[u, x], u + firsts[2 * at], x + firsts[2 * at + 1]))
         evidence, same, u, x = (np.concatenate(column, axis=-1) for column in zip(*cells, strict=True))
 
-        def predict(model):
+        def predict(model: MatchingModel) -> Array:
             similarity, shares = model.similarity(evidence, same), roots(model)
             gains = similarity * (similarity >= LEAST_SIMILARITY) * shares[u] * shares[x]
             return model.scaled(np.bincount(owners[u] // 2, gains, len(cases)), sizes)
@@ -101,7 +108,7 @@ def fit_nodes(model, cases, labels):
     return model, predict(model)
 
 
-def fit_scale(model, cases, labels):
+def fit_scale(model: MatchingModel, cases: list[Case], labels: Array) -> tuple[MatchingModel, Array]:
     """With the edges, and the search that users get."""
     unscaled = replace(model, gain=1, gain_by_size=0, steepness=1)
     matched = np.array([project(unscaled, *case, model.beta)[0].score for case in cases])
@@ -110,14 +117,14 @@ def fit_scale(model, cases, labels):
     return model, model.scaled(matched, sizes)
 
 
-def fit(index, tagged, sets):
+def fit(index: Index, tagged: Index, sets: dict[str, list[Pair]]) -> None:
     rng = random.Random(0)
     pairs = [pair for name, size in SAMPLES.items() for pair in rng.sample(sets[name], size)]
     names, labels = np.repeat(list(SAMPLES), list(SAMPLES.values())), np.array([s for *_, s in pairs])
     pipeline, texts = Pipeline(tagged.pipeline), sorted({text for pair in pairs for text in pair[:2]})
     documents = {words.text: Document(index, words.text, pipeline, words) for words in pipeline.tag(texts)}
 
-    def judged(model, scores):
+    def judged(model: MatchingModel, scores: Array) -> tuple[float, MatchingModel]:
         error = np.sqrt(np.mean((scores - labels) ** 2))
         each = (f"{n} {np.corrcoef(scores[names == n], labels[names == n])[0, 1]:.3f}" for n in SAMPLES)
         unrelated = f"unrelated pairs score {scores[labels < 0.03].mean():.3f}"

@@ -1,11 +1,13 @@
 """The features of the labelled texts, and what each text says of the links that could be made in it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from linker_examples import Example
 
+from kbengine.linking.context.candidates import EntityCandidates
 from kbengine.linking.context.features import PARTS
 from kbengine.linking.context.passages import USUAL_COSINE, Section, sections
 from kbengine.linking.context.phrase_rules import LOWER
@@ -14,7 +16,8 @@ from kbengine.linking.spans import given_spans
 from kbengine.text.document import Document
 from kbengine.text.pipeline import Pipeline
 from kbindex import Index
-from kbindex.store.lexicon import Lexicon
+from kbindex.store.lexicon import Lexicon, Senses
+from kbindex.util.arrays import Array
 
 FAMOUS = 2e-3  # the share of pages that link to an entity which Wikipedia may think too well known to link
 DUPLICATE = 0.2  # the prior of rivals that have pages, beside a bare title
@@ -25,26 +28,26 @@ class Labelled(NamedTuple):
     example: Example
     given: bool
     section: Section
-    golds: dict  # the place of a marked phrase -> its right entities
-    doubtful: list  # the places of marked phrases whose labels are not used
+    golds: dict[int, set[int]]  # the place of a marked phrase -> its right entities
+    doubtful: list[int]  # the places of marked phrases whose labels are not used
 
 
 class LexiconWithout(Lexicon):
     """The names of an index as they would be without some entities, for which "no entity" is then right."""
 
-    def __init__(self, whole):
+    def __init__(self, whole: Lexicon) -> None:
         self.__dict__.update(whole.__dict__)
-        self.left_out = []
+        self.left_out: list[int] = []
 
-    def senses_as_written(self, names, shapes, limit=None):
+    def senses_as_written(self, names: Array, shapes: Array, limit: int | None = None) -> Senses:
         senses = self.senses(names)
         return senses.filter(~np.isin(senses.entities, self.left_out, kind="sort")).first(limit)
 
-    def unblocked(self, text, entities):
+    def unblocked(self, text: str, entities: Array) -> Array:
         return np.array([entity for entity in entities.tolist() if entity not in self.left_out], np.int64)
 
 
-def labelled_sections(index, examples):
+def labelled_sections(index: Index, examples: Iterable[Example]) -> Iterator[Labelled]:
     """Each example as running text, some with their spans given too, and some again in lower case."""
     without, pipeline = Index.open(index.folder), Pipeline(index.pipeline)
     without.names = LexiconWithout(index.names)
@@ -74,14 +77,14 @@ def labelled_sections(index, examples):
                     yield Labelled(version, bool(given), section, golds, doubtful)
 
 
-def _forget(features):
+def _forget(features: Array) -> None:
     """Make the features those of an index without types or texts, as many small ones are."""
     for field in (*PARTS["types"].split(), "lower_case_named", "capitalised_named", "text_lead"):
         features[field] = 0
     features["text_cosine"] = USUAL_COSINE
 
 
-def _is_duplicate(index, candidates, at, gold):
+def _is_duplicate(index: Index, candidates: EntityCandidates, at: int, gold: set[int]) -> bool:
     """Whether a label is a bare title beside a likely page, so probably a redirect that the index lacks."""
     rows = slice(candidates.offsets[at], candidates.offsets[at + 1])
     found = zip(
@@ -94,7 +97,7 @@ def _is_duplicate(index, candidates, at, gold):
     )
 
 
-def _is_old_title(index, entity, rivals):
+def _is_old_title(index: Index, entity: int, rivals: list[int]) -> bool:
     """Whether a bare title only adds a region, or other capitals, to that of a better-known rival."""
     title = index.title(entity).lower()
     return not len(index.outlinks[entity]) and any(
@@ -104,7 +107,7 @@ def _is_old_title(index, entity, rivals):
     )
 
 
-def right_links(row, predictions):
+def right_links(row: Labelled, predictions: Array) -> Array:
     """A link is right if its span is marked with its entity, or if it is a name that the page links to."""
     linked = () if row.given else row.example.linked
     answers = enumerate(zip(predictions["entity"].tolist(), row.section.phrases["whole_name"], strict=True))
@@ -113,7 +116,7 @@ def right_links(row, predictions):
     )
 
 
-def worth_weights(index, row, predictions):
+def worth_weights(index: Index, row: Labelled, predictions: Array) -> Array:
     """How far each link's label can be trusted. Authors leave out famous names and their own subject."""
     phrases, entities, example = row.section.phrases, predictions["entity"], row.example
     weights = (entities >= 0).astype(float)

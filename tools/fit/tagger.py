@@ -10,6 +10,7 @@ import argparse
 import json
 import random
 import re
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from kbengine.text.joined import JoinedTexts
 from kbengine.text.pipeline import Pipeline
 from kbengine.text.segmentation import GONE
 from kbindex.store.pipelines import locate
+from kbindex.util.arrays import Array
 
 EVERY_NTH_ABSTRACT, LONGEST_ABSTRACT, LONGEST_TEXT = 4, 800, 40_000  # lengths are in characters
 EPOCHS, RATE = 3, 0.1
@@ -38,25 +40,25 @@ class Taught(NamedTuple):
     """A text, with the start and the teacher's tag of each word."""
 
     text: str
-    starts: np.ndarray
-    tags: np.ndarray
+    starts: Array
+    tags: Array
 
 
-def texts_of(folder, splits=(None,)):
+def texts_of(folder: Path, splits: Container[str | None] = (None,)) -> list[str]:
     (path,) = folder.glob("documents.jsonl*")
     with xopen(path, "rt", encoding="utf-8", threads=0) as lines:
         rows = list(map(json.loads, lines))
     return [row["text"][:LONGEST_TEXT] for row in rows if row.get("split") in splits]
 
 
-def abstracts_of(path):
+def abstracts_of(path: Path) -> list[str]:
     with xopen(path, "rt", encoding="utf-8", threads=0) as lines:
         quoted = (re.search(r'"(.+)"', line) for line in islice(lines, 0, None, EVERY_NTH_ABSTRACT))
         texts = [found[1].replace('\\"', '"') for found in quoted if found]
     return [text[: text.rfind(". ", 0, LONGEST_ABSTRACT) + 1 or None][:LONGEST_TEXT] for text in texts]
 
 
-def corpora(abstracts, sets):
+def corpora(abstracts: Path, sets: Path) -> tuple[list[str], dict[str, list[str]]]:
     """The texts to learn from, and those held out by name."""
     stories = texts_of(sets / "keyphrases/kpcrowd500n", ["train"])
     held_out = {
@@ -77,7 +79,7 @@ def corpora(abstracts, sets):
     return training, held_out
 
 
-def headlines(taught):
+def headlines(taught: Iterable[Taught]) -> Iterator[Taught]:
     """Headlines have no articles, and often capitals throughout, which hide their verbs from the teacher.
 
     So they are made from first lines and short sentences that it has tagged, with no offset changed.
@@ -96,7 +98,7 @@ def headlines(taught):
                 yield Taught(line, np.append(0, starts[1:]), words.tags[own])
 
 
-def labelled(taught):
+def labelled(taught: list[Taught]) -> tuple[Array, Array]:
     """A sheet's attributes, and for each place the tag of the teacher's word in which its token ends."""
     batch = JoinedTexts(None, [words.text for words in taught])
     sheet = tagger.Sheet.of(batch)
@@ -108,7 +110,9 @@ def labelled(taught):
 
 
 @njit
-def descend(features, labels, order, weights, squares, scores):
+def descend(
+    features: Array, labels: Array, order: Array, weights: Array, squares: Array, scores: Array
+) -> None:
     """One epoch of AdaGrad on the softmax loss of a pass, which adds to the `scores` of those before it."""
     for place in order:
         odds = scores[place].copy()
@@ -127,7 +131,7 @@ def descend(features, labels, order, weights, squares, scores):
                     weights[row, tag] -= step * error[tag]
 
 
-def fit(attributes, labels):
+def fit(attributes: Array, labels: Array) -> list[Array]:
     """The weights of each pass in turn, fitted to what the passes before it leave wrong."""
     attributes = np.pad(attributes, ((0, 0), (tagger.REACH, tagger.REACH)))
     places, rng = np.flatnonzero(labels != BLANK), np.random.default_rng(0)
@@ -146,11 +150,11 @@ def fit(attributes, labels):
     return fitted
 
 
-def agreement(attributes, labels, weights):
+def agreement(attributes: Array, labels: Array, weights: list[Array]) -> float:
     return np.mean((tagger.predict(attributes, weights) == labels)[labels != BLANK])
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("abstracts", type=Path)
     parser.add_argument("--sets", type=Path, required=True)
