@@ -7,9 +7,6 @@ from itertools import combinations
 from statistics import fmean
 
 from kbindex import Index
-from kbindex.errors import UnknownEntityError
-from kbindex.names.flags import Origin
-from kbindex.names.titles import title_of
 
 from ..documents import Record
 from ..options.text import DEFAULT_LINKER, LINKERS
@@ -57,14 +54,7 @@ def trial(request: Request) -> Trial:
 
 def _uris_of(index: Index, title: str) -> Choice:
     """The entity of a title, all the concepts that share it as their label, or none."""
-    try:
-        entity = index.identify(title)
-    except UnknownEntityError:
-        senses = index.senses_of(title := title_of(title))
-        own = set(senses.entities[senses.origins & Origin.OWN > 0].tolist())
-        preferred = {each for each in own if index.title(each).casefold() == title.casefold()}
-        return tuple(sorted(map(index.uri, preferred or own)))
-    return () if entity is None else (index.uri(entity),)
+    return tuple(sorted(map(index.uri, index.identify_all(title))))
 
 
 def _agreement(a: set[Choice], b: set[Choice]) -> float:

@@ -234,23 +234,30 @@ class Index:
 
         A page that is titled like an id, such as Q1, comes first; `wd:Q1` always means the id.
         """
-        entity = self.find(concept_key(as_uri(name) or name.strip())) if self._has_concept_keys else None
-        if entity is not None:
-            return entity
-        title = title_of(name)
-        if self.titles.find(title.upper()) is None and (entity := self.facts.with_id(name)) is not None:
-            return entity
-        for spelling in (title, title[:1].upper() + title[1:]):
-            if (entity := self.find(spelling)) is not None:
-                return entity
-        senses = self.senses_of(title)
-        own = dict.fromkeys(senses.entities[senses.origins & Origin.OWN > 0].tolist())
-        meant = [entity for entity in own if self.title(entity).casefold() == title.casefold()] or list(own)
+        meant = self.identify_all(name)
         if len(meant) > 1:
             uris = ", ".join(map(self.uri, meant[:5]))
             raise UnknownEntityError(f"{name!r} names {len(meant)} concepts; give the URI of one: {uris}")
-        titled = meant or senses.entities[senses.origins & (Origin.TITLE | Origin.REDIRECT) > 0]
-        return int(titled[0]) if len(titled) else self._unassignable_by_title.get(title.casefold())
+        return meant[0] if meant else None
+
+    def identify_all(self, name: str) -> list[int]:
+        """As `identify`, but a label that several concepts share gives them all."""
+        entity = self.find(concept_key(as_uri(name) or name.strip())) if self._has_concept_keys else None
+        if entity is not None:
+            return [entity]
+        title = title_of(name)
+        if self.titles.find(title.upper()) is None and (entity := self.facts.with_id(name)) is not None:
+            return [entity]
+        for spelling in (title, title[:1].upper() + title[1:]):
+            if (entity := self.find(spelling)) is not None:
+                return [entity]
+        senses = self.senses_of(title)
+        own = dict.fromkeys(senses.entities[senses.origins & Origin.OWN > 0].tolist())
+        if own:
+            return [each for each in own if self.title(each).casefold() == title.casefold()] or list(own)
+        titled = senses.entities[senses.origins & (Origin.TITLE | Origin.REDIRECT) > 0]
+        entity = int(titled[0]) if len(titled) else self._unassignable_by_title.get(title.casefold())
+        return [] if entity is None else [entity]
 
     def resolve(self, name: str) -> int:
         """What `identify` gives, or an error that suggests titles."""

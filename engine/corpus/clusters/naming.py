@@ -8,7 +8,6 @@ from statistics import fmean
 import numpy as np
 
 from kbindex import Index
-from kbindex.errors import UnknownEntityError
 from kbindex.names.terms import NO_TERM
 from kbindex.names.tokens import tokenise
 from kbindex.util.arrays import Array, offsets_of, unit_rows
@@ -112,11 +111,8 @@ def _gain(text: str, is_title: bool) -> float:
 
 def _is_title(index: Index, text: str) -> bool:
     """As New York and Bank of England are, though one begins with an empty word and one holds a stop word."""
-    try:
-        entity = index.identify(text)
-    except UnknownEntityError:  # several concepts have it
-        return True
-    return entity is not None and index.title(entity).replace("_", " ").casefold() == text.casefold()
+    titles = [index.title(entity).replace("_", " ").casefold() for entity in index.identify_all(text)]
+    return len(titles) > 1 or text.casefold() in titles  # several concepts may share it
 
 
 def _is_fragment(phrase: int, other: int, firsts: dict[int, Array], stems: dict[int, list[int]]) -> bool:
