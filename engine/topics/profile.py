@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from kbindex.util.arrays import Array, Ragged, run_starts, unit_rows
+from kbindex.util.arrays import Array, Ragged, run_starts, stable_order, unit_rows
 
+from ..relatedness.top_k import top_k
 from ..text.document import Document
 
 MOST_WORDS = 60  # of the document, by tf-idf
@@ -63,9 +64,8 @@ class TermProfile:
         pages, bounds = postings[opens], np.append(opens.nonzero()[0], len(postings))
         # The root keeps one shared rare word from outweighing several others.
         overlaps = np.bincount(opens.cumsum() - 1, np.sqrt(weights) * self._weights[owners], len(pages))
-        least = np.partition(overlaps, -SHORTLIST)[-SHORTLIST] if len(pages) > SHORTLIST else -np.inf
-        best = np.flatnonzero(overlaps >= least)
-        best = best[np.argsort(-overlaps[best], kind="stable")[:SHORTLIST]]
+        best = top_k(overlaps, SHORTLIST)
+        best = best[np.argsort(-overlaps[best], kind="stable")]
         best = best[np.diff(self._index.categories.of_entity.take(pages[best]).offsets) > 0]
         if not len(best):
             return []
@@ -75,10 +75,3 @@ class TermProfile:
         words = self._words[found.values].tolist()
         shared = (set(words[start:end]) for start, end in pairwise(found.offsets.tolist()))
         return list(map(SimilarPage, pages[best[nearest]].tolist(), likeness[nearest].tolist(), shared))
-
-
-def stable_order(numbers: Array) -> Array:
-    """A stable `argsort` of numbers from 0 to 2**31. NumPy sorts values much faster than positions."""
-    packed = numbers.astype(np.int64) << 32 | np.arange(len(numbers))
-    packed.sort()
-    return packed & 0xFFFFFFFF

@@ -10,7 +10,7 @@ import numpy as np
 
 from kbindex import Index
 from kbindex.names.titles import CONCEPT_MARK
-from kbindex.util.arrays import Array, run_starts
+from kbindex.util.arrays import Array, run_starts, stable_order
 
 from ..relatedness.caching import cached_on_owner
 from ..text.document import Document
@@ -18,7 +18,7 @@ from ..text.words import stem
 from .ancestry import ancestor_arrays
 from .fit import encoded_nearness, fits, is_foreign, unqualified
 from .mentions import Mentioned
-from .profile import SimilarPage, TermProfile, stable_order
+from .profile import SimilarPage, TermProfile
 from .taxonomy import Taxonomy
 
 DECAY = 0.5  # of a vote, for each step beyond `levels`

@@ -31,6 +31,13 @@ def run_starts(values: Array) -> Array:
     return first
 
 
+def stable_order(numbers: Array) -> Array:
+    """A stable `argsort` of numbers from 0 to 2**31. NumPy sorts values much faster than positions."""
+    packed = numbers.astype(np.int64) << 32 | np.arange(len(numbers))
+    packed.sort()
+    return packed & 0xFFFFFFFF
+
+
 def distinct_places(values: Array) -> tuple[Array, Array]:
     """The distinct values, sorted, and the place of each value among them. Faster than `np.unique` on few."""
     ordered = np.sort(values)
