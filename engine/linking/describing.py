@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbindex import Index
+from kbindex.names.titles import without_qualifier
 from kbindex.store.inheritance import inherited_names
 from kbindex.util.arrays import Array
 
@@ -43,7 +44,7 @@ class _Descriptions(dict[int, _Description]):
             self._types[own] = inherited_names(classes, entity), has_kind
         types, has_kind = self._types[own]
         # A title has capitals only where running text would: Gross domestic product, but Bank of England.
-        last_word = title.replace(" ", "_").partition("_(")[0].rpartition("_")
+        last_word = without_qualifier(title.replace(" ", "_")).rpartition("_")
         is_common = bool(last_word[0]) and last_word[2].islower()
         is_named = True if has_kind else False if is_common else None
         self[entity] = described = _Description(

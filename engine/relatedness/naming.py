@@ -5,7 +5,7 @@ import numpy as np
 from kbindex import Index
 from kbindex.errors import AmbiguousNameError
 from kbindex.names.flags import Origin
-from kbindex.names.titles import as_uri
+from kbindex.names.titles import as_uri, without_qualifier
 
 LEAD = 2  # times the weight of the next sense, which a sense needs to be taken without asking
 SENSES_OFFERED = 6
@@ -52,7 +52,7 @@ def weighed_senses(index: Index, name: str) -> tuple[list[int], list[float]]:
 
 def _initials(title: str) -> str:
     """Of the words before any qualifier, less short ones in lower case, such as "of" and "and"."""
-    words = title.partition("_(")[0].split("_")
+    words = without_qualifier(title).split("_")
     return "".join(word[0] for word in words if word[:1].isupper() or len(word) > 3).upper()
 
 

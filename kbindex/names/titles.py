@@ -46,6 +46,11 @@ def title_of(name: str) -> str:
     return re.sub(r"[\s_]+", "_", title).strip("_")
 
 
+def without_qualifier(title: str) -> str:
+    """Mercury for Mercury_(planet)."""
+    return title.partition("_(")[0]
+
+
 def as_uri(text: str) -> str | None:
     """The URI that a text is, with or without angle brackets."""
     uri = _URI.fullmatch(text.strip())

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbindex import Index
+from kbindex.names.titles import without_qualifier
 from kbindex.util.arrays import Array, offsets_of
 from kbindex.util.jit import kernel
 
@@ -130,7 +131,7 @@ def _plain_words_as_names(index: Index, section: Section, predictions: Array) ->
 
 
 def _is_proper_name(title: str) -> bool:
-    return any(word.istitle() and len(word) > 1 for word in title.partition("_(")[0].split("_")[1:])
+    return any(word.istitle() and len(word) > 1 for word in without_qualifier(title).split("_")[1:])
 
 
 def _explain(judged: Judged, sense: Trees, threshold: float) -> None:

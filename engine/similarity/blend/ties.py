@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from kbindex.names.titles import without_qualifier
 from kbindex.util.arrays import Array
 
 from ...results.keyphrases import Offsets
@@ -35,7 +36,7 @@ def are_close(a: ProfiledText, b: ProfiledText, in_a: Offsets, in_b: Offsets) ->
 
 def names_both(a: ProfiledText, b: ProfiledText, entity: int) -> bool:
     """Whether a go-between is specific to two texts: each has every word of its title."""
-    title = a.terms_of(a.index.title(entity).partition("_(")[0].replace("_", " "))
+    title = a.terms_of(without_qualifier(a.index.title(entity)).replace("_", " "))
     return len(title) > 0 and all(np.isin(title, text.terms.keys).all() for text in (a, b))
 
 
